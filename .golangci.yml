@@ -1,0 +1,11 @@
+version: "2"
+linters:
+  default: standard
+  enable: [errorlint, misspell, nolintlint, revive, unconvert]
+  settings:
+    misspell:
+      ignore-rules: [misspelt]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]

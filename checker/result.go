@@ -1,0 +1,134 @@
+package checker
+
+import "github.com/ordeal-harness/ordeal/history"
+
+// The verdicts.
+const (
+	// Pass means that the claim held, and that the history could have shown it broken.
+	Pass = "pass"
+	// Violation means that the history proves an anomaly that the claim forbids.
+	Violation = "violation"
+	// Inconclusive means neither. Result.Reasons says why.
+	Inconclusive = "inconclusive"
+)
+
+// Result is the judgement of one history. Its JSON form is result.json. Times are seconds from
+// the start of the history.
+type Result struct {
+	Version int    `json:"version"`
+	Verdict string `json:"verdict"`
+	// Reasons says what keeps the history from passing, other than forbidden anomalies.
+	Reasons   []string        `json:"reasons,omitempty"`
+	Scenario  string          `json:"scenario"`
+	Seed      int64           `json:"seed"`
+	Cluster   history.Cluster `json:"cluster"`
+	Claim     history.Claim   `json:"claim"`
+	Counts    Counts          `json:"counts"`
+	Anomalies []Anomaly       `json:"anomalies"`
+	Checks    []Check         `json:"checks"`
+	Faults    []Fault         `json:"faults"`
+	// Settings repeats the history's header.
+	Settings map[string]map[string]string `json:"settings,omitempty"`
+	// Timeline is for plots, and is not part of result.json.
+	Timeline Timeline `json:"-"`
+	// Pages are self-contained HTML pages that examples refer to, by file name.
+	Pages map[string][]byte `json:"-"`
+}
+
+// Counts sizes a history.
+type Counts struct {
+	Events    int64 `json:"events"`
+	Sent      int64 `json:"sent"`
+	Acked     int64 `json:"acked"`
+	Failed    int64 `json:"failed"`
+	Unknown   int64 `json:"unknown"`
+	Logged    int64 `json:"logged"`
+	Polled    int64 `json:"polled"`
+	Processed int64 `json:"processed"`
+}
+
+// Anomaly is all that was found of one kind.
+type Anomaly struct {
+	Kind string `json:"kind"`
+	// Count is exact, however few examples there are.
+	Count   int64 `json:"count"`
+	Allowed bool  `json:"allowed"`
+	// Meaning explains the kind in one sentence.
+	Meaning  string    `json:"meaning"`
+	Examples []Example `json:"examples"`
+}
+
+// Example is one instance of an anomaly.
+type Example struct {
+	// Summary tells the instance in one sentence.
+	Summary string   `json:"summary"`
+	Time    float64  `json:"time"`
+	Records []Record `json:"records,omitempty"`
+	// Events are the events to look at, counted from 0.
+	Events []int64 `json:"events,omitempty"`
+	// Faults describes the firings that were active then.
+	Faults []string `json:"faults,omitempty"`
+	// Page is a key of Result.Pages.
+	Page string `json:"page,omitempty"`
+}
+
+// Record is one record's part in an example. A time that does not apply is nil.
+type Record struct {
+	ID       uint64 `json:"id"`
+	Key      string `json:"key,omitempty"`
+	Producer string `json:"producer,omitempty"`
+	Seq      int64  `json:"seq"`
+	Topic    string `json:"topic,omitempty"`
+	// Partition and Offset are -1 where they are not known.
+	Partition int32    `json:"partition"`
+	Offset    int64    `json:"offset"`
+	Consumer  string   `json:"consumer,omitempty"`
+	Sent      *float64 `json:"sent,omitempty"`
+	Acked     *float64 `json:"acked,omitempty"`
+	Polled    *float64 `json:"polled,omitempty"`
+	Processed *float64 `json:"processed,omitempty"`
+}
+
+// Check says how much one check looked at.
+type Check struct {
+	Name     string `json:"name"`
+	Examined int64  `json:"examined"`
+	// NotApplicable says why the workload or the format gives this check nothing to look at.
+	NotApplicable string `json:"not_applicable,omitempty"`
+}
+
+// Fault says what became of one planned fault.
+type Fault struct {
+	Kind   string `json:"kind"`
+	Target string `json:"target,omitempty"`
+	// Landed says that at least one firing did.
+	Landed bool `json:"landed"`
+	// LeftOut says why an optional fault was not tried.
+	LeftOut string `json:"left_out,omitempty"`
+	// Fired and Landings count the firings, and those that landed.
+	Fired    int      `json:"fired"`
+	Landings int      `json:"landings"`
+	Firings  []Firing `json:"firings,omitempty"`
+}
+
+// Firing is one go of a fault.
+type Firing struct {
+	// Kind differs from the fault's own where that is a mix.
+	Kind   string  `json:"kind"`
+	Target string  `json:"target,omitempty"`
+	Start  float64 `json:"start"`
+	// End is the repair, or the end of the history if there was none.
+	End    float64 `json:"end"`
+	Landed bool    `json:"landed"`
+	Proof  string  `json:"proof,omitempty"`
+	// Recovery is the seconds from the repair until the cluster was whole, if that was seen.
+	Recovery *float64 `json:"recovery,omitempty"`
+}
+
+// Timeline counts events in equal bins from time zero. Its series are equally long, a few hundred
+// bins at most.
+type Timeline struct {
+	// Bin is a bin's width in seconds.
+	Bin                               float64
+	Acked, Failed, Unknown, Processed []int64
+}

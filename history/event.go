@@ -1,0 +1,151 @@
+package history
+
+import "time"
+
+// Name stands for a string (a client, topic, key, group or message) in one history.
+// Writer.Name gives one out and Reader.Text turns it back. The zero Name is the empty string.
+type Name uint32
+
+// Outcome says how an operation ended.
+type Outcome uint8
+
+// The outcomes. Their numbers are part of the file format.
+const (
+	// OK means that the operation happened.
+	OK Outcome = iota + 1
+	// Fail means that it certainly did not happen.
+	Fail
+	// Unknown means that it may have happened, may yet happen, or may never.
+	Unknown
+)
+
+// NoOffset marks an offset that is not known, or that no broker gave (acks=0).
+const NoOffset int64 = -1
+
+// NoPartition marks a partition that is not known.
+const NoPartition int32 = -1
+
+// Type says what an Event is, and so which of its fields mean something.
+type Type uint8
+
+// The event types, each with the fields that it uses besides Time. Their numbers are part of the
+// file format: add at the end.
+const (
+	// Send invokes a write: Client, Topic, Key, ID, Seq, Sum, and where they apply Txn, Source
+	// and Value (what a ledger adds or a status table stores).
+	Send Type = iota + 1
+	// Sent ends a Send: ID, Outcome, Partition, Offset, Text (the error). A Send with no Sent is
+	// unknown. OK with NoOffset is a success that no broker confirmed.
+	Sent
+	// Poll is one record handed to a consumer: Client, Group, Topic, Partition, Offset, ID, Sum,
+	// Op (the same for all records of one poll), Txn. ID 0 is a record that could not be decoded.
+	Poll
+	// Process says that a record's effect took hold: Client, Group, Topic, Partition, Offset, ID.
+	// With Txn, it took hold only if that transaction committed.
+	Process
+	// Read is one record of the final read: Topic, Partition, Offset, ID, Sum.
+	Read
+	// LogEnd is an end offset that the final read must reach: Topic, Partition, Offset. Every
+	// partition gets one before any ReadEnd. A later one replaces an earlier one.
+	LogEnd
+	// ReadEnd says that the final read returned all that lies below Offset: Topic, Partition, Offset.
+	ReadEnd
+	// Assign gives a consumer a partition and a new position in it: Client, Group, Topic,
+	// Partition, Value (the group's generation; 0 if there is none).
+	Assign
+	// Keep says that a consumer holds a partition, and its position, into a new generation:
+	// the fields of Assign.
+	Keep
+	// Revoke takes a partition from a consumer: Client, Group, Topic, Partition.
+	Revoke
+	// Seek moves a consumer on purpose: Client, Topic, Partition, Offset.
+	Seek
+	// Crash ends a client abruptly, with all that it owned: Client. Its successor has a new name.
+	Crash
+	// Commit invokes an offset commit for one partition: Client, Group, Topic, Partition, Offset
+	// (the next to read), Op (unique in the history), Txn.
+	Commit
+	// Committed ends a Commit: Op, Outcome, Text (the error).
+	Committed
+	// EndOffset is a successful read of a partition's high watermark: Client, Topic, Partition,
+	// Offset, Began.
+	EndOffset
+	// GroupOffset is a successful read of a group's committed offset: Client, Group, Topic,
+	// Partition, Offset (NoOffset if none is committed), Began.
+	GroupOffset
+	// TxnCommit invokes a transaction's commit: Client, Txn.
+	TxnCommit
+	// TxnAbort invokes a transaction's abort: Client, Txn.
+	TxnAbort
+	// TxnEnd ends a transaction: Client, Txn, Outcome (OK committed, Fail aborted), Text (the error).
+	TxnEnd
+	// Drained says that a group will do nothing more below Offset: Group, Topic, Partition, Offset.
+	Drained
+	// State is an entity's final value in a group's sink: Group, Key, Value.
+	State
+	// Probe is a fresh client's attempt to write and read a topic of its own: Outcome, Began, Text.
+	Probe
+	// FaultStart begins one firing of a fault: Op (unique among firings), Value (the fault's index
+	// in Header.Faults), Key (the firing's kind), Text (what it was aimed at).
+	FaultStart
+	// FaultProof says whether a firing landed: Op, Outcome (OK if it did), Text (what was measured).
+	FaultProof
+	// FaultEnd says that a firing was repaired: Op, Outcome, Text (the error).
+	FaultEnd
+	// FaultRecovered is the first moment after FaultEnd at which the cluster was whole: Op.
+	FaultRecovered
+	// Leader samples a partition when it changes: Topic, Partition, Value (the leader's node id,
+	// -1 if none), Seq (the leader epoch), Text (the in-sync replicas, such as "1,2,3").
+	Leader
+	// Controller samples the active controller when it changes: Value (its node id, -1 if none).
+	Controller
+	// Phase marks a step of the run: Text is one of the Phase constants.
+	Phase
+	// Problem is a reason, seen by the harness, why the run cannot pass: Text.
+	Problem
+)
+
+// The steps of a run, in order.
+const (
+	// PhaseLoad begins the load and the faults.
+	PhaseLoad = "load"
+	// PhaseHeal follows the last firing's repair. Producers stop invoking sends.
+	PhaseHeal = "heal"
+	// PhaseRecovered says that every node is up and every replica in sync.
+	PhaseRecovered = "recovered"
+	// PhaseEnd is the last event of a history that was not cut short.
+	PhaseEnd = "end"
+)
+
+// Event is one thing that a client or the harness saw. Events stand in the order in which they
+// were recorded, which is their real-time order: an invocation is recorded before it acts, and
+// an outcome after it is known.
+type Event struct {
+	// Time counts from the start of the history, on one monotonic clock.
+	Time time.Duration
+	// Began is when a read was invoked; Time is when it returned.
+	Began time.Duration
+	// ID is a record's number, above zero and unique in the history.
+	ID uint64
+	// Source is the ID of the record that a derived record was made from.
+	Source uint64
+	// Txn is a transaction's number, unique in the history. Zero is no transaction.
+	Txn uint64
+	// Op ties together the events of one poll, commit or firing.
+	Op uint64
+	// Seq is the place that a record's producer gave it among its sends, before any hand-off to threads.
+	Seq    int64
+	Offset int64
+	Value  int64
+	// Sum is a checksum of a record's key and value, as sent or as read.
+	Sum       uint32
+	Partition int32
+	Client    Name
+	Group     Name
+	Topic     Name
+	// Key is the entity that a record belongs to, even if its Kafka key is empty.
+	Key     Name
+	Text    Name
+	Type    Type
+	Outcome Outcome
+}
