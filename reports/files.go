@@ -1,0 +1,122 @@
+package reports
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/checker"
+)
+
+const (
+	resultFile = "result.json"
+	reportFile = "report.html"
+	suiteFile  = "suite.json"
+	junitFile  = "junit.xml"
+	indexFile  = "index.html"
+)
+
+// WriteRun writes result.json, r.Pages and report.html into dir, which must exist. The report links
+// to the history, plan, scenario and logs that dir holds by then, so write those first.
+//
+// If dir already has one of the files, WriteRun writes none and its error matches [fs.ErrExist].
+// A page's name must be a file's name with no folder.
+func WriteRun(dir string, r *checker.Result) error {
+	files := []file{{resultFile, func(w io.Writer) error { return WriteJSON(w, r) }}}
+	for _, name := range slices.Sorted(maps.Keys(r.Pages)) {
+		if !filepath.IsLocal(name) || filepath.Base(name) != name || name == resultFile || name == reportFile {
+			return fmt.Errorf("write reports in %s: %q cannot be the file name of a page", dir, name)
+		}
+		files = append(files, file{name, func(w io.Writer) error {
+			_, err := w.Write(r.Pages[name])
+			return err
+		}})
+	}
+	return createAll(dir, append(files, file{reportFile, func(w io.Writer) error {
+		return writeRunPage(w, r, runFiles(dir))
+	}}))
+}
+
+// WriteSuite writes suite.json, junit.xml and index.html into dir, which must exist. The index
+// links to the runs' reports that exist by then, so write those first.
+//
+// If dir already has one of the files, WriteSuite writes none and its error matches [fs.ErrExist].
+func WriteSuite(dir string, s Suite) error {
+	v := viewSuite(s)
+	for i, e := range v.Entries {
+		if _, err := os.Stat(filepath.Join(dir, e.dir, reportFile)); err != nil {
+			v.Entries[i].Report = ""
+		}
+	}
+	return createAll(dir, []file{
+		{suiteFile, func(w io.Writer) error { return WriteSuiteJSON(w, s) }},
+		{junitFile, func(w io.Writer) error { return writeJUnit(w, v) }},
+		{indexFile, func(w io.Writer) error { return writePage(w, "suite.html", v) }},
+	})
+}
+
+type file struct {
+	name  string
+	write func(io.Writer) error
+}
+
+// createAll looks before it writes, or an old result.json could gain a new report.html that
+// contradicts it.
+func createAll(dir string, files []file) error {
+	for _, f := range files {
+		path := filepath.Join(dir, f.name)
+		if _, err := os.Lstat(path); err == nil {
+			return fmt.Errorf("write %s: %w; choose another folder", path, fs.ErrExist)
+		}
+	}
+	for _, f := range files {
+		if err := create(filepath.Join(dir, f.name), f.write); err != nil {
+			return fmt.Errorf("write %s: %w", f.name, err)
+		}
+	}
+	return nil
+}
+
+// create leaves no half-written file behind when it fails.
+func create(path string, write func(io.Writer) error) error {
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = content.WriteTo(f)
+	if err = errors.Join(err, f.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
+
+type link struct{ Name, Href string }
+
+// runFiles lists the files of a run folder that are worth a link.
+func runFiles(dir string) []link {
+	var links []link
+	for _, pattern := range []string{resultFile, "scenario.yaml", "plan.json", "history*", "logs/*.log"} {
+		// Glob fails only on a malformed pattern. Going through DirFS keeps dir out of the pattern.
+		names, _ := fs.Glob(os.DirFS(dir), pattern)
+		for _, name := range names {
+			links = append(links, link{plain(name), href(name)})
+		}
+	}
+	return links
+}
+
+// href links to a relative path. The leading "./" keeps a name with a colon from being a scheme.
+func href(path string) string {
+	return (&url.URL{Path: "./" + filepath.ToSlash(path)}).EscapedPath()
+}

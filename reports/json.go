@@ -1,0 +1,84 @@
+package reports
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/ordeal-harness/ordeal/checker"
+)
+
+// WriteJSON writes the bytes of result.json: one indented document and a newline. The lists
+// "anomalies", "examples", "checks" and "faults" are never null.
+func WriteJSON(w io.Writer, r *checker.Result) error {
+	return encodeJSON(w, withLists(r))
+}
+
+// WriteSuiteJSON writes the bytes of suite.json: "version" (1), "runs" and "totals". A run has the
+// fields of its [Entry] in lower case; its "result" is as in result.json, or null. The totals are
+// "runs", which counts every entry, "as_expected", "unexpected", "skipped", "errors" and "seconds".
+func WriteSuiteJSON(w io.Writer, s Suite) error {
+	doc := suiteJSON{Version: 1, Runs: []entryJSON{}}
+	for _, e := range s.Entries {
+		switch outcomeOf(e) {
+		case passed, failedAsExpected, inconclusiveAsExpected:
+			doc.Totals.AsExpected++
+		case unexpected, inconclusive:
+			doc.Totals.Unexpected++
+		case skipped:
+			doc.Totals.Skipped++
+		case errored:
+			doc.Totals.Errors++
+			e.Status = Errored
+		}
+		doc.Totals.Runs++
+		doc.Totals.Seconds += e.Seconds
+		e.Result = withLists(e.Result)
+		doc.Runs = append(doc.Runs, entryJSON(e))
+	}
+	return encodeJSON(w, doc)
+}
+
+type suiteJSON struct {
+	Version int         `json:"version"`
+	Runs    []entryJSON `json:"runs"`
+	Totals  struct {
+		Runs       int     `json:"runs"`
+		AsExpected int     `json:"as_expected"`
+		Unexpected int     `json:"unexpected"`
+		Skipped    int     `json:"skipped"`
+		Errors     int     `json:"errors"`
+		Seconds    float64 `json:"seconds"`
+	} `json:"totals"`
+}
+
+type entryJSON struct {
+	Scenario string          `json:"scenario"`
+	Kafka    string          `json:"kafka"`
+	Dir      string          `json:"dir"`
+	Expected string          `json:"expected"`
+	Status   string          `json:"status"`
+	Detail   string          `json:"detail"`
+	Seconds  float64         `json:"seconds"`
+	Result   *checker.Result `json:"result"`
+}
+
+// withLists returns a copy of r in which a script can iterate over every list.
+func withLists(r *checker.Result) *checker.Result {
+	if r == nil {
+		return nil
+	}
+	c := *r
+	c.Anomalies = append([]checker.Anomaly{}, r.Anomalies...)
+	c.Checks = append([]checker.Check{}, r.Checks...)
+	c.Faults = append([]checker.Fault{}, r.Faults...)
+	for i, a := range c.Anomalies {
+		c.Anomalies[i].Examples = append([]checker.Example{}, a.Examples...)
+	}
+	return &c
+}
+
+func encodeJSON(w io.Writer, doc any) error {
+	e := json.NewEncoder(w)
+	e.SetIndent("", "  ")
+	return e.Encode(doc)
+}

@@ -1,0 +1,42 @@
+package reports
+
+import "github.com/ordeal-harness/ordeal/checker"
+
+// The statuses of an [Entry].
+const (
+	// AsExpected means that the run's result is the one that its scenario expects, which may be a violation.
+	AsExpected = "as-expected"
+	// Unexpected means that the run has a result, and that its scenario expects another.
+	Unexpected = "unexpected"
+	// Skipped means that the scenario was not tried. It is never shown as a pass.
+	Skipped = "skipped"
+	// Errored means that the harness or the cluster could not finish the run.
+	Errored = "error"
+)
+
+// Suite is the record of many runs.
+type Suite struct {
+	// Entries are in the order in which they ran.
+	Entries []Entry
+}
+
+// Entry is what became of one scenario on one version of Kafka.
+type Entry struct {
+	// Scenario is the scenario's name.
+	Scenario string
+	// Kafka is the version that it ran on, or empty.
+	Kafka string
+	// Dir is the run's folder, relative to the suite's. It is empty if there is none.
+	Dir string
+	// Expected is the expectation in words, such as "pass" or "violation: key-reorder".
+	Expected string
+	// Status is AsExpected, Unexpected, Skipped or Errored. Any other is reported as Errored,
+	// and so is AsExpected without a Result.
+	Status string
+	// Detail is the reason for a skip, the error, or how the result differed. It may span lines.
+	Detail string
+	// Seconds is how long the run took.
+	Seconds float64
+	// Result is nil after a skip or an error.
+	Result *checker.Result
+}

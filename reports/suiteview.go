@@ -1,0 +1,123 @@
+package reports
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// suiteView is a suite in words. Its strings have been through plain.
+type suiteView struct {
+	Badge          badge
+	Sentence, Time string
+	Clusters       []string
+	Tallies        []tallyView
+	// Entries are in the order in which they ran.
+	Entries []entryView
+}
+
+type tallyView struct {
+	Badge badge
+	Text  string
+}
+
+type entryView struct {
+	outcome outcome
+	seconds float64
+	dir     string
+	// run is nil where there is no result.
+	run *runView
+
+	Badge                       badge
+	Name, Kafka, Expected, Time string
+	// Got is the verdict with its forbidden anomalies, or empty.
+	Got    string
+	Detail []string
+	// Report is the link to the run's page, or empty.
+	Report string
+}
+
+func viewEntry(e Entry) entryView {
+	o := outcomeOf(e)
+	v := entryView{
+		outcome: o, seconds: e.Seconds, dir: e.Dir, Badge: o.badge(),
+		Name: plain(e.Scenario), Kafka: plain(e.Kafka), Expected: plain(e.Expected), Detail: plainLines(e.Detail),
+	}
+	if o == skipped {
+		return v
+	}
+	v.Time = elapsed(e.Seconds)
+	if e.Result != nil {
+		run := viewRun(e.Result)
+		v.run = &run
+		v.Got = joined(": ", plain(e.Result.Verdict), tally(run.Forbidden))
+		if filepath.IsLocal(e.Dir) {
+			v.Report = href(filepath.Join(e.Dir, reportFile))
+		}
+	}
+	return v
+}
+
+// Reasons says what kept the run from passing, where Detail does not say so already.
+func (e entryView) Reasons() []string {
+	if e.run == nil {
+		return nil
+	}
+	detail := strings.Join(e.Detail, "\n")
+	return slices.DeleteFunc(slices.Clone(e.run.Reasons), func(r string) bool { return strings.Contains(detail, r) })
+}
+
+func viewSuite(s Suite) suiteView {
+	var (
+		v       suiteView
+		counts  [passed + 1]int
+		seconds float64
+	)
+	for _, e := range s.Entries {
+		entry := viewEntry(e)
+		v.Entries = append(v.Entries, entry)
+		counts[entry.outcome]++
+		seconds += e.Seconds
+		if entry.run != nil && !slices.Contains(v.Clusters, entry.run.Cluster) {
+			v.Clusters = append(v.Clusters, entry.run.Cluster)
+		}
+	}
+	v.Time = elapsed(seconds)
+	for o, n := range slices.Backward(counts[:]) {
+		if n == 0 {
+			continue
+		}
+		b := outcome(o).badge()
+		text := number(n) + " " + b.Word
+		if outcome(o) == errored {
+			text = counted(n, b.Word)
+		}
+		v.Tallies = append(v.Tallies, tallyView{b, text})
+	}
+
+	tried := len(s.Entries) - counts[skipped]
+	surprises := counts[unexpected] + counts[errored] + counts[inconclusive]
+	v.Badge, v.Sentence = unexpected.badge(), number(surprises)+" of "+counted(tried, "run")+" did not end as expected"
+	switch {
+	case tried == 0:
+		v.Badge, v.Sentence = inconclusive.badge(), "No scenario ran, so nothing was tested"
+	case surprises == 0:
+		v.Badge, v.Sentence = passed.badge(), counted(tried, "run")+" ended as expected"
+		if counts[skipped] > 0 {
+			v.Sentence += "; " + number(counts[skipped]) + " skipped"
+		}
+	case counts[unexpected] == 0 && counts[errored] > 0:
+		v.Badge = errored.badge()
+	case counts[unexpected] == 0:
+		v.Badge = inconclusive.badge()
+	}
+	return v
+}
+
+// SurprisesFirst returns the entries in the order of the suite's page.
+func (v suiteView) SurprisesFirst() []entryView {
+	return slices.SortedStableFunc(slices.Values(v.Entries), func(a, b entryView) int {
+		return cmp.Compare(a.outcome, b.outcome)
+	})
+}

@@ -1,0 +1,97 @@
+package reports
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// plain makes s safe to show on one line. Control characters, marks that change the direction of
+// text, and bytes that are not UTF-8 become Go escapes. Dropping them instead would make the
+// keys "a" and "a\x00" look like one key.
+func plain(s string) string {
+	var b strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if char := s[:size]; strconv.IsGraphic(r) && (r != utf8.RuneError || size > 1) {
+			b.WriteString(char)
+		} else {
+			b.WriteString(strings.Trim(strconv.Quote(char), `"`))
+		}
+		s = s[size:]
+	}
+	return b.String()
+}
+
+func plainAll(texts []string) []string {
+	var out []string
+	for _, s := range texts {
+		out = append(out, plain(s))
+	}
+	return out
+}
+
+// plainLines is plain for text that may span lines, such as the end of a broker's log.
+func plainLines(s string) []string {
+	s = strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(strings.TrimSpace(s))
+	if s == "" {
+		return nil
+	}
+	return plainAll(strings.Split(s, "\n"))
+}
+
+// number groups digits in threes.
+func number[N int | int64](n N) string {
+	s := strconv.FormatInt(int64(n), 10)
+	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+// counted takes a noun whose plural ends in "s".
+func counted[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+// instant keeps microseconds, since the records of one example are often that close.
+func instant(seconds *float64) string {
+	if seconds == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.6f", *seconds)
+}
+
+func elapsed(seconds float64) string {
+	if seconds < 100 {
+		return fmt.Sprintf("%.1fs", seconds)
+	}
+	return time.Duration(seconds * float64(time.Second)).Round(time.Second).String()
+}
+
+// joined joins the parts that are not empty.
+func joined(separator string, parts ...string) string {
+	var kept []string
+	for _, p := range parts {
+		if p != "" {
+			kept = append(kept, p)
+		}
+	}
+	return strings.Join(kept, separator)
+}
+
+func padded(s string, width int) string {
+	return s + strings.Repeat(" ", max(0, width-utf8.RuneCountInString(s)))
+}
+
+func shortened(s string, width int) string {
+	if r := []rune(s); len(r) > width {
+		return string(r[:width-1]) + "…"
+	}
+	return s
+}
