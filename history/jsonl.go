@@ -1,0 +1,230 @@
+package history
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/history/internal/block"
+	"github.com/ordeal-harness/ordeal/history/internal/flatjson"
+	"github.com/ordeal-harness/ordeal/history/internal/input"
+)
+
+func openJSONLines(lines *input.Lines) (Header, decoder, error) {
+	line, err := lines.Next()
+	if err != nil {
+		return Header{}, nil, err
+	}
+	h, err := parseHeaderLine(line)
+	if err != nil {
+		return h, nil, fmt.Errorf("line %d: %w", lines.Number, err)
+	}
+	return h, func(out *stream) error { return decodeJSONLines(lines, out) }, nil
+}
+
+func parseHeaderLine(line []byte) (Header, error) {
+	const example = `{"version":1,"claim":{"delivery":"at-least-once","order":"key"}}`
+	var h Header
+	if len(line) > block.MaxPayload {
+		return h, fmt.Errorf("the header is longer than the limit of %d MiB", block.MaxPayload>>20)
+	}
+	// The version comes first: a newer header may well have fields that this one lacks.
+	var declared struct {
+		Version *int `json:"version"`
+	}
+	if err := json.Unmarshal(line, &declared); err != nil || declared.Version == nil {
+		cause := `it has no "version"`
+		if err != nil {
+			cause = strings.TrimPrefix(err.Error(), "json: ")
+		}
+		return h, fmt.Errorf("not the header of a history (%s); JSON Lines begin with a line such as %s", cause, example)
+	}
+	if err := checkVersion(*declared.Version); err != nil {
+		return h, err
+	}
+	strict := json.NewDecoder(bytes.NewReader(line))
+	strict.DisallowUnknownFields()
+	if err := strict.Decode(&h); err != nil {
+		return h, fmt.Errorf("not the header of a history (%s); JSON Lines begin with a line such as %s",
+			strings.TrimPrefix(err.Error(), "json: "), example)
+	}
+	return h, nil
+}
+
+func decodeJSONLines(lines *input.Lines, out *stream) error {
+	p := lineParser{out: out, lastSeq: map[int64]int64{}}
+	for out.err == nil {
+		line, err := lines.Next()
+		switch {
+		case errors.Is(err, io.EOF) && p.truncated:
+			return errTruncated
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case p.truncated:
+			return fmt.Errorf("line %d: it follows the line that marks the history as truncated", lines.Number)
+		}
+		if err := p.parse(line); err != nil {
+			if lines.Unended && isCutJSON(line) {
+				return errTruncated
+			}
+			return fmt.Errorf("line %d: %w", lines.Number, err)
+		}
+	}
+	return out.err
+}
+
+// isCutJSON reports whether line is the beginning of a JSON object, and nothing but its end is missing.
+func isCutJSON(line []byte) bool {
+	// UTF-16 that is cut inside a character ends in the replacement character.
+	line = bytes.TrimSuffix(line, []byte("\ufffd"))
+	if len(line) == 0 {
+		return true
+	}
+	return line[0] == '{' && errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(&struct{}{}), io.ErrUnexpectedEOF)
+}
+
+// lineParser turns lines into events.
+type lineParser struct {
+	out       *stream
+	lastTime  int64
+	lastSeq   map[int64]int64 // by client
+	lonePolls int64
+	truncated bool
+
+	// The line being parsed.
+	values       row
+	event        Event
+	named, given fieldSet // a member that is null is named, and not given
+}
+
+func (p *lineParser) parse(line []byte) error {
+	p.values, p.event, p.named, p.given = row{}, Event{}, 0, 0
+	truncated := false
+	err := flatjson.Scan(line, func(name []byte, kind flatjson.Kind, value []byte) error {
+		if string(name) == "type" && string(value) == truncatedType {
+			truncated = true
+			return nil
+		}
+		return p.member(name, kind, value)
+	})
+	if p.truncated = truncated && err == nil; p.truncated || err != nil {
+		return err
+	}
+	if !p.given.has(fieldType) {
+		return errors.New(`an event needs "type"`)
+	}
+	s := schemas[p.event.Type]
+	for f := field(0); s.required&^p.given != 0; f++ {
+		if (s.required &^ p.given).has(f) {
+			return fmt.Errorf("an event of type %q needs %q", s.name, fieldNames[f])
+		}
+	}
+	p.fillDefaults(s.derived &^ p.given)
+	p.values.store(&p.event)
+	p.out.emit(p.event)
+	return nil
+}
+
+func (p *lineParser) fillDefaults(missing fieldSet) {
+	v := &p.values
+	if !p.given.has(fieldTime) {
+		v[fieldTime] = p.lastTime
+	}
+	p.lastTime = v[fieldTime]
+	if missing.has(fieldOffset) {
+		v[fieldOffset] = NoOffset
+	}
+	if missing.has(fieldPartition) {
+		v[fieldPartition] = int64(NoPartition)
+	}
+	if missing.has(fieldOp) {
+		// These count down from the top of the unsigned range, clear of the numbers in use.
+		p.lonePolls++
+		v[fieldOp] = -p.lonePolls
+	}
+	if missing.has(fieldSeq) {
+		v[fieldSeq] = p.lastSeq[v[fieldClient]] + 1
+	}
+	if p.event.Type == Send {
+		p.lastSeq[v[fieldClient]] = v[fieldSeq]
+	}
+}
+
+func (p *lineParser) member(name []byte, kind flatjson.Kind, value []byte) error {
+	f := field(indexOf(fieldNames[:], name))
+	if f < 0 {
+		return unknownWord("field", name, fieldNames[:])
+	}
+	if p.named.has(f) {
+		return fmt.Errorf("%q is given twice", name)
+	}
+	if p.named |= 1 << f; kind == flatjson.Null {
+		return nil
+	}
+	p.given |= 1 << f
+	if f < fieldClient {
+		return p.number(f, kind, value)
+	}
+	if kind != flatjson.String {
+		return fmt.Errorf("%q must be a string, not %s", name, clip(value))
+	}
+	switch f {
+	case fieldType:
+		return p.setType(value)
+	case fieldOutcome:
+		outcome := indexOf(outcomeNames[:], value)
+		if outcome <= 0 {
+			return unknownWord("outcome", value, outcomeNames[1:])
+		}
+		p.event.Outcome = Outcome(outcome)
+	default:
+		p.values[f] = int64(p.out.nameBytes(value))
+	}
+	return nil
+}
+
+func (p *lineParser) setType(value []byte) error {
+	for t := Send; t <= lastType; t++ {
+		if schemas[t].name == string(value) {
+			p.event.Type = t
+			return nil
+		}
+	}
+	var names []string
+	for _, s := range schemas[Send:] {
+		names = append(names, s.name)
+	}
+	return unknownWord("type", value, names)
+}
+
+func (p *lineParser) number(f field, kind flatjson.Kind, value []byte) error {
+	if kind == flatjson.String {
+		return fmt.Errorf("%q must be a number, not the string %q", fieldNames[f], clip(value))
+	}
+	size := 64
+	if f == fieldSum || f == fieldPartition {
+		size = 32
+	}
+	var err error
+	if f.isUnsigned() || f == fieldSum {
+		var u uint64
+		if u, err = strconv.ParseUint(string(value), 10, size); err != nil {
+			return fmt.Errorf("%q must be a whole number from 0 to 2^%d-1, not %s", fieldNames[f], size, clip(value))
+		}
+		p.values[f] = int64(u)
+	} else if p.values[f], err = strconv.ParseInt(string(value), 10, size); err != nil {
+		return fmt.Errorf("%q must be a whole number below 2^%d, not %s", fieldNames[f], size-1, clip(value))
+	}
+	return nil
+}
+
+func indexOf(words []string, word []byte) int {
+	return slices.IndexFunc(words, func(w string) bool { return w == string(word) })
+}
