@@ -2,7 +2,10 @@ package reports
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/ordeal-harness/ordeal/checker"
 )
@@ -77,8 +80,21 @@ func withLists(r *checker.Result) *checker.Result {
 	return &c
 }
 
+// encodeJSON also escapes the control characters that JSON allows in a string, such as U+009B,
+// since the document may go to a terminal.
 func encodeJSON(w io.Writer, doc any) error {
-	e := json.NewEncoder(w)
-	e.SetIndent("", "  ")
-	return e.Encode(doc)
+	data, err := json.MarshalIndent(doc, "", "  ")
+	if err != nil {
+		return err
+	}
+	out := make([]byte, 0, len(data)+1)
+	for _, r := range string(data) {
+		if r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	_, err = w.Write(append(out, '\n'))
+	return err
 }

@@ -81,6 +81,7 @@ func (ls lanes) Plot(c draw.Canvas, p *plot.Plot) {
 	for i, l := range ls {
 		y := c.Max.Y + ls[i+1:].height() + 3
 		landed, missed := l.spans(x, true), l.spans(x, false)
+		c.StrokeLine2(draw.LineStyle{Color: shade, Width: 1}, c.Min.X, y+barHeight/2, c.Max.X, y+barHeight/2)
 		c.SetColor(shade)
 		c.Fill(boxes(landed, c.Min.Y, c.Max.Y))
 		c.SetLineStyle(draw.LineStyle{Color: ink, Width: 1})

@@ -53,9 +53,9 @@ func (o outcome) badge() badge {
 	case failedAsExpected:
 		return badge{"◆", "failed as it should", "meant", "36"}
 	case inconclusiveAsExpected:
-		return badge{"◇", "inconclusive as expected", "meant", "36"}
+		return badge{"◇", "undecided as meant", "meant", "36"}
 	case skipped:
-		return badge{"–", "skipped", "skip", "2"}
+		return badge{"○", "skipped", "skip", "2"}
 	case inconclusive:
 		return badge{"?", "inconclusive", "unsure", "1;33"}
 	case unexpected:

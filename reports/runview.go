@@ -81,7 +81,7 @@ func sentence(r *checker.Result, v runView) string {
 		for _, a := range v.Forbidden {
 			found = append(found, a.Cases+" of "+a.Kind)
 		}
-		return "The claim did not hold: the history shows " + cmp.Or(strings.Join(found, ", "), "an anomaly") + ", which it forbids."
+		return "The claim did not hold: the history shows " + cmp.Or(strings.Join(found, ", "), "a forbidden anomaly") + "."
 	case checker.Pass:
 		held, landings := "The claim held for "+counted(r.Counts.Acked, "acknowledged record"), 0
 		for _, f := range r.Faults {
