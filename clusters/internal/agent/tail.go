@@ -1,0 +1,114 @@
+package agent
+
+import (
+	"encoding/binary"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// metadataTopic is the KRaft log, which Kafka flushes on every append.
+const metadataTopic = "__cluster_metadata"
+
+// Tail says what a power loss takes from one broker.
+type Tail struct {
+	Dir string
+	// Percent is the share of each log's unflushed bytes that is lost.
+	Percent int
+	// Flushed names the topics that Kafka flushes on every append. Their recovery points lag, so
+	// the checkpoint file alone would take back what is safe on disk.
+	Flushed []string
+	// AllFlushed says that of every topic.
+	AllFlushed bool
+}
+
+// Loss is what a power loss took.
+type Loss struct {
+	// Logs counts the partitions examined, and Bytes what was cut from them.
+	Logs  int
+	Bytes int64
+}
+
+// loseTail cuts the newest segment of each partition. It errs on the side of keeping: Kafka flushes
+// a segment when it rolls, all below a recovery point, and a log that it recovers or closes.
+func (d *disk) loseTail(tail Tail) (Loss, error) {
+	sizes, err := d.segments(tail.Dir)
+	if err != nil {
+		return Loss{}, err
+	}
+	points, err := recoveryPoints(filepath.Join(d.root, tail.Dir, "recovery-point-offset-checkpoint"))
+	if err != nil {
+		return Loss{}, err
+	}
+	newest := map[string]string{}
+	for path := range sizes {
+		log := filepath.Base(filepath.Dir(path))
+		newest[log] = max(newest[log], path) // names are offsets, padded with zeros
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var loss Loss
+	for log, path := range newest {
+		topic := log[:max(strings.LastIndexByte(log, '-'), 0)]
+		if topic == metadataTopic || strings.HasSuffix(log, "-delete") || strings.HasSuffix(log, "-stray") {
+			continue
+		}
+		loss.Logs++
+		if tail.AllFlushed || slices.Contains(tail.Flushed, topic) {
+			continue
+		}
+		flushed, err := flushedBytes(path, points[log])
+		if err != nil {
+			return loss, err
+		}
+		cut := (sizes[path] - max(flushed, d.settled[path])) * int64(tail.Percent) / 100
+		if cut <= 0 {
+			continue
+		}
+		if err := os.Truncate(path, sizes[path]-cut); err != nil {
+			return loss, err
+		}
+		loss.Bytes += cut
+	}
+	return loss, nil
+}
+
+// recoveryPoints reads the offset below which each log is flushed, by the log's folder name.
+func recoveryPoints(path string) (map[string]int64, error) {
+	text, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	points := map[string]int64{}
+	for line := range strings.Lines(string(text)) {
+		if fields := strings.Fields(line); len(fields) == 3 {
+			if points[fields[0]+"-"+fields[1]], err = strconv.ParseInt(fields[2], 10, 64); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return points, nil
+}
+
+// flushedBytes returns the end of the last batch that begins below the recovery point.
+func flushedBytes(segment string, point int64) (int64, error) {
+	file, err := os.Open(segment)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	var (
+		head     [12]byte // a batch's base offset and its length
+		position int64
+	)
+	for {
+		if n, _ := file.ReadAt(head[:], position); n < len(head) || int64(binary.BigEndian.Uint64(head[:])) >= point {
+			return position, nil
+		}
+		position += int64(len(head)) + int64(binary.BigEndian.Uint32(head[8:]))
+	}
+}

@@ -1,0 +1,165 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	cerrdefs "github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/network"
+	"github.com/docker/docker/api/types/volume"
+	"golang.org/x/sync/errgroup"
+)
+
+// The labels on all that a run creates.
+const (
+	RunLabel     = "ordeal.run"
+	hostLabel    = "ordeal.host"
+	pidLabel     = "ordeal.pid"
+	startedLabel = "ordeal.pid-started"
+)
+
+const removeTimeout = time.Minute
+
+// NewRun returns a fresh run id, and the labels that tie a thing to it and to this process.
+func NewRun() (id string, labels map[string]string) {
+	id = strings.ToLower(rand.Text()[:10])
+	started, _ := processStart(os.Getpid())
+	return id, map[string]string{
+		RunLabel: id, hostLabel: hostIdentity(), pidLabel: strconv.Itoa(os.Getpid()), startedLabel: started,
+	}
+}
+
+// Unowned returns one label, and blanks for those of NewRun.
+func Unowned(name, value string) map[string]string {
+	return map[string]string{name: value, RunLabel: "", hostLabel: "", pidLabel: "", startedLabel: ""}
+}
+
+// hostIdentity names the space in which a process id means something.
+func hostIdentity() string {
+	name, _ := os.Hostname()
+	namespace, _ := os.Readlink("/proc/self/ns/pid")
+	return name + " " + namespace
+}
+
+// processStart tells a process from a later one with its id. It returns "" where /proc is missing.
+func processStart(pid int) (started string, zombie bool) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		return "", false
+	}
+	// The name before the last parenthesis may hold spaces. The start time is field 22.
+	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
+	if len(fields) < 20 {
+		return "", false
+	}
+	return fields[19], fields[0] == "Z"
+}
+
+// abandoned says whether the process that made a thing is certainly gone.
+func abandoned(labels map[string]string) bool {
+	pid, err := strconv.Atoi(labels[pidLabel])
+	if err != nil || pid <= 0 || labels[hostLabel] != hostIdentity() {
+		return false
+	}
+	if started, zombie := processStart(pid); started != "" {
+		return zombie || started != labels[startedLabel]
+	}
+	process, err := os.FindProcess(pid)
+	return err != nil || errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}
+
+// Swept counts what a sweep removed, and the runs whose things it left.
+type Swept struct {
+	Containers, Networks, Volumes int
+	LiveRuns                      int
+}
+
+// RemoveRun removes all that carries a run's label. It goes on after ctx has ended, since it is
+// what an interrupted run does last.
+func (e *Engine) RemoveRun(ctx context.Context, id string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), removeTimeout)
+	defer cancel()
+	if _, err := e.sweep(ctx, RunLabel+"="+id, func(map[string]string) bool { return true }); err != nil {
+		return fmt.Errorf("remove the containers of run %s (`ordeal clean` tries again): %w", id, err)
+	}
+	return nil
+}
+
+// Clean removes what dead runs left. With all, it removes what any run made.
+func (e *Engine) Clean(ctx context.Context, all bool) (Swept, error) {
+	live := map[string]bool{}
+	swept, err := e.sweep(ctx, RunLabel, func(labels map[string]string) bool {
+		if all || abandoned(labels) {
+			return true
+		}
+		live[labels[RunLabel]] = true
+		return false
+	})
+	swept.LiveRuns = len(live)
+	return swept, err
+}
+
+func (e *Engine) sweep(ctx context.Context, label string, doomed func(map[string]string) bool) (swept Swept, err error) {
+	filter := filters.NewArgs(filters.Arg("label", label))
+	containers, err := e.ContainerList(ctx, container.ListOptions{All: true, Filters: filter})
+	if err != nil {
+		return swept, err
+	}
+	var removals errgroup.Group
+	for _, c := range containers {
+		if doomed(c.Labels) {
+			swept.Containers++
+			removals.Go(func() error { return e.Remove(ctx, c.ID) })
+		}
+	}
+	err = removals.Wait()
+
+	networks, listErr := e.NetworkList(ctx, network.ListOptions{Filters: filter})
+	err = errors.Join(err, listErr)
+	for _, n := range networks {
+		if doomed(n.Labels) {
+			swept.Networks++
+			err = errors.Join(err, unlessGone(e.NetworkRemove(ctx, n.ID)))
+		}
+	}
+	volumes, listErr := e.VolumeList(ctx, volume.ListOptions{Filters: filter})
+	err = errors.Join(err, listErr)
+	for _, v := range volumes.Volumes {
+		if doomed(v.Labels) {
+			swept.Volumes++
+			err = errors.Join(err, unlessGone(e.VolumeRemove(ctx, v.Name, true)))
+		}
+	}
+	return swept, err
+}
+
+// Remove removes a container, running or not, with the volumes that its image declares.
+func (e *Engine) Remove(ctx context.Context, id string) error {
+	for {
+		err := unlessGone(e.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true}))
+		if !cerrdefs.IsConflict(err) {
+			return err
+		}
+		select { // someone else is removing it; its network is not free until they have
+		case <-ctx.Done():
+			return err
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
+
+func unlessGone(err error) error {
+	if cerrdefs.IsNotFound(err) {
+		return nil
+	}
+	return err
+}

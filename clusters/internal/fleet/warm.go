@@ -1,0 +1,88 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
+	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
+	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+)
+
+// archive is where a warm image keeps its class-data archive: a folder that any user may write.
+const archive = "/tmp/ordeal.jsa"
+
+// tuning trades peak speed for a quick start and a small heap, which suits many JVMs on one laptop.
+func tuning() []string {
+	return []string{
+		"-Xms128m", "-Xmx384m", "-Xss512k", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
+		"-XX:+ExitOnOutOfMemoryError", "-Djava.net.preferIPv4Stack=true", "-Dlog4j2.disable.jmx=true",
+	}
+}
+
+// Flags are the JVM's flags for a run. The JVM ignores an archive that is missing, stale or damaged.
+func Flags(int32) []string {
+	return append(tuning(), "-XX:SharedArchiveFile="+archive, "-Xshare:auto", "-XX:+VerifySharedSpaces")
+}
+
+// TrainingFlags make each JVM list the classes that it loads, for Warm.
+func TrainingFlags(node int32) []string {
+	return append(tuning(), fmt.Sprintf("-XX:DumpLoadedClassList=%s/classes/%d", agent.Root, node))
+}
+
+// WarmName is the name of the warm image of base.
+func WarmName(base image.Image) string { return image.WarmName(base, strings.Join(Flags(0), " ")) }
+
+// Warm makes the warm image of a fleet that was started with TrainingFlags and has done some work:
+// the fleet's image, plus an archive of those classes, parsed and verified. It halts the nodes.
+func (f *Fleet) Warm(ctx context.Context) (image.Image, error) {
+	for _, n := range f.nodes {
+		if _, err := n.Halt(ctx, false); err != nil {
+			return image.Image{}, err
+		}
+	}
+	n := f.nodes[f.config.Controllers[0]]
+	var lists agent.Files
+	if err := n.call(ctx, "Read", "classes", &lists); err != nil {
+		return image.Image{}, err
+	}
+	if err := n.call(ctx, "Write", agent.Files{"classes/all": mergeClassLists(lists)}, nil); err != nil {
+		return image.Image{}, err
+	}
+	id, err := n.createJava(ctx, "archive", f.config.Image, f.labels, append(tuning(), "-Xshare:dump", "-Xlog:disable",
+		"-XX:SharedClassListFile="+agent.Root+"/classes/all", "-XX:SharedArchiveFile="+archive, "-cp", image.Classpath))
+	if err != nil {
+		return image.Image{}, err
+	}
+	if err := f.engine.Complete(ctx, id); err != nil {
+		return image.Image{}, fmt.Errorf("write the class-data archive: %w", err)
+	}
+	ctx, cancel := engine.Finishing(ctx)
+	defer cancel()
+	warm, err := image.CommitWarm(ctx, f.engine, id, WarmName(f.config.Image))
+	return warm, errors.Join(err, ctx.Err())
+}
+
+// mergeClassLists joins the lists of several JVMs. It drops the ids, which clash between lists, the
+// classes of custom loaders, which need those ids, and a last line that a kill cut short.
+func mergeClassLists(lists agent.Files) []byte {
+	var merged []byte
+	seen := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(lists)) {
+		for line := range strings.Lines(string(lists[name])) {
+			line, whole := strings.CutSuffix(line, "\n")
+			if !whole || strings.Contains(line, " source: ") {
+				continue
+			}
+			if line, _, _ = strings.Cut(line, " id: "); !seen[line] {
+				seen[line] = true
+				merged = append(merged, line+"\n"...)
+			}
+		}
+	}
+	return merged
+}

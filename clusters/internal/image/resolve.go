@@ -1,0 +1,104 @@
+// Package image provides the images that a Docker cluster runs: Kafka's (present, pulled or built),
+// the node agent's, and the cache that makes Kafka start quickly.
+package image
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	cerrdefs "github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/image"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
+)
+
+const (
+	// Classpath is where the official image keeps Kafka's jars. Every image must do the same.
+	Classpath = "/opt/kafka/libs/*"
+	// cacheLabel marks an image that can be made again at any time.
+	cacheLabel = "ordeal.cache"
+)
+
+// Image is an image that the daemon has.
+type Image struct {
+	Name, ID, Architecture string
+}
+
+// Official is the name of the Apache project's image of a version.
+func Official(version string) string { return "apache/kafka:" + version }
+
+// Local is the name of the image that Build makes.
+func Local(version string) string { return "ordeal/kafka:" + version }
+
+// Find returns the first of the named images that is present.
+func Find(ctx context.Context, e *engine.Engine, names ...string) (Image, bool, error) {
+	for _, name := range names {
+		found, err := e.ImageInspect(ctx, name)
+		if err == nil {
+			return Image{Name: name, ID: found.ID, Architecture: found.Architecture}, true, nil
+		}
+		if !cerrdefs.IsNotFound(err) {
+			return Image{}, false, fmt.Errorf("look for image %s: %w", name, err)
+		}
+	}
+	return Image{}, false, nil
+}
+
+// Resolve returns the image called name, pulled if need be. Without a name it returns an image of
+// the version: one that is present, else the official one pulled, else one that it builds.
+func Resolve(ctx context.Context, e *engine.Engine, name, version string, note func(string)) (Image, error) {
+	names := []string{name}
+	if name == "" {
+		names = []string{Official(version), Local(version)}
+	}
+	if found, ok, err := Find(ctx, e, names...); ok || err != nil {
+		return found, err
+	}
+	note("pulling " + names[0])
+	if err := pull(ctx, e, names[0]); err != nil {
+		err = fmt.Errorf("pull %s: %w", names[0], err)
+		if name != "" || ctx.Err() != nil {
+			return Image{}, err
+		}
+		note(err.Error())
+		if buildErr := Build(ctx, e, version, note); buildErr != nil {
+			return Image{}, errors.Join(err, buildErr)
+		}
+	}
+	return mustFind(ctx, e, names...)
+}
+
+func mustFind(ctx context.Context, e *engine.Engine, names ...string) (Image, error) {
+	found, ok, err := Find(ctx, e, names...)
+	if err == nil && !ok {
+		err = fmt.Errorf("image %s vanished just after it was made", names[0])
+	}
+	return found, err
+}
+
+func pull(ctx context.Context, e *engine.Engine, name string) error {
+	progress, err := e.ImagePull(ctx, name, image.PullOptions{})
+	if err != nil {
+		return err
+	}
+	return await(progress)
+}
+
+// await reads a progress stream to its end. The daemon reports a late failure inside the stream.
+func await(progress io.ReadCloser) error {
+	defer progress.Close()
+	for messages := json.NewDecoder(progress); ; {
+		var message struct{ Error string }
+		switch err := messages.Decode(&message); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case message.Error != "":
+			return errors.New(message.Error)
+		}
+	}
+}

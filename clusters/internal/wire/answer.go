@@ -1,0 +1,85 @@
+package wire
+
+import (
+	"reflect"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// Requests lists the request types that a rule can name. Each can be answered with an error.
+func Requests() []kmsg.Key {
+	return []kmsg.Key{
+		kmsg.Produce, kmsg.Fetch, kmsg.ListOffsets, kmsg.OffsetCommit, kmsg.JoinGroup, kmsg.SyncGroup,
+		kmsg.Heartbeat, kmsg.LeaveGroup, kmsg.ConsumerGroupHeartbeat, kmsg.InitProducerID,
+		kmsg.AddOffsetsToTxn, kmsg.TxnOffsetCommit, kmsg.EndTxn,
+	}
+}
+
+// refusal builds the response with which a broker would refuse a request. It returns nil for a
+// request that it cannot read.
+func refusal(h header, body []byte, code int16) []byte {
+	req := kmsg.RequestForKey(h.key)
+	if req == nil || h.version < 0 || h.version > req.MaxVersion() {
+		return nil
+	}
+	req.SetVersion(h.version)
+	if req.ReadFrom(body) != nil {
+		return nil
+	}
+	resp := req.ResponseKind()
+	refuse(reflect.ValueOf(req).Elem(), reflect.ValueOf(resp).Elem(), code)
+	return h.responseFrame(resp)
+}
+
+// refuse gives out the topics and partitions of in, and puts the error on the innermost level.
+// Kafka's messages name these fields alike, which spares a function for each request type.
+func refuse(in, out reflect.Value, code int16) {
+	out.Addr().Interface().(interface{ Default() }).Default()
+	for _, name := range []string{"Topic", "TopicID", "Partition"} {
+		if from, to := in.FieldByName(name), out.FieldByName(name); from.IsValid() && to.IsValid() {
+			to.Set(from)
+		}
+	}
+	for _, name := range []string{"Topics", "Partitions"} {
+		from, to := in.FieldByName(name), out.FieldByName(name)
+		if !from.IsValid() || !to.IsValid() {
+			continue
+		}
+		to.Set(reflect.MakeSlice(to.Type(), from.Len(), from.Len()))
+		for i := range from.Len() {
+			refuse(from.Index(i), to.Index(i), code)
+		}
+		return
+	}
+	out.FieldByName("ErrorCode").SetInt(int64(code))
+}
+
+// succeeded says whether a response reports that at least part of its request took effect.
+// Dropping any other response would not leave the client in doubt about something that happened.
+func succeeded(h header, body []byte) bool {
+	resp := kmsg.ResponseForKey(h.key)
+	if resp == nil {
+		return false
+	}
+	resp.SetVersion(h.version)
+	return resp.ReadFrom(body) == nil && anySuccess(reflect.ValueOf(resp).Elem())
+}
+
+func anySuccess(v reflect.Value) bool {
+	if code := v.FieldByName("ErrorCode"); code.IsValid() && code.Int() != 0 {
+		return false
+	}
+	for _, name := range []string{"Topics", "Partitions"} {
+		parts := v.FieldByName(name)
+		if !parts.IsValid() {
+			continue
+		}
+		for i := range parts.Len() {
+			if anySuccess(parts.Index(i)) {
+				return true
+			}
+		}
+		return false
+	}
+	return true
+}

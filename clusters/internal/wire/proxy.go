@@ -1,0 +1,162 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"sync"
+	"time"
+)
+
+const dialTimeout = 5 * time.Second
+
+// Proxy listens on loopback and forwards to one broker.
+type Proxy struct {
+	listener net.Listener
+	ctx      context.Context
+	cancel   context.CancelFunc
+	workers  sync.WaitGroup
+
+	mu       sync.RWMutex
+	upstream string
+	rules    []*Rule
+	sessions map[*session]struct{}
+}
+
+// Listen opens a proxy on a free port. It turns clients away until it has an upstream.
+func Listen() (*Proxy, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("open the wire proxy: %w", err)
+	}
+	p := &Proxy{listener: listener, sessions: map[*session]struct{}{}}
+	p.ctx, p.cancel = context.WithCancel(context.Background())
+	p.workers.Go(p.accept)
+	return p, nil
+}
+
+// Addr is the address that the broker must advertise.
+func (p *Proxy) Addr() net.Addr { return p.listener.Addr() }
+
+// SetUpstream names the broker's own address.
+func (p *Proxy) SetUpstream(addr string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.upstream = addr
+}
+
+// Upstream is the broker's own address.
+func (p *Proxy) Upstream() string {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return p.upstream
+}
+
+// Close ends every connection and waits for the proxy's goroutines.
+func (p *Proxy) Close() {
+	p.cancel()
+	_ = p.listener.Close()
+	p.workers.Wait()
+}
+
+func (p *Proxy) accept() {
+	for {
+		client, err := p.listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil { // out of file descriptors, most likely
+			if !sleep(p.ctx, 50*time.Millisecond) {
+				return
+			}
+			continue
+		}
+		p.workers.Go(func() { p.serve(client) })
+	}
+}
+
+func (p *Proxy) serve(client net.Conn) {
+	s := newSession(p, client)
+	defer s.cancel()
+	p.mu.Lock()
+	p.sessions[s] = struct{}{}
+	p.mu.Unlock()
+	defer func() {
+		p.mu.Lock()
+		delete(p.sessions, s)
+		p.mu.Unlock()
+	}()
+	if p.take(Cut, AnyRequest, nil) != nil {
+		s.reset()
+		return
+	}
+	dialer := net.Dialer{Timeout: dialTimeout}
+	broker, err := dialer.DialContext(s.ctx, "tcp", p.Upstream())
+	if err != nil {
+		s.reset()
+		return
+	}
+	s.run(broker)
+}
+
+func (p *Proxy) add(r *Rule) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rules = append(p.rules, r)
+	if r.Action != Cut && r.Action != Reset {
+		return
+	}
+	for s := range p.sessions {
+		if s.ctx.Err() == nil && r.take() {
+			s.reset()
+		}
+	}
+}
+
+func (p *Proxy) remove(r *Rule) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rules = slices.DeleteFunc(p.rules, func(other *Rule) bool { return other == r })
+}
+
+// take returns the first rule that acts on this request. It asks applies, if there is one, only
+// when a rule matches, so that traffic is decoded only while a fault is looking at it.
+func (p *Proxy) take(action Action, key int16, applies func(*Rule) bool) *Rule {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	for _, r := range p.rules {
+		if r.matches(action, key) && (applies == nil || applies(r)) && r.take() {
+			return r
+		}
+	}
+	return nil
+}
+
+// latency adds up the delays in force, so that one does not hide another.
+func (p *Proxy) latency(key int16) (total time.Duration) {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	for _, r := range p.rules {
+		if r.matches(Delay, key) && r.take() {
+			total += r.Latency
+		}
+	}
+	return total
+}
+
+// sleep returns false if ctx ended first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	if d <= 0 {
+		return true
+	}
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,230 @@
+package wire
+
+import (
+	"bufio"
+	"context"
+	"net"
+	"sync"
+	"time"
+)
+
+const (
+	// pipelineDepth bounds the requests and responses that wait in one session.
+	pipelineDepth = 256
+	// lateAnswerTimeout bounds the wait for the broker's answer to a late request.
+	lateAnswerTimeout = 10 * time.Second
+)
+
+// session is one client connection and its connection to the broker. Kafka answers the requests of
+// a connection in order, so a queue pairs them with their responses.
+type session struct {
+	proxy  *Proxy
+	client net.Conn
+	// ctx ends when the client's side does. The broker's side outlives it for a late request.
+	ctx       context.Context
+	cancel    context.CancelFunc
+	exchanges chan exchange
+	arrivals  chan arrival
+}
+
+// exchange is a request that awaits its response.
+type exchange struct {
+	header
+	// injected is the response, if the broker is not to give one.
+	injected []byte
+}
+
+type arrival struct {
+	frame []byte
+	at    time.Time
+}
+
+// lateRequest is a request that a Late rule took.
+type lateRequest struct {
+	header
+	frame []byte
+	rule  *Rule
+}
+
+func newSession(p *Proxy, client net.Conn) *session {
+	s := &session{
+		proxy:     p,
+		client:    client,
+		exchanges: make(chan exchange, pipelineDepth),
+		arrivals:  make(chan arrival, pipelineDepth),
+	}
+	s.ctx, s.cancel = context.WithCancel(p.ctx)
+	return s
+}
+
+// reset ends the client's connection as a broken network does, with no orderly close.
+func (s *session) reset() {
+	if tcp, ok := s.client.(*net.TCPConn); ok {
+		_ = tcp.SetLinger(0)
+	}
+	_ = s.client.Close()
+	s.cancel()
+}
+
+func (s *session) run(broker net.Conn) {
+	defer context.AfterFunc(s.proxy.ctx, func() { _ = broker.Close() })()
+	// A frozen broker blocks writes; the session must still end when its client is cut off.
+	unblocked := make(chan struct{})
+	context.AfterFunc(s.ctx, func() {
+		_ = broker.SetWriteDeadline(time.Now())
+		close(unblocked)
+	})
+
+	var reader, writer sync.WaitGroup
+	reader.Go(func() { s.readResponses(broker) })
+	writer.Go(func() {
+		s.writeResponses()
+		_ = s.client.Close()
+		s.cancel()
+	})
+	late := s.forwardRequests(broker)
+	if late != nil {
+		s.reset()
+	}
+	_ = s.client.Close()
+	s.cancel()
+	writer.Wait()
+	if late != nil {
+		<-unblocked
+		s.deliverLate(broker, late)
+	}
+	_ = broker.Close()
+	for range s.arrivals { //nolint:revive // emptying the queue lets the reader see the closed connection
+	}
+	reader.Wait()
+}
+
+// forwardRequests runs until the connection ends or a request is taken to be delivered late.
+func (s *session) forwardRequests(broker net.Conn) *lateRequest {
+	in := bufio.NewReader(s.client)
+	for s.ctx.Err() == nil {
+		frame, err := readFrame(in, maxFrame)
+		if err != nil {
+			return nil
+		}
+		h, body, err := parseRequest(frame)
+		if err != nil {
+			return nil
+		}
+		if !h.oneWay {
+			if rule := s.proxy.take(Late, h.key, nil); rule != nil {
+				return &lateRequest{header: h, frame: frame, rule: rule}
+			}
+			ex := exchange{header: h, injected: s.inject(h, body)}
+			select {
+			case s.exchanges <- ex:
+			case <-s.ctx.Done():
+				return nil
+			}
+			if ex.injected != nil {
+				continue
+			}
+		}
+		if _, err := broker.Write(frame); err != nil {
+			return nil
+		}
+	}
+	return nil
+}
+
+func (s *session) inject(h header, body []byte) (response []byte) {
+	readable := func(r *Rule) bool {
+		response = refusal(h, body, r.Code)
+		return response != nil
+	}
+	if s.proxy.take(Inject, h.key, readable) == nil {
+		return nil
+	}
+	return response
+}
+
+func (s *session) readResponses(broker net.Conn) {
+	defer close(s.arrivals)
+	in := bufio.NewReader(broker)
+	for {
+		frame, err := readFrame(in, maxFrame)
+		if err != nil {
+			return
+		}
+		s.arrivals <- arrival{frame: frame, at: time.Now()}
+	}
+}
+
+// writeResponses answers requests in their order, and returns when either side is gone.
+func (s *session) writeResponses() {
+	var early *arrival
+	for {
+		// The broker is watched while nothing is pending too: with acks=0, a closed connection
+		// is the only news that a client gets of a dead one.
+		watched := s.arrivals
+		if early != nil {
+			watched = nil
+		}
+		select {
+		case <-s.ctx.Done():
+			return
+		case a, open := <-watched:
+			if !open || len(s.exchanges) == 0 {
+				return
+			}
+			early = &a
+		case ex := <-s.exchanges:
+			answer := arrival{frame: ex.injected, at: time.Now()}
+			switch {
+			case ex.injected != nil:
+			case early != nil:
+				answer, early = *early, nil
+			default:
+				select {
+				case answer = <-s.arrivals:
+				case <-s.ctx.Done():
+					return
+				}
+			}
+			if answer.frame == nil || !s.answer(ex, answer) {
+				return
+			}
+		}
+	}
+}
+
+// answer hands one response to the client, and says whether the connection goes on.
+func (s *session) answer(ex exchange, a arrival) bool {
+	body, err := ex.responseBody(a.frame)
+	if err != nil {
+		return false
+	}
+	if s.proxy.take(DropAck, ex.key, func(*Rule) bool { return succeeded(ex.header, body) }) != nil {
+		s.reset()
+		return false
+	}
+	if !sleep(s.ctx, time.Until(a.at.Add(s.proxy.latency(ex.key)))) {
+		return false
+	}
+	_, err = s.client.Write(a.frame)
+	return err == nil
+}
+
+func (s *session) deliverLate(broker net.Conn, late *lateRequest) {
+	defer late.rule.held.Done()
+	select {
+	case <-late.rule.ended:
+	case <-s.proxy.ctx.Done():
+		return
+	}
+	_ = broker.SetDeadline(time.Now().Add(lateAnswerTimeout))
+	if _, err := broker.Write(late.frame); err != nil {
+		return
+	}
+	for a := range s.arrivals {
+		if _, err := late.responseBody(a.frame); err == nil {
+			late.rule.hits.Add(1)
+			return
+		}
+	}
+}
