@@ -1,0 +1,89 @@
+package checker
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// ValidateClaim returns nil if a history can be judged against c. Letter case and surrounding
+// spaces do not matter. The error's text starts with the key at fault, such as "delivery: " or
+// "allow.1: ".
+func ValidateClaim(c history.Claim) error {
+	c = normalize(c)
+	if err := oneOf("delivery", c.Delivery, Deliveries()); err != nil {
+		return err
+	}
+	if err := oneOf("order", c.Order, Orders()); err != nil {
+		return err
+	}
+	for i, kind := range c.Allow {
+		if err := oneOf(fmt.Sprintf("allow.%d", i), kind, Kinds()); err != nil {
+			return err
+		}
+	}
+	for i, kind := range c.Forbid {
+		if err := oneOf(fmt.Sprintf("forbid.%d", i), kind, Kinds()); err != nil {
+			return err
+		}
+		if slices.Contains(c.Allow, kind) {
+			return fmt.Errorf("forbid.%d: %s is allowed too; keep it in one of the two lists", i, kind)
+		}
+	}
+	return nil
+}
+
+func oneOf(key, value string, valid []string) error {
+	switch {
+	case slices.Contains(valid, value):
+		return nil
+	case value == "":
+		return fmt.Errorf("%s: missing; give one of %s", key, strings.Join(valid, ", "))
+	}
+	return fmt.Errorf("%s: %q is not known; give one of %s", key, value, strings.Join(valid, ", "))
+}
+
+// normalize returns c in lower case, sharing no storage with it.
+func normalize(c history.Claim) history.Claim {
+	clean := func(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
+	cleanAll := func(list []string) (out []string) {
+		for _, s := range list {
+			out = append(out, clean(s))
+		}
+		return out
+	}
+	return history.Claim{
+		Delivery: clean(c.Delivery), Order: clean(c.Order),
+		Allow: cleanAll(c.Allow), Forbid: cleanAll(c.Forbid),
+	}
+}
+
+// overlay lays opts over a history's own claim.
+func overlay(own history.Claim, opts Options) (history.Claim, error) {
+	c := normalize(own)
+	over := normalize(history.Claim{Delivery: opts.Delivery, Order: opts.Order, Allow: opts.Allow, Forbid: opts.Forbid})
+	if over.Delivery != "" {
+		c.Delivery = over.Delivery
+	}
+	if over.Order != "" {
+		c.Order = over.Order
+	}
+	c.Allow, c.Forbid = union(c.Allow, over.Allow, over.Forbid), union(c.Forbid, over.Forbid, over.Allow)
+	if err := ValidateClaim(c); err != nil {
+		return c, fmt.Errorf("the claim's %w", err)
+	}
+	return c, nil
+}
+
+// union returns own less overruled, then added, with no name twice.
+func union(own, added, overruled []string) (out []string) {
+	own = slices.DeleteFunc(own, func(kind string) bool { return slices.Contains(overruled, kind) })
+	for _, kind := range slices.Concat(own, added) {
+		if !slices.Contains(out, kind) {
+			out = append(out, kind)
+		}
+	}
+	return out
+}
