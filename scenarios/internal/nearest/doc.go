@@ -1,0 +1,2 @@
+// Package nearest matches what a user typed against the valid names.
+package nearest
