@@ -22,6 +22,14 @@ type Header struct {
 	Settings map[string]map[string]string `json:"settings,omitempty"`
 }
 
+// The origins of imported histories. The package's comment says what each can show.
+const (
+	// OriginJepsen is a history of Jepsen's or Maelstrom's Kafka workload.
+	OriginJepsen = "jepsen"
+	// OriginVerifiable is the output of Kafka's VerifiableProducer and VerifiableConsumer.
+	OriginVerifiable = "verifiable"
+)
+
 // Cluster says what a run ran on.
 type Cluster struct {
 	// Kind is "docker" or "embedded", or "imported" where another tool recorded the history.
