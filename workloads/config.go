@@ -1,0 +1,154 @@
+package workloads
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
+)
+
+// Config is the `producers` and `consumers` sections of a scenario. The zero Config is a safe
+// workload: keyed idempotent producers, and one group that commits after processing.
+type Config struct {
+	Producers Producers `yaml:"producers" doc:"The producers and their records."`
+	Consumers []Group   `yaml:"consumers" default:"[{}]" doc:"The consumer groups, at most 8. One group needs no list."`
+}
+
+type (
+	// Producers is the `producers` section. Its fields' tags document them.
+	Producers = spec.Producers
+	// Group is one consumer group of the `consumers` section. Its fields' tags document them.
+	Group = spec.Group
+)
+
+// The application faults.
+const (
+	crashConsumer  = "crash-consumer"
+	freezeConsumer = "freeze-consumer"
+	crashProducer  = "crash-producer"
+	scaleConsumers = "scale-consumers"
+	sinkOutage     = "sink-outage"
+	poison         = "poison"
+)
+
+// Validate returns the first contradiction in c, as "PATH: what is wrong and what to do".
+func (c Config) Validate() error {
+	_, _, err := spec.Resolve(c.Producers, c.Consumers)
+	return err
+}
+
+// Fits is Validate for what depends on the rest of the scenario: how long the load lasts, and
+// how many partitions the topic ever has.
+func (c Config) Fits(duration time.Duration, partitions int) error {
+	p, groups := c.resolved()
+	if records := float64(p.Rate) * duration.Seconds(); p.Rate != spec.Unlimited && records < float64(len(p.KeyNames)) {
+		return fmt.Errorf("producers.key-names: %d keys are listed and only %.0f records are sent, so some would get none: raise rate or duration", len(p.KeyNames), records)
+	}
+	if p.Handover != nil && p.Handover.At >= duration {
+		return fmt.Errorf("producers.handover.at: the load ends after %s: hand over before that", duration)
+	}
+	for i, g := range groups {
+		if g.Rewind != nil && g.Rewind.At >= duration {
+			return fmt.Errorf("consumers.%d.rewind.at: the load ends after %s: rewind before that", i, duration)
+		}
+		if g.SlowPartition != nil && g.SlowPartition.Partition >= partitions {
+			return fmt.Errorf("consumers.%d.slow-partition.partition: the topic has no partition %d: write 0 to %d", i, g.SlowPartition.Partition, partitions-1)
+		}
+	}
+	return nil
+}
+
+// resolved is for methods that only describe c, and so have no use for Validate's error.
+func (c Config) resolved() (Producers, []Group) {
+	p, groups, _ := spec.Resolve(c.Producers, c.Consumers)
+	return p, groups
+}
+
+// Topics returns the topics that must exist before Start: name, then those derived from it.
+func (c Config) Topics(name string) []string {
+	_, groups := c.resolved()
+	topics := []string{name}
+	for _, g := range groups {
+		if topic := g.OutputTopic(name); topic != "" {
+			topics = append(topics, topic)
+		}
+	}
+	if slices.ContainsFunc(groups, Group.Replays) {
+		topics = append(topics, spec.ReplayTopic(name))
+	}
+	return topics
+}
+
+// Describe returns what a history's header says of the workload on the topic name. The settings
+// are the effective ones, by scenario key and Kafka property, in the scopes "producer",
+// "consumer" (the first group) and "consumer NAME" (each further group).
+func (c Config) Describe(name string) (groups []history.Group, settings map[string]map[string]string) {
+	p, resolved := c.resolved()
+	settings = map[string]map[string]string{"producer": p.Settings()}
+	for i, g := range resolved {
+		described := history.Group{Name: g.ID(name), Topics: g.Topics(name), Deduplicates: g.Deduplicate}
+		if g.Sink != spec.None {
+			described.Sink = g.Sink
+		}
+		groups = append(groups, described)
+		scope := "consumer"
+		if i > 0 {
+			scope += " " + g.Name
+		}
+		settings[scope] = g.Settings()
+	}
+	return groups, settings
+}
+
+// Cannot says why an application fault, or the target "group-coordinator" or
+// "transaction-coordinator", does not apply to this workload. For any other kind, and for one
+// that applies, it returns "".
+func (c Config) Cannot(kind string) string {
+	p, groups := c.resolved()
+	switch kind {
+	case crashConsumer, freezeConsumer, scaleConsumers, sinkOutage:
+		why := ""
+		for _, g := range groups {
+			if why = immune(g, kind); why == "" {
+				break
+			}
+		}
+		return why
+	case poison:
+		for _, g := range groups {
+			if g.Input == "" && g.OnFailure != spec.Replay && g.OnFailure != spec.Skip {
+				return fmt.Sprintf("the group %s would retry a record that it cannot decode for ever: set its on-failure to replay or skip", g.Name)
+			}
+		}
+	case "group-coordinator":
+		if !slices.ContainsFunc(groups, coordinated) {
+			return "no group joins or commits through a coordinator: change membership or commit"
+		}
+	case "transaction-coordinator":
+		if p.Transactions == nil && !slices.ContainsFunc(groups, func(g Group) bool { return g.Commit == spec.Transactional }) {
+			return "nothing uses transactions: set producers.transactions, or a group's commit to transactional"
+		}
+	}
+	return ""
+}
+
+// immune says why a fault that is aimed at one group cannot hit g, or returns "".
+func immune(g Group, kind string) string {
+	switch {
+	case g.Spared:
+		return fmt.Sprintf("the group %s is spared, and no other can take the fault: leave spared out", g.Name)
+	case g.Membership == spec.Manual && (kind == freezeConsumer || kind == scaleConsumers):
+		return "with membership: manual no partition ever moves to another member: use dynamic or static"
+	case g.Count < 2 && kind == freezeConsumer:
+		return "a frozen consumer needs another to take its partitions: set count to 2 or more"
+	case g.Output != "" && kind == sinkOutage:
+		return "a group with an output has no sink: add a group that reads the output"
+	}
+	return ""
+}
+
+func coordinated(g Group) bool {
+	return g.Membership != spec.Manual || g.Commit != spec.InSink && g.Commit != spec.Never
+}
