@@ -98,6 +98,9 @@ func (e *Engine) RemoveRun(ctx context.Context, id string) error {
 func (e *Engine) Clean(ctx context.Context, all bool) (Swept, error) {
 	live := map[string]bool{}
 	swept, err := e.sweep(ctx, RunLabel, func(labels map[string]string) bool {
+		if labels[RunLabel] == "" { // someone's own container of a cached image
+			return false
+		}
 		if all || abandoned(labels) {
 			return true
 		}

@@ -54,7 +54,7 @@ func (n *Node) launch(ctx context.Context, attempt int) error {
 		case f.ctx.Err() != nil:
 		case err != nil:
 			f.die(fmt.Errorf("lost sight of %s; did the Docker daemon go away? %w", n, err))
-		case l.doomed.Load() && (status == StatusKilled || status == StatusTerminated):
+		case l.doomed.Load():
 		case n.metOldSession(id, started) && attempt < sessionRetries:
 			n.relaunch(l, attempt+1)
 		default:

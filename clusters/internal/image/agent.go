@@ -57,6 +57,12 @@ func Agent(ctx context.Context, e *engine.Engine, architecture string) (Image, e
 	return mustFind(ctx, e, name)
 }
 
+// CanMakeAgent says what this machine lacks for Agent, if anything.
+func CanMakeAgent(architecture string) error {
+	_, err := linuxBuild(architecture)
+	return err
+}
+
 // linuxBuild finds a build of this program that a container can run. `go install` puts a build for
 // another system in a folder named after that system, beside the native one.
 func linuxBuild(architecture string) (string, error) {

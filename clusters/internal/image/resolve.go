@@ -47,13 +47,18 @@ func Find(ctx context.Context, e *engine.Engine, names ...string) (Image, bool, 
 	return Image{}, false, nil
 }
 
+// Candidates returns the names under which Resolve looks for an image. It pulls the first.
+func Candidates(name, version string) []string {
+	if name != "" {
+		return []string{name}
+	}
+	return []string{Official(version), Local(version)}
+}
+
 // Resolve returns the image called name, pulled if need be. Without a name it returns an image of
 // the version: one that is present, else the official one pulled, else one that it builds.
 func Resolve(ctx context.Context, e *engine.Engine, name, version string, note func(string)) (Image, error) {
-	names := []string{name}
-	if name == "" {
-		names = []string{Official(version), Local(version)}
-	}
+	names := Candidates(name, version)
 	if found, ok, err := Find(ctx, e, names...); ok || err != nil {
 		return found, err
 	}

@@ -1,0 +1,126 @@
+package clusters
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
+	"github.com/ordeal-harness/ordeal/clusters/internal/fleet"
+	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+)
+
+// dockerNodes is the Docker side of a Cluster.
+type dockerNodes struct {
+	*fleet.Fleet
+	// engine is nil where the cluster borrows its connection to the daemon.
+	engine    *engine.Engine
+	asked     Host
+	zooKeeper bool
+	upgrades  map[string]image.Image
+}
+
+func (d *dockerNodes) close() error {
+	err := d.Close()
+	if d.engine != nil {
+		err = errors.Join(err, d.engine.Close())
+	}
+	return err
+}
+
+func startDocker(ctx context.Context, h Host, s Spec, o Options) (c *Cluster, err error) {
+	e, err := engine.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			_ = e.Close()
+		}
+	}()
+	if err := e.CheckMemory(ctx, s.Brokers+s.Controllers); err != nil {
+		return nil, err
+	}
+	if swept, err := e.Clean(ctx, false); err == nil && swept.Containers+swept.Networks+swept.Volumes > 0 {
+		o.Note(fmt.Sprintf("removed %d containers that a dead run had left", swept.Containers))
+	}
+	base, err := findImage(ctx, e, h, o.Note)
+	if err != nil {
+		return nil, err
+	}
+	upgrades := map[string]image.Image{}
+	for _, version := range o.Upgrades {
+		next := Host{Kind: Docker, Kafka: version}
+		found, err := findImage(ctx, e, next, o.Note)
+		if err != nil {
+			return nil, err
+		}
+		upgrades[version] = warmed(ctx, e, next, found, o.Note)
+	}
+
+	warm := warmed(ctx, e, h, base, o.Note)
+	c, err = startFleet(ctx, e, h, s, o, warm, fleet.Flags)
+	if err != nil && warm != base && ctx.Err() == nil {
+		o.Note("the cluster did not start from the cached image; trying " + base.Name + " itself")
+		if c, err = startFleet(ctx, e, h, s, o, base, fleet.Flags); err == nil {
+			image.Discard(ctx, e, warm.Name)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.docker.engine, c.docker.upgrades, c.host.Image = e, upgrades, base.Name
+	if announced, _ := c.docker.Node(1).Version(ctx, time.Time{}); announced != "" {
+		c.host.Kafka = announced
+	}
+	return c, nil
+}
+
+func findImage(ctx context.Context, e *engine.Engine, h Host, note func(string)) (image.Image, error) {
+	found, err := image.Resolve(ctx, e, h.Image, h.Kafka, note)
+	if err != nil && h.Image == "" && ctx.Err() == nil {
+		return found, fmt.Errorf("get an image of Kafka %s (the versions known to work are %s): %w", h.Kafka, testedVersions, err)
+	}
+	return found, err
+}
+
+func startFleet(ctx context.Context, e *engine.Engine, h Host, s Spec, o Options, from image.Image, flags func(int32) []string) (*Cluster, error) {
+	return launch(ctx, h, s, o, func(c *Cluster) error {
+		config := fleet.Config{
+			Image: from, JVM: flags, Note: o.Note, Relay: o.Shaping, Controllers: c.Controllers(),
+			ZooKeeper: s.zooKeeper(h.Kafka), Advertised: map[int32]string{}, Features: map[string]int{},
+		}
+		c.settings = s.brokerSettings(config.ZooKeeper)
+		config.Settings = c.settings
+		for id, proxy := range c.proxies {
+			config.Advertised[id] = proxy.Addr().String()
+		}
+		for name, level := range s.Features {
+			config.Features[name], _ = strconv.Atoi(level)
+		}
+		nodes, err := fleet.Start(ctx, e, config)
+		if err != nil {
+			return err
+		}
+		c.docker = &dockerNodes{Fleet: nodes, asked: h, zooKeeper: config.ZooKeeper}
+		for id, proxy := range c.proxies {
+			proxy.SetUpstream(nodes.Node(id).Published())
+		}
+		return nil
+	})
+}
+
+// explainStart adds the logs of the nodes to the error of a start that timed out. A death has its own.
+func (c *Cluster) explainStart(ctx context.Context, err error) error {
+	err = fmt.Errorf("the cluster did not start: %w", err)
+	if c.docker == nil || c.Death() != nil || ctx.Err() != nil {
+		return err
+	}
+	for _, id := range slices.Concat(c.Controllers(), c.Brokers()) {
+		err = fmt.Errorf("%w\n%s: %s", err, c.Name(id), c.docker.Node(id).Tail(ctx))
+	}
+	return err
+}

@@ -1,0 +1,122 @@
+package clusters
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
+	"github.com/ordeal-harness/ordeal/clusters/internal/fleet"
+	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
+)
+
+// Halt says how nodes go down. The zero Halt is SIGKILL, and is all that an embedded cluster can do.
+type Halt struct {
+	// Orderly sends SIGTERM, and waits for Kafka's controlled shutdown.
+	Orderly bool
+	// LosePercent of each log's unflushed tail is cut off while the node is down.
+	LosePercent int
+	// Flushed names the topics that Kafka flushes on every append, and that so lose nothing.
+	Flushed []string
+	// Wipe gives a broker an empty disk.
+	Wipe bool
+	// Onto is one of the Options' Upgrades, which the node runs from then on.
+	Onto string
+}
+
+// Halt ends nodes, all at once. The repair starts them again.
+func (c *Cluster) Halt(ctx context.Context, nodes []int32, how Halt) (*Injury, error) {
+	marks := how.LosePercent > 0 || how.Wipe || how.Onto != ""
+	if c.fake != nil {
+		if marks || how.Orderly {
+			return nil, errNeedsDocker
+		}
+		return c.haltEmbedded(nodes), nil
+	}
+	c.mu.Lock()
+	c.spent = c.spent || marks
+	c.mu.Unlock()
+	injury := c.injure(nodes)
+	proof, err := atOnce(nodes, func(id int32) (Proof, error) { return c.haltNode(ctx, id, how) })
+	injury.repair = func(ctx context.Context) (Proof, error) {
+		_, err := atOnce(nodes, func(id int32) (Proof, error) { return Proof{}, c.docker.Node(id).Resume(ctx) })
+		return proof, err
+	}
+	return injury.orUndo(ctx, err)
+}
+
+func (c *Cluster) haltNode(ctx context.Context, id int32, how Halt) (Proof, error) {
+	node := c.docker.Node(id)
+	status, err := node.Halt(ctx, how.Orderly)
+	if err != nil {
+		return Proof{}, err
+	}
+	proof := Proof{
+		Landed:   status == fleet.StatusKilled && !how.Orderly || status == fleet.StatusTerminated && how.Orderly,
+		Measured: fmt.Sprintf("%s exited with status %d", node, status),
+	}
+	if status == fleet.StatusDown {
+		// Another fault holds it down. Its disk can be wiped, but if it stopped in order it has flushed.
+		proof = Proof{Landed: how.Wipe, Measured: node.String() + " was down already"}
+	}
+	switch {
+	case how.Wipe:
+		bytes, err := node.Wipe(ctx)
+		return proof.And(Proof{Landed: bytes > 0, Measured: fmt.Sprintf("%d bytes of its logs were wiped", bytes)}), err
+	case how.LosePercent > 0 && proof.Landed:
+		allFlushed := Topic{}.Flushing(c.spec) != "never"
+		loss, err := node.LoseTail(ctx, agent.Tail{Percent: how.LosePercent, Flushed: how.Flushed, AllFlushed: allFlushed})
+		return proof.And(Proof{
+			Landed:   loss.Bytes > 0 || len(how.Flushed) > 0 || id >= firstController,
+			Measured: fmt.Sprintf("%d unflushed bytes were cut from its %d logs", loss.Bytes, loss.Logs),
+		}), err
+	case how.Onto != "":
+		next, ready := c.docker.upgrades[how.Onto]
+		if !ready {
+			return proof, fmt.Errorf("the cluster was not started with an upgrade to Kafka %s", how.Onto)
+		}
+		return proof, node.Replace(ctx, next)
+	}
+	return proof, nil
+}
+
+func (c *Cluster) haltEmbedded(nodes []int32) *Injury {
+	injury := c.injure(nodes)
+	cut := &wire.Rule{Action: wire.Cut, Key: wire.AnyRequest}
+	cut.Begin(c.proxiesOf(nodes)...)
+	moved := c.fake.Down(nodes)
+	injury.repair = func(context.Context) (Proof, error) {
+		c.fake.Up(nodes)
+		resets := cut.End()
+		return Proof{Landed: resets > 0, Measured: fmt.Sprintf("%d connections were reset and %d partitions changed leader", resets, moved)}, nil
+	}
+	return injury
+}
+
+// Announced returns the version of Kafka that a node last logged after a time, or "".
+func (c *Cluster) Announced(ctx context.Context, node int32, since time.Time) (string, error) {
+	if c.docker == nil {
+		return "", errNeedsDocker
+	}
+	return c.docker.Node(node).Version(ctx, since)
+}
+
+// Pause freezes nodes, as a long garbage collection would. Their connections stay open.
+func (c *Cluster) Pause(ctx context.Context, nodes []int32) (*Injury, error) {
+	if c.docker == nil {
+		return nil, errNeedsDocker
+	}
+	injury := c.injure(nodes)
+	proof, err := atOnce(nodes, func(id int32) (Proof, error) {
+		frozen, err := c.docker.Node(id).Pause(ctx)
+		if !frozen {
+			return Proof{Measured: c.Name(id) + " was not running"}, err
+		}
+		return Proof{Landed: true, Measured: "Docker reported " + c.Name(id) + " as paused"}, err
+	})
+	injury.repair = func(ctx context.Context) (Proof, error) {
+		_, err := atOnce(nodes, func(id int32) (Proof, error) { return Proof{}, c.docker.Node(id).Unpause(ctx) })
+		return proof, err
+	}
+	return injury.orUndo(ctx, err)
+}

@@ -1,0 +1,86 @@
+package clusters
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+)
+
+// Proof is what was measured of an injury or a change.
+type Proof struct {
+	// Landed says that it had its effect.
+	Landed bool
+	// Measured says how that is known, or why not.
+	Measured string
+}
+
+// And joins the proofs of two parts of one fault, both of which had to land.
+func (p Proof) And(other Proof) Proof {
+	if p == (Proof{}) {
+		return other
+	}
+	return Proof{Landed: p.Landed && other.Landed, Measured: strings.Trim(p.Measured+"; "+other.Measured, "; ")}
+}
+
+// Injury is damage that is in force. It must be repaired exactly once.
+type Injury struct {
+	cluster *Cluster
+	silent  []int32
+	spent   <-chan struct{}
+	repair  func(context.Context) (Proof, error)
+}
+
+// Spent is closed when an injury that hits a limited number of requests has hit them all.
+func (i *Injury) Spent() <-chan struct{} { return i.spent }
+
+// Repair undoes the injury. It returns once the cause is gone, which is before Kafka has recovered.
+func (i *Injury) Repair(ctx context.Context) (Proof, error) {
+	proof, err := i.repair(ctx)
+	c := i.cluster
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.injuries--
+	c.spent = c.spent || err != nil
+	for _, node := range i.silent {
+		c.silenced[node]--
+	}
+	return proof, err
+}
+
+// injure opens an injury, which keeps these nodes from answering.
+func (c *Cluster) injure(silent []int32) *Injury {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.injuries++
+	for _, node := range silent {
+		c.silenced[node]++
+	}
+	return &Injury{cluster: c, silent: silent}
+}
+
+// orUndo returns the injury, or repairs one that was only partly made.
+func (i *Injury) orUndo(ctx context.Context, err error) (*Injury, error) {
+	if err == nil {
+		return i, nil
+	}
+	_, undoErr := i.Repair(ctx)
+	return nil, errors.Join(err, undoErr)
+}
+
+// atOnce acts on all nodes at the same moment, and joins their proofs in order.
+func atOnce(nodes []int32, act func(node int32) (Proof, error)) (Proof, error) {
+	proofs, errs := make([]Proof, len(nodes)), make([]error, len(nodes))
+	var all sync.WaitGroup
+	for i, node := range nodes {
+		all.Go(func() { proofs[i], errs[i] = act(node) })
+	}
+	all.Wait()
+	var joined Proof
+	for _, proof := range proofs {
+		joined = joined.And(proof)
+	}
+	return joined, errors.Join(errs...)
+}
+
+var errNeedsDocker = errors.New("only real Kafka in Docker can be broken this way")

@@ -1,0 +1,156 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// Partition is one broker's view of one partition.
+type Partition struct {
+	Topic             string
+	ID, Leader, Epoch int32
+	Replicas, ISR     []int32
+}
+
+// Survey holds the metadata that each broker gave.
+type Survey map[int32]*kmsg.MetadataResponse
+
+// Survey asks these brokers for all their metadata.
+func (c *Client) Survey(ctx context.Context, brokers []int32) Survey {
+	return askAll[*kmsg.MetadataResponse](ctx, c.quick, brokers, func() kmsg.Request { return kmsg.NewPtrMetadataRequest() })
+}
+
+func comparePlace(a, b Partition) int {
+	return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.ID, b.ID))
+}
+
+func partitionsOf(answer *kmsg.MetadataResponse) []Partition {
+	var partitions []Partition
+	for _, t := range answer.Topics {
+		for _, p := range t.Partitions {
+			if t.Topic != nil {
+				partitions = append(partitions, Partition{*t.Topic, p.Partition, p.Leader, p.LeaderEpoch, p.Replicas, slices.Sorted(slices.Values(p.ISR))})
+			}
+		}
+	}
+	slices.SortFunc(partitions, comparePlace)
+	return partitions
+}
+
+// Newest merges the views. The highest leader epoch wins. Within an epoch, metadata does not say
+// which view is newer, and a broker that is cut off keeps an old one, so the commonest wins.
+func (s Survey) Newest() []Partition {
+	var views []Partition
+	votes := map[string]int{}
+	for _, id := range slices.Sorted(maps.Keys(s)) {
+		for _, p := range partitionsOf(s[id]) {
+			views = append(views, p)
+			votes[fmt.Sprint(p)]++
+		}
+	}
+	slices.SortStableFunc(views, func(a, b Partition) int {
+		if order := cmp.Or(comparePlace(a, b), cmp.Compare(b.Epoch, a.Epoch)); order != 0 {
+			return order
+		}
+		return cmp.Compare(votes[fmt.Sprint(b)], votes[fmt.Sprint(a)])
+	})
+	return slices.CompactFunc(views, func(a, b Partition) bool { return comparePlace(a, b) == 0 })
+}
+
+// Controller returns the broker that most name as the controller, or -1. Under KRaft it means nothing.
+func (s Survey) Controller() int32 {
+	var named []int32
+	for _, answer := range s {
+		named = append(named, answer.ControllerID)
+	}
+	return commonest(named)
+}
+
+// Whole returns nil if all these brokers answered, know each other, and agree that every partition
+// has a leader and all its replicas in sync.
+func (s Survey) Whole(brokers []int32) error {
+	var agreed []Partition
+	for i, id := range brokers {
+		answer := s[id]
+		if answer == nil {
+			return fmt.Errorf("broker %d does not answer", id)
+		}
+		if len(answer.Brokers) != len(brokers) {
+			return fmt.Errorf("broker %d sees %d of %d brokers", id, len(answer.Brokers), len(brokers))
+		}
+		view := partitionsOf(answer)
+		for _, p := range view {
+			if p.Leader < 0 {
+				return fmt.Errorf("partition %d of %s has no leader", p.ID, p.Topic)
+			}
+			if len(p.ISR) < len(p.Replicas) {
+				return fmt.Errorf("partition %d of %s has only %v of %v in sync", p.ID, p.Topic, p.ISR, p.Replicas)
+			}
+		}
+		if i == 0 {
+			agreed = view
+		}
+		if !slices.EqualFunc(agreed, view, func(a, b Partition) bool { return comparePlace(a, b) == 0 && a.Leader == b.Leader }) {
+			return fmt.Errorf("brokers %d and %d disagree about leaders", brokers[0], id)
+		}
+	}
+	return nil
+}
+
+// Serving returns nil if each topic has that many partitions, and each one's leader answers for it.
+// Metadata names a leader a moment before the broker takes up the role.
+func (c *Client) Serving(ctx context.Context, partitions []Partition, topics []string, each int) error {
+	found := 0
+	for _, p := range partitions {
+		if !slices.Contains(topics, p.Topic) {
+			continue
+		}
+		found++
+		asked := kmsg.NewListOffsetsRequestTopicPartition()
+		asked.Partition, asked.Timestamp = p.ID, -1
+		request := kmsg.NewPtrListOffsetsRequest()
+		request.Topics = []kmsg.ListOffsetsRequestTopic{{Topic: p.Topic, Partitions: []kmsg.ListOffsetsRequestTopicPartition{asked}}}
+		answer, err := ask(ctx, c.quick[p.Leader], request)
+		if err == nil {
+			for _, t := range answer.(*kmsg.ListOffsetsResponse).Topics {
+				for _, listed := range t.Partitions {
+					err = kerr.ErrorForCode(listed.ErrorCode)
+				}
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("the leader of partition %d of %s does not serve it: %w", p.ID, p.Topic, err)
+		}
+	}
+	if found < len(topics)*each {
+		return errors.New("the brokers do not list the new topics")
+	}
+	return nil
+}
+
+// Coordinator returns the broker that most of these name as a key's coordinator, or -1.
+func (c *Client) Coordinator(ctx context.Context, brokers []int32, key string, transactional bool) int32 {
+	var named []int32
+	for _, answer := range askAll[*kmsg.FindCoordinatorResponse](ctx, c.quick, brokers, func() kmsg.Request {
+		request := kmsg.NewPtrFindCoordinatorRequest()
+		request.CoordinatorKey, request.CoordinatorKeys = key, []string{key}
+		if transactional {
+			request.CoordinatorType = 1
+		}
+		return request
+	}) {
+		for _, found := range answer.Coordinators {
+			if found.ErrorCode == 0 {
+				named = append(named, found.NodeID)
+			}
+		}
+	}
+	return commonest(named)
+}

@@ -1,0 +1,165 @@
+package clusters
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
+	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
+)
+
+// Links says how traffic between nodes suffers. Exactly one of LosePercent, Latency and Rate is set;
+// the last two need the Options' Shaping.
+type Links struct {
+	// From lists, for each node, the nodes whose traffic to it suffers.
+	From        map[int32][]int32
+	LosePercent int
+	// Latency is added in each direction.
+	Latency time.Duration
+	// Rate is the bytes a second that pass.
+	Rate int
+}
+
+// Harm damages links between nodes. Clients' connections are not touched.
+func (c *Cluster) Harm(ctx context.Context, links Links) (*Injury, error) {
+	if c.docker == nil {
+		return nil, errNeedsDocker
+	}
+	if links.LosePercent == 0 && !c.options.Shaping {
+		return nil, errors.New("the cluster was not started for shaping its links")
+	}
+	injury := c.injure(nil)
+	var heals []func(context.Context) (int64, error)
+	injury.repair = func(ctx context.Context) (_ Proof, err error) {
+		var total int64
+		for _, heal := range heals {
+			count, healErr := heal(ctx)
+			total, err = total+count, errors.Join(err, healErr)
+		}
+		if links.LosePercent > 0 {
+			return Proof{Landed: total > 0, Measured: fmt.Sprintf("%d packets were dropped", total)}, err
+		}
+		return Proof{Landed: total > 0, Measured: fmt.Sprintf("%d bytes were held up", total)}, err
+	}
+	link := agent.Link{Loss: links.LosePercent, Latency: links.Latency, Rate: int64(links.Rate)}
+	for _, id := range slices.Sorted(maps.Keys(links.From)) {
+		heal, err := c.docker.Node(id).Harm(ctx, links.From[id], link)
+		if err != nil {
+			return injury.orUndo(ctx, err)
+		}
+		heals = append(heals, heal)
+	}
+	return injury, nil
+}
+
+// Interception says what the wire proxy does to clients' traffic.
+type Interception struct {
+	// Action is "cut-clients", "reset-connections", "drop-ack", "late-request", "inject-error" or "delay".
+	Action string
+	// Request is a type of request, such as "Produce", in any letter case. Empty is every type.
+	Request string
+	// Count is how many requests are hit. Zero is no limit.
+	Count int
+	// Error is the name of the error to inject, such as "NOT_ENOUGH_REPLICAS", in any letter case.
+	Error   string
+	Latency time.Duration
+}
+
+// Validate reports an unknown name. The error begins with the key: "kind", "request" or "error".
+func (i Interception) Validate() error {
+	_, _, err := i.rule()
+	return err
+}
+
+// rule returns the proxy's rule, and what its hits are.
+func (i Interception) rule() (*wire.Rule, string, error) {
+	action, known := map[string]struct {
+		wire.Action
+		hits string
+	}{
+		"cut-clients":       {wire.Cut, "connections were reset"},
+		"reset-connections": {wire.Reset, "connections were reset"},
+		"drop-ack":          {wire.DropAck, "successful responses were dropped"},
+		"late-request":      {wire.Late, "requests were delivered late and answered"},
+		"inject-error":      {wire.Inject, "requests were answered with " + strings.ToUpper(i.Error)},
+		"delay":             {wire.Delay, "responses were delayed"},
+	}[i.Action]
+	if !known {
+		return nil, "", fmt.Errorf("kind: the wire proxy cannot %s", i.Action)
+	}
+	rule := &wire.Rule{Action: action.Action, Key: wire.AnyRequest, Limit: int64(i.Count), Latency: i.Latency}
+	var err error
+	if i.Request != "" {
+		if rule.Key, err = requestKey(i.Request); err != nil {
+			return nil, "", err
+		}
+	}
+	if rule.Action == wire.Inject {
+		rule.Code, err = errorCode(i.Error)
+	}
+	return rule, action.hits, err
+}
+
+func requestKey(name string) (int16, error) {
+	var names []string
+	for _, key := range wire.Requests() {
+		if strings.EqualFold(name, key.Name()) {
+			return key.Int16(), nil
+		}
+		names = append(names, key.Name())
+	}
+	return 0, fmt.Errorf("request: no fault can be aimed at %q; use one of %s", name, strings.Join(names, ", "))
+}
+
+func errorCode(name string) (int16, error) {
+	const beyondLastCode = 256
+	for code := int16(-1); code < beyondLastCode; code++ {
+		known := kerr.TypedErrorForCode(code)
+		if known != nil && known.Code == code && strings.EqualFold(name, known.Message) {
+			return code, nil
+		}
+	}
+	if strings.EqualFold(name, "NOT_LEADER_OR_FOLLOWER") { // Kafka's present name for it
+		return kerr.NotLeaderForPartition.Code, nil
+	}
+	return 0, fmt.Errorf("error: Kafka has no error %q; write it as in its protocol guide, such as NOT_ENOUGH_REPLICAS", name)
+}
+
+// Intercept interferes with the traffic between clients and these brokers.
+func (c *Cluster) Intercept(brokers []int32, what Interception) (*Injury, error) {
+	rule, hits, err := what.rule()
+	if err != nil {
+		return nil, err
+	}
+	if rule.Key != wire.AnyRequest {
+		hits = kmsg.NameForKey(rule.Key) + ": %d " + hits
+	} else {
+		hits = "%d " + hits
+	}
+	injury := c.injure(nil)
+	rule.Begin(c.proxiesOf(brokers)...)
+	injury.spent = rule.Spent()
+	injury.repair = func(context.Context) (Proof, error) {
+		count := rule.End()
+		return Proof{Landed: count > 0, Measured: fmt.Sprintf(hits, count)}, nil
+	}
+	return injury, nil
+}
+
+func (c *Cluster) proxiesOf(brokers []int32) []*wire.Proxy {
+	var proxies []*wire.Proxy
+	for _, id := range brokers {
+		if proxy := c.proxies[id]; proxy != nil {
+			proxies = append(proxies, proxy)
+		}
+	}
+	return proxies
+}

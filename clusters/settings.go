@@ -1,0 +1,86 @@
+package clusters
+
+import (
+	"cmp"
+	"maps"
+	"strconv"
+	"strings"
+)
+
+const minISR = "min.insync.replicas"
+
+// On returns the topic with the defaults that it gets on a cluster filled in.
+func (t Topic) On(s Spec) Topic {
+	t.Replicas = cmp.Or(t.Replicas, min(3, s.Brokers))
+	config := map[string]string{minISR: cmp.Or(s.Config[minISR], safeMinISR(t.Replicas))}
+	maps.Copy(config, t.Config)
+	t.Config = config
+	return t
+}
+
+func safeMinISR(replicas int) string {
+	if replicas >= 3 {
+		return "2"
+	}
+	return "1"
+}
+
+// groupSettings let consumer groups form and fail over in seconds. Both kinds of cluster take them.
+func groupSettings() map[string]string {
+	return map[string]string{
+		"group.min.session.timeout.ms":         "1000",
+		"group.consumer.session.timeout.ms":    "3000",
+		"group.consumer.heartbeat.interval.ms": "500",
+	}
+}
+
+// brokerSettings are all that differ from Kafka's defaults. Ours only shorten waits, save memory,
+// and replicate the internal topics as far as the cluster allows; the spec's outrank them.
+func (s Spec) brokerSettings(zooKeeper bool) map[string]string {
+	replicas := strconv.Itoa(min(3, s.Brokers))
+	settings := map[string]string{
+		"auto.create.topics.enable":           "false",
+		"replica.lag.time.max.ms":             "4000",
+		"replica.fetch.backoff.ms":            "100",
+		"unclean.leader.election.interval.ms": "1000",
+		"log.cleaner.dedupe.buffer.size":      "2097152",
+
+		"group.initial.rebalance.delay.ms":         "0",
+		"group.consumer.min.session.timeout.ms":    "1000",
+		"group.consumer.min.heartbeat.interval.ms": "100",
+
+		minISR:                                     safeMinISR(s.Brokers),
+		"offsets.topic.num.partitions":             "3",
+		"offsets.topic.replication.factor":         replicas,
+		"transaction.state.log.num.partitions":     "3",
+		"transaction.state.log.replication.factor": replicas,
+		"transaction.state.log.min.isr":            safeMinISR(s.Brokers),
+
+		"transaction.abort.timed.out.transaction.cleanup.interval.ms": "1000",
+	}
+	maps.Copy(settings, groupSettings())
+	if zooKeeper {
+		settings["zookeeper.session.timeout.ms"] = "4000"
+		settings["zookeeper.connection.timeout.ms"] = "60000"
+	} else {
+		settings["broker.session.timeout.ms"] = "3000"
+		settings["broker.heartbeat.interval.ms"] = "250"
+	}
+	maps.Copy(settings, s.Config)
+	return settings
+}
+
+// Flushing says when Kafka flushes the topic: "always", "never" (it is left to the operating system,
+// and to a segment's roll), or "sometimes", where what was flushed cannot be told from outside.
+func (t Topic) Flushing(s Spec) string {
+	const never = "9223372036854775807"
+	messages := cmp.Or(t.Config["flush.messages"], s.Config["log.flush.interval.messages"], never)
+	interval := cmp.Or(t.Config["flush.ms"], s.Config["log.flush.interval.ms"], never)
+	switch {
+	case strings.TrimSpace(messages) == "1":
+		return "always"
+	case messages == never && interval == never:
+		return "never"
+	}
+	return "sometimes"
+}

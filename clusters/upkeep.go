@@ -1,0 +1,107 @@
+package clusters
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
+	"github.com/ordeal-harness/ordeal/clusters/internal/fleet"
+	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+)
+
+// BuildImage makes an image of a Kafka version from Maven Central's jars and this machine's JDK,
+// prepares it for quick starts, and returns its name. One that exists is kept, unless again is set.
+func BuildImage(ctx context.Context, version string, again bool, note func(string)) (string, error) {
+	e, err := engine.Connect(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer e.Close()
+	name := image.Local(version)
+	built, found, err := image.Find(ctx, e, name)
+	if err == nil && (again || !found) {
+		if err = image.Build(ctx, e, version, note); err == nil {
+			built, _, err = image.Find(ctx, e, name)
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	warmed(ctx, e, Host{Kind: Docker, Kafka: version}, built, note)
+	return name, ctx.Err()
+}
+
+// Cleaned counts what Clean removed, and the runs that it left alone.
+type Cleaned struct {
+	Containers int `json:"containers"`
+	Networks   int `json:"networks"`
+	Volumes    int `json:"volumes"`
+	Images     int `json:"images"`
+	LiveRuns   int `json:"live_runs"`
+}
+
+// Clean removes what dead runs left in Docker. With all it removes what live runs own too, and with
+// cache all that only makes a start quicker.
+func Clean(ctx context.Context, all, cache bool) (Cleaned, error) {
+	e, err := engine.Connect(ctx)
+	if err != nil {
+		return Cleaned{}, err
+	}
+	defer e.Close()
+	swept, err := e.Clean(ctx, all)
+	cleaned := Cleaned{Containers: swept.Containers, Networks: swept.Networks, Volumes: swept.Volumes, LiveRuns: swept.LiveRuns}
+	if err != nil || !cache {
+		return cleaned, err
+	}
+	cleaned.Images, err = image.RemoveCached(ctx, e)
+	if dir, noCache := fleet.CacheDir(); noCache == nil {
+		err = errors.Join(err, os.RemoveAll(dir))
+	}
+	return cleaned, err
+}
+
+// Finding is one thing that Diagnose looked at.
+type Finding struct {
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+}
+
+// Diagnose says whether this machine can run the default cluster in Docker. It changes nothing.
+func Diagnose(ctx context.Context, h Host) []Finding {
+	finding := func(name, good string, err error) Finding {
+		if err != nil {
+			return Finding{Name: name, Detail: err.Error()}
+		}
+		return Finding{Name: name, OK: true, Detail: good}
+	}
+	e, err := engine.Connect(ctx)
+	if err != nil {
+		return []Finding{finding("docker", "", err)}
+	}
+	defer e.Close()
+	server, err := e.ServerVersion(ctx)
+	if err == nil && server.Os != "linux" {
+		err = fmt.Errorf("the daemon runs %s containers; switch it to Linux ones", server.Os)
+	}
+	findings := []Finding{
+		finding("docker", fmt.Sprintf("Engine %s, API %s", server.Version, e.ClientVersion()), err),
+		finding("memory", "enough for one controller and three brokers", e.CheckMemory(ctx, 4)),
+	}
+	h = h.For(Spec{})
+	names := image.Candidates(h.Image, h.Kafka)
+	present, found, err := image.Find(ctx, e, names...)
+	detail := present.Name + " is present"
+	if !found {
+		detail = "the first run pulls " + names[0]
+		if cannot := image.CanBuild(); h.Image == "" && cannot == nil {
+			detail += ", or builds " + strings.Join(names[1:], "") + " if that fails"
+		} else if h.Image == "" {
+			detail += "; none could be built instead: " + cannot.Error()
+		}
+	}
+	return append(findings, finding("image", detail, err), finding("agent", "a Linux build of Ordeal is at hand", image.CanMakeAgent(server.Arch)))
+}

@@ -1,0 +1,115 @@
+package clusters
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+//go:embed properties/*.txt
+var properties embed.FS
+
+// Properties lists the names that some supported Kafka version knows in a scope: "broker", "topic"
+// or "feature".
+func Properties(scope string) []string {
+	names, _ := properties.ReadFile("properties/" + scope + ".txt")
+	return strings.Fields(string(names))
+}
+
+// wiring matches the broker settings that address nodes and disks, or that secure listeners.
+var wiring = regexp.MustCompile(`^(ssl\.|sasl\.|password\.|delegation\.|zookeeper\.(ssl|connect$|set\.acl|metadata)|` +
+	`(broker|node)\.id|process\.roles|(metadata\.)?log\.dirs?$|controller\.quorum\.(voters|bootstrap)|security\.)|listener`)
+
+// Validate reports the first thing that makes the spec impossible. The error begins with the key.
+func (s Spec) Validate() error {
+	if s.Controllers != 1 && s.Controllers != 3 {
+		return fmt.Errorf("controllers: %d cannot lose a node and keep a majority; use 1 or 3", s.Controllers)
+	}
+	if s.Kafka != "" {
+		version, err := Version(s.Kafka)
+		if err != nil {
+			return fmt.Errorf("kafka: %w", err)
+		}
+		if why := s.unfit(version); why != "" {
+			return errors.New("kafka: " + why)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Features)) {
+		if level, err := strconv.Atoi(s.Features[name]); err != nil || level < 0 {
+			return fmt.Errorf("features.%s: a feature level is a whole number, not %q", name, s.Features[name])
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Config)) {
+		why := unjudgeable(strings.TrimPrefix(name, "log."), s.Config[name])
+		if wiring.MatchString(name) {
+			why = "Ordeal cannot honour this setting, because it wires up the nodes and their listeners itself"
+		}
+		if why != "" {
+			return fmt.Errorf("config.%s: %s", name, why)
+		}
+	}
+	return nil
+}
+
+// unfit says why a version of Kafka cannot be laid out as the spec asks.
+func (s Spec) unfit(version string) string {
+	switch {
+	case !s.zooKeeper(version):
+	case version != "" && !isKafka3(version):
+		return "Kafka " + version + " cannot use ZooKeeper; use Kafka 3.9"
+	case s.Controllers != 1:
+		return "Ordeal runs one ZooKeeper server; use `controllers: 1`, or `metadata: kraft`"
+	case len(s.Features) > 0:
+		return "feature levels need KRaft; use `metadata: kraft`"
+	}
+	return ""
+}
+
+// zooKeeper says whether the cluster runs without KRaft. One that asks for what only KRaft has gets KRaft.
+func (s Spec) zooKeeper(version string) bool {
+	return s.Metadata == "zookeeper" || s.Metadata == "" && isKafka3(version) && s.Controllers == 1 && len(s.Features) == 0
+}
+
+// Validate reports the first thing that makes the topic impossible on a cluster. The error begins
+// with the key.
+func (t Topic) Validate(s Spec) error {
+	if t.Replicas > s.Brokers {
+		return fmt.Errorf("replicas: %d replicas need as many brokers, and the cluster has %d", t.Replicas, s.Brokers)
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Config)) {
+		if why := unjudgeable(name, t.Config[name]); why != "" {
+			return fmt.Errorf("config.%s: %s", name, why)
+		}
+	}
+	t = t.On(s)
+	if n, err := strconv.Atoi(t.Config[minISR]); err != nil || n < 1 || n > t.Replicas {
+		return fmt.Errorf("config.%s: must be a number from 1 to the %d replicas, not %q", minISR, t.Replicas, t.Config[minISR])
+	}
+	return nil
+}
+
+// shortestRetention outlasts the longest run.
+const shortestRetention = 48 * 60 * 60 * 1000
+
+// unjudgeable says why a log setting would make Kafka delete records on purpose, which the final
+// read could not tell from loss.
+func unjudgeable(name, value string) string {
+	const because = ", and the final read could not tell that from loss; leave it out"
+	number, err := strconv.ParseInt(value, 10, 64)
+	unit := map[string]int64{"retention.ms": 1, "retention.minutes": 60_000, "retention.hours": 3_600_000}[name]
+	switch {
+	case name == "cleanup.policy" && strings.Contains(strings.ToLower(value), "compact"):
+		return "compaction removes records" + because
+	case unit == 0 && name != "retention.bytes":
+	case err != nil:
+		return fmt.Sprintf("must be a whole number, not %q", value)
+	case number >= 0 && (unit == 0 || number < shortestRetention/unit):
+		return "this retention could delete records during a run" + because
+	}
+	return ""
+}
