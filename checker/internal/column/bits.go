@@ -1,0 +1,18 @@
+package column
+
+// Bits is a set of rows.
+type Bits []uint64
+
+// NewBits returns an empty set of the rows below rows.
+func NewBits(rows int) Bits { return make(Bits, (rows+63)/64) }
+
+// Has reports whether row is in the set.
+func (b Bits) Has(row int) bool { return b[row>>6]&(1<<(row&63)) != 0 }
+
+// Add puts row in the set, and reports whether it is new there.
+func (b Bits) Add(row int) bool {
+	word, bit := &b[row>>6], uint64(1)<<(row&63)
+	fresh := *word&bit == 0
+	*word |= bit
+	return fresh
+}

@@ -1,0 +1,84 @@
+package column
+
+import "hash/maphash"
+
+// denseSlack is how far from the others an identifier may lie and still be looked up directly.
+const denseSlack = 1 << 10
+
+// Index numbers 64-bit identifiers in the order in which they are added. Identifiers that are
+// close together, however large, are looked up in an array; the rest in a hash table.
+// The zero value is empty.
+type Index struct {
+	ids   Packed
+	first uint64
+	// dense and table hold a row plus one, or zero.
+	dense  Paged[int32]
+	table  []int32
+	hashed int
+	seed   maphash.Seed
+}
+
+// Len returns the number of identifiers.
+func (x *Index) Len() int { return x.ids.Len() }
+
+// ID returns the identifier of a row.
+func (x *Index) ID(row int) uint64 { return uint64(x.ids.At(row)) }
+
+// Find returns an identifier's row, or -1.
+func (x *Index) Find(id uint64) int {
+	if at := id - x.first; at < uint64(x.dense.Len()) {
+		if row := *x.dense.At(int(at)); row != 0 {
+			return int(row) - 1
+		}
+	}
+	if x.hashed == 0 {
+		return -1
+	}
+	return int(*x.slot(id)) - 1
+}
+
+// Add gives the next row to an identifier that has none, and returns it.
+func (x *Index) Add(id uint64) int {
+	row := x.ids.Len()
+	x.ids.Append(int64(id))
+	if row == 0 {
+		x.first = id - min(id, denseSlack/2)
+	}
+	if at := id - x.first; at < 4*uint64(row)+denseSlack {
+		for x.dense.Len() <= int(at) {
+			x.dense.Append(0)
+		}
+		*x.dense.At(int(at)) = int32(row + 1)
+		return row
+	}
+	if x.hashed++; 3*x.hashed > 2*len(x.table) {
+		x.grow()
+	}
+	*x.slot(id) = int32(row + 1)
+	return row
+}
+
+// Seal frees all but what ID and Len need.
+func (x *Index) Seal() { x.dense, x.table, x.hashed = Paged[int32]{}, nil, 0 }
+
+func (x *Index) slot(id uint64) *int32 {
+	mask := uint64(len(x.table) - 1)
+	for at := maphash.Comparable(x.seed, id); ; at++ {
+		if slot := &x.table[at&mask]; *slot == 0 || x.ID(int(*slot)-1) == id {
+			return slot
+		}
+	}
+}
+
+func (x *Index) grow() {
+	old := x.table
+	if old == nil {
+		x.seed = maphash.MakeSeed()
+	}
+	x.table = make([]int32, max(64, 2*len(old)))
+	for _, row := range old {
+		if row != 0 {
+			*x.slot(x.ID(int(row) - 1)) = row
+		}
+	}
+}
