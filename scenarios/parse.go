@@ -10,8 +10,8 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/nearest"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/bind"
-	"github.com/ordeal-harness/ordeal/scenarios/internal/nearest"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
 )

@@ -31,6 +31,11 @@ type Scenario struct {
 	Source []byte
 }
 
+// Setup returns what the scenario's faults depend on.
+func (s *Scenario) Setup() nemesis.Setup {
+	return nemesis.Setup{Cluster: s.Cluster, Topic: s.Topic, Duration: s.Duration, Cannot: s.Workload.Cannot}
+}
+
 // Expect is the result that a scenario should give. The checker never sees it.
 type Expect struct {
 	// Verdict is one of the checker's verdicts, never empty.

@@ -13,7 +13,6 @@ import (
 
 // validate asks each section's owner whether it is possible. Each may rely on those before it.
 func (s *Scenario) validate(root *tree.Node) error {
-	setup := nemesis.Setup{Cluster: s.Cluster, Topic: s.Topic, Duration: s.Duration, Cannot: s.Workload.Cannot}
 	for _, step := range []struct {
 		section string
 		check   func() error
@@ -23,7 +22,8 @@ func (s *Scenario) validate(root *tree.Node) error {
 		{"cluster", s.Cluster.Validate},
 		{"topic", func() error { return s.Topic.Validate(s.Cluster) }},
 		{"", s.Workload.Validate},
-		{"faults", func() error { return nemesis.Validate(s.Faults, setup) }},
+		{"faults", func() error { return nemesis.Validate(s.Faults, s.Setup()) }},
+		{"", func() error { return s.Workload.Fits(s.Duration, nemesis.MostPartitions(s.Faults, s.Topic)) }},
 		{"expect", s.Expect.validate},
 	} {
 		if err := step.check(); err != nil {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/scenarios/internal/nearest"
+	"github.com/ordeal-harness/ordeal/internal/nearest"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
 )

@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/ordeal-harness/ordeal/scenarios/internal/nearest"
+	"github.com/ordeal-harness/ordeal/internal/nearest"
 )
 
 // The limits on a file. Depth, aliases and values are counted with every alias expanded.

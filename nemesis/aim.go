@@ -1,0 +1,106 @@
+package nemesis
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/wait"
+)
+
+// aim resolves the target, waiting for a role that is vacant, and begins the firing.
+func (f *firing) aim(ctx context.Context) ([]int32, error) {
+	var nodes []int32
+	var why string
+	if !wait.Until(ctx, aimTimeout, func() bool {
+		nodes, why = f.resolve(ctx)
+		return len(nodes) > 0 && nodes[0] >= 0
+	}) {
+		return nil, fmt.Errorf("%w: no %s was found in %s", errMissed, f.role(), aimTimeout)
+	}
+	f.begin(f.names(nodes) + why)
+	return nodes, nil
+}
+
+// resolve returns the nodes that fill the role now, and a remark on why, if that needs one.
+func (f *firing) resolve(ctx context.Context) (nodes []int32, why string) {
+	brokers := f.Cluster.Brokers()
+	group, transactionalID := f.Application.Coordinated()
+	switch role := f.role(); role {
+	case leader, follower:
+		p, led := f.partition(ctx)
+		if !led {
+			return nil, ""
+		}
+		why = fmt.Sprintf(", %s of partition %d", role, p.ID)
+		if role == leader {
+			return []int32{p.Leader}, why
+		}
+		return f.some(f.standbys(p), 1), why
+	case controller:
+		return []int32{f.Cluster.Controller(ctx)}, ", the active controller"
+	case zooKeeper:
+		return f.Cluster.Controllers(), ""
+	case groupCoordinator:
+		return []int32{f.Cluster.Coordinator(ctx, group, false)}, ", the group's coordinator"
+	case txnCoordinator:
+		return []int32{f.Cluster.Coordinator(ctx, transactionalID, true)}, ", a transaction coordinator"
+	case random:
+		return f.some(brokers, 1), ""
+	case minority:
+		return f.some(brokers, (len(brokers)-1)/2), ""
+	case majority:
+		return f.some(brokers, len(brokers)/2+1), ""
+	case all:
+		return brokers, ""
+	default:
+		id, _ := strconv.Atoi(role)
+		return []int32{int32(id)}, ""
+	}
+}
+
+// partition returns the partition that this firing means, and whether it has a leader.
+func (f *firing) partition(ctx context.Context) (clusters.Partition, bool) {
+	partitions := f.Cluster.Partitions(ctx, f.Topics[0])
+	if len(partitions) == 0 {
+		return clusters.Partition{}, false
+	}
+	id := (f.plan.Partition + f.turn) % len(partitions)
+	if f.Partition != nil {
+		id = *f.Partition
+	}
+	if id >= len(partitions) {
+		return clusters.Partition{}, false
+	}
+	return partitions[id], partitions[id].Leader >= 0
+}
+
+// standbys returns the brokers that could lead the partition in place of its leader.
+func (f *firing) standbys(p clusters.Partition) []int32 {
+	if f.Cluster.Host().Kind == clusters.Embedded {
+		return without(f.Cluster.Brokers(), p.Leader) // they share one log
+	}
+	return without(p.ISR, p.Leader)
+}
+
+// some draws up to count nodes.
+func (f *firing) some(from []int32, count int) []int32 {
+	drawn := slices.Clone(from)
+	f.rng.Shuffle(len(drawn), func(i, j int) { drawn[i], drawn[j] = drawn[j], drawn[i] })
+	return slices.Sorted(slices.Values(drawn[:min(count, len(drawn))]))
+}
+
+func (f *firing) names(nodes []int32) string {
+	names := make([]string, len(nodes))
+	for i, id := range nodes {
+		names[i] = f.Cluster.Name(id)
+	}
+	return strings.Join(names, ", ")
+}
+
+func without(nodes []int32, dropped ...int32) []int32 {
+	return slices.DeleteFunc(slices.Clone(nodes), func(id int32) bool { return slices.Contains(dropped, id) })
+}

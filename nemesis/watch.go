@@ -1,0 +1,102 @@
+package nemesis
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/wait"
+)
+
+const sampleEvery = 250 * time.Millisecond
+
+// watcher records what faults do to the cluster, and when it is whole again.
+type watcher struct {
+	Env
+	ctx      context.Context
+	stop     context.CancelFunc
+	samplers sync.WaitGroup
+
+	mu sync.Mutex
+	// repaired are the firings since whose repair the cluster has not been seen whole.
+	repaired []uint64
+}
+
+func watch(ctx context.Context, env Env) *watcher {
+	w := &watcher{Env: env, ctx: ctx}
+	ctx, w.stop = context.WithCancel(ctx)
+	// Each has a goroutine, since a question to a broken node takes its whole time-out.
+	every := func(period time.Duration, sample func(context.Context)) {
+		w.samplers.Go(func() {
+			for sample(ctx); wait.For(ctx, period); {
+				sample(ctx)
+			}
+		})
+	}
+	every(sampleEvery, w.leaders())
+	every(2*sampleEvery, w.controller())
+	every(sampleEvery, w.recovery)
+	return w
+}
+
+func (w *watcher) close() {
+	w.stop()
+	w.samplers.Wait()
+	w.recovery(w.ctx)
+}
+
+func (w *watcher) leaders() func(context.Context) {
+	type place struct {
+		topic string
+		id    int32
+	}
+	last := map[place]history.Event{}
+	return func(ctx context.Context) {
+		for _, p := range w.Cluster.Partitions(ctx, w.Topics...) {
+			isr := strings.ReplaceAll(strings.Trim(fmt.Sprint(p.ISR), "[]"), " ", ",")
+			e := history.Event{
+				Type: history.Leader, Topic: w.History.Name(p.Topic), Partition: p.ID,
+				Value: int64(p.Leader), Seq: int64(p.Epoch), Text: w.History.Name(isr),
+			}
+			if before := last[place{p.Topic, p.ID}]; e != before && e.Seq >= before.Seq {
+				last[place{p.Topic, p.ID}] = e
+				w.History.Record(e)
+			}
+		}
+	}
+}
+
+func (w *watcher) controller() func(context.Context) {
+	last := int32(-1)
+	return func(ctx context.Context) {
+		if now := w.Cluster.Controller(ctx); now != last && ctx.Err() == nil {
+			last = now
+			w.History.Record(history.Event{Type: history.Controller, Value: int64(now)})
+		}
+	}
+}
+
+func (w *watcher) expectRecovery(op uint64) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.repaired = append(w.repaired, op)
+}
+
+// recovery counts only firings that were repaired before it looked.
+func (w *watcher) recovery(ctx context.Context) {
+	w.mu.Lock()
+	waiting := w.repaired
+	w.mu.Unlock()
+	if len(waiting) == 0 || w.Cluster.Whole(ctx) != nil {
+		return
+	}
+	for _, op := range waiting {
+		w.History.Record(history.Event{Type: history.FaultRecovered, Op: op})
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.repaired = w.repaired[len(waiting):]
+}
