@@ -3,6 +3,7 @@ package workloads
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/history"
@@ -130,6 +131,15 @@ func (c Config) Cannot(kind string) string {
 		if p.Transactions == nil && !slices.ContainsFunc(groups, func(g Group) bool { return g.Commit == spec.Transactional }) {
 			return "nothing uses transactions: set producers.transactions, or a group's commit to transactional"
 		}
+	}
+	return ""
+}
+
+// Unfit says why the workload cannot run on a version of Kafka, or returns "".
+func (c Config) Unfit(kafka string) string {
+	_, groups := c.resolved()
+	if strings.HasPrefix(kafka, "3.") && slices.ContainsFunc(groups, func(g Group) bool { return g.Config.Protocol == spec.NewProtocol }) {
+		return "group.protocol=consumer needs Kafka 4"
 	}
 	return ""
 }

@@ -3,34 +3,157 @@ package workloads
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
+	"fmt"
 	"net"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
+	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
+	"github.com/ordeal-harness/ordeal/workloads/internal/produce"
+	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
+	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
+
+const joinTimeout = time.Minute
 
 // Env is what a Load needs from its run.
 type Env struct {
-	Seeds    []string
-	Direct   func(ctx context.Context, network, addr string) (net.Conn, error)
-	Topic    string
-	Seed     int64
-	Duration time.Duration
-	Dir      string
-	History  *history.Writer
+	// Seeds are the addresses that clients bootstrap from.
+	Seeds []string
+	// Direct dials the broker that advertises an address, around any proxy.
+	Direct func(ctx context.Context, network, addr string) (net.Conn, error)
+	// Topic is the producers' topic. All of Config.Topics must exist.
+	Topic string
+	// CreateTopic creates one more, for the probe that follows a stall.
+	CreateTopic func(ctx context.Context, topic string) error
+	Seed        int64
+	Duration    time.Duration
+	// Dir is the folder for the sinks' files.
+	Dir     string
+	History *history.Writer
+	// Fail is told of a failure of the workload's own, such as a sink's full disk. The run must end.
+	Fail func(error)
 }
 
 // Load is a running workload.
-type Load struct{}
+type Load struct {
+	env       Env
+	rig       *rig.Rig
+	spec      spec.Producers
+	producers *produce.Producers
+	groups    []*consume.Group
+	observer  *observe.Observer
 
-func Start(context.Context, Config, Env) (*Load, error)    { return nil, errors.ErrUnsupported }
-func (*Load) StopProducers()                               {}
-func (*Load) Finish(context.Context) error                 { return errors.ErrUnsupported }
-func (*Load) Close()                                       {}
-func (*Load) Progress() (sent, acked, processed int64)     { return }
-func (*Load) Grow(context.Context, func() error) error     { return errors.ErrUnsupported }
-func (*Load) Coordinated() (group, transactionalID string) { return }
-func (*Load) Break(context.Context, string, int, *rand.Rand) (string, func(context.Context) (bool, string, error), error) {
-	return "", nil, errors.ErrUnsupported
+	cancel, killProducers, stopSampling context.CancelFunc
+	sampler                             sync.WaitGroup
+}
+
+// Start starts the consumers, waits until they own every partition, and starts the producers.
+// After an error nothing is left running.
+func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
+	producers, groups, err := spec.Resolve(c.Producers, c.Consumers)
+	if err != nil {
+		return nil, err
+	}
+	l := &Load{env: env, spec: producers, rig: &rig.Rig{
+		Seeds: env.Seeds, Direct: env.Direct, Topic: env.Topic, Seed: env.Seed, Duration: env.Duration, History: env.History,
+		Entities: produce.Entities(producers, env.History), RecordSize: producers.RecordSize, Fail: env.Fail,
+	}}
+	ctx, l.cancel = context.WithCancel(ctx)
+	if l.observer, err = observe.New(ctx, l.rig, c.Topics(env.Topic)); err != nil {
+		l.cancel()
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, l.Close())
+		}
+	}()
+	var sampled []string
+	for _, g := range groups {
+		group, err := consume.Start(ctx, l.rig, g, env.Dir)
+		if err != nil {
+			return nil, err
+		}
+		if l.groups = append(l.groups, group); g.Commit != spec.InSink && g.Commit != spec.Never {
+			sampled = append(sampled, group.ID())
+		}
+	}
+	if err := l.awaitGroups(ctx); err != nil {
+		return nil, err
+	}
+	env.History.Record(history.Event{Type: history.Phase, Text: env.History.Name(history.PhaseLoad)})
+	l.rig.Begin()
+	sampling, stopSampling := context.WithCancel(ctx)
+	producing, killProducers := context.WithCancel(ctx)
+	l.stopSampling, l.killProducers = stopSampling, killProducers
+	l.sampler.Go(func() { l.observer.Sample(sampling, sampled) })
+	l.producers = produce.Start(producing, l.rig, producers)
+	return l, nil
+}
+
+func (l *Load) awaitGroups(ctx context.Context) error {
+	for _, g := range l.groups {
+		if !wait.Until(ctx, joinTimeout, func() bool {
+			if !g.Joined() {
+				return false
+			}
+			places, err := l.observer.Places(ctx)
+			positions := g.Positions()
+			return err == nil && !slices.ContainsFunc(places, func(place consume.Place) bool {
+				_, owned := positions[place]
+				return g.Reads(place.Topic) && !owned
+			})
+		}) {
+			return errors.Join(fmt.Errorf("the group %s did not form in %s%s", g.Spec.Name, joinTimeout, g.Trouble()), ctx.Err())
+		}
+		if g.Spec.Config.Protocol == spec.NewProtocol {
+			if err := l.observer.UsesNewProtocol(ctx, g.ID()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// StopProducers has the producers invoke no more sends. Those under way go on.
+func (l *Load) StopProducers() { l.producers.Stop() }
+
+// Progress counts the producers' records, and the effects of all groups.
+func (l *Load) Progress() (sent, acked, processed int64) {
+	return l.rig.Sent.Load(), l.rig.Acked.Load(), l.rig.Processed.Load()
+}
+
+// Coordinated returns a group id and a transactional id that are in use, where there are any.
+func (l *Load) Coordinated() (group, transactionalID string) {
+	if l.spec.Transactions != nil {
+		transactionalID = l.producers.TransactionalID(0)
+	}
+	for _, g := range slices.Backward(l.groups) {
+		if coordinated(g.Spec) {
+			group = g.ID()
+		}
+		if g.Spec.Commit == spec.Transactional {
+			transactionalID = g.TransactionalID(0)
+		}
+	}
+	return group, transactionalID
+}
+
+// Close ends every client abruptly, and closes the sinks.
+func (l *Load) Close() (err error) {
+	l.cancel()
+	if l.producers != nil {
+		l.producers.Wait()
+	}
+	for _, g := range l.groups {
+		err = errors.Join(err, g.Close())
+	}
+	l.sampler.Wait()
+	l.observer.Close()
+	return err
 }

@@ -161,6 +161,8 @@ func (g *Group) checkParts(path string) error {
 		rule{g.Deduplicate && writes, "deduplicate", noSink + "deduplicate in a group that reads the output"},
 		rule{g.OnFailure == RetryTopic && writes, "on-failure", noSink + "nothing would go to a retry topic, so use pause"},
 		rule{atomic && g.Processing != Inline, "processing", fmt.Sprintf("commit: %s stores each offset with its effect, which a pool cannot do in order: use inline", g.Commit)},
+		rule{g.Commit == Transactional && g.Membership == Manual, "membership", "a transactional commit is fenced by the group: use dynamic or static"},
+		rule{g.Commit == Transactional && g.Rewind != nil, "rewind", "a transactional consumer's position belongs to its transactions: leave it out"},
 		rule{g.Unfenced && g.Commit != InSink, "unfenced", "only offsets in the sink are fenced there: set commit to in-sink, or leave it out"},
 		rule{g.AbortPercent > 0 && g.Commit != Transactional, "abort-percent", "there are no transactions to abort: set commit to transactional, or leave it out"},
 	)

@@ -1,0 +1,71 @@
+package produce
+
+import (
+	"hash/crc32"
+	"hash/fnv"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/ordeal-harness/ordeal/workloads/internal/record"
+	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
+)
+
+// options translates Kafka's producer properties.
+func options(p spec.Producers, partitioner string) []kgo.Opt {
+	c := p.Config
+	opts := []kgo.Opt{
+		kgo.RequiredAcks(map[spec.Acks]kgo.Acks{spec.AcksAll: kgo.AllISRAcks(), spec.AcksOne: kgo.LeaderAck(), spec.AcksNone: kgo.NoAck()}[c.Acks]),
+		kgo.RecordPartitioner(Partitioner(partitioner, p.Payload)),
+		kgo.RecordRetries(*c.Retries),
+		kgo.ProducerLinger(spec.Millis(*c.Linger)),
+		// Kafka's batch.size lets one large record through, and franz-go's limit does not.
+		kgo.ProducerBatchMaxBytes(int32(max(c.BatchSize, p.RecordSize+512))),
+		kgo.ProduceRequestTimeout(spec.Millis(c.RequestTimeout)),
+		kgo.RecordDeliveryTimeout(spec.Millis(c.DeliveryTimeout)),
+		kgo.MaxBufferedRecords(50_000), kgo.MaxBufferedBytes(32 << 20),
+		kgo.ProducerBatchCompression(map[string]kgo.CompressionCodec{
+			"none": kgo.NoCompression(), "gzip": kgo.GzipCompression(), "snappy": kgo.SnappyCompression(),
+			"lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression(),
+		}[c.Compression]),
+	}
+	if !*c.Idempotence {
+		opts = append(opts, kgo.DisableIdempotentWrite(), kgo.MaxProduceRequestsInflightPerBroker(c.InFlight))
+	}
+	return opts
+}
+
+// Partitioner returns the partitioner of that name. The hashes spread records without a key by batch.
+func Partitioner(name, payload string) kgo.Partitioner {
+	custom := func(rule func(record.Record) int) kgo.Partitioner {
+		return kgo.BasicConsistentPartitioner(func(string) func(*kgo.Record, int) int {
+			return func(r *kgo.Record, partitions int) int { return rule(record.Get(r.Value)) % partitions }
+		})
+	}
+	switch name {
+	case "crc32":
+		return kgo.StickyKeyPartitioner(kgo.SaramaHasher(crc32.ChecksumIEEE))
+	case "fnv1a":
+		return kgo.StickyKeyPartitioner(kgo.SaramaCompatHasher(func(key []byte) uint32 {
+			hash := fnv.New32a()
+			_, _ = hash.Write(key)
+			return hash.Sum32()
+		}))
+	case "round-robin":
+		return kgo.RoundRobinPartitioner()
+	case "sticky":
+		return kgo.StickyPartitioner()
+	case "by-entity":
+		return custom(func(r record.Record) int { return int(r.Entity) })
+	case "by-type":
+		return custom(func(r record.Record) int {
+			switch {
+			case payload == spec.Statuses:
+				return int(r.Value) - 1
+			case r.Value < 0:
+				return 1
+			}
+			return 0
+		})
+	}
+	return kgo.StickyKeyPartitioner(nil) // murmur2
+}

@@ -1,0 +1,68 @@
+// Package record lays out the value of a Kafka record, so that any reader can tell which send it
+// came from, even if its Kafka key is empty.
+package record
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+)
+
+// Size is the length of the shortest value. A longer one is padded.
+const Size = 32
+
+const (
+	sound    = 0xD1
+	poisoned = 0xD0
+	sumAt    = Size - 4
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Record is what a value says.
+type Record struct {
+	ID uint64
+	// Origin is the ID of the producers' record that this one derives from, or its own.
+	Origin   uint64
+	Entity   uint32
+	Seq      uint32
+	Producer uint16
+	// Value is an amount, or a status counted from 1.
+	Value int8
+	// Poisoned marks a record whose body no application can use. Its envelope can still be read.
+	Poisoned bool
+}
+
+// Put writes r at the start of value, and returns the record's checksum.
+func (r Record) Put(key, value []byte) uint32 {
+	value[0], value[1] = sound, byte(r.Value)
+	if r.Poisoned {
+		value[0] = poisoned
+	}
+	binary.BigEndian.PutUint16(value[2:], r.Producer)
+	binary.BigEndian.PutUint32(value[4:], r.Entity)
+	binary.BigEndian.PutUint64(value[8:], r.ID)
+	binary.BigEndian.PutUint64(value[16:], r.Origin)
+	binary.BigEndian.PutUint32(value[24:], r.Seq)
+	sum := Sum(key, value)
+	binary.BigEndian.PutUint32(value[sumAt:], sum)
+	return sum
+}
+
+// Get reads a value. It returns the zero Record for one that Put did not write.
+func Get(value []byte) Record {
+	if len(value) < Size || value[0] != sound && value[0] != poisoned {
+		return Record{}
+	}
+	return Record{
+		Poisoned: value[0] == poisoned, Value: int8(value[1]),
+		Producer: binary.BigEndian.Uint16(value[2:]), Entity: binary.BigEndian.Uint32(value[4:]),
+		ID: binary.BigEndian.Uint64(value[8:]), Origin: binary.BigEndian.Uint64(value[16:]),
+		Seq: binary.BigEndian.Uint32(value[24:]),
+	}
+}
+
+// Sum computes the checksum of a record as it was sent or read. It leaves out the stored one.
+func Sum(key, value []byte) uint32 {
+	sum := crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value[:min(sumAt, len(value))])
+	return crc32.Update(sum, castagnoli, value[min(Size, len(value)):])
+}
