@@ -1,10 +1,17 @@
 package checker
 
 import (
-	"errors"
+	"runtime"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
 	"github.com/ordeal-harness/ordeal/history"
 )
+
+// resultVersion is the version of result.json.
+const resultVersion = 1
 
 // Options are laid over the claim in a history's header. The zero value keeps that claim.
 type Options struct {
@@ -16,10 +23,72 @@ type Options struct {
 	Thorough bool
 }
 
-// Judge reads r to its end and judges it. It does not close r.
-func Judge(r *history.Reader, opts Options) (*Result, error) {
-	if _, err := overlay(r.Header().Claim, opts); err != nil {
+// check is one line of Result.Checks.
+type check struct {
+	name string
+	// finds are the anomalies that it looks for. A claim that forbids one needs the check.
+	finds []anomaly.Kind
+	run   func(*inquiry)
+}
+
+func allChecks() []check {
+	type kinds = []anomaly.Kind
+	return []check{
+		{"durability", kinds{anomaly.LostWrite, anomaly.Unseen}, (*inquiry).durability},
+		{"single-copy", kinds{anomaly.DuplicateWrite}, (*inquiry).singleCopy},
+		{"authenticity", kinds{anomaly.Phantom}, (*inquiry).authenticity},
+		{"offsets", kinds{anomaly.OffsetConflict}, (*inquiry).offsets},
+		{"write-order", kinds{anomaly.WriteReorder}, (*inquiry).writeOrder},
+		{"key-placement", kinds{anomaly.KeySplit}, (*inquiry).keyPlacement},
+		{"poll-order", kinds{anomaly.PollSkip, anomaly.PollRewind}, (*inquiry).pollOrder},
+		{"key-order", kinds{anomaly.KeyReorder}, (*inquiry).keyOrder},
+		{"total-order", kinds{anomaly.TotalReorder}, (*inquiry).totalOrder},
+		{"delivery", kinds{anomaly.LostDelivery}, (*inquiry).delivery},
+		{"single-effect", kinds{anomaly.Redelivery}, (*inquiry).singleEffect},
+		{"sink-state", kinds{anomaly.WrongState}, (*inquiry).sinkState},
+		{"ownership", kinds{anomaly.DualOwner}, (*inquiry).ownership},
+		{"isolation", kinds{anomaly.AbortedRead, anomaly.UncommittedRead}, (*inquiry).isolation},
+		{"atomicity", kinds{anomaly.TornTransaction}, (*inquiry).atomicity},
+		{"read-cycles", kinds{anomaly.ReadCycle}, (*inquiry).readCycles},
+		{"append-order", kinds{anomaly.NotLinearizable}, (*inquiry).appendOrder},
+		{"porcupine", nil, (*inquiry).linearizability},
+		{"progress", kinds{anomaly.Stall}, (*inquiry).progress},
+	}
+}
+
+// Judge reads r to its end and judges it. It does not close r. An error means that the claim or
+// the history is not fit to be judged.
+func Judge(r *history.Reader, opts Options) (*Result, error) { return judge(r, opts, allChecks()) }
+
+func judge(r *history.Reader, opts Options, checks []check) (*Result, error) {
+	claim, err := overlay(r.Header().Claim, opts)
+	if err != nil {
 		return nil, err
 	}
-	return nil, errors.New("the checks are not written yet")
+	f, err := facts.Read(r)
+	if err != nil {
+		return nil, err
+	}
+	h := f.Header
+	result := &Result{Version: resultVersion, Scenario: h.Scenario, Seed: h.Seed, Cluster: h.Cluster, Claim: claim, Settings: h.Settings}
+	shared := newTrial(f, policy(claim), opts.Thorough)
+	inquiries := make([]*inquiry, len(checks))
+	var work errgroup.Group
+	work.SetLimit(runtime.GOMAXPROCS(0))
+	work.Go(func() error {
+		result.Counts, result.Timeline, result.Price = measure(f)
+		return nil
+	})
+	for i, c := range checks {
+		inquiries[i] = &inquiry{trial: shared, check: c}
+		work.Go(func() error {
+			c.run(inquiries[i])
+			return nil
+		})
+	}
+	_ = work.Wait() // none fails
+	result.Faults = tallyFaults(f)
+	shared.report(result, inquiries)
+	shared.conclude(result, inquiries)
+	return result, nil
 }

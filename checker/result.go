@@ -27,6 +27,7 @@ type Result struct {
 	Anomalies []Anomaly       `json:"anomalies"`
 	Checks    []Check         `json:"checks"`
 	Faults    []Fault         `json:"faults"`
+	Price     Price           `json:"price"`
 	// Settings repeats the history's header.
 	Settings map[string]map[string]string `json:"settings,omitempty"`
 	// Timeline is for plots, and is not part of result.json.
@@ -47,7 +48,8 @@ type Counts struct {
 	Processed int64 `json:"processed"`
 }
 
-// Anomaly is all that was found of one kind.
+// Anomaly is all that was found of one kind. A kind is listed twice if the claim allows only some
+// of its instances, the forbidden ones first.
 type Anomaly struct {
 	Kind string `json:"kind"`
 	// Count is exact, however few examples there are.
@@ -74,7 +76,9 @@ type Example struct {
 
 // Record is one record's part in an example. A time that does not apply is nil.
 type Record struct {
-	ID       uint64 `json:"id"`
+	ID uint64 `json:"id"`
+	// Source is the ID of the record that it was made from, if any.
+	Source   uint64 `json:"source,omitempty"`
 	Key      string `json:"key,omitempty"`
 	Producer string `json:"producer,omitempty"`
 	Seq      int64  `json:"seq"`
@@ -93,6 +97,8 @@ type Record struct {
 type Check struct {
 	Name     string `json:"name"`
 	Examined int64  `json:"examined"`
+	// Of is how much there was to examine, if the check takes a sample.
+	Of int64 `json:"of,omitempty"`
 	// NotApplicable says why the workload or the format gives this check nothing to look at.
 	NotApplicable string `json:"not_applicable,omitempty"`
 }

@@ -103,6 +103,8 @@ const (
 	Phase
 	// Problem is a reason, seen by the harness, why the run cannot pass: Text.
 	Problem
+	// Join says that a consumer started as a member of a group, with or without work: Client, Group.
+	Join
 )
 
 // The steps of a run, in order.

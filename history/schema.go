@@ -1,7 +1,7 @@
 package history
 
 // lastType is the highest Type.
-const lastType = Problem
+const lastType = Join
 
 // The fields of a line of JSON that are not in a row.
 const (
@@ -88,6 +88,7 @@ var schemas = [lastType + 1]schema{
 	Controller:     {"controller", withValue, 0},
 	Phase:          {"phase", withText, 0},
 	Problem:        {"problem", withText, 0},
+	Join:           {"join", withClient | withGroup, 0},
 }
 
 // truncatedType is the type of the line that ends the export of a truncated history.

@@ -58,6 +58,7 @@ type member struct {
 func (g *Group) newMember(s *seat) (m *member, err error) {
 	m = &member{Group: g, seat: s, label: g.nextLabel(s), life: rig.NewLife(g.ctx), parts: map[Place]*partition{}, lastCommit: time.Now()}
 	m.self = g.History.Name(m.label)
+	g.History.Record(history.Event{Type: history.Join, Client: m.self, Group: g.name})
 	// Callbacks may come at once, and they use the client.
 	m.state.Lock()
 	defer m.state.Unlock()

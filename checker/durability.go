@@ -1,0 +1,94 @@
+package checker
+
+import (
+	"fmt"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// loss is an acknowledged record that is provably gone, or that was never read.
+type loss struct {
+	record int32
+	proven bool
+}
+
+// durability: an acknowledged write stays in the log.
+//
+// The evidence is its absence from a final read that reached the end. A format without end offsets
+// has only this: nobody read it, although somebody read beyond it. A record that is missing from a
+// read which stopped short is a backlog, and one with an unknown outcome was never promised.
+func (q *inquiry) durability() {
+	for record := range q.Sent {
+		if q.Acked(record) != facts.Never {
+			q.examined++
+		}
+	}
+	for _, l := range q.losses() {
+		record, kind, fate := int(l.record), anomaly.Unseen, "nobody read it"
+		if l.proven {
+			kind, fate = anomaly.LostWrite, "the final read does not have it"
+			if q.Imported() {
+				fate = "nobody read it although a higher offset was read"
+			}
+		}
+		q.note(kind, false, func() clue {
+			end, at := q.EndOf(record), ""
+			if q.Placed(record) {
+				at = fmt.Sprintf(" at offset %d of %s", q.Ends.Offset.At(end), q.place(q.Ends.Partition.Int(end)))
+			}
+			return clue{
+				summary: fmt.Sprintf("%s was acknowledged%s, and %s", q.label(record), at, fate),
+				time:    q.Ends.Time.At(end), roles: []role{q.whole(record)},
+			}
+		})
+	}
+}
+
+func (t *trial) findLosses() (losses []loss) {
+	highest := make([]int64, len(t.Partitions))
+	for entry := 0; t.Imported() && entry < t.Log.Read; entry++ {
+		partition := t.Entries.Partition.Int(entry)
+		highest[partition] = max(highest[partition], t.Entries.Offset.At(entry))
+	}
+	for record := range t.Sent {
+		if t.Log.Holds(record) {
+			continue
+		}
+		switch acked, end := t.Acked(record), t.EndOf(record); {
+		case acked == facts.Never:
+		case t.Absent(record, acked):
+			losses = append(losses, loss{int32(record), true})
+		case !t.Log.Seen.Has(record):
+			passed := t.Placed(record) && t.Ends.Offset.At(end) < highest[t.Ends.Partition.Int(end)]
+			losses = append(losses, loss{int32(record), passed})
+		}
+	}
+	return losses
+}
+
+// findLossy marks the partitions whose conflicts, skips and rewinds the claim excuses: if it allows
+// lost writes, those that lost some, and those of which the history cannot say.
+func (t *trial) findLossy() []bool {
+	lossy := make([]bool, len(t.Partitions))
+	if t.policy.forbids(anomaly.LostWrite, false) {
+		return lossy
+	}
+	for _, l := range t.losses() {
+		if partition := t.Ends.Partition.Int(t.EndOf(int(l.record))); l.proven && partition >= 0 {
+			lossy[partition] = true
+		}
+	}
+	for row := range t.Polls.Len() {
+		// A record that was polled had been written, even if its producer never heard so.
+		record := t.Polls.Record(row)
+		if txn := t.TxnOf(record); record < t.Sent && (txn == nil || txn.Told == history.OK) && t.Absent(record, t.Polls.Position.At(row)) {
+			lossy[t.Polls.Partition.Int(row)] = true
+		}
+	}
+	for index, p := range t.Partitions {
+		lossy[index] = lossy[index] || !t.Imported() && !t.Log.Complete(p.Topic)
+	}
+	return lossy
+}

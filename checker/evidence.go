@@ -1,0 +1,145 @@
+package checker
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/column"
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// report lists the checks and what they found, with the examples' records described.
+func (t *trial) report(result *Result, inquiries []*inquiry) {
+	result.Anomalies, result.Pages = []Anomaly{}, map[string][]byte{}
+	var found [anomaly.Count][2]finding
+	named := column.NewBits(t.Records())
+	for _, q := range inquiries {
+		result.Checks = append(result.Checks, Check{Name: q.name, Examined: q.examined, Of: q.of, NotApplicable: q.notApplicable})
+		maps.Copy(result.Pages, q.pages)
+		for kind := range q.found {
+			for allowed, f := range q.found[kind] {
+				all := &found[kind][allowed]
+				all.count, all.examples = all.count+f.count, append(all.examples, f.examples...)
+				for _, c := range f.examples {
+					for _, r := range c.roles {
+						named.Add(r.record)
+					}
+				}
+			}
+		}
+	}
+	polled, processed := firstSightings(&t.Polls, named), firstSightings(&t.Processes, named)
+	for kind := range anomaly.Count {
+		for allowed, f := range found[kind] {
+			if f.count == 0 {
+				continue
+			}
+			a := Anomaly{Kind: kind.String(), Count: f.count, Allowed: allowed == 1, Meaning: kind.Meaning()}
+			for _, c := range f.examples[:min(len(f.examples), maxExamples)] {
+				a.Examples = append(a.Examples, t.example(c, polled, processed, result.Faults))
+			}
+			result.Anomalies = append(result.Anomalies, a)
+		}
+	}
+}
+
+// firstSightings returns the first row of each of these records.
+func firstSightings(in *facts.Sightings, records column.Bits) map[int]int {
+	rows := map[int]int{}
+	for row := in.Len() - 1; row >= 0; row-- {
+		if record := in.Record(row); records.Has(record) {
+			rows[record] = row
+		}
+	}
+	return rows
+}
+
+func (t *trial) example(c clue, polled, processed map[int]int, faults []Fault) Example {
+	e := Example{Summary: c.summary, Time: seconds(c.time), Events: c.events, Page: c.page}
+	from, to := e.Time, e.Time
+	for _, r := range c.roles {
+		record, events := t.describe(r, polled, processed)
+		e.Records, e.Events = append(e.Records, record), append(e.Events, events...)
+		for _, at := range []*float64{record.Sent, record.Acked, record.Polled, record.Processed} {
+			if at != nil {
+				from, to = min(from, *at), max(to, *at)
+			}
+		}
+	}
+	slices.Sort(e.Events)
+	e.Events = slices.Compact(e.Events)
+	for _, fault := range faults {
+		for _, firing := range fault.Firings {
+			if firing.Start <= to && from <= firing.End && len(e.Faults) < 2*maxExamples {
+				e.Faults = append(e.Faults, strings.TrimSuffix(fmt.Sprintf("%s at %.2f s: %s", firing.Kind, firing.Start, firing.Target), ": "))
+			}
+		}
+	}
+	return e
+}
+
+// describe returns a record's part in an example, and the positions of its events.
+func (t *trial) describe(r role, polled, processed map[int]int) (out Record, events []int64) {
+	out = Record{ID: t.ID(r.record), Topic: t.text(t.Sends.Topic.At(r.record)), Partition: history.NoPartition, Offset: history.NoOffset}
+	stamp := func(s *facts.Stamps, row int) *float64 {
+		events = append(events, s.Position.At(row))
+		return new(seconds(s.Time.At(row)))
+	}
+	locate := func(partition int, offset int64) {
+		out.Topic, out.Partition, out.Offset = t.Text(t.Partitions[partition].Topic), t.Partitions[partition].ID, offset
+	}
+	if r.record < t.Sent {
+		out.Key, out.Producer, out.Seq = t.text(t.Sends.Key.At(r.record)), t.text(t.Sends.Client.At(r.record)), t.Sends.Seq.At(r.record)
+		out.Sent = stamp(&t.Sends.Stamps, r.record)
+		if source := t.Source(r.record); source != r.record {
+			out.Source = t.ID(source)
+		}
+	}
+	if end := t.EndOf(r.record); t.Outcome(r.record) == history.OK {
+		if out.Acked = stamp(&t.Ends.Stamps, end); t.Ends.Partition.Int(end) >= 0 {
+			locate(t.Ends.Partition.Int(end), t.Ends.Offset.At(end))
+		}
+	}
+	if r.in != nil {
+		locate(r.in.Partition.Int(r.row), r.in.Offset.At(r.row))
+		events = append(events, r.in.Position.At(r.row))
+	}
+	// own returns the role's own row of a table, or else the record's first, if that is at the same offset.
+	own := func(in *facts.Sightings, first map[int]int) (int, bool) {
+		if r.in == in {
+			return r.row, true
+		}
+		row, seen := first[r.record]
+		return row, seen && (out.Offset < 0 || in.Offset.At(row) == out.Offset)
+	}
+	if row, seen := own(&t.Polls, polled); seen {
+		out.Polled, out.Consumer = stamp(&t.Polls.Stamps, row), t.text(t.Polls.Client.At(row))
+	}
+	if row, seen := own(&t.Processes, processed); seen && r.in != &t.Polls {
+		out.Processed, out.Consumer = stamp(&t.Processes.Stamps, row), t.text(t.Processes.Client.At(row))
+	}
+	return out, events
+}
+
+func seconds(microseconds int64) float64 { return float64(microseconds) / 1e6 }
+
+// span puts a length of time into words.
+func span(microseconds int64) string {
+	d := time.Duration(microseconds) * time.Microsecond
+	if d >= 10*time.Millisecond {
+		d = d.Round(time.Millisecond)
+	}
+	return d.String()
+}
+
+func counted(count int64, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}

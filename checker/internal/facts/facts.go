@@ -1,0 +1,194 @@
+// Package facts reads a history once into columns, and derives what all checks share: how each
+// transaction ended, what the log holds, and which processings took hold. It judges nothing.
+//
+// A record is a row of Sends. A position is an event's index in the history, and so its place in
+// real time. A time is in microseconds, and never goes back.
+package facts
+
+import (
+	"github.com/ordeal-harness/ordeal/checker/internal/column"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// Never is a position or a time after all others.
+const Never = int64(1) << 62
+
+// Facts is one history. It does not change once Read has returned it.
+type Facts struct {
+	Header    history.Header
+	Truncated bool
+	Text      func(history.Name) string
+	// Events counts the events, and Names is above every Name in them. End is the last one's time.
+	Events int64
+	Names  int
+	End    int64
+
+	Sends Sends
+	// Sent counts the records that have a Send. Those after them were only read.
+	Sent int
+	Ends Ends
+	// Polls and Processes are those events. Entries is what the log is made of.
+	Polls, Processes, Entries Sightings
+	// Altered lists the sightings whose checksum or topic is not the Send's.
+	Altered []Alteration
+	// Jumps lists the polls that did not directly follow their consumer's last in that partition.
+	Jumps []Jump
+	// Txns holds the transactions from index 1.
+	Txns       []Txn
+	Partitions []Partition
+	// Others holds the events that are not about one record.
+	Others []Placed
+	// Probes holds each Probe with how long nothing had moved when it began.
+	Probes []Probe
+
+	Log    Log
+	Groups []*Group
+
+	partitions map[uint64]int
+	ids        column.Index
+	// ends holds each record's row in Ends, plus one.
+	ends column.Paged[int32]
+}
+
+// Stamps say when each row's event happened.
+type Stamps struct{ Position, Time column.Packed }
+
+// Sends has a row for each record.
+type Sends struct {
+	Stamps
+	Client, Topic, Key, Seq, Sum, Value, Txn column.Packed
+	// source and root are distances back, so that records which derive from nothing cost nothing.
+	source, root column.Packed
+}
+
+// Ends has a row for each Sent. Partition is an index of Facts.Partitions, or -1.
+type Ends struct {
+	Stamps
+	Outcome, Partition, Offset column.Packed
+}
+
+// Sightings has a row for each time that a record was seen at an offset. Each table fills the
+// columns that its events have.
+type Sightings struct {
+	Stamps
+	Partition, Offset, Client, Group, Op, Txn column.Packed
+	// record is negative for one that had no Send yet. It then leads to late.
+	record column.Packed
+	late   []int32
+}
+
+// Len returns the number of rows.
+func (s *Sightings) Len() int { return s.record.Len() }
+
+// Record returns the record that a row saw.
+func (s *Sightings) Record(row int) int {
+	record := s.record.Int(row)
+	if record < 0 {
+		return int(s.late[-record-1])
+	}
+	return record
+}
+
+// Alteration is a sighting that does not match its Send.
+type Alteration struct {
+	In         *Sightings
+	Row        int
+	WrongTopic bool
+}
+
+// Jump is a row of Polls that is not the next offset. From is the row that it is measured against:
+// the last for a step back, and the highest for a step forward.
+type Jump struct{ From, To int32 }
+
+// Txn is a transaction.
+type Txn struct {
+	ID uint64
+	// Commit and End are the positions of TxnCommit and TxnEnd, or Never. EndTime is the latter's time.
+	Commit, End, EndTime int64
+	// Told is what the client was told, if anything. Fate adds what the log settles.
+	Told, Fate   history.Outcome
+	abortInvoked bool
+}
+
+// Partition is a partition of a topic.
+type Partition struct {
+	Topic history.Name
+	ID    int32
+	// End is the last LogEnd or -1, and EndPosition where it stands. Reached is the highest ReadEnd or -1.
+	End, EndPosition, Reached int64
+	// Final says that the final read took it on.
+	Final bool
+}
+
+// Placed is an event with its position.
+type Placed struct {
+	history.Event
+	Position int64
+}
+
+// Probe is a Probe event.
+type Probe struct {
+	Placed
+	Quiet int64
+}
+
+// Records returns the number of records.
+func (f *Facts) Records() int { return f.ids.Len() }
+
+// ID returns a record's ID.
+func (f *Facts) ID(record int) uint64 { return f.ids.ID(record) }
+
+// Imported says whether another tool recorded the history, in a format without end offsets.
+func (f *Facts) Imported() bool { return f.Header.Origin != "" }
+
+// Root returns the record that a record derives from in the end, which may be itself.
+func (f *Facts) Root(record int) int { return record - f.Sends.root.Int(record) }
+
+// Source returns the record that a record was made from, or itself.
+func (f *Facts) Source(record int) int { return record - f.Sends.source.Int(record) }
+
+// EndOf returns a record's row in Ends, or -1.
+func (f *Facts) EndOf(record int) int { return int(*f.ends.At(record)) - 1 }
+
+// TxnOf returns a record's transaction, or nil.
+func (f *Facts) TxnOf(record int) *Txn {
+	if txn := f.Sends.Txn.Int(record); txn > 0 {
+		return &f.Txns[txn]
+	}
+	return nil
+}
+
+// Outcome returns how a record's send ended, whatever became of its transaction.
+func (f *Facts) Outcome(record int) history.Outcome {
+	if end := f.EndOf(record); end >= 0 {
+		return history.Outcome(f.Ends.Outcome.At(end))
+	}
+	return history.Unknown
+}
+
+// Aborted says that a record must not be read: its send failed, or its transaction was aborted.
+func (f *Facts) Aborted(record int) bool {
+	txn := f.TxnOf(record)
+	return f.Outcome(record) == history.Fail || txn != nil && txn.Told == history.Fail
+}
+
+// Acked returns the position at which a record was acknowledged, or Never. In a transaction that
+// is its commit.
+func (f *Facts) Acked(record int) int64 {
+	if f.Outcome(record) != history.OK {
+		return Never
+	}
+	position, txn := f.Ends.Position.At(f.EndOf(record)), f.TxnOf(record)
+	switch {
+	case txn == nil:
+		return position
+	case txn.Told == history.OK, f.Imported() && txn.Fate == history.OK:
+		return max(position, txn.End)
+	}
+	return Never
+}
+
+// Placed says that a broker gave a record an offset, which one that was sent with acks=0 lacks.
+func (f *Facts) Placed(record int) bool {
+	return f.Outcome(record) == history.OK && f.Ends.Offset.At(f.EndOf(record)) >= 0
+}

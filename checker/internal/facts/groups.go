@@ -1,0 +1,102 @@
+package facts
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/column"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// Group is what one consumer group processed. Processing a derived record processes its root.
+type Group struct {
+	history.Group
+	// Declared says that the header lists it, and so what it owes.
+	Declared bool
+	// Firsts holds the rows of Processes at which a root first took effect, Repeats the later ones.
+	Firsts, Repeats []int32
+	// Done holds the roots that took effect, and Maybe those in a transaction of unknown fate.
+	Done, Maybe column.Bits
+	// Drained holds its last Drained offset in each partition, and State each entity's last State.
+	Drained map[int]int64
+	State   map[history.Name]*Placed
+	// Owed holds the partitions of its topics.
+	Owed []int
+}
+
+// maxGroups bounds the memory of a history that names ever more groups.
+const maxGroups = 256
+
+var errTooManyGroups = fmt.Errorf("the history has more than %d consumer groups, the limit", maxGroups)
+
+func (r *reader) gatherGroups() error {
+	byText, byName := map[string]*Group{}, map[history.Name]*Group{}
+	add := func(described history.Group, declared bool) *Group {
+		g := byText[described.Name]
+		if g == nil {
+			g = &Group{
+				Group: described, Declared: declared, Done: column.NewBits(r.Records()), Maybe: column.NewBits(r.Records()),
+				Drained: map[int]int64{}, State: map[history.Name]*Placed{},
+			}
+			byText[g.Name], r.Groups = g, append(r.Groups, g)
+		}
+		return g
+	}
+	named := func(name history.Name) *Group {
+		if byName[name] == nil {
+			byName[name] = add(history.Group{Name: r.Text(name)}, false)
+		}
+		return byName[name]
+	}
+	for _, described := range r.Header.Groups {
+		if len(r.Groups) > maxGroups {
+			return errTooManyGroups
+		}
+		if byText[described.Name] != nil {
+			return fmt.Errorf("the header lists the group %q twice", described.Name)
+		}
+		g := add(described, true)
+		for index, p := range r.Partitions {
+			if slices.Contains(g.Topics, r.Text(p.Topic)) {
+				g.Owed = append(g.Owed, index)
+			}
+		}
+	}
+	for i := 0; i < len(r.Others) && len(r.Groups) <= maxGroups; i++ {
+		switch e := &r.Others[i]; e.Type {
+		case history.Drained:
+			named(e.Group).Drained[r.PartitionOf(e)] = e.Offset
+		case history.State:
+			named(e.Group).State[e.Key] = e
+		}
+	}
+	var g *Group
+	for row, last := 0, -1; row < r.Processes.Len() && len(r.Groups) <= maxGroups; row++ {
+		if name := r.Processes.Group.Int(row); name != last {
+			g, last = named(history.Name(name)), name
+		}
+		r.credit(g, row)
+	}
+	if len(r.Groups) > maxGroups {
+		return errTooManyGroups
+	}
+	return nil
+}
+
+func (r *reader) credit(g *Group, row int) {
+	root, fate := r.Root(r.Processes.Record(row)), history.OK
+	if txn := r.Processes.Txn.Int(row); txn > 0 {
+		fate = r.Txns[txn].Fate
+	}
+	switch {
+	case fate == history.Unknown:
+		g.Maybe.Add(root)
+	case fate == history.Fail:
+	case !g.Done.Add(root):
+		g.Repeats = append(g.Repeats, int32(row))
+	case g.Firsts == nil:
+		g.Firsts = append(make([]int32, 0, min(r.Records(), r.Processes.Len())/len(r.Groups)), int32(row))
+	default:
+		g.Firsts = append(g.Firsts, int32(row))
+	}
+}

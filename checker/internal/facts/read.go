@@ -1,0 +1,301 @@
+package facts
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// maxEvents keeps every row within 32 bits.
+const maxEvents = math.MaxInt32
+
+// reader is the state of the one pass over a history.
+type reader struct {
+	*Facts
+	position, now int64
+	// moved is the last time at which work got done, or the run took a step.
+	moved int64
+
+	// lastPlace and lastPartition remember the last look-up.
+	lastPlace     uint64
+	lastPartition int
+	txns          map[uint64]int
+	strangers     []stranger
+
+	cursors map[uint64]*cursor
+	// crashes counts each client's.
+	crashes map[history.Name]int32
+}
+
+// stranger is a sighting of a record that had no Send yet.
+type stranger struct {
+	in    *Sightings
+	row   int
+	id    uint64
+	sum   uint32
+	topic history.Name
+}
+
+// cursor is where a consumer stands in a partition.
+type cursor struct {
+	last, high       int64
+	lastRow, highRow int32
+	crashes          int32
+	// known is false after anything that lets the next record be any.
+	known bool
+}
+
+// Read reads a history to its end.
+func Read(from *history.Reader) (*Facts, error) {
+	r := &reader{
+		Facts:         &Facts{Header: from.Header(), Text: from.Text, Txns: make([]Txn, 1), partitions: map[uint64]int{}},
+		lastPartition: -1, txns: map[uint64]int{}, cursors: map[uint64]*cursor{}, crashes: map[history.Name]int32{},
+	}
+	for {
+		events, err := from.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		if r.position+int64(len(events)) > maxEvents {
+			return nil, fmt.Errorf("the history has more than %d events, the limit; record a shorter run", maxEvents)
+		}
+		for i := range events {
+			if err := r.add(&events[i]); err != nil {
+				return nil, fmt.Errorf("event %d, counted from 0: %w", r.position, err)
+			}
+			r.position++
+		}
+	}
+	r.Events, r.End, r.Truncated = r.position, r.now, from.Truncated()
+	r.meetStrangers()
+	r.ids.Seal()
+	r.buildLog()
+	r.settleTxns()
+	return r.Facts, r.gatherGroups()
+}
+
+func (r *reader) add(e *history.Event) error {
+	r.now = max(r.now, e.Time.Microseconds())
+	r.Names = max(r.Names, int(max(e.Client, e.Group, e.Topic, e.Key))+1)
+	switch e.Type {
+	case history.Send:
+		return r.send(e)
+	case history.Sent:
+		return r.sent(e)
+	case history.Poll:
+		r.poll(e)
+	case history.Process:
+		r.sight(&r.Processes, e)
+		r.Processes.Client.Add(int(e.Client))
+		r.Processes.Group.Add(int(e.Group))
+		r.Processes.Txn.Add(r.txn(e.Txn))
+		if e.Txn == 0 {
+			r.moved = r.now
+		}
+	case history.Read:
+		partition := r.sight(&r.Entries, e)
+		r.Partitions[partition].Final = true
+	case history.TxnCommit, history.TxnAbort, history.TxnEnd:
+		r.stepTxn(e)
+	default:
+		r.other(e)
+	}
+	return nil
+}
+
+func (r *reader) stamp(s *Stamps) {
+	s.Position.Append(r.position)
+	s.Time.Append(r.now)
+}
+
+func (r *reader) send(e *history.Event) error {
+	if e.ID == 0 || r.ids.Find(e.ID) >= 0 {
+		return fmt.Errorf("a send has the id %d; each needs an id of its own, above 0", e.ID)
+	}
+	source := -1
+	if e.Source != 0 {
+		if source = r.ids.Find(e.Source); source < 0 {
+			return fmt.Errorf("record %d derives from record %d, which no earlier send has", e.ID, e.Source)
+		}
+	}
+	r.addRecord(e, source)
+	r.Sent++
+	return nil
+}
+
+func (r *reader) addRecord(e *history.Event, source int) int {
+	s, record := &r.Sends, r.ids.Add(e.ID)
+	r.stamp(&s.Stamps)
+	s.Client.Add(int(e.Client))
+	s.Topic.Add(int(e.Topic))
+	s.Key.Add(int(e.Key))
+	s.Seq.Append(e.Seq)
+	s.Sum.Append(int64(e.Sum))
+	s.Value.Append(e.Value)
+	s.Txn.Add(r.txn(e.Txn))
+	if source < 0 {
+		s.source.Add(0)
+		s.root.Add(0)
+	} else {
+		s.source.Add(record - source)
+		s.root.Add(record - r.Root(source))
+	}
+	r.ends.Append(0)
+	return record
+}
+
+func (r *reader) sent(e *history.Event) error {
+	record := r.ids.Find(e.ID)
+	switch {
+	case record < 0:
+		return fmt.Errorf("the send of record %d ends, and no earlier event began it", e.ID)
+	case r.EndOf(record) >= 0:
+		return fmt.Errorf("the send of record %d ends for the second time", e.ID)
+	case e.Outcome == 0:
+		return fmt.Errorf("the send of record %d ends with no outcome", e.ID)
+	}
+	partition, offset := -1, history.NoOffset
+	if e.Partition >= 0 {
+		partition, offset = r.partition(history.Name(r.Sends.Topic.At(record)), e.Partition), max(e.Offset, history.NoOffset)
+	}
+	r.stamp(&r.Ends.Stamps)
+	r.Ends.Outcome.Add(int(e.Outcome))
+	r.Ends.Partition.Add(partition)
+	r.Ends.Offset.Append(offset)
+	*r.ends.At(record) = int32(r.Ends.Outcome.Len())
+	if e.Outcome == history.OK && r.Sends.Txn.At(record) == 0 {
+		r.moved = r.now
+	}
+	return nil
+}
+
+// sight adds the columns that all sightings have, and returns the partition.
+func (r *reader) sight(in *Sightings, e *history.Event) int {
+	record, partition := r.ids.Find(e.ID), r.partition(e.Topic, e.Partition)
+	if record >= 0 {
+		r.compare(in, in.Len(), record, e.Sum, e.Topic)
+	} else {
+		r.strangers = append(r.strangers, stranger{in, in.Len(), e.ID, e.Sum, e.Topic})
+		in.late = append(in.late, 0)
+		record = -len(in.late)
+	}
+	r.stamp(&in.Stamps)
+	in.record.Add(record)
+	in.Partition.Add(partition)
+	in.Offset.Append(max(e.Offset, history.NoOffset))
+	return partition
+}
+
+// compare takes a checksum of zero for one that was not given.
+func (r *reader) compare(in *Sightings, row, record int, sum uint32, topic history.Name) {
+	sent, wrongTopic := r.Sends.Sum.At(record), r.Sends.Topic.At(record) != int64(topic)
+	if wrongTopic || sum != 0 && sent != 0 && sent != int64(sum) {
+		r.Altered = append(r.Altered, Alteration{in, row, wrongTopic})
+	}
+}
+
+// meetStrangers gives a row to each record that was seen and never sent.
+func (r *reader) meetStrangers() {
+	for _, s := range r.strangers {
+		record := r.ids.Find(s.id)
+		if record < 0 {
+			record = r.addRecord(&history.Event{ID: s.id, Topic: s.topic}, -1)
+		} else if record < r.Sent {
+			r.compare(s.in, s.row, record, s.sum, s.topic)
+		}
+		s.in.late[-s.in.record.Int(s.row)-1] = int32(record)
+	}
+}
+
+func (r *reader) poll(e *history.Event) {
+	row := int32(r.Polls.Len())
+	partition := r.sight(&r.Polls, e)
+	r.Polls.Client.Add(int(e.Client))
+	r.Polls.Op.Append(int64(e.Op))
+	r.Polls.Txn.Add(r.txn(e.Txn))
+	if e.Offset < 0 {
+		r.unsettle(e.Client, partition)
+		return
+	}
+	key := uint64(e.Client)<<32 | uint64(partition)
+	c := r.cursors[key]
+	if c == nil {
+		c = new(cursor)
+		r.cursors[key] = c
+	}
+	if len(r.crashes) > 0 && c.crashes != r.crashes[e.Client] {
+		c.known, c.crashes = false, r.crashes[e.Client]
+	}
+	switch {
+	case !c.known:
+	case e.Offset <= c.last:
+		r.Jumps = append(r.Jumps, Jump{c.lastRow, row})
+	case e.Offset-1 > c.high:
+		r.Jumps = append(r.Jumps, Jump{c.highRow, row})
+	}
+	if !c.known || e.Offset > c.high {
+		c.high, c.highRow = e.Offset, row
+	}
+	c.known, c.last, c.lastRow = true, e.Offset, row
+}
+
+func (r *reader) unsettle(client history.Name, partition int) {
+	if c := r.cursors[uint64(client)<<32|uint64(partition)]; c != nil {
+		c.known = false
+	}
+}
+
+func (r *reader) other(e *history.Event) {
+	placed := Placed{*e, r.position}
+	placed.Time = time.Duration(r.now) * time.Microsecond
+	switch e.Type {
+	case history.Assign, history.Revoke, history.Seek:
+		r.unsettle(e.Client, r.partition(e.Topic, e.Partition))
+		if r.Imported() {
+			return // there are many, and they say nothing more
+		}
+	case history.Crash:
+		r.crashes[e.Client]++
+	case history.LogEnd:
+		index := r.partition(e.Topic, e.Partition)
+		p := &r.Partitions[index]
+		p.End, p.EndPosition, p.Final = e.Offset, r.position, true
+	case history.ReadEnd:
+		index := r.partition(e.Topic, e.Partition)
+		r.Partitions[index].Reached = max(r.Partitions[index].Reached, e.Offset)
+	case history.Keep, history.Leader, history.EndOffset, history.Commit, history.GroupOffset, history.Drained:
+		r.partition(e.Topic, e.Partition)
+	case history.Probe:
+		r.Probes = append(r.Probes, Probe{placed, e.Began.Microseconds() - r.moved})
+	case history.Phase, history.FaultEnd:
+		r.moved = r.now
+	}
+	r.Others = append(r.Others, placed)
+}
+
+func (r *reader) partition(topic history.Name, id int32) int {
+	place := placeOf(topic, id)
+	if place == r.lastPlace && r.lastPartition >= 0 {
+		return r.lastPartition
+	}
+	index, known := r.partitions[place]
+	if !known {
+		index = len(r.Partitions)
+		r.partitions[place] = index
+		r.Partitions = append(r.Partitions, Partition{Topic: topic, ID: id, End: -1, Reached: -1})
+	}
+	r.lastPlace, r.lastPartition = place, index
+	return index
+}
+
+func placeOf(topic history.Name, id int32) uint64 { return uint64(topic)<<32 | uint64(uint32(id)) }
+
+// PartitionOf returns the index of the partition that one of Others names.
+func (f *Facts) PartitionOf(e *Placed) int { return f.partitions[placeOf(e.Topic, e.Partition)] }

@@ -1,0 +1,68 @@
+package facts
+
+import "github.com/ordeal-harness/ordeal/history"
+
+// txn returns a transaction's index, which is 0 for none.
+func (r *reader) txn(id uint64) int {
+	if id == 0 {
+		return 0
+	}
+	if last := len(r.Txns) - 1; r.Txns[last].ID == id {
+		return last
+	}
+	index, known := r.txns[id]
+	if !known {
+		index = len(r.Txns)
+		r.txns[id] = index
+		r.Txns = append(r.Txns, Txn{ID: id, Commit: Never, End: Never})
+	}
+	return index
+}
+
+func (r *reader) stepTxn(e *history.Event) {
+	index := r.txn(e.Txn)
+	txn := &r.Txns[index]
+	switch e.Type {
+	case history.TxnCommit:
+		txn.Commit = min(txn.Commit, r.position)
+	case history.TxnAbort:
+		txn.abortInvoked = true
+	default:
+		txn.End, txn.EndTime, txn.Told = r.position, r.now, e.Outcome
+		if e.Outcome == history.OK {
+			txn.Commit, r.moved = min(txn.Commit, r.position), r.now
+		}
+	}
+}
+
+// settleTxns gives each transaction its fate. One whose commit got no answer has committed if the
+// log holds any of its records, and has not if a complete read found none that a broker had taken.
+func (r *reader) settleTxns() {
+	for i := range r.Txns {
+		txn := &r.Txns[i]
+		if txn.abortInvoked && txn.Commit == Never {
+			txn.Told = history.Fail
+		}
+		if txn.Fate = txn.Told; txn.Told == 0 {
+			txn.Fate = history.Unknown
+		}
+	}
+	if len(r.Txns) == 1 {
+		return
+	}
+	for record := range r.Sent {
+		if txn := r.TxnOf(record); txn != nil && txn.Fate == history.Unknown && txn.Commit != Never && r.Log.Holds(record) {
+			txn.Fate = history.OK
+		}
+	}
+	for record := range r.Sent {
+		if txn := r.TxnOf(record); txn != nil && txn.Fate == history.Unknown && r.Absent(record, r.Sends.Position.At(record)) {
+			txn.Fate = history.Fail
+		}
+	}
+	for i := range r.Txns {
+		if txn := &r.Txns[i]; txn.Fate == history.Unknown && txn.Commit == Never {
+			txn.Fate = history.Fail // nobody has asked for it to commit
+		}
+	}
+}

@@ -1,0 +1,92 @@
+// Package graph finds the cycles of a directed graph. It uses no recursion, since a history's chain
+// of transactions can be millions long, and its answers depend only on the order of the edges.
+package graph
+
+import (
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/column"
+)
+
+// Edge leads from one node to another.
+type Edge struct{ From, To int32 }
+
+// Graph is a set of edges between nodes that are numbered from 0.
+type Graph struct {
+	nodes int
+	edges []Edge
+	out   column.Groups
+}
+
+// New returns a graph that has no edge from a node to itself.
+func New(nodes int, edges []Edge) *Graph {
+	return &Graph{nodes, edges, column.GroupBy(len(edges), nodes, func(edge int) int { return int(edges[edge].From) })}
+}
+
+// Knots returns the lowest node of each set of nodes that all reach each other, by Tarjan's method.
+func (g *Graph) Knots() (knots []int32) {
+	const closed = int32(1<<31 - 1)
+	type frame struct{ node, next, order int32 }
+	low := make([]int32, g.nodes) // zero until a node is visited
+	var path []frame
+	var open []int32
+	visits := int32(0)
+	enter := func(node int32) {
+		visits++
+		low[node], path, open = visits, append(path, frame{node, 0, visits}), append(open, node)
+	}
+	for root := range int32(g.nodes) {
+		if low[root] == 0 {
+			enter(root)
+		}
+		for len(path) > 0 {
+			top := &path[len(path)-1]
+			if out := g.out.Of(int(top.node)); int(top.next) < len(out) {
+				if to := g.edges[out[top.next]].To; low[to] == 0 {
+					enter(to) // this edge is looked at again afterwards
+				} else {
+					low[top.node] = min(low[top.node], low[to])
+					top.next++
+				}
+				continue
+			}
+			if path = path[:len(path)-1]; low[top.node] != top.order {
+				continue
+			}
+			at := len(open) - 1
+			for open[at] != top.node {
+				at--
+			}
+			if len(open)-at > 1 {
+				knots = append(knots, slices.Min(open[at:]))
+			}
+			for _, node := range open[at:] {
+				low[node] = closed
+			}
+			open = open[:at]
+		}
+	}
+	slices.Sort(knots)
+	return knots
+}
+
+// Cycle returns the edges, by index, of a shortest cycle through a node that Knots returned.
+func (g *Graph) Cycle(node int32) (cycle []int32) {
+	reachedBy := map[int32]int32{}
+	for queue := []int32{node}; len(queue) > 0; queue = queue[1:] {
+		for _, edge := range g.out.Of(int(queue[0])) {
+			to := g.edges[edge].To
+			if to == node {
+				for cycle = append(cycle, edge); g.edges[edge].From != node; cycle = append(cycle, edge) {
+					edge = reachedBy[g.edges[edge].From]
+				}
+				slices.Reverse(cycle)
+				return cycle
+			}
+			if _, reached := reachedBy[to]; !reached {
+				reachedBy[to], queue = edge, append(queue, to)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+// Package histogram gives quantiles of any number of values in fixed memory.
+package histogram
+
+import (
+	"math"
+	"math/bits"
+)
+
+// Each power of two has 1<<precision buckets, so a quantile is off by under 2%.
+const precision = 6
+
+// Histogram counts values that are not negative. The zero value is empty.
+type Histogram struct {
+	buckets    []int64
+	count, max int64
+}
+
+// Add counts a value.
+func (h *Histogram) Add(value int64) {
+	value = max(value, 0)
+	shift := max(bits.Len64(uint64(value))-precision-1, 0)
+	bucket := shift<<precision + int(value>>shift)
+	if bucket >= len(h.buckets) {
+		h.buckets = append(h.buckets, make([]int64, bucket+1-len(h.buckets))...)
+	}
+	h.buckets[bucket]++
+	h.count, h.max = h.count+1, max(h.max, value)
+}
+
+// Max returns the highest value, or 0.
+func (h *Histogram) Max() int64 { return h.max }
+
+// Quantile returns the lowest value of the bucket that holds a share of the values, or 0.
+func (h *Histogram) Quantile(share float64) int64 {
+	rank := int64(math.Ceil(share * float64(h.count)))
+	for bucket, count := range h.buckets {
+		if rank -= count; rank <= 0 {
+			shift := max(bucket>>precision-1, 0)
+			return int64(bucket-shift<<precision) << shift
+		}
+	}
+	return 0
+}

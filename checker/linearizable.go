@@ -1,0 +1,225 @@
+package checker
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/checker/internal/linear"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+const (
+	// windowEntries of a log, or windowReads of a committed offset, make a window.
+	windowEntries = 64
+	windowReads   = 4
+	// maxWindowOps is where a window is given up without a search.
+	maxWindowOps = 2000
+	// sampledWindows of each sort are tried, unless the check is thorough.
+	sampledWindows = 96
+)
+
+// linearizability: appends, end offsets and committed offsets fit one order in real time.
+//
+// porcupine searches for that order in short windows. The log settles where an unknown send stands,
+// and such a send, like an unknown commit, may take effect at any later time. Appends that fit no
+// order are counted by appendOrder, and get their picture here. A stale read is excused, since a
+// deposed leader or coordinator may serve one.
+func (q *inquiry) linearizability() {
+	q.pages = map[string][]byte{}
+	reads := map[int][]*facts.Placed{}
+	for i := range q.Others {
+		if e := &q.Others[i]; e.Type == history.EndOffset {
+			reads[q.PartitionOf(e)] = append(reads[q.PartitionOf(e)], e)
+			q.of++
+		}
+	}
+	q.of += int64(q.Entries.Len())
+	windows := 0
+	for partition := range q.Partitions {
+		windows += len(q.Log.Of(partition))/windowEntries + 1
+	}
+	take, drawn := q.sample(windows), 0
+	for partition := range q.Partitions {
+		q.lateAppends(partition, func(late, early int) {
+			if drawn++; drawn <= maxExamples {
+				q.pages[appendPage(drawn)] = q.appendWindow(partition, late, early).Page()
+			}
+		})
+		q.searchLog(partition, reads[partition], take)
+	}
+	q.searchCommits()
+}
+
+// appendPage names the page of appendOrder's nth example.
+func appendPage(n int) string { return fmt.Sprintf("porcupine-appends-%d.html", n) }
+
+// sample returns a function that says yes to an even sample of that many calls, the first included.
+func (q *inquiry) sample(windows int) func() bool {
+	stride, calls := windows/sampledWindows+1, -1
+	return func() bool {
+		calls++
+		return q.thorough || q.policy.names(anomaly.NotLinearizable) || calls%stride == 0
+	}
+}
+
+// appends returns the first copies among some entries as operations. With visible, an append ends
+// when readers can see it, which an acknowledgement promises only with acks=all.
+func (t *trial) appends(entries []int32, visible bool) (ops []linear.Op) {
+	weak := visible && slices.Contains([]string{"0", "1"}, t.Header.Settings["producer"]["acks"])
+	for _, row := range entries {
+		record, offset := t.Entries.Record(int(row)), t.Entries.Offset.At(int(row))
+		if t.Log.First(record) != int(row) || record >= t.Sent || t.Aborted(record) || len(ops) > 0 && ops[len(ops)-1].Offset == offset {
+			continue
+		}
+		op := linear.Op{Call: t.Sends.Time.At(record), Return: t.End + 1, Value: int64(len(ops)), Offset: offset}
+		if t.Placed(record) && !weak {
+			op.Return = t.Ends.Time.At(t.EndOf(record))
+		}
+		ops = append(ops, op)
+	}
+	return ops
+}
+
+// appendWindow holds two entries of a partition, and a few that follow each.
+func (t *trial) appendWindow(partition, late, early int) linear.Window {
+	const context = 4
+	rows := t.Log.Of(partition)
+	from, to := slices.Index(rows, int32(early)), slices.Index(rows, int32(late))
+	return linear.Window{Ops: t.appends(slices.Concat(rows[from:min(from+context, to)], rows[to:min(to+context, len(rows))]), false)}
+}
+
+func (q *inquiry) searchLog(partition int, reads []*facts.Placed, take func() bool) {
+	rows := q.Log.Of(partition)
+	slices.SortStableFunc(reads, func(a, b *facts.Placed) int { return cmp.Compare(a.Offset, b.Offset) })
+	for from := 0; from <= len(rows); from += windowEntries {
+		entries, count := rows[from:min(from+windowEntries, len(rows))], 0
+		// A read belongs to the window that holds the first entry which it did not see.
+		for count < len(reads) && (len(entries) < windowEntries || reads[count].Offset <= q.Entries.Offset.At(int(entries[len(entries)-1]))) {
+			count++
+		}
+		own := reads[:count]
+		if reads = reads[count:]; !take() {
+			continue
+		}
+		finished, ordered := linear.Window{Ops: q.appends(entries, false)}.Check()
+		if finished {
+			q.examined += int64(len(entries))
+		}
+		if !finished || !ordered || len(own) == 0 {
+			continue
+		}
+		w := linear.Window{Ops: q.appends(entries, true)}
+		appends := w.Ops
+		for _, e := range own {
+			seen, _ := slices.BinarySearchFunc(appends, e.Offset, func(op linear.Op, offset int64) int { return cmp.Compare(op.Offset, offset) })
+			w.Ops = append(w.Ops, readOp(e, int64(seen)))
+		}
+		q.searchReads(w, own, len(own), "end offsets of "+q.place(partition))
+	}
+}
+
+func readOp(e *facts.Placed, value int64) linear.Op {
+	return linear.Op{Call: min(e.Began, e.Time).Microseconds(), Return: e.Time.Microseconds(), Read: true, Value: value, Offset: e.Offset}
+}
+
+// searchReads checks a window whose writes are in order, and that covers some operations.
+func (q *inquiry) searchReads(w linear.Window, reads []*facts.Placed, covers int, what string) {
+	if len(w.Ops) > maxWindowOps {
+		return
+	}
+	finished, ordered := w.Check()
+	if finished {
+		q.examined += int64(covers)
+	}
+	if !finished || ordered {
+		return
+	}
+	q.note(anomaly.NotLinearizable, true, func() clue {
+		c := clue{time: reads[0].Time.Microseconds(), page: fmt.Sprintf("porcupine-reads-%d.html", len(q.pages)+1)}
+		for _, e := range reads[:min(len(reads), windowReads)] {
+			c.events = append(c.events, e.Position)
+		}
+		c.summary = fmt.Sprintf("the %s that were read near offset %d fit no order with the writes", what, reads[0].Offset)
+		q.pages[c.page] = w.Page()
+		return c
+	})
+}
+
+// register is one group's committed offset in one partition.
+type register struct {
+	partition int
+	group     history.Name
+	// writes are in the order of their calls.
+	writes []*linear.Op
+	reads  []*facts.Placed
+}
+
+func (q *inquiry) searchCommits() {
+	registers, open, windows := map[int64]*register{}, map[uint64]*linear.Op{}, 0
+	of := func(e *facts.Placed) *register {
+		id := int64(e.Group)<<32 | int64(q.PartitionOf(e))
+		if registers[id] == nil {
+			registers[id] = &register{partition: q.PartitionOf(e), group: e.Group}
+		}
+		return registers[id]
+	}
+	for i := range q.Others {
+		switch e := &q.Others[i]; {
+		case e.Type == history.Commit:
+			open[e.Op] = &linear.Op{Call: e.Time.Microseconds(), Return: facts.Never, Value: e.Offset, Offset: e.Offset}
+			of(e).writes = append(of(e).writes, open[e.Op])
+		case e.Type == history.Committed && open[e.Op] != nil:
+			switch e.Outcome {
+			case history.OK:
+				open[e.Op].Return = e.Time.Microseconds()
+			case history.Fail:
+				open[e.Op].Return = -1 // it ended before all, so it is in no window
+			}
+			delete(open, e.Op)
+		case e.Type == history.GroupOffset:
+			if of(e).reads = append(of(e).reads, e); len(of(e).reads)%windowReads == 1 {
+				windows++
+			}
+			q.of++
+		}
+	}
+	take := q.sample(windows)
+	for _, id := range slices.Sorted(maps.Keys(registers)) {
+		r := registers[id]
+		for reads := range slices.Chunk(r.reads, windowReads) {
+			if take() {
+				q.searchReads(r.window(reads, q.End+1), reads, len(reads), fmt.Sprintf("committed offsets of %s in %s", q.Text(r.group), q.place(r.partition)))
+			}
+		}
+	}
+}
+
+// window holds some reads and every write that they could have seen: all that were called before
+// the last read returned, less those that a later write had certainly replaced before the first.
+func (r *register) window(reads []*facts.Placed, end int64) linear.Window {
+	w := linear.Window{Register: true}
+	first, last, replaced := facts.Never, int64(0), int64(0)
+	for _, e := range reads {
+		op := readOp(e, e.Offset)
+		w.Ops, first, last = append(w.Ops, op), min(first, op.Call), max(last, op.Return)
+	}
+	for _, write := range r.writes {
+		if write.Return >= 0 && write.Return < first {
+			replaced = write.Call
+		}
+	}
+	for _, write := range r.writes {
+		// An unknown write that no read saw may as well never have happened.
+		seen := func(e *facts.Placed) bool { return e.Offset == write.Value }
+		if write.Call <= last && write.Return >= replaced && (write.Return != facts.Never || slices.ContainsFunc(reads, seen)) {
+			op := *write
+			op.Return = min(op.Return, end)
+			w.Ops = append(w.Ops, op)
+		}
+	}
+	return w
+}

@@ -1,0 +1,197 @@
+package checker
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/checker/internal/histogram"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+const (
+	maxBins = 240
+	// maxListed bounds the partitions that a Price lists. The fullest are kept.
+	maxListed = 1000
+)
+
+// meter counts and times what a history holds.
+type meter struct {
+	*facts.Facts
+	// bin is a bin's width in microseconds.
+	bin      int64
+	timeline Timeline
+}
+
+func measure(f *facts.Facts) (Counts, Timeline, Price) {
+	m := &meter{Facts: f, bin: 100_000}
+	for f.End/m.bin >= maxBins {
+		m.bin *= 2
+	}
+	m.timeline = Timeline{Bin: seconds(m.bin), Acked: m.series(), Failed: m.series(), Unknown: m.series(), Processed: m.series()}
+	counts, price := m.sends()
+	counts.Events, counts.Polled = f.Events, int64(f.Polls.Len())
+	m.partitions(&counts, &price)
+	for _, g := range f.Groups {
+		counts.Processed += int64(len(g.Firsts) + len(g.Repeats))
+		price.Groups = append(price.Groups, m.group(g))
+	}
+	return counts, m.timeline, price
+}
+
+func (m *meter) series() []int64 { return make([]int64, m.End/m.bin+1) }
+
+func (m *meter) sends() (counts Counts, price Price) {
+	var latencies histogram.Histogram
+	first, last, own := facts.Never, int64(0), 0
+	counts.Sent = int64(m.Sent)
+	for record := range m.Sent {
+		sent := m.Sends.Time.At(record)
+		ended := sent
+		if end := m.EndOf(record); end >= 0 {
+			ended = m.Ends.Time.At(end)
+		}
+		switch {
+		case m.Acked(record) != facts.Never:
+			if txn := m.TxnOf(record); txn != nil {
+				ended = max(ended, txn.EndTime)
+			}
+			counts.Acked++
+			m.timeline.Acked[ended/m.bin]++
+			if m.Root(record) == record {
+				latencies.Add(ended - sent)
+				first, last, own = min(first, sent), max(last, ended), own+1
+			}
+		case m.Aborted(record):
+			counts.Failed++
+			m.timeline.Failed[ended/m.bin]++
+		default:
+			counts.Unknown++
+			m.timeline.Unknown[ended/m.bin]++
+		}
+	}
+	if last > first {
+		price.Throughput = math.Round(float64(own) / seconds(last-first))
+	}
+	price.AckLatency = latencyOf(&latencies)
+	return counts, price
+}
+
+func latencyOf(h *histogram.Histogram) Latency {
+	return Latency{P50: seconds(h.Quantile(0.5)), P95: seconds(h.Quantile(0.95)), P99: seconds(h.Quantile(0.99)), Max: seconds(h.Max())}
+}
+
+func (m *meter) partitions(counts *Counts, price *Price) {
+	for record := range m.Records() {
+		if m.Log.Holds(record) {
+			counts.Logged++
+		}
+	}
+	type total struct{ partitions, records int }
+	totals := map[history.Name]total{}
+	for index, p := range m.Partitions {
+		totals[p.Topic] = total{totals[p.Topic].partitions + 1, totals[p.Topic].records + len(m.Log.Of(index))}
+	}
+	for index, p := range m.Partitions {
+		records, t := len(m.Log.Of(index)), totals[p.Topic]
+		price.Partitions = append(price.Partitions, PartitionLoad{m.Text(p.Topic), p.ID, int64(records)})
+		if p.Topic == history.Name(m.firstTopic()) && t.records > 0 {
+			price.Skew = max(price.Skew, math.Round(100*float64(records*t.partitions)/float64(t.records))/100)
+		}
+	}
+	slices.SortStableFunc(price.Partitions, func(a, b PartitionLoad) int { return cmp.Compare(b.Records, a.Records) })
+	price.Partitions = price.Partitions[:min(len(price.Partitions), maxListed)]
+	slices.SortFunc(price.Partitions, func(a, b PartitionLoad) int {
+		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
+	})
+}
+
+// firstTopic is the one that the first record was sent to: the producers'.
+func (m *meter) firstTopic() int64 {
+	if m.Sent == 0 {
+		return 0
+	}
+	return m.Sends.Topic.At(0)
+}
+
+func (m *meter) group(g *facts.Group) GroupPrice {
+	price, p := GroupPrice{Name: g.Name}, &m.Processes
+	var latencies histogram.Histogram
+	waiting, loads := m.series(), make([]int64, m.Names)
+	for _, row := range g.Firsts {
+		root, done := m.Root(p.Record(int(row))), p.Time.At(int(row))
+		sent := min(m.Sends.Time.At(root), done)
+		latencies.Add(done - sent)
+		waiting[sent/m.bin]++
+		waiting[done/m.bin]--
+	}
+	for _, rows := range [][]int32{g.Firsts, g.Repeats} {
+		for _, row := range rows {
+			m.timeline.Processed[p.Time.At(int(row))/m.bin]++
+			loads[p.Client.At(int(row))]++
+		}
+	}
+	lag := int64(0)
+	for _, change := range waiting {
+		lag += change
+		price.Lag = max(price.Lag, lag)
+	}
+	members := map[string]int64{}
+	for _, e := range m.Others {
+		if (e.Type == history.Join || e.Type == history.Assign) && m.Text(e.Group) == g.Name {
+			members[m.Text(e.Client)] = 0
+		}
+	}
+	for client, records := range loads {
+		if records > 0 {
+			members[m.Text(history.Name(client))] = records
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		if price.Consumers = append(price.Consumers, ConsumerLoad{name, members[name]}); members[name] == 0 {
+			price.Idle++
+		}
+	}
+	price.Latency, price.Blocked = latencyOf(&latencies), m.blocked(g)
+	return price
+}
+
+// blocked returns nil if no record waited as long as a tenth of a second.
+func (m *meter) blocked(g *facts.Group) *Blocked {
+	const shortest = 100_000
+	p, polls := &m.Processes, &m.Polls
+	members := make([]bool, m.Names)
+	for _, row := range g.Firsts {
+		members[p.Client.At(int(row))] = true
+	}
+	// polled holds each root's first poll by a member, in milliseconds plus one.
+	polled := make([]uint32, m.Records())
+	for row := polls.Len() - 1; row >= 0; row-- {
+		if members[polls.Client.At(row)] {
+			polled[m.Root(polls.Record(row))] = uint32(polls.Time.At(row)/1000) + 1
+		}
+	}
+	worst, longest := -1, int64(shortest)
+	for i, row := range g.Firsts {
+		if at := polled[m.Root(p.Record(int(row)))]; at > 0 && p.Time.At(int(row))-int64(at-1)*1000 > longest {
+			worst, longest = i, p.Time.At(int(row))-int64(at-1)*1000
+		}
+	}
+	if worst < 0 {
+		return nil
+	}
+	row := int(g.Firsts[worst])
+	record, freed := m.Root(p.Record(row)), p.Time.At(row)
+	b, home := &Blocked{Key: m.Text(history.Name(m.Sends.Key.At(record))), Seconds: seconds(longest)}, m.Log.First(record)
+	for _, later := range g.Firsts[worst+1:] {
+		other := m.Root(p.Record(int(later)))
+		entry, sent := m.Log.First(other), m.Sends.Time.At(other)
+		if sent < freed && home >= 0 && entry >= 0 && m.Sends.Key.At(other) != m.Sends.Key.At(record) &&
+			m.Entries.Partition.At(entry) == m.Entries.Partition.At(home) && m.Entries.Offset.At(entry) > m.Entries.Offset.At(home) {
+			b.Others, b.OthersSeconds = b.Others+1, max(b.OthersSeconds, seconds(min(freed-sent, longest)))
+		}
+	}
+	return b
+}

@@ -1,0 +1,120 @@
+package checker
+
+import (
+	"fmt"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// frontier holds the newest of a set of records, for each key. It answers whether a record precedes
+// any of them: because one producer numbered it first, or because a broker acknowledged it before
+// the other was sent.
+type frontier struct {
+	*trial
+	// byKey says whether keys are told apart.
+	byKey bool
+	// newest is the last sent of each key, and highest the last numbered of each key and producer.
+	newest  []mark
+	highest map[uint64]*mark
+	// last caches the latest look-up in highest for each key.
+	last []*mark
+}
+
+// mark is a record plus one, and what its caller knows it by.
+type mark struct {
+	record, tag int32
+	client      int32
+	seq         int64
+}
+
+func (t *trial) newFrontier(byKey bool) *frontier {
+	keys := 1
+	if byKey {
+		keys = t.Names
+	}
+	return &frontier{trial: t, byKey: byKey, newest: make([]mark, keys), highest: map[uint64]*mark{}, last: make([]*mark, keys)}
+}
+
+func (f *frontier) marks(record int) (newest, highest *mark) {
+	key, client := int64(0), int32(f.Sends.Client.At(record))
+	if f.byKey {
+		key = f.Sends.Key.At(record)
+	}
+	if highest = f.last[key]; highest == nil || highest.client != client {
+		id := uint64(key)<<32 | uint64(client)
+		if highest = f.highest[id]; highest == nil {
+			highest = &mark{client: client}
+			f.highest[id] = highest
+		}
+		f.last[key] = highest
+	}
+	return &f.newest[key], highest
+}
+
+func (f *frontier) add(record, tag int) {
+	newest, highest := f.marks(record)
+	if int32(record) >= newest.record { // records are numbered in the order of their sends
+		newest.record, newest.tag = int32(record+1), int32(tag)
+	}
+	if seq := f.Sends.Seq.At(record); highest.record == 0 || seq > highest.seq {
+		highest.record, highest.tag, highest.seq = int32(record+1), int32(tag), seq
+	}
+}
+
+// successor returns a record of the set that must follow this one, or nil. A send that got no
+// answer may arrive at any time, so it precedes nothing.
+func (f *frontier) successor(record int) *mark {
+	newest, highest := f.marks(record)
+	switch {
+	case highest.record > 0 && highest.seq > f.Sends.Seq.At(record):
+		if f.Outcome(record) == history.OK {
+			return highest
+		}
+	case int(newest.record)-1 > record && f.Placed(record) && f.Acked(record) < f.Sends.Position.At(int(newest.record)-1):
+		return newest
+	}
+	return nil
+}
+
+// keyOrder: a group first processes a key's records in their order, whatever partitions, topics and
+// consumers they cross.
+//
+// The evidence is a record that first took effect after one that it precedes. A replay is a
+// redelivery, a gap is a loss, and concurrent records may come in either order.
+func (q *inquiry) keyOrder() { q.processingOrder(anomaly.KeyReorder) }
+
+// totalOrder is keyOrder with all records as one key.
+func (q *inquiry) totalOrder() { q.processingOrder(anomaly.TotalReorder) }
+
+func (q *inquiry) processingOrder(kind anomaly.Kind) {
+	if q.withoutProcessing() {
+		return
+	}
+	for _, g := range q.Groups {
+		done := q.newFrontier(kind == anomaly.KeyReorder)
+		for _, first := range g.Firsts {
+			row := int(first)
+			record := q.Root(q.Processes.Record(row))
+			if record >= q.Sent || done.byKey && q.Sends.Key.At(record) == 0 {
+				continue
+			}
+			q.examined++
+			if ahead := done.successor(record); ahead != nil {
+				q.note(kind, false, func() clue { return q.crossing(row, int(ahead.tag)) })
+			}
+			done.add(record, row)
+		}
+	}
+}
+
+// crossing tells of two rows of Processes, of which late should have come first.
+func (t *trial) crossing(late, early int) clue {
+	p := &t.Processes
+	record := t.Root(p.Record(late))
+	return clue{
+		summary: fmt.Sprintf("%s (%s) was sent before %s (%s), and processed %s after it",
+			t.label(record), t.where(p, late), t.label(t.Root(p.Record(early))), t.where(p, early), span(p.Time.At(late)-p.Time.At(early))),
+		time: p.Time.At(early), roles: []role{sighted(p, late), sighted(p, early)},
+	}
+}

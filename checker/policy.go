@@ -1,0 +1,42 @@
+package checker
+
+import (
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// policy is a valid claim, asked which anomalies it forbids.
+type policy history.Claim
+
+// forbids says whether an instance of a kind breaks the claim. An excused instance is one that the
+// design allows although its kind is forbidden; only the claim's own forbid list overrules that.
+func (p policy) forbids(kind anomaly.Kind, excused bool) bool {
+	switch {
+	case p.names(kind):
+		return true
+	case excused, slices.Contains(p.Allow, kind.String()):
+		return false
+	}
+	switch kind {
+	case anomaly.LostWrite, anomaly.LostDelivery:
+		return p.Delivery != atMostOnce
+	case anomaly.Unseen, anomaly.NotLinearizable:
+		return p.forbids(anomaly.LostWrite, false)
+	case anomaly.DuplicateWrite, anomaly.Redelivery:
+		return p.Delivery != atLeastOnce
+	case anomaly.WrongState:
+		return p.Delivery == exactlyOnce
+	case anomaly.WriteReorder, anomaly.PollRewind:
+		return p.Order != noOrder
+	case anomaly.KeyReorder:
+		return p.Order == keyOrder || p.Order == totalOrder
+	case anomaly.TotalReorder:
+		return p.Order == totalOrder
+	}
+	return kind != anomaly.KeySplit
+}
+
+// names says whether the claim's own forbid list has a kind.
+func (p policy) names(kind anomaly.Kind) bool { return slices.Contains(p.Forbid, kind.String()) }

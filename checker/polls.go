@@ -1,0 +1,83 @@
+package checker
+
+import (
+	"fmt"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// pollOrder: a consumer reads a partition forwards, and passes over nothing that it can read.
+//
+// The evidence is two polled records with no seek, assignment or crash between them. Offsets have
+// gaps, for markers and aborted records, so a skip needs a readable record in the gap. One that
+// comes later in the same poll was not passed over: that is a step back.
+func (q *inquiry) pollOrder() {
+	polls := &q.Polls
+	if q.examined = int64(polls.Len()); q.examined == 0 && !q.Imported() && q.Processes.Len() == 0 && len(q.Groups) == 0 {
+		q.notApplicable = "the workload has no consumer"
+	}
+	var rest restOfPoll
+	for _, jump := range q.Jumps {
+		from, to := int(jump.From), int(jump.To)
+		partition, low, high := polls.Partition.Int(to), polls.Offset.At(from), polls.Offset.At(to)
+		told := func(what string, more ...role) func() clue {
+			return func() clue {
+				return clue{
+					summary: fmt.Sprintf("%s went from offset %d to %d of %s%s", q.text(polls.Client.At(to)), low, high, q.place(partition), what),
+					time:    polls.Time.At(to), roles: append([]role{sighted(polls, from), sighted(polls, to)}, more...),
+				}
+			}
+		}
+		if high <= low {
+			q.note(anomaly.PollRewind, q.lossy()[partition], told(""))
+			continue
+		}
+		for _, row := range q.Log.Of(partition)[q.Search(partition, low+1):] {
+			entry := int(row)
+			offset, record := q.Entries.Offset.At(entry), q.Entries.Record(entry)
+			if offset >= high {
+				break
+			}
+			if entry < q.Log.Read && q.readable(record, partition) && !rest.has(q.trial, to, offset) {
+				q.note(anomaly.PollSkip, q.lossy()[partition], told(fmt.Sprintf(", past %s at %d", q.label(record), offset), sighted(&q.Entries, entry)))
+				break
+			}
+		}
+	}
+}
+
+// readable says whether every consumer must get a record of the log. Where the log is made of
+// polls, one of those may have shown a transaction that never committed.
+func (t *trial) readable(record, partition int) bool {
+	txn := t.TxnOf(record)
+	return record < t.Sent && !t.Aborted(record) &&
+		(txn == nil || txn.Told == history.OK || t.Partitions[partition].Final || t.Imported() && txn.Fate == history.OK)
+}
+
+// restOfPoll holds what one poll returned from some row on.
+type restOfPoll struct {
+	client, op int64
+	// places holds partitions and offsets. It is nil before the first look.
+	places map[[2]int64]bool
+}
+
+// has says whether the poll that a row belongs to returned an offset of its partition later on.
+func (r *restOfPoll) has(t *trial, row int, offset int64) bool {
+	polls := &t.Polls
+	if client, op := polls.Client.At(row), polls.Op.At(row); r.places == nil || client != r.client || op != r.op {
+		*r = restOfPoll{client, op, map[[2]int64]bool{}}
+		// Other consumers' polls may be recorded in between, but not without end.
+		const maxBetween = 1 << 14
+		for at, between := row, 0; at < polls.Len() && between < maxBetween; at++ {
+			if polls.Client.At(at) != client {
+				between++
+			} else if polls.Op.At(at) != op {
+				break
+			} else {
+				r.places[[2]int64{polls.Partition.At(at), polls.Offset.At(at)}] = true
+			}
+		}
+	}
+	return r.places[[2]int64{polls.Partition.At(row), offset}]
+}

@@ -1,0 +1,106 @@
+package checker
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/column"
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+const (
+	ledgerSink = "ledger"
+	statusSink = "status"
+)
+
+// rightState is what an entity's value should be.
+type rightState struct {
+	// value is the ledger's sum, or one of the statuses that may come last.
+	value int64
+	// last is the entity's last record plus one, or zero if it has none.
+	last int32
+	met  bool
+}
+
+// sinkState: a sink ends as if each logged record had been applied once, in send order.
+//
+// The evidence is the sink's own final state, once the group has drained complete logs. Where
+// senders were concurrent, several records may come last, and the status of any of them is right.
+func (q *inquiry) sinkState() {
+	if q.withoutProcessing() {
+		return
+	}
+	q.notApplicable = "no group has a sink that keeps state"
+	for _, g := range q.Groups {
+		if g.Sink == "" {
+			continue
+		}
+		q.notApplicable = ""
+		unfinished := slices.ContainsFunc(g.Owed, func(partition int) bool {
+			drained, said := g.Drained[partition]
+			return !said || drained < q.Partitions[partition].End || !q.Log.Complete(q.Partitions[partition].Topic)
+		})
+		switch {
+		case g.Sink != ledgerSink && g.Sink != statusSink:
+			q.doubt("the sink of %s is %q, and only %s and %s can be judged", g.Name, g.Sink, ledgerSink, statusSink)
+		case !unfinished:
+			q.compareState(g)
+		case q.policy.forbids(anomaly.WrongState, false):
+			q.doubt("the group %s did not drain complete logs, so its sink's state cannot be judged", g.Name)
+		}
+	}
+}
+
+func (q *inquiry) compareState(g *facts.Group) {
+	for key, right := range q.rightStates(g) {
+		state, has, got := g.State[history.Name(key)], "no value", int64(0)
+		if state != nil {
+			has, got = fmt.Sprint(state.Value), state.Value
+		} else if right.last == 0 {
+			continue
+		}
+		q.examined++
+		if right.met || g.Sink == ledgerSink && got == right.value {
+			continue
+		}
+		q.note(anomaly.WrongState, false, func() clue {
+			c, want := clue{time: q.End}, "none"
+			if right.last > 0 {
+				c.roles, want = []role{q.whole(int(right.last) - 1)}, fmt.Sprint(right.value)
+			}
+			if state != nil {
+				c.events = []int64{state.Position}
+			}
+			c.summary = fmt.Sprintf("the %s of %s has %s for key %s, and the right value is %s", g.Sink, g.Name, has, q.text(int64(key)), want)
+			return c
+		})
+	}
+}
+
+// rightStates is indexed by key.
+func (t *trial) rightStates(g *facts.Group) []rightState {
+	rights, owed, logged := make([]rightState, t.Names), column.NewBits(t.Records()), t.newFrontier(true)
+	for _, partition := range g.Owed {
+		t.firstCopies(partition, func(_, record int) {
+			if root := t.Root(record); owed.Add(root) && g.Sink == statusSink {
+				logged.add(root, 0)
+			}
+		})
+	}
+	for record := range t.Sent {
+		if !owed.Has(record) {
+			continue
+		}
+		key, value := t.Sends.Key.At(record), t.Sends.Value.At(record)
+		right := &rights[key]
+		if right.last = int32(record + 1); g.Sink == ledgerSink {
+			right.value += value
+		} else if logged.successor(record) == nil {
+			state := g.State[history.Name(key)]
+			right.value, right.met = value, right.met || state != nil && state.Value == value
+		}
+	}
+	return rights
+}
