@@ -8,6 +8,7 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
 	"github.com/ordeal-harness/ordeal/clusters/internal/fleet"
 	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
+	"github.com/ordeal-harness/ordeal/internal/wait"
 )
 
 // Halt says how nodes go down. The zero Halt is SIGKILL, and is all that an embedded cluster can do.
@@ -31,7 +32,7 @@ func (c *Cluster) Halt(ctx context.Context, nodes []int32, how Halt) (*Injury, e
 		if marks || how.Orderly {
 			return nil, errNeedsDocker
 		}
-		return c.haltEmbedded(nodes), nil
+		return c.haltEmbedded(ctx, nodes), nil
 	}
 	c.mu.Lock()
 	c.spent = c.spent || marks
@@ -80,15 +81,21 @@ func (c *Cluster) haltNode(ctx context.Context, id int32, how Halt) (Proof, erro
 	return proof, nil
 }
 
-func (c *Cluster) haltEmbedded(nodes []int32) *Injury {
+// dying is how long the sockets of a killed broker take data that nobody will read.
+const dying = 100 * time.Millisecond
+
+func (c *Cluster) haltEmbedded(ctx context.Context, nodes []int32) *Injury {
 	injury := c.injure(nodes)
-	cut := &wire.Rule{Action: wire.Cut, Key: wire.AnyRequest}
+	swallow, cut := &wire.Rule{Action: wire.Swallow, Key: wire.AnyRequest}, &wire.Rule{Action: wire.Cut, Key: wire.AnyRequest}
+	swallow.Begin(c.proxiesOf(nodes)...)
+	wait.For(ctx, dying)
 	cut.Begin(c.proxiesOf(nodes)...)
+	swallow.End()
 	moved := c.fake.Down(nodes)
 	injury.repair = func(context.Context) (Proof, error) {
 		c.fake.Up(nodes)
 		resets := cut.End()
-		return Proof{Landed: resets > 0, Measured: fmt.Sprintf("%d connections were reset and %d partitions changed leader", resets, moved)}, nil
+		return Proof{Landed: resets > 0 || moved > 0, Measured: fmt.Sprintf("%d connections were reset and %d partitions changed leader", resets, moved)}, nil
 	}
 	return injury
 }

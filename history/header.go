@@ -13,6 +13,8 @@ type Header struct {
 	Started  time.Time `json:"started,omitzero"`
 	Cluster  Cluster   `json:"cluster"`
 	Claim    Claim     `json:"claim"`
+	// Rerun holds the flags with which `ordeal run` repeats the plan, given the same scenario.
+	Rerun []string `json:"rerun,omitempty"`
 	// Groups are the consumer groups that owe every record of their topics.
 	Groups []Group `json:"groups,omitempty"`
 	// Faults are the planned faults. Each must land, unless it was left out.

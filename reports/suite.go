@@ -1,6 +1,10 @@
 package reports
 
-import "github.com/ordeal-harness/ordeal/checker"
+import (
+	"time"
+
+	"github.com/ordeal-harness/ordeal/checker"
+)
 
 // The statuses of an [Entry].
 const (
@@ -16,6 +20,9 @@ const (
 
 // Suite is the record of many runs.
 type Suite struct {
+	Started time.Time
+	// Shard, counted from 1, is its share of Shards. Both are 0 or 1 for a whole suite.
+	Shard, Shards int
 	// Entries are in the order in which they ran.
 	Entries []Entry
 }

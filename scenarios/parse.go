@@ -54,6 +54,7 @@ func parse(data []byte, o Options) (*Scenario, error) {
 		if o.Fixed {
 			s, root = fixed, merged
 		}
+		s.HasFix = true
 	} else if o.Fixed {
 		return nil, tree.Errorf(root.Locate("fix"), "this scenario has no fix; run it without --fixed, or put the settings that should make it pass under `fix:`")
 	}

@@ -27,6 +27,8 @@ type Scenario struct {
 	// Suites are the suites that the file names. A catalogue scenario is in "full" without naming it.
 	Suites []string
 	Expect Expect
+	// HasFix says that the file can be loaded with Options.Fixed.
+	HasFix bool
 	// Source is the file as it was given, whatever the Options.
 	Source []byte
 }

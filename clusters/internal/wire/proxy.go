@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/wait"
 )
 
 const dialTimeout = 5 * time.Second
@@ -68,7 +70,7 @@ func (p *Proxy) accept() {
 			return
 		}
 		if err != nil { // out of file descriptors, most likely
-			if !sleep(p.ctx, 50*time.Millisecond) {
+			if !wait.For(p.ctx, 50*time.Millisecond) {
 				return
 			}
 			continue
@@ -144,19 +146,4 @@ func (p *Proxy) latency(key int16) (total time.Duration) {
 		}
 	}
 	return total
-}
-
-// sleep returns false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	if d <= 0 {
-		return true
-	}
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

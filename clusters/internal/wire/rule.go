@@ -23,6 +23,8 @@ const (
 	Inject
 	// Delay holds responses back.
 	Delay
+	// Swallow takes requests and does nothing with them, as the sockets of a dying process do.
+	Swallow
 )
 
 // AnyRequest is the Key of a rule that matches all requests.

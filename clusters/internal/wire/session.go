@@ -3,9 +3,12 @@ package wire
 import (
 	"bufio"
 	"context"
+	"io"
 	"net"
 	"sync"
 	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/wait"
 )
 
 const (
@@ -111,6 +114,11 @@ func (s *session) forwardRequests(broker net.Conn) *lateRequest {
 		if err != nil {
 			return nil
 		}
+		if s.proxy.take(Swallow, h.key, nil) != nil {
+			// What follows must not overtake it, so the connection carries nothing more.
+			_, _ = io.Copy(io.Discard, in)
+			return nil
+		}
 		if !h.oneWay {
 			if rule := s.proxy.take(Late, h.key, nil); rule != nil {
 				return &lateRequest{header: h, frame: frame, rule: rule}
@@ -203,7 +211,7 @@ func (s *session) answer(ex exchange, a arrival) bool {
 		s.reset()
 		return false
 	}
-	if !sleep(s.ctx, time.Until(a.at.Add(s.proxy.latency(ex.key)))) {
+	if !wait.For(s.ctx, time.Until(a.at.Add(s.proxy.latency(ex.key)))) {
 		return false
 	}
 	_, err = s.client.Write(a.frame)

@@ -1,0 +1,25 @@
+// Package plain keeps users' text from acting on a terminal or a page.
+package plain
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Text makes s safe to show on one line. Control characters, marks that change the direction of
+// text, and bytes that are not UTF-8 become Go escapes. Dropping them instead would make the
+// keys "a" and "a\x00" look like one key.
+func Text(s string) string {
+	var b strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if char := s[:size]; strconv.IsGraphic(r) && (r != utf8.RuneError || size > 1) {
+			b.WriteString(char)
+		} else {
+			b.WriteString(strings.Trim(strconv.Quote(char), `"`))
+		}
+		s = s[size:]
+	}
+	return b.String()
+}

@@ -1,0 +1,123 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/exit"
+	"github.com/ordeal-harness/ordeal/internal/nearest"
+	"github.com/ordeal-harness/ordeal/nemesis"
+	"github.com/ordeal-harness/ordeal/scenarios"
+)
+
+// planVersion is the version of plan.json.
+const planVersion = 1
+
+// Job is a scenario that has been fitted to a host and a seed.
+type Job struct {
+	Scenario *scenarios.Scenario
+	// Options are those that the scenario was loaded with.
+	Options scenarios.Options
+	Host    clusters.Host
+	Seed    int64
+	plan    nemesis.Plan
+}
+
+// NewJob plans a run. Its error says why the host cannot run the scenario.
+func NewJob(s *scenarios.Scenario, o scenarios.Options, h clusters.Host, seed int64) (*Job, error) {
+	h = h.For(s.Cluster)
+	if why := cmp.Or(h.Cannot(s.Cluster), s.Workload.Unfit(h.Kafka)); why != "" {
+		return nil, errors.New(why)
+	}
+	plan, err := nemesis.NewPlan(s.Faults, s.Setup(), h, seed)
+	return &Job{Scenario: s, Options: o, Host: h, Seed: seed, plan: plan}, err
+}
+
+// rerun returns the flags that repeat the plan.
+func (j *Job) rerun() []string {
+	flags := []string{"--cluster", j.Host.Kind, "--seed", strconv.FormatInt(j.Seed, 10)}
+	if j.Host.Kafka != "" {
+		flags = append(flags, "--kafka", j.Host.Kafka)
+	}
+	if j.Host.Image != "" {
+		flags = append(flags, "--image", j.Host.Image)
+	}
+	if j.Options.Duration != 0 {
+		flags = append(flags, "--duration", j.Options.Duration.String())
+	}
+	if j.Options.Fixed {
+		flags = append(flags, "--fixed")
+	}
+	return flags
+}
+
+// save writes the plan and the scenario before anything starts.
+func (j *Job) save(dir string) error {
+	plan, err := json.MarshalIndent(struct {
+		Version  int      `json:"version"`
+		Scenario string   `json:"scenario"`
+		Seed     int64    `json:"seed"`
+		Duration int64    `json:"duration"`
+		Rerun    []string `json:"rerun"`
+		nemesis.Plan
+	}{planVersion, j.Scenario.Name, j.Seed, int64(j.Scenario.Duration), j.rerun(), j.plan}, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := create(filepath.Join(dir, "plan.json"), append(plan, '\n')); err != nil {
+		return err
+	}
+	return create(filepath.Join(dir, "scenario.yaml"), j.Scenario.Source)
+}
+
+func create(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
+}
+
+// Hosts returns what the flags --cluster, --kafka and --image choose: one host for each version.
+func Hosts(ctx context.Context, kind string, versions []string, image string, note func(string)) ([]clusters.Host, error) {
+	hosts := []clusters.Host{{Kind: clusters.Docker, Image: image}}
+	if len(versions) > 0 {
+		hosts = nil
+	}
+	for _, asked := range versions {
+		version, err := clusters.Version(asked)
+		if err != nil && image == "" {
+			return nil, exit.With(exit.BadInput, err)
+		}
+		if host := (clusters.Host{Kind: clusters.Docker, Kafka: cmp.Or(version, asked), Image: image}); !slices.Contains(hosts, host) {
+			hosts = append(hosts, host)
+		}
+	}
+	specific := len(versions) > 0 || image != ""
+	switch kind = strings.ToLower(kind); {
+	case image != "" && len(hosts) > 1:
+		return nil, exit.Usage("--image holds one version of Kafka, and --kafka names %d; leave one of them out", len(hosts))
+	case kind == clusters.Embedded && specific:
+		return nil, exit.Usage("the embedded cluster is not Kafka, so --kafka and --image mean nothing to it; use --cluster docker")
+	case kind == clusters.Embedded:
+		return []clusters.Host{{Kind: clusters.Embedded}}, nil
+	case kind != clusters.Docker && kind != "auto":
+		return nil, exit.Usage("--cluster %s is not known; use auto, docker or embedded", nearest.Quote(kind))
+	}
+	err := clusters.FindDocker(ctx)
+	if err == nil || ctx.Err() != nil || kind == clusters.Docker || specific {
+		return hosts, err
+	}
+	note(fmt.Sprintf("no Docker daemon answers, so this runs on the %s cluster, which tests clients and not brokers", clusters.Embedded))
+	return []clusters.Host{{Kind: clusters.Embedded}}, nil
+}

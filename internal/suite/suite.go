@@ -1,0 +1,192 @@
+// Package suite runs many scenarios, and holds each to what it expects.
+package suite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/exit"
+	"github.com/ordeal-harness/ordeal/internal/run"
+	"github.com/ordeal-harness/ordeal/reports"
+	"github.com/ordeal-harness/ordeal/scenarios"
+)
+
+// Suite is a list of runs to make.
+type Suite struct {
+	Scenarios []*scenarios.Scenario
+	Options   scenarios.Options
+	Hosts     []clusters.Host
+	// Each scenario runs Repeat times on each host, with seeds that count from Seed.
+	Seed   int64
+	Repeat int
+	// Shard, counted from 1, is this one's share of Shards.
+	Shard, Shards int
+}
+
+// Select loads the scenarios that are named, or else those of a suite of the catalogue. With
+// Options.Fixed that is the ones that have a fix.
+func Select(names []string, suite string, o scenarios.Options) (selected []*scenarios.Scenario, err error) {
+	if suite = strings.ToLower(suite); suite != "quick" && suite != "full" {
+		return nil, fmt.Errorf("--suite %q is not known; use quick or full", suite)
+	}
+	if len(names) == 0 {
+		catalogue, err := scenarios.Catalogue()
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range catalogue {
+			if (suite == "full" || slices.Contains(s.Suites, suite)) && (s.HasFix || !o.Fixed) {
+				names = append(names, s.Name)
+			}
+		}
+	}
+	for _, name := range names {
+		s, err := scenarios.Load(name, o)
+		if err != nil {
+			return nil, err
+		}
+		selected = append(selected, s)
+	}
+	return selected, nil
+}
+
+// turn is one run of a suite.
+type turn struct {
+	scenario *scenarios.Scenario
+	host     clusters.Host
+	seed     int64
+}
+
+// turns returns this shard's runs. A scenario that names its own version runs once, not once for
+// each host.
+func (s Suite) turns() (turns []turn) {
+	var all []turn
+	for _, host := range s.Hosts {
+		for _, scenario := range s.Scenarios {
+			for n := range s.Repeat {
+				if t := (turn{scenario, host.For(scenario.Cluster), s.Seed + int64(n)}); !slices.Contains(all, t) {
+					all = append(all, t)
+				}
+			}
+		}
+	}
+	for i, t := range all {
+		if i%s.Shards == s.Shard-1 {
+			turns = append(turns, t)
+		}
+	}
+	return turns
+}
+
+// Run makes the runs in folders below dir, and tells each what became of it. After an interrupt
+// the runs that remain are errors, so that the suite cannot look whole.
+func (s Suite) Run(ctx context.Context, runner *run.Runner, dir string, each func(reports.Entry)) reports.Suite {
+	record := reports.Suite{Started: time.Now().UTC().Truncate(time.Millisecond), Shard: s.Shard, Shards: s.Shards}
+	for _, t := range s.turns() {
+		began := time.Now()
+		entry := s.runOne(ctx, runner, dir, t)
+		entry.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+		if record.Entries = append(record.Entries, entry); ctx.Err() == nil {
+			each(entry)
+		}
+	}
+	return record
+}
+
+func (s Suite) runOne(ctx context.Context, runner *run.Runner, dir string, t turn) reports.Entry {
+	e := reports.Entry{Scenario: t.scenario.Name, Kafka: t.host.Kafka, Expected: describe(t.scenario.Expect), Status: reports.Errored}
+	job, err := run.NewJob(t.scenario, s.Options, t.host, t.seed)
+	if err != nil {
+		e.Status, e.Detail = reports.Skipped, err.Error()
+		return e
+	}
+	name := t.scenario.Name
+	if len(s.Hosts) > 1 {
+		name += "-" + t.host.Kafka
+	}
+	if s.Repeat > 1 {
+		name += fmt.Sprintf("-seed-%d", t.seed)
+	}
+	if err = ctx.Err(); err == nil {
+		name, err = run.NewFolder(dir, name)
+	}
+	if err == nil {
+		e.Dir = filepath.Base(name)
+		e.Result, err = runner.Run(ctx, job, name)
+	}
+	switch {
+	case errors.Is(err, context.Canceled):
+		e.Detail = "the suite was interrupted"
+	case err != nil:
+		e.Detail = err.Error()
+	default:
+		if e.Status, e.Detail = reports.AsExpected, differs(t.scenario.Expect, e.Result); e.Detail != "" {
+			e.Status = reports.Unexpected
+		}
+	}
+	return e
+}
+
+func describe(e scenarios.Expect) string {
+	text := e.Verdict
+	if len(e.Anomalies) > 0 {
+		text += ": " + strings.Join(e.Anomalies, ", ")
+	}
+	if len(e.Shows) > 0 {
+		text += ", showing " + strings.Join(e.Shows, ", ")
+	}
+	return text
+}
+
+// differs says how a result is not the one that is expected, or returns "".
+func differs(e scenarios.Expect, r *checker.Result) string {
+	var misses []string
+	if r.Verdict != e.Verdict {
+		misses = append(misses, "the verdict is "+r.Verdict)
+	}
+	require := func(kinds []string, allowed bool, as string) {
+		for _, kind := range kinds {
+			if !slices.ContainsFunc(r.Anomalies, func(a checker.Anomaly) bool { return a.Kind == kind && a.Allowed == allowed }) {
+				misses = append(misses, kind+" is not reported as "+as)
+			}
+		}
+	}
+	require(e.Anomalies, false, "a violation")
+	require(e.Shows, true, "allowed")
+	return strings.Join(misses, "; ")
+}
+
+// ExitCode is 0 if every run did what was expected, and at least one was made. A wrong verdict
+// outranks an error, and an error outranks a run that was inconclusive.
+func ExitCode(s reports.Suite) int {
+	var ran, wrong, broken, undecided bool
+	for _, e := range s.Entries {
+		switch {
+		case e.Status == reports.Skipped:
+		case e.Status == reports.AsExpected:
+			ran = true
+		case e.Status != reports.Unexpected:
+			broken = true
+		case e.Result.Verdict == checker.Inconclusive:
+			undecided = true
+		default:
+			wrong = true
+		}
+	}
+	switch {
+	case wrong:
+		return exit.Violation
+	case broken:
+		return exit.Broken
+	case undecided || !ran:
+		return exit.Inconclusive
+	}
+	return exit.Pass
+}
