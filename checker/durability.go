@@ -48,7 +48,9 @@ func (q *inquiry) durability() {
 
 func (t *trial) findLosses() (losses []loss) {
 	highest := make([]int64, len(t.Partitions))
-	for entry := 0; t.Imported() && entry < t.Log.Read; entry++ {
+	// What one process's file lacks because it is cut off, another's may seem to have passed over.
+	passable := t.Imported() && (!t.Truncated || t.Header.Origin != history.OriginVerifiable)
+	for entry := 0; passable && entry < t.Log.Read; entry++ {
 		partition := t.Entries.Partition.Int(entry)
 		highest[partition] = max(highest[partition], t.Entries.Offset.At(entry))
 	}

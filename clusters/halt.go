@@ -3,6 +3,7 @@ package clusters
 import (
 	"context"
 	"fmt"
+	"net"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
@@ -92,10 +93,18 @@ func (c *Cluster) haltEmbedded(ctx context.Context, nodes []int32) *Injury {
 	cut.Begin(c.proxiesOf(nodes)...)
 	swallow.End()
 	moved := c.fake.Down(nodes)
+	for _, proxy := range c.proxiesOf(nodes) {
+		// A broker that no client uses resets no connection, so the proof makes one.
+		if conn, err := net.DialTimeout("tcp", proxy.Addr().String(), time.Second); err == nil {
+			_ = conn.SetDeadline(time.Now().Add(time.Second))
+			_, _ = conn.Read(make([]byte, 1))
+			_ = conn.Close()
+		}
+	}
 	injury.repair = func(context.Context) (Proof, error) {
 		c.fake.Up(nodes)
 		resets := cut.End()
-		return Proof{Landed: resets > 0 || moved > 0, Measured: fmt.Sprintf("%d connections were reset and %d partitions changed leader", resets, moved)}, nil
+		return Proof{Landed: resets > 0, Measured: fmt.Sprintf("%d connections were reset and %d partitions changed leader", resets, moved)}, nil
 	}
 	return injury
 }

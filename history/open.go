@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,15 +51,18 @@ func newReader(all inputs) (*Reader, error) {
 	}
 	r := &Reader{inputs: all}
 	var err error
+	other := slices.IndexFunc(all, func(in *source) bool { return in.format != formatVerifiable })
 	switch in := all[0]; {
+	case other < 0:
+		r.header, r.decode = openVerifiable(all)
 	case len(all) > 1:
-		err = errors.New("give one history at a time")
+		err = all[other].blame(errors.New("only the output of VerifiableProducer and VerifiableConsumer comes in several files; give this history alone"))
 	case in.format == formatNative:
 		r.header, r.decode, err = openNative(in.content)
 	case in.format == formatJSONLines:
 		r.header, r.decode, err = openJSONLines(in.content.Lines())
 	default:
-		err = errors.New("not a history")
+		r.header, r.decode = openJepsen(in.content)
 	}
 	if err != nil {
 		return nil, all.blame(err)
@@ -71,6 +75,8 @@ type format int
 const (
 	formatNative format = iota + 1
 	formatJSONLines
+	formatJepsen
+	formatVerifiable
 )
 
 // source is one file or stream of a history.
@@ -90,10 +96,25 @@ func (s *source) detect() (err error) {
 	if err != nil {
 		return err
 	}
-	if bytes.HasPrefix(head, []byte(block.Signature)) {
+	text := bytes.TrimSpace(head)
+	first, _, _ := bytes.Cut(text, []byte("\n"))
+	object := regexp.MustCompile(`^\{\s*"`).Match(text)
+	switch {
+	case bytes.HasPrefix(head, []byte(block.Signature)):
 		s.format = formatNative
-	} else if bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) {
+	case len(text) == 0 && len(head) < input.HeadSize:
+		return errors.New("it is empty, so there is nothing to judge")
+	case object && bytes.Contains(first, []byte(`"version"`)):
 		s.format = formatJSONLines
+	case regexp.MustCompile(`^(\s*;.*\n)*[\s\[(]*(#[\w.$/-]+\s*)?\{[\s,]*:`).Match(text):
+		s.format = formatJepsen
+	case regexp.MustCompile(verifiableEvent).Match(text):
+		s.format = formatVerifiable
+	case object:
+		s.format = formatJSONLines
+	default:
+		return fmt.Errorf("it begins %q, and is no history that Ordeal reads: its own, JSON Lines, "+
+			"Jepsen's or Maelstrom's history.edn, or the output of Kafka's verifiable clients", clipTo(first, 24))
 	}
 	return nil
 }

@@ -1,0 +1,157 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/history/internal/edn"
+	"github.com/ordeal-harness/ordeal/history/internal/input"
+)
+
+func importedHeader(origin string) Header {
+	return Header{
+		Version: formatVersion, Origin: origin, Cluster: Cluster{Kind: "imported"},
+		Claim: Claim{Delivery: "at-least-once", Order: "partition"},
+	}
+}
+
+func openJepsen(in io.Reader) (Header, decoder) {
+	h := importedHeader(OriginJepsen)
+	h.Claim.Forbid = []string{"duplicate-write"}
+	return h, func(out *stream) error {
+		j := &jepsen{out: out}
+		return j.decode(edn.NewScanner(in, input.MaxLine))
+	}
+}
+
+// jepsen turns Jepsen's operations into events, as the package's comment describes.
+type jepsen struct {
+	out       *stream
+	now       time.Duration
+	keys      byValue[*jepsenKey]
+	processes byValue[*jepsenProcess]
+	nemesis   jepsenNemesis
+	// These hold the last number given out.
+	ids, txns, ops uint64
+	// kafka says that an operation of the Kafka workload was met.
+	kafka bool
+}
+
+// byValue is a map whose keys are EDN values. Small integers, the usual ones, need no hashing.
+type byValue[T any] struct {
+	small []T
+	large map[int64]*T
+	other map[string]*T
+}
+
+// slot returns the place for a value, which holds the zero T at first. It is valid until the next call.
+func (m *byValue[T]) slot(v edn.Value) *T {
+	if v.Kind() != edn.Int {
+		return lookUp(&m.other, string(v.Text()))
+	}
+	const reach = 64
+	n := v.Int()
+	if n < 0 || n >= int64(len(m.small)+reach) || m.large[n] != nil {
+		return lookUp(&m.large, n)
+	}
+	if grow := int(n) + 1 - len(m.small); grow > 0 {
+		m.small = append(m.small, make([]T, grow)...)
+	}
+	return &m.small[n]
+}
+
+func lookUp[K comparable, T any](m *map[K]*T, key K) *T {
+	found := (*m)[key]
+	if found == nil {
+		if found = new(T); *m == nil {
+			*m = map[K]*T{}
+		}
+		(*m)[key] = found
+	}
+	return found
+}
+
+// operation holds the entries of one of Jepsen's maps that matter.
+type operation struct {
+	kind, f, process, value, failure, rebalances edn.Value
+	rewinds                                      bool
+}
+
+func (j *jepsen) decode(in *edn.Scanner) error {
+	for j.out.err == nil {
+		v, err := in.Next()
+		switch {
+		case errors.Is(err, edn.ErrCut) && j.kafka:
+			return errTruncated
+		case errors.Is(err, edn.ErrCut):
+			return fmt.Errorf("line %d: the history is cut off before its first whole send or poll, so there is nothing to judge", in.Line())
+		case errors.Is(err, io.EOF) && !j.kafka:
+			return errors.New("it has no :send, :poll or :txn operation, so it is not a history of Jepsen's or Maelstrom's Kafka workload")
+		case errors.Is(err, io.EOF):
+			j.emit(Event{Type: Phase, Text: j.out.name(PhaseEnd)})
+			return nil
+		case err != nil:
+			return err
+		}
+		if err := j.take(v); err != nil {
+			return fmt.Errorf("line %d: %w", in.Line(), err)
+		}
+	}
+	return j.out.err
+}
+
+func (j *jepsen) emit(e Event) {
+	e.Time = j.now
+	j.out.emit(e)
+}
+
+func (j *jepsen) take(v edn.Value) error {
+	if v.Kind() != edn.Map {
+		return fmt.Errorf("syntax error: %q is not an operation, which is a map", clip(v.Text()))
+	}
+	var op operation
+	for key, value := range v.Pairs() {
+		switch string(key.Text()) {
+		case ":type":
+			op.kind = value
+		case ":f":
+			op.f = value
+		case ":process":
+			op.process = value
+		case ":value":
+			op.value = value
+		case ":error":
+			op.failure = value
+		case ":rebalance-log":
+			op.rebalances = value
+		case ":seek-to-beginning?":
+			op.rewinds = value.Is("true")
+		case ":time":
+			if value.Kind() == edn.Int {
+				j.now = max(j.now, time.Duration(value.Int()))
+			}
+		}
+	}
+	var outcome Outcome
+	switch string(op.kind.Text()) {
+	case ":invoke":
+	case ":ok":
+		outcome = OK
+	case ":fail":
+		outcome = Fail
+	case ":info":
+		outcome = Unknown
+	default:
+		return errors.New("an operation needs a :type of :invoke, :ok, :fail or :info")
+	}
+	switch {
+	case op.process.Kind() == edn.Missing || op.f.Kind() == edn.Missing:
+		return errors.New("an operation needs a :process and an :f")
+	case op.process.Is(":nemesis"):
+		j.fault(&op)
+		return nil
+	}
+	return j.client(&op, outcome)
+}

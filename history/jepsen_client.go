@@ -1,0 +1,254 @@
+package history
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/history/internal/edn"
+)
+
+type jepsenKey struct {
+	name    Name
+	records byValue[jepsenRecord]
+}
+
+type jepsenRecord struct {
+	id   uint64
+	sent bool
+}
+
+type jepsenProcess struct {
+	name Name
+	seq  int64
+	// open holds the sends of the operation under way, and txn its transaction.
+	open []uint64
+	txn  uint64
+
+	assigned   map[Name]bool
+	subscribed bool
+}
+
+func (j *jepsen) key(v edn.Value) *jepsenKey {
+	slot := j.keys.slot(v)
+	if *slot == nil {
+		*slot = &jepsenKey{name: j.out.nameBytes(v.Text())}
+	}
+	return *slot
+}
+
+func (j *jepsen) record(key *jepsenKey, value edn.Value) *jepsenRecord {
+	r := key.records.slot(value)
+	if r.id == 0 {
+		j.ids++
+		r.id = j.ids
+	}
+	return r
+}
+
+// client takes an operation of a client. An invocation has no outcome.
+func (j *jepsen) client(op *operation, outcome Outcome) (err error) {
+	slot := j.processes.slot(op.process)
+	if *slot == nil {
+		*slot = &jepsenProcess{name: j.out.name("process " + string(op.process.Text()))}
+	}
+	p := *slot
+	switch f := string(op.f.Text()); {
+	case f == ":send" || f == ":poll" || f == ":txn":
+		if j.kafka = true; outcome == 0 {
+			err = j.invoke(p, op.value)
+		} else {
+			err = j.complete(p, op, outcome)
+		}
+	case (f == ":assign" || f == ":subscribe") && outcome == OK:
+		j.assign(p, op)
+	}
+	if outcome == Unknown {
+		j.emit(Event{Type: Crash, Client: p.name})
+	}
+	return err
+}
+
+// isSend says whether a micro-operation is a send. If it is not, it is a poll.
+func isSend(micro edn.Value) (bool, error) {
+	switch f := micro.At(0); {
+	case micro.Kind() != edn.Sequence:
+	case f.Is(":send") && micro.Len() == 3:
+		return true, nil
+	case f.Is(":poll"):
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither [:send key value] nor [:poll ...], so this is not a history of the Kafka workload", clip(micro.Text()))
+}
+
+func (j *jepsen) invoke(p *jepsenProcess, micros edn.Value) error {
+	p.open, p.txn = p.open[:0], 0
+	if micros.Kind() != edn.Sequence && !micros.Is("nil") {
+		return fmt.Errorf("the :value %q is not a vector of sends and polls, so this is not a history of the Kafka workload", clip(micros.Text()))
+	}
+	for micro := range micros.Items() {
+		if send, err := isSend(micro); err != nil {
+			return err
+		} else if !send {
+			continue
+		}
+		if p.txn == 0 && micros.Len() > 1 {
+			j.txns++
+			p.txn = j.txns
+		}
+		key, value := j.key(micro.At(1)), micro.At(2)
+		r := j.record(key, value)
+		if r.sent {
+			return fmt.Errorf("%s is sent for the second time; values must be unique within a key", clip(micro.Text()))
+		}
+		r.sent, p.seq, p.open = true, p.seq+1, append(p.open, r.id)
+		e := Event{Type: Send, Client: p.name, Topic: key.name, Key: key.name, ID: r.id, Seq: p.seq, Txn: p.txn}
+		if value.Kind() == edn.Int {
+			e.Value = value.Int()
+		} else {
+			e.Text = j.out.nameBytes(value.Text())
+		}
+		j.emit(e)
+	}
+	if p.txn != 0 {
+		j.emit(Event{Type: TxnCommit, Client: p.name, Txn: p.txn})
+	}
+	return nil
+}
+
+func (j *jepsen) complete(p *jepsenProcess, op *operation, outcome Outcome) error {
+	var failure Name
+	if outcome != OK {
+		failure = j.out.name(clipTo(op.failure.Text(), 200))
+	}
+	var polled []Name // kept only where it matters
+	for micro := range op.value.Items() {
+		send, err := isSend(micro)
+		if send {
+			err = j.completeSend(p, micro, outcome, failure)
+		} else if err == nil {
+			err = j.poll(p, op, micro.At(1), outcome, &polled)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, id := range p.open {
+		if id != 0 {
+			j.emit(Event{Type: Sent, ID: id, Outcome: outcome, Offset: NoOffset, Text: failure})
+		}
+	}
+	if p.txn != 0 {
+		j.emit(Event{Type: TxnEnd, Client: p.name, Txn: p.txn, Outcome: outcome, Text: failure})
+	}
+	for i := 0; outcome == Fail && i < len(polled); i++ {
+		j.seek(p, polled[i])
+	}
+	p.open, p.txn = p.open[:0], 0
+	return nil
+}
+
+func (j *jepsen) completeSend(p *jepsenProcess, micro edn.Value, outcome Outcome, failure Name) (err error) {
+	e, value := Event{Type: Sent, Outcome: outcome, Offset: NoOffset, Text: failure}, micro.At(2)
+	if value.Kind() == edn.Sequence {
+		if e.Offset, value, err = offsetAndValue(value); err != nil {
+			return err
+		}
+	}
+	e.ID = j.record(j.key(micro.At(1)), value).id
+	at := slices.Index(p.open, e.ID)
+	if at < 0 {
+		return fmt.Errorf("%s completes, and its process did not invoke it", clip(micro.Text()))
+	}
+	if p.open[at] = 0; at == 0 { // so that a long operation is not searched from its start each time
+		p.open = p.open[1:]
+	}
+	switch {
+	case outcome == Fail:
+		e.Offset = NoOffset
+	case p.txn != 0 && e.Offset >= 0:
+		e.Outcome, e.Text = OK, 0
+	}
+	j.emit(e)
+	return nil
+}
+
+func offsetAndValue(pair edn.Value) (offset int64, value edn.Value, err error) {
+	switch first := pair.At(0); {
+	case pair.Kind() != edn.Sequence || pair.Len() != 2:
+	case first.Kind() == edn.Int:
+		return max(first.Int(), NoOffset), pair.At(1), nil
+	case first.Is("nil"):
+		return NoOffset, pair.At(1), nil
+	}
+	return 0, value, fmt.Errorf("%q is not [offset value], with an offset that is nil or below 2^63", clip(pair.Text()))
+}
+
+func (j *jepsen) poll(p *jepsenProcess, op *operation, records edn.Value, outcome Outcome, polled *[]Name) error {
+	if kind := records.Kind(); kind != edn.Map && kind != edn.Missing && !records.Is("nil") {
+		return fmt.Errorf("a poll returns %q, which is not a map from keys to records", clip(records.Text()))
+	}
+	j.ops++
+	e := Event{Type: Poll, Client: p.name, Op: j.ops, Txn: p.txn}
+	if outcome != OK {
+		e.Outcome = outcome
+	}
+	for k, pairs := range records.Pairs() {
+		key := j.key(k)
+		if pairs.Kind() != edn.Sequence && !pairs.Is("nil") {
+			return fmt.Errorf("a poll returns %q for a key, which is not a vector of records", clip(pairs.Text()))
+		}
+		first := (p.subscribed || outcome == Fail) && pairs.Len() > 0 && !slices.Contains(*polled, key.name)
+		if first {
+			*polled = append(*polled, key.name)
+		}
+		if first && p.subscribed || rebalanced(op.rebalances, k) {
+			j.seek(p, key.name)
+		}
+		for pair := range pairs.Items() {
+			offset, value, err := offsetAndValue(pair)
+			if err != nil {
+				return err
+			}
+			e.Topic, e.Offset, e.ID = key.name, offset, j.record(key, value).id
+			j.emit(e)
+		}
+	}
+	return nil
+}
+
+// rebalanced says whether a :rebalance-log names a key.
+func rebalanced(log, key edn.Value) bool {
+	for entry := range log.Items() {
+		for name, keys := range entry.Pairs() {
+			for named := range keys.Items() {
+				if name.Is(":keys") && string(named.Text()) == string(key.Text()) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (j *jepsen) seek(p *jepsenProcess, key Name) {
+	j.emit(Event{Type: Seek, Client: p.name, Topic: key, Offset: NoOffset})
+}
+
+func (j *jepsen) assign(p *jepsenProcess, op *operation) {
+	subscribes, now := op.f.Is(":subscribe"), make(map[Name]bool, op.value.Len())
+	if subscribes != p.subscribed { // a subscriber holds partitions that it never named
+		j.emit(Event{Type: Crash, Client: p.name})
+	}
+	for k := range op.value.Items() {
+		key := j.key(k).name
+		if now[key] = true; op.rewinds || !p.assigned[key] {
+			j.emit(Event{Type: Assign, Client: p.name, Topic: key})
+		}
+		delete(p.assigned, key)
+	}
+	for _, key := range slices.Sorted(maps.Keys(p.assigned)) {
+		j.emit(Event{Type: Revoke, Client: p.name, Topic: key})
+	}
+	p.assigned, p.subscribed = now, subscribes
+}

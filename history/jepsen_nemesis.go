@@ -1,0 +1,55 @@
+package history
+
+import "strings"
+
+// jepsenNemesis follows the nemesis, whose invocations and completions are both :info.
+type jepsenNemesis struct {
+	// pending is the :f that was invoked and has not completed, and firing its Op if it is a fault.
+	pending string
+	firing  uint64
+	// active holds the firings that are not repaired, by :f.
+	active map[string][]uint64
+}
+
+// repairs returns the faults that an :f ends. Jepsen's :start both restarts what was killed and, in
+// older tests, starts a fault.
+func (n *jepsenNemesis) repairs(f, value string) []string {
+	_, killed := n.active["kill"]
+	switch {
+	case f == "start" && (killed || value == ":all"):
+		return []string{"kill"}
+	case f == "resume":
+		return []string{"pause"}
+	case f == "reset-clock":
+		return []string{"bump-clock", "strobe-clock"}
+	case strings.HasPrefix(f, "stop"):
+		return []string{"start" + strings.TrimPrefix(f, "stop")}
+	}
+	return nil
+}
+
+func (j *jepsen) fault(op *operation) {
+	n, f, value := &j.nemesis, strings.TrimPrefix(clip(op.f.Text()), ":"), clipTo(op.value.Text(), 200)
+	if n.active == nil {
+		n.active = map[string][]uint64{}
+	}
+	if n.pending == f {
+		if n.pending = ""; n.firing != 0 {
+			j.emit(Event{Type: FaultProof, Op: n.firing, Outcome: OK, Text: j.out.name(value)})
+		}
+		return
+	}
+	n.pending, n.firing = f, 0
+	repaired := n.repairs(f, value)
+	for _, fault := range repaired {
+		for _, firing := range n.active[fault] {
+			j.emit(Event{Type: FaultEnd, Op: firing, Outcome: OK})
+		}
+		n.active[fault] = nil
+	}
+	if repaired == nil {
+		j.ops++
+		n.firing, n.active[f] = j.ops, append(n.active[f], j.ops)
+		j.emit(Event{Type: FaultStart, Op: n.firing, Value: -1, Key: j.out.name(f), Text: j.out.name(value)})
+	}
+}

@@ -1,0 +1,239 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// verifiableEvent matches a line that one of Kafka's verifiable clients printed.
+const verifiableEvent = `"name"\s*:\s*"(startup_complete|shutdown_complete|tool_data|producer_send_success|producer_send_error|` +
+	`record_data|records_consumed|partitions_assigned|partitions_revoked|offsets_committed)"`
+
+func openVerifiable(all inputs) (Header, decoder) {
+	return importedHeader(OriginVerifiable), func(out *stream) error {
+		v := &verifiable{out: out, all: all, records: map[verifiableValue]*Event{}, killed: map[verifiableValue]Name{}}
+		for _, in := range all {
+			if err := v.readFile(in); err != nil {
+				if len(all) > 1 {
+					err = in.blame(err)
+				}
+				return err
+			}
+		}
+		return v.merge()
+	}
+}
+
+// verifiable gathers the files whole, since every Send stands before all other events.
+type verifiable struct {
+	out *stream
+	all inputs
+	// records holds each value's Send. One that was only polled has no Client.
+	records map[verifiableValue]*Event
+	sends   []*Event
+	// events have their process's clock as their Time.
+	events []Event
+	// killed holds the producers that did not shut down, by topic and value prefix.
+	killed  map[verifiableValue]Name
+	clients []Name
+	// silent names a consumer that got records and printed none.
+	silent            string
+	polls             uint64
+	produced, printed bool
+	truncated         bool
+}
+
+type verifiableValue struct {
+	topic Name
+	text  string
+}
+
+// split returns the value's prefix, as a value, and its counter.
+func (v verifiableValue) split() (prefix verifiableValue, counter int64, err error) {
+	dot := strings.LastIndexByte(v.text, '.') + 1
+	counter, err = strconv.ParseInt(v.text[dot:], 10, 64)
+	return verifiableValue{v.topic, v.text[:dot]}, counter, err
+}
+
+type verifiableLine struct {
+	Name, Topic, Message string
+	Key, Value           *string
+	Timestamp            int64
+	Partition            *int32
+	Offset               *int64
+	Partitions           []struct {
+		Topic     string
+		Partition int32
+	}
+}
+
+// verifiableFile is what is known of one process.
+type verifiableFile struct {
+	label  string
+	name   Name
+	now    time.Duration
+	polled bool
+	// prefix is that of its values, if it is a producer that has not shut down.
+	prefix *verifiableValue
+}
+
+func (v *verifiable) readFile(in *source) error {
+	label := cmp.Or(filepath.Base(in.name), "client")
+	if slices.Contains(v.clients, v.out.name(label)) {
+		label = fmt.Sprintf("%s (file %d)", label, len(v.clients)+1)
+	}
+	file := &verifiableFile{label: label, name: v.out.name(label)}
+	v.clients, v.polls = append(v.clients, file.name), v.polls+1
+	for lines := in.content.Lines(); v.out.err == nil; {
+		text, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		if !bytes.HasPrefix(text, []byte(`{"`)) && !bytes.HasPrefix(text, []byte(`{ "`)) && (!lines.Unended || !isCutJSON(text)) {
+			continue // a line of its log
+		}
+		var line verifiableLine
+		if err = json.Unmarshal(text, &line); err != nil && lines.Unended && isCutJSON(text) {
+			v.truncated = true
+			break
+		}
+		if err == nil {
+			err = v.take(file, &line)
+		}
+		if err = cmp.Or(err, v.all.admit(int64(len(v.events)))); err != nil {
+			return fmt.Errorf("line %d: %s", lines.Number, strings.TrimPrefix(err.Error(), "json: "))
+		}
+	}
+	if file.prefix != nil {
+		v.killed[*file.prefix] = file.name
+	}
+	return v.out.err
+}
+
+func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
+	const latest = 1 << 42 // milliseconds that still fit a Duration
+	file.now = max(file.now, time.Duration(min(line.Timestamp, latest))*time.Millisecond)
+	e := Event{Time: file.now, Client: file.name, Topic: v.out.name(line.Topic)}
+	placed := line.Partition != nil && line.Offset != nil && line.Topic != ""
+	if placed {
+		e.Partition, e.Offset = *line.Partition, max(*line.Offset, NoOffset)
+	}
+	switch line.Name {
+	case "producer_send_error":
+		return v.sent(file, line, Event{Time: e.Time, Outcome: Unknown, Partition: NoPartition, Offset: NoOffset, Text: v.out.name(clip([]byte(line.Message)))})
+	case "producer_send_success":
+		if placed {
+			return v.sent(file, line, Event{Time: e.Time, Outcome: OK, Partition: e.Partition, Offset: e.Offset})
+		}
+	case "record_data":
+		if placed {
+			e.Type, e.ID, e.Sum, e.Op = Poll, v.record(line).ID, keySum(line.Key), v.polls
+			v.events, file.polled, v.printed = append(v.events, e), true, true
+			return nil
+		}
+	case "records_consumed":
+		if v.polls++; !file.polled && len(line.Partitions) > 0 {
+			v.silent = file.label
+		}
+		return nil
+	case "partitions_assigned", "partitions_revoked":
+		for _, p := range line.Partitions {
+			if e.Type, e.Topic, e.Partition = Assign, v.out.name(p.Topic), p.Partition; line.Name == "partitions_revoked" {
+				e.Type = Revoke
+			}
+			v.events = append(v.events, e)
+		}
+		return nil
+	case "startup_complete": // a file may hold several runs of a consumer
+		v.events = append(v.events, Event{Type: Crash, Time: e.Time, Client: file.name})
+		return nil
+	case "shutdown_complete":
+		file.prefix = nil
+		return nil
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s needs a topic, a partition and an offset", line.Name)
+}
+
+func keySum(key *string) uint32 {
+	if key == nil {
+		return 1
+	}
+	return max(crc32.ChecksumIEEE([]byte(*key)), 2)
+}
+
+func (v *verifiable) valueOf(line *verifiableLine) verifiableValue {
+	return verifiableValue{v.out.name(line.Topic), *cmp.Or(line.Value, new(string))}
+}
+
+func (v *verifiable) record(line *verifiableLine) *Event {
+	value := v.valueOf(line)
+	if v.records[value] == nil {
+		send := &Event{Type: Send, ID: uint64(len(v.sends) + 1), Topic: value.topic}
+		v.records[value], v.sends = send, append(v.sends, send)
+	}
+	return v.records[value]
+}
+
+func (v *verifiable) sent(file *verifiableFile, line *verifiableLine, end Event) error {
+	send, value := v.record(line), v.valueOf(line)
+	prefix, counter, err := value.split()
+	switch {
+	case err != nil:
+		return fmt.Errorf("the value %q does not end in the counter that VerifiableProducer writes", clip([]byte(value.text)))
+	case send.Client != 0:
+		return fmt.Errorf("the value %q was sent before, so the two cannot be told apart; give each producer a --value-prefix of its own, and each file once", clip([]byte(value.text)))
+	}
+	send.Client, send.Seq, send.Value, send.Sum = file.name, counter, counter, keySum(line.Key)
+	send.Key = v.out.name(*cmp.Or(line.Key, new(string)))
+	end.Type, end.ID = Sent, send.ID
+	v.events, file.prefix, v.produced = append(v.events, end), &prefix, true
+	return nil
+}
+
+func (v *verifiable) merge() error {
+	switch {
+	case !v.produced:
+		return errors.New("no file has a send of VerifiableProducer, so nothing says what should have been read; give the producers' output too")
+	case v.silent != "" && v.printed:
+		return fmt.Errorf("the consumer of %s ran without --verbose, so the records that it got would look lost; record it again", v.silent)
+	}
+	for value, send := range v.records {
+		if prefix, counter, err := value.split(); send.Client == 0 && err == nil {
+			send.Client, send.Seq, send.Value = v.killed[prefix], counter, counter
+		}
+	}
+	for _, send := range v.sends {
+		if send.Client != 0 {
+			v.out.emit(*send)
+		}
+	}
+	slices.SortStableFunc(v.events, func(a, b Event) int { return cmp.Compare(a.Time, b.Time) })
+	var now time.Duration
+	for _, e := range v.events {
+		now = e.Time - v.events[0].Time
+		e.Time = now
+		v.out.emit(e)
+	}
+	if v.silent != "" {
+		v.out.emit(Event{Type: Problem, Time: now, Text: v.out.name("the consumer of " + v.silent + " ran without --verbose, so it printed no record")})
+	}
+	if v.truncated {
+		return errTruncated
+	}
+	v.out.emit(Event{Type: Phase, Time: now, Text: v.out.name(PhaseEnd)})
+	return nil
+}
