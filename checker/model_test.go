@@ -1,0 +1,307 @@
+package checker
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// The names of a modelled history, in the order in which encode gives them out.
+const (
+	mainTopic history.Name = 1 + iota
+	outTopic
+	mainGroup
+	outGroup
+	endPhase
+	firstKey
+	firstClient = firstKey + 4
+	lastName    = firstClient + 40
+)
+
+func nameText(n history.Name) string {
+	if n == endPhase {
+		return history.PhaseEnd
+	}
+	return fmt.Sprint("n", n)
+}
+
+func encode(h history.Header, events []history.Event) []byte {
+	var file bytes.Buffer
+	w, _ := history.NewWriter(&file, h)
+	for n := range lastName {
+		w.Name(nameText(n + 1))
+	}
+	for i, e := range events {
+		e.Time, e.Began = time.Duration(i)*time.Millisecond, time.Duration(i)*time.Millisecond
+		w.Append(e)
+	}
+	_ = w.Close()
+	return file.Bytes()
+}
+
+// model is a correct log with correct clients. They overlap, fail, lose answers, abort and crash.
+type model struct {
+	*rand.Rand
+	header history.Header
+	events []history.Event
+
+	sends     map[uint64]history.Event
+	logs      [][]uint64 // by partition; 0 is a marker
+	fates     map[uint64]history.Outcome
+	limbo     []uint64 // sends that got no answer, and may yet be written
+	producers []*modelProducer
+	consumers []*modelConsumer
+	clients   history.Name
+	counter   uint64
+	outputs   []uint64
+	done      map[uint64]bool
+	state     map[history.Name]int64
+}
+
+type modelProducer struct {
+	name          history.Name
+	transactional bool
+	txn           uint64
+	seq           int64
+	unwritten     []uint64
+	unanswered    []history.Event
+}
+
+type modelConsumer struct {
+	name       history.Name
+	next       int
+	generation int64
+}
+
+func newModel(seed uint64) *model {
+	m := &model{
+		Rand: rand.New(rand.NewPCG(seed, 1)), clients: firstClient, sends: map[uint64]history.Event{},
+		fates: map[uint64]history.Outcome{0: history.OK}, done: map[uint64]bool{}, state: map[history.Name]int64{},
+	}
+	m.header.Claim = history.Claim{Delivery: Deliveries()[m.IntN(3)], Order: keyOrder}
+	m.header.Groups = []history.Group{{Name: nameText(mainGroup), Topics: []string{nameText(mainTopic)}, Sink: []string{"", ledgerSink, statusSink}[m.IntN(3)]}}
+	if m.IntN(3) == 0 {
+		m.header.Groups = append(m.header.Groups, history.Group{Name: nameText(outGroup), Topics: []string{nameText(outTopic)}})
+	}
+	m.logs = make([][]uint64, 1+m.IntN(3))
+	for partition := range m.logs {
+		m.consumers = append(m.consumers, new(modelConsumer))
+		m.replace(partition)
+	}
+	for i := range 1 + m.IntN(3) {
+		m.producers = append(m.producers, &modelProducer{name: m.newClient(), transactional: i > 0 && m.IntN(2) == 0})
+	}
+	m.invoke(m.producers[0])
+	m.settle(m.producers[0])
+	for range m.IntN(80) {
+		m.step()
+	}
+	m.finish()
+	return m
+}
+
+func (m *model) emit(e history.Event) { m.events = append(m.events, e) }
+
+func (m *model) next() uint64 {
+	m.counter++
+	return m.counter
+}
+
+func (m *model) newClient() history.Name {
+	m.clients++
+	return m.clients
+}
+
+func (m *model) step() {
+	p, partition := m.producers[m.IntN(len(m.producers))], m.IntN(len(m.logs))
+	switch roll := m.IntN(20); {
+	case roll < 5:
+		m.invoke(p)
+	case roll < 9:
+		m.write(p)
+	case roll < 12:
+		m.answer(p)
+	case roll == 12 && len(p.unwritten) > 0:
+		id, outcome := p.unwritten[0], []history.Outcome{history.Fail, history.Unknown}[m.IntN(2)]
+		if p.unwritten = p.unwritten[1:]; outcome == history.Unknown && p.txn == 0 {
+			m.limbo = append(m.limbo, id)
+		}
+		m.emit(history.Event{Type: history.Sent, ID: id, Outcome: outcome, Partition: -1, Offset: -1})
+	case roll == 13 && len(m.limbo) > 0:
+		m.append(m.limbo[0])
+		m.limbo = m.limbo[1:]
+	case roll == 14:
+		m.settle(p)
+	case roll == 15 && m.clients < lastName-1:
+		m.replace(partition)
+	case roll == 16:
+		m.emit(history.Event{Type: history.EndOffset, Topic: mainTopic, Partition: int32(partition), Offset: int64(len(m.logs[partition]))})
+	default:
+		m.poll(partition, 1+m.IntN(3))
+	}
+}
+
+func (m *model) invoke(p *modelProducer) {
+	if p.transactional && p.txn == 0 {
+		p.txn = m.next()
+	}
+	p.seq++
+	id := m.next()
+	m.sends[id] = history.Event{
+		Type: history.Send, Client: p.name, Topic: mainTopic, Key: firstKey + history.Name(m.IntN(4)), ID: id, Seq: p.seq,
+		Sum: uint32(id), Value: int64(1 + m.IntN(9)), Txn: p.txn,
+	}
+	m.emit(m.sends[id])
+	p.unwritten = append(p.unwritten, id)
+}
+
+func (m *model) append(id uint64) history.Event {
+	partition := int(m.sends[id].Key) % len(m.logs)
+	m.logs[partition] = append(m.logs[partition], id)
+	return history.Event{Type: history.Sent, ID: id, Outcome: history.OK, Partition: int32(partition), Offset: int64(len(m.logs[partition]) - 1)}
+}
+
+func (m *model) write(p *modelProducer) {
+	if len(p.unwritten) > 0 {
+		p.unanswered, p.unwritten = append(p.unanswered, m.append(p.unwritten[0])), p.unwritten[1:]
+	}
+}
+
+func (m *model) answer(p *modelProducer) {
+	if len(p.unanswered) > 0 {
+		m.emit(p.unanswered[0])
+		p.unanswered = p.unanswered[1:]
+	}
+}
+
+// settle ends a producer's sends and its transaction.
+func (m *model) settle(p *modelProducer) {
+	for len(p.unwritten)+len(p.unanswered) > 0 {
+		m.write(p)
+		m.answer(p)
+	}
+	if p.txn == 0 {
+		return
+	}
+	fate, invoked := history.OK, history.TxnCommit
+	told := []history.Outcome{history.OK, history.OK, history.Fail, history.Unknown}[m.IntN(4)]
+	if told == history.Fail {
+		fate, invoked = history.Fail, history.TxnAbort
+	} else if told == history.Unknown && m.IntN(2) == 0 {
+		fate = history.Fail
+	}
+	m.emit(history.Event{Type: invoked, Client: p.name, Txn: p.txn})
+	m.fates[p.txn] = fate
+	for partition := range m.logs {
+		m.logs[partition] = append(m.logs[partition], 0)
+	}
+	m.poll(m.IntN(len(m.logs)), m.IntN(3))
+	m.emit(history.Event{Type: history.TxnEnd, Client: p.name, Txn: p.txn, Outcome: told})
+	p.txn = 0
+}
+
+// replace crashes a partition's consumer. Its successor starts somewhere before.
+func (m *model) replace(partition int) {
+	c := m.consumers[partition]
+	if c.name != 0 {
+		m.emit(history.Event{Type: history.Crash, Client: c.name})
+	}
+	*c = modelConsumer{m.newClient(), m.IntN(c.next + 1), c.generation + 1}
+	m.emit(history.Event{Type: history.Assign, Client: c.name, Group: mainGroup, Topic: mainTopic, Partition: int32(partition), Value: c.generation})
+}
+
+func (m *model) poll(partition, most int) {
+	c, log, op := m.consumers[partition], m.logs[partition], m.next()
+	for ; most > 0 && c.next < len(log) && m.fates[m.sends[log[c.next]].Txn] != 0; c.next++ {
+		send := m.sends[log[c.next]]
+		if send.ID == 0 || m.fates[send.Txn] == history.Fail {
+			continue
+		}
+		most--
+		e := history.Event{Type: history.Poll, Client: c.name, Group: mainGroup, Topic: mainTopic, Partition: int32(partition), Offset: int64(c.next), ID: send.ID, Sum: send.Sum, Op: op}
+		m.emit(e)
+		if e.Type = history.Process; m.done[send.ID] && m.header.Claim.Delivery != atLeastOnce {
+			continue
+		}
+		m.emit(e)
+		m.apply(send, c)
+	}
+}
+
+func (m *model) apply(send history.Event, c *modelConsumer) {
+	if m.done[send.ID] = true; m.header.Groups[0].Sink == statusSink {
+		m.state[send.Key] = 0
+	}
+	if m.state[send.Key] += send.Value; len(m.header.Groups) == 1 {
+		return
+	}
+	output := send
+	output.ID, output.Source, output.Client, output.Topic, output.Txn, output.Seq = m.next(), send.ID, c.name, outTopic, 0, int64(len(m.outputs))
+	m.sends[output.ID] = output
+	m.emit(output)
+	m.emit(history.Event{Type: history.Sent, ID: output.ID, Outcome: history.OK, Offset: int64(len(m.outputs))})
+	m.outputs = append(m.outputs, output.ID)
+}
+
+func (m *model) finish() {
+	for _, p := range m.producers {
+		m.settle(p)
+	}
+	type log struct {
+		topic, group history.Name
+		partition    int32
+		ids          []uint64
+	}
+	var logs []log
+	for partition, ids := range m.logs {
+		m.poll(partition, len(ids))
+		logs = append(logs, log{mainTopic, mainGroup, int32(partition), ids})
+	}
+	for offset, id := range m.outputs {
+		for _, t := range []history.Type{history.Poll, history.Process} {
+			m.emit(history.Event{Type: t, Client: firstClient, Group: outGroup, Topic: outTopic, Offset: int64(offset), ID: id})
+		}
+	}
+	if len(m.outputs) > 0 {
+		logs = append(logs, log{outTopic, outGroup, 0, m.outputs})
+	}
+	for key := firstKey; key < firstClient; key++ {
+		if value, set := m.state[key]; set {
+			m.emit(history.Event{Type: history.State, Group: mainGroup, Key: key, Value: value})
+		}
+	}
+	for _, t := range []history.Type{history.Drained, history.LogEnd, history.Read, history.ReadEnd} {
+		for _, l := range logs {
+			for offset, id := range l.ids {
+				if t == history.Read && id != 0 && m.fates[m.sends[id].Txn] == history.OK {
+					m.emit(history.Event{Type: t, Topic: l.topic, Partition: l.partition, Offset: int64(offset), ID: id, Sum: m.sends[id].Sum})
+				}
+			}
+			if t != history.Read {
+				m.emit(history.Event{Type: t, Group: l.group, Topic: l.topic, Partition: l.partition, Offset: int64(len(l.ids))})
+			}
+		}
+	}
+	m.emit(history.Event{Type: history.Phase, Text: endPhase})
+}
+
+// find returns the index of a random event of a type that fits, or -1.
+func (m *model) find(t history.Type, fits func(history.Event) bool) int {
+	for _, i := range m.Perm(len(m.events)) {
+		if m.events[i].Type == t && fits(m.events[i]) {
+			return i
+		}
+	}
+	return -1
+}
+
+// plain says whether a record was acknowledged outside any transaction.
+func (m *model) plain(e history.Event) bool {
+	return m.sends[e.ID].Txn == 0 && m.sends[e.ID].Topic == mainTopic && slices.ContainsFunc(m.events, func(s history.Event) bool {
+		return s.Type == history.Sent && s.ID == e.ID && s.Outcome == history.OK
+	})
+}

@@ -1,0 +1,220 @@
+package checker
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// A script is a little history. A line is an event as in JSON Lines, `TYPE [ID] [@OFFSET] [field=value...]`,
+// a millisecond after the last. Left out are topic t, partition 0, key a, producer p, consumer c,
+// group g and the outcome ok. The other lines are:
+//
+//	claim DELIVERY ORDER [forbid=KIND] [sink=KIND] [deduplicates] [fault=KIND]
+//	write ...         send, and sent
+//	consume ...       poll, and process
+//	log 1 - 2 / 3     a complete final read of two partitions, with a gap; the group has drained them
+//	wait SECONDS
+//	cut               the history has no end
+//	want VERDICT ...  the verdict and every anomaly, as KIND=COUNT, with ~ before an allowed one
+type script struct {
+	name, want string
+	header     history.Header
+	lines      []map[string]any
+	now        int64
+	cut        bool
+}
+
+func readScripts(t *testing.T, path string) (scripts []*script) {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		if name, opens := strings.CutPrefix(strings.TrimSpace(line), "== "); opens {
+			scripts = append(scripts, &script{name: name, header: history.Header{
+				Version: 1, Claim: history.Claim{Delivery: atLeastOnce, Order: keyOrder},
+				Groups: []history.Group{{Name: "g", Topics: []string{"t", "retry"}}},
+			}})
+		} else if words := strings.Fields(line); len(words) > 0 {
+			scripts[len(scripts)-1].take(words[0], words[1:])
+		}
+	}
+	return scripts
+}
+
+func (s *script) take(verb string, words []string) {
+	fields := map[string]any{}
+	var bare []string
+	for _, word := range words {
+		name, value, isField := strings.Cut(strings.Replace(word, "@", "offset=", 1), "=")
+		if number, err := strconv.Atoi(value); isField && err == nil {
+			fields[name] = number
+		} else if isField {
+			fields[name] = value
+		} else {
+			bare = append(bare, word)
+		}
+	}
+	switch verb {
+	case "claim":
+		s.header.Claim = history.Claim{Delivery: bare[0], Order: bare[1]}
+		s.header.Groups[0].Deduplicates = len(bare) > 2
+		s.header.Groups[0].Sink, _ = fields["sink"].(string)
+		if kind, given := fields["forbid"].(string); given {
+			s.header.Claim.Forbid = []string{kind}
+		}
+		if kind, given := fields["fault"].(string); given {
+			s.header.Faults = []history.Fault{{Kind: kind}}
+		}
+	case "want":
+		s.want = strings.Join(words, " ")
+	case "cut":
+		s.cut = true
+	case "wait":
+		seconds, _ := strconv.Atoi(bare[0])
+		s.now += int64(seconds) * 1e9
+	case "log":
+		s.log(cmp.Or[any](fields["topic"], "t"), strings.Split(strings.Join(bare, " "), "/"))
+	default:
+		if len(bare) > 0 {
+			fields["id"], _ = strconv.Atoi(bare[0])
+		}
+		types := map[string][]string{"write": {"send", "sent"}, "consume": {"poll", "process"}}[verb]
+		if types == nil {
+			types = []string{verb}
+		}
+		for _, name := range types {
+			s.event(name, fields)
+		}
+	}
+}
+
+func (s *script) log(topic any, partitions []string) {
+	for _, step := range []string{"drained", "log-end", "read", "read-end"} {
+		for partition, ids := range partitions {
+			fields := map[string]any{"topic": topic, "partition": partition, "offset": len(strings.Fields(ids))}
+			if step != "read" {
+				s.event(step, fields)
+				continue
+			}
+			for offset, word := range strings.Fields(ids) {
+				if id, err := strconv.Atoi(word); err == nil {
+					fields["id"], fields["offset"] = id, offset
+					s.event(step, fields)
+				}
+			}
+		}
+	}
+}
+
+func (s *script) event(name string, fields map[string]any) {
+	s.now += 1e6
+	e := map[string]any{"type": name, "time": s.now, "began": s.now - 1e5, "topic": "t", "partition": 0, "key": "a", "client": "c", "group": "g", "outcome": "ok"}
+	if name == "send" {
+		e["client"] = "p"
+	}
+	maps.Copy(e, fields)
+	s.lines = append(s.lines, e)
+}
+
+// outcome judges the script with some checks, and says what came of it as its want line does.
+func (s *script) outcome(t *testing.T, checks []check) (string, *Result) {
+	t.Helper()
+	var text bytes.Buffer
+	out := json.NewEncoder(&text)
+	_ = out.Encode(s.header)
+	for _, line := range s.lines {
+		_ = out.Encode(line)
+	}
+	if !s.cut {
+		text.WriteString(`{"type":"phase","text":"end"}`)
+	}
+	result := judgeBytes(t, text.Bytes(), Options{}, checks)
+	words := []string{result.Verdict}
+	for _, a := range result.Anomalies {
+		words = append(words, fmt.Sprintf("%s%s=%d", map[bool]string{true: "~"}[a.Allowed], a.Kind, a.Count))
+	}
+	return strings.Join(words, " "), result
+}
+
+func judgeBytes(t testing.TB, data []byte, opts Options, checks []check) *Result {
+	t.Helper()
+	result, err := tryBytes(data, opts, checks)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func tryBytes(data []byte, opts Options, checks []check) (*Result, error) {
+	r, err := history.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return judge(r, opts, checks)
+}
+
+func (s *script) run(t *testing.T) {
+	got, result := s.outcome(t, allChecks())
+	if got != s.want {
+		t.Errorf("got  %s\nwant %s\nreasons: %q", got, s.want, result.Reasons)
+	}
+	if result.Verdict == Inconclusive && len(result.Reasons) == 0 {
+		t.Error("it is inconclusive, and gives no reason")
+	}
+	for _, a := range result.Anomalies {
+		for _, e := range a.Examples {
+			if _, drawn := result.Pages[e.Page]; e.Summary == "" || len(e.Events) == 0 || a.Kind == "not-linearizable" && !drawn {
+				t.Errorf("an example of %s lacks its evidence: %+v", a.Kind, e)
+			}
+		}
+	}
+}
+
+func TestAnomalies(t *testing.T) {
+	for _, kind := range Kinds() {
+		scripts := readScripts(t, "testdata/anomalies/"+kind+".txt")
+		for _, role := range []string{"violation:", "near miss:", "unknown outcome:"} {
+			if !slices.ContainsFunc(scripts, func(s *script) bool { return strings.HasPrefix(s.name, role) }) {
+				t.Errorf("%s has no history for the %s", kind, role)
+			}
+		}
+		for _, s := range scripts {
+			t.Run(kind+"/"+s.name, s.run)
+		}
+	}
+}
+
+func TestAPassIsEarned(t *testing.T) {
+	for _, s := range readScripts(t, "testdata/earned.txt") {
+		t.Run(s.name, s.run)
+	}
+}
+
+func TestRemovingAnyCheckFailsAScript(t *testing.T) {
+	var scripts []*script
+	for _, kind := range Kinds() {
+		scripts = append(scripts, readScripts(t, "testdata/anomalies/"+kind+".txt")...)
+	}
+	for i, removed := range allChecks() {
+		rest := slices.Delete(allChecks(), i, i+1)
+		if !slices.ContainsFunc(scripts, func(s *script) bool {
+			got, _ := s.outcome(t, rest)
+			return strings.HasPrefix(s.want, Violation) && !strings.HasPrefix(got, Violation)
+		}) {
+			t.Errorf("no violation goes unnoticed without the check %s", removed.name)
+		}
+	}
+}
