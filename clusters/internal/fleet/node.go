@@ -132,17 +132,3 @@ func (n *Node) Version(ctx context.Context, since time.Time) (string, error) {
 	}
 	return announced[len(announced)-1][1], nil
 }
-
-// Memory returns the bytes that the node's containers use, without the page cache.
-func (n *Node) Memory(ctx context.Context) (total int64, err error) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for _, id := range []string{n.holder, n.current()} {
-		used, err := n.fleet.engine.Memory(ctx, id)
-		if err != nil {
-			return 0, err
-		}
-		total += used
-	}
-	return total, nil
-}

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/maven"
+	"github.com/ordeal-harness/ordeal/internal/tool"
 )
 
 // javaModules are what Kafka, ZooKeeper and their logging load.
@@ -32,12 +34,12 @@ func Build(ctx context.Context, e *engine.Engine, version string, note func(stri
 
 	note("fetching the jars of Kafka " + version + " with Maven")
 	jars := filepath.Join(work, "libs")
-	if err := fetchJars(ctx, work, jars, version); err != nil {
+	if err := maven.FetchKafka(ctx, jars, version, "kafka_2.13"); err != nil {
 		return fmt.Errorf("fetch the jars of Kafka %s: %w", version, err)
 	}
 	note("cutting a Java runtime with jlink")
 	jre := filepath.Join(work, "jre")
-	if _, err := run(ctx, jlink(), "--add-modules", javaModules, "--no-header-files", "--no-man-pages", "--output", jre); err != nil {
+	if _, err := tool.Run(ctx, jlink(), "--add-modules", javaModules, "--no-header-files", "--no-man-pages", "--output", jre); err != nil {
 		return err
 	}
 	libraries, err := sharedLibraries(ctx, jre)
@@ -69,9 +71,9 @@ func CanBuild() error {
 	if runtime.GOOS != "linux" {
 		return fmt.Errorf("an image is cut from this machine's JDK, which must be for Linux, not %s", runtime.GOOS)
 	}
-	for _, tool := range []string{"mvn", jlink(), "ldd"} {
-		if _, err := exec.LookPath(tool); err != nil {
-			return fmt.Errorf("%s is not on the PATH: install Maven and a JDK, 17 or later", tool)
+	for _, name := range []string{"mvn", jlink(), "ldd"} {
+		if _, err := exec.LookPath(name); err != nil {
+			return fmt.Errorf("%s is not on the PATH: install Maven and a JDK, 17 or later", name)
 		}
 	}
 	return nil
@@ -84,34 +86,6 @@ func jlink() string {
 	return "jlink"
 }
 
-// fetchJars leaves resolution to Maven, so that the user's mirrors and credentials apply. Kafka's
-// own dependencies name no logging back end, and without one a failed start is silent.
-func fetchJars(ctx context.Context, work, into, version string) error {
-	artifacts := [][3]string{{"org.apache.kafka", "kafka_2.13", version}}
-	if strings.HasPrefix(version, "3.") {
-		artifacts = append(artifacts, [3]string{"org.slf4j", "slf4j-reload4j", "1.7.36"})
-	} else {
-		for _, name := range []string{"log4j-api", "log4j-core", "log4j-slf4j-impl"} {
-			artifacts = append(artifacts, [3]string{"org.apache.logging.log4j", name, "2.25.4"})
-		}
-	}
-	var pom strings.Builder
-	pom.WriteString("<project><modelVersion>4.0.0</modelVersion><groupId>ordeal</groupId>" +
-		"<artifactId>image</artifactId><version>1</version><dependencies>")
-	for _, a := range artifacts {
-		fmt.Fprintf(&pom, "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>", a[0], a[1], a[2])
-	}
-	pom.WriteString("</dependencies></project>")
-	path := filepath.Join(work, "pom.xml")
-	if err := os.WriteFile(path, []byte(pom.String()), 0o644); err != nil {
-		return err
-	}
-	_, err := run(ctx, "mvn", "--quiet", "--batch-mode", "--file", path,
-		"org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies",
-		"-DincludeScope=runtime", "-DoutputDirectory="+into)
-	return err
-}
-
 // sharedLibraries lists the system's libraries that the runtime needs, and those that the native
 // code in Kafka's compression jars links to.
 func sharedLibraries(ctx context.Context, jre string) ([]string, error) {
@@ -119,7 +93,7 @@ func sharedLibraries(ctx context.Context, jre string) ([]string, error) {
 	for _, name := range []string{"bin/java", "lib/server/libjvm.so", "lib/libzip.so", "lib/libnet.so", "lib/libnio.so", "lib/libjimage.so"} {
 		args = append(args, filepath.Join(jre, name))
 	}
-	out, err := run(ctx, "ldd", args...)
+	out, err := tool.Run(ctx, "ldd", args...)
 	if err != nil {
 		return nil, err
 	}
@@ -141,17 +115,4 @@ func sharedLibraries(ctx context.Context, jre string) ([]string, error) {
 		}
 	}
 	return libraries, nil
-}
-
-// credentials matches the user and password of a URL, which Maven prints when a mirror fails.
-const credentials = `://[^/@\s]+@`
-
-func run(ctx context.Context, tool string, args ...string) (string, error) {
-	out, err := exec.CommandContext(ctx, tool, args...).CombinedOutput()
-	if err != nil {
-		lines := strings.Split(strings.TrimSpace(string(out)), "\n")
-		said := strings.Join(lines[:min(len(lines), 6)], "\n    ")
-		return "", fmt.Errorf("%s failed (%w):\n    %s", tool, err, regexp.MustCompile(credentials).ReplaceAllString(said, "://"))
-	}
-	return string(out), nil
 }

@@ -1,0 +1,137 @@
+// Command bench compares the time from `ordeal run` to its first acks=all acknowledgement with a
+// plain start of the same jars, and measures the cluster's memory.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
+	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/maven"
+	"github.com/ordeal-harness/ordeal/internal/wait"
+)
+
+func main() {
+	ordeal := flag.String("ordeal", "bin/ordeal", "the program to measure")
+	rounds := flag.Int("rounds", 3, "how often to start each way")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := bench(ctx, *ordeal, *rounds)
+	if stop(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func bench(ctx context.Context, ordeal string, rounds int) error {
+	dir, err := os.MkdirTemp("", "ordeal-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	jars := filepath.Join(dir, "libs")
+	if err := maven.FetchKafka(ctx, jars, clusters.DefaultKafka, "kafka_2.13"); err != nil {
+		return err
+	}
+	// These two runs also warm the caches.
+	for _, load := range [][2]string{{"idle", "rate: 1"}, {"under load", "rate: 20000"}} {
+		var peak int64
+		if _, err := run(ctx, ordeal, dir, "duration: 10s\nproducers: {"+load[1]+"}", func(ctx context.Context, pid int) { peak = peakMemory(ctx, pid) }); err != nil {
+			return err
+		}
+		fmt.Printf("the cluster's memory %s (%s): %d MB\n", load[0], load[1], peak/1e6)
+	}
+	var ours, plain []float64
+	for range rounds {
+		quick, err := run(ctx, ordeal, dir, "duration: 500ms", func(context.Context, int) {})
+		if err != nil {
+			return err
+		}
+		slow, err := plainStart(ctx, dir, jars)
+		if err != nil {
+			return err
+		}
+		ours, plain = append(ours, quick.Seconds()), append(plain, slow.Seconds())
+	}
+	slices.Sort(ours)
+	slices.Sort(plain)
+	fmt.Printf("start to the first acknowledgement: %.1f s, which is %.2f times a plain start (%.1f s)\n", ours[rounds/2], ours[rounds/2]/plain[rounds/2], plain[rounds/2])
+	return nil
+}
+
+// run runs a scenario with these keys, and returns the time from the command to its first acknowledgement.
+func run(ctx context.Context, ordeal, dir, keys string, watch func(ctx context.Context, pid int)) (time.Duration, error) {
+	out, err := os.MkdirTemp(dir, "run")
+	if err != nil {
+		return 0, err
+	}
+	scenario := filepath.Join(dir, "bench.yaml")
+	if err := os.WriteFile(scenario, []byte("claim: {}\n"+keys), 0o666); err != nil {
+		return 0, err
+	}
+	command, began := exec.Command(ordeal, "run", scenario, "--cluster", "docker", "--out", out), time.Now()
+	command.Stderr = os.Stderr
+	if err := command.Start(); err != nil {
+		return 0, err
+	}
+	running, ended := context.WithCancel(ctx)
+	result := make(chan error, 1)
+	go func() {
+		result <- command.Wait()
+		ended()
+	}()
+	watch(running, command.Process.Pid)
+	if err := <-result; err != nil {
+		return 0, fmt.Errorf("ordeal run: %w", err)
+	}
+	return firstAcknowledgement(out, began)
+}
+
+func firstAcknowledgement(dir string, since time.Time) (time.Duration, error) {
+	r, err := history.Open(dir)
+	if err != nil {
+		return 0, err
+	}
+	defer r.Close()
+	for {
+		events, err := r.Next()
+		if err != nil {
+			return 0, errors.Join(errors.New("nothing was acknowledged"), err)
+		}
+		if at := slices.IndexFunc(events, func(e history.Event) bool { return e.Type == history.Sent && e.Outcome == history.OK }); at >= 0 {
+			return r.Header().Started.Add(events[at].Time).Sub(since), nil
+		}
+	}
+}
+
+// peakMemory samples all containers of a process's run until ctx ends.
+func peakMemory(ctx context.Context, pid int) (peak int64) {
+	e, err := engine.Connect(ctx)
+	if err != nil {
+		return 0
+	}
+	defer e.Close()
+	for wait.For(ctx, time.Second) {
+		containers, _ := e.ContainerList(ctx, container.ListOptions{Filters: filters.NewArgs(filters.Arg("label", fmt.Sprint("ordeal.pid=", pid)))})
+		total := int64(0)
+		for _, c := range containers {
+			used, _ := e.Memory(ctx, c.ID)
+			total += used
+		}
+		peak = max(peak, total)
+	}
+	return peak
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/ordeal-harness/ordeal/internal/wait"
+)
+
+// plainStart formats and starts one controller and three brokers in parallel, with the JVM's and
+// Kafka's defaults, and returns the time to the first acks=all acknowledgement. They are processes
+// of this machine, so the plain start does not even pay for containers.
+func plainStart(ctx context.Context, dir, jars string) (time.Duration, error) {
+	dir, err := os.MkdirTemp(dir, "plain")
+	if err != nil {
+		return 0, err
+	}
+	var addresses []string
+	for range 4 {
+		free, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return 0, err
+		}
+		addresses = append(addresses, free.Addr().String())
+		_ = free.Close()
+	}
+	ctx, stop := context.WithTimeout(ctx, 3*time.Minute)
+	var nodes sync.WaitGroup
+	defer nodes.Wait()
+	defer stop()
+	began := time.Now()
+	for id, address := range addresses {
+		role, listener, file := "broker", "PLAINTEXT", filepath.Join(dir, fmt.Sprint(id, ".properties"))
+		if id == 0 {
+			role, listener = "controller", "CONTROLLER"
+		}
+		settings := fmt.Sprintf("node.id=%d\nprocess.roles=%s\nlisteners=%s://%s\nlog.dirs=%s.data\n"+
+			"controller.listener.names=CONTROLLER\ncontroller.quorum.voters=0@%s\n", id, role, listener, address, file, addresses[0])
+		if err := os.WriteFile(file, []byte(settings), 0o666); err != nil {
+			return 0, err
+		}
+		java := func(args ...string) error {
+			return exec.CommandContext(ctx, "java", append([]string{"-cp", filepath.Join(jars, "*")}, args...)...).Run()
+		}
+		nodes.Go(func() {
+			if java("kafka.tools.StorageTool", "format", "--cluster-id=MkU3OEVBNTcwNTJENDM2Qg", "--config", file) == nil {
+				_ = java("kafka.Kafka", file) // it ends with ctx
+			}
+			stop()
+		})
+	}
+	client, err := kgo.NewClient(kgo.SeedBrokers(addresses[1:]...), kgo.WithContext(ctx), kgo.MetadataMinAge(100*time.Millisecond),
+		kgo.RetryBackoffFn(func(int) time.Duration { return 50 * time.Millisecond }), kgo.UnknownTopicRetries(-1), kgo.AlwaysRetryEOF())
+	if err != nil {
+		return 0, err
+	}
+	defer client.Close()
+	wait.Until(ctx, time.Hour, func() bool {
+		_, err := kadm.NewClient(client).CreateTopic(ctx, 3, 3, nil, "t")
+		return err == nil
+	})
+	if err := client.ProduceSync(ctx, &kgo.Record{Topic: "t"}).FirstErr(); err != nil {
+		return 0, fmt.Errorf("the plain start: %w", err)
+	}
+	return time.Since(began), nil
+}

@@ -1,0 +1,100 @@
+package nemesis
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+)
+
+var (
+	docker   = clusters.Host{Kind: clusters.Docker}
+	embedded = clusters.Host{Kind: clusters.Embedded}
+	usual    = Setup{Cluster: clusters.Spec{Brokers: 3, Controllers: 1}, Topic: clusters.Topic{Partitions: 3}, Duration: 60 * second, Cannot: func(string) string { return "" }}
+)
+
+func TestEveryKindOfTheScenarioFormatCanFire(t *testing.T) {
+	field, _ := reflect.TypeFor[Fault]().FieldByName("Kind")
+	for name := range strings.SplitSeq(field.Tag.Get("enum"), ",") {
+		if kindOf(name).fire == nil && name != mix {
+			t.Errorf("%s cannot", name)
+		}
+	}
+}
+
+func TestASeedFixesThePlan(t *testing.T) {
+	faults := []Fault{{Kind: "kill", Every: 5 * second}, {Kind: mix}}
+	plan := func(seed int64) Plan {
+		p, err := NewPlan(faults, usual, docker, seed)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return p
+	}
+	if !reflect.DeepEqual(plan(7), plan(7)) || reflect.DeepEqual(plan(7), plan(8)) {
+		t.Error("one seed must give one plan, and another seed another")
+	}
+	times := plan(7).Faults[0].Times
+	if len(times) < 10 || len(times) > 15 || !slices.IsSorted(times) || times[len(times)-1] >= usual.Duration {
+		t.Errorf("every 5 s of 60 gives %v", times)
+	}
+}
+
+func TestWhatAHostCannotDo(t *testing.T) {
+	zk := clusters.Host{Kind: clusters.Docker, Kafka: "3.9.1"}
+	for _, test := range []struct {
+		host  clusters.Host
+		fault Fault
+		want  string
+	}{
+		{embedded, Fault{Kind: "kill"}, ""},
+		{embedded, Fault{Kind: "isolate"}, "needs real Kafka"},
+		{embedded, Fault{Kind: "kill", Target: controller}, "needs real Kafka"},
+		{embedded, Fault{Kind: "delay", Between: "nodes"}, "needs real Kafka"},
+		{embedded, Fault{Kind: mix, Kinds: []string{"kill", "pause"}}, "needs real Kafka"},
+		{docker, Fault{Kind: "wipe-disk", Target: controller}, "only be aimed at brokers"},
+		{zk, Fault{Kind: "wipe-disk", Target: controller}, ""},
+		{docker, Fault{Kind: "kill", Target: zooKeeper}, "no ZooKeeper"},
+		{docker, Fault{Kind: "rolling-restart", Kafka: "4.0"}, "cannot read the metadata"},
+		{zk, Fault{Kind: "rolling-restart", Kafka: "4.0"}, "ZooKeeper cannot"},
+	} {
+		_, err := NewPlan([]Fault{test.fault}, usual, test.host, 1)
+		if (err == nil) != (test.want == "") || !strings.Contains(fmt.Sprint(err), test.want) {
+			t.Errorf("%+v on %v: %v, want %q", test.fault, test.host, err, test.want)
+		}
+		test.fault.Optional = true
+		if plan, err := NewPlan([]Fault{test.fault}, usual, test.host, 1); err != nil || (plan.Faults[0].LeftOut == "") != (test.want == "") {
+			t.Errorf("%+v on %v: %+v, %v", test.fault, test.host, plan, err)
+		}
+	}
+}
+
+func TestAMixLosesNoDiskThatHoldsTheOnlyCopy(t *testing.T) {
+	fragile := usual
+	fragile.Topic.Replicas = 2
+	for setup, want := range map[*Setup]bool{&usual: true, &fragile: false} {
+		plan, _ := NewPlan([]Fault{{Kind: mix}}, *setup, docker, 1)
+		if got := slices.ContainsFunc(plan.Faults[0].Mix, func(f Fault) bool { return f.Kind == "wipe-disk" }); got != want {
+			t.Errorf("with %+v, wipe-disk is drawn: %v", setup.Topic, got)
+		}
+	}
+}
+
+func TestWhichLinksAreCut(t *testing.T) {
+	for want, fault := range map[string]Fault{
+		"map[1:[2 101] 2:[1] 101:[1]]": {Kind: "isolate"},
+		"map[1:[2] 2:[1]]":             {Kind: "isolate", From: "brokers"},
+		"map[1:[101] 101:[1]]":         {Kind: "isolate", From: "controllers"},
+		"map[1:[2 101]]":               {Kind: "split", Shape: "one-way"},
+		"map[1:[2] 2:[1]] ":            {Kind: "split", Shape: "bridge"},
+	} {
+		f := &firing{Fault: fault.withDefaults(), rng: rand.New(rand.NewPCG(1, 1))}
+		if got := fmt.Sprint(f.harmed([]int32{1}, []int32{1, 2}, []int32{101})); got != strings.TrimSpace(want) {
+			t.Errorf("%+v cuts %s, want %s", fault, got, want)
+		}
+	}
+}
