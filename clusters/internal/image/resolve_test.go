@@ -1,0 +1,56 @@
+package image
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
+)
+
+// A mock of the daemon stands in for a registry, so this shows the order of the attempts and no more.
+func TestTheOrderInWhichAnImageIsFound(t *testing.T) {
+	for _, test := range []struct {
+		name, pullError, want string
+		present               []string
+		pulls                 int
+	}{
+		{present: []string{"ordeal/kafka:4.3.1", "apache/kafka:4.3.1"}, want: "apache/kafka:4.3.1"},
+		{present: []string{"ordeal/kafka:4.3.1"}, want: "ordeal/kafka:4.3.1"},
+		{want: "apache/kafka:4.3.1", pulls: 1},
+		{name: "own/kafka:1", present: []string{"apache/kafka:4.3.1"}, want: "own/kafka:1", pulls: 1},
+		{name: "own/kafka:1", pullError: "denied", want: "pull own/kafka:1: denied", pulls: 1},
+		{pullError: "offline", want: "offline\nbuild ordeal/kafka:4.3.1", pulls: 1},
+	} {
+		pulls := 0
+		daemon := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_, name, _ := strings.Cut(strings.TrimSuffix(r.URL.Path, "/json"), "/images/")
+			switch {
+			case name == "create":
+				if pulls++; test.pullError == "" {
+					_, repository, _ := strings.Cut(r.FormValue("fromImage"), "/")
+					test.present = append(test.present, repository+":"+r.FormValue("tag"))
+				}
+				_, _ = fmt.Fprintf(w, `{"status":"pulling"}{"error":%q}`, test.pullError)
+			case name == "" || slices.Contains(test.present, name):
+				_, _ = fmt.Fprint(w, `{"Id":"sha256:1"}`)
+			default:
+				http.NotFound(w, r)
+			}
+		}))
+		t.Setenv("DOCKER_HOST", "tcp://"+daemon.Listener.Addr().String())
+		t.Setenv("PATH", "") // so that a build stops at its first step
+		e, err := engine.Connect(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		found, err := Resolve(t.Context(), e, test.name, "4.3.1", func(string) {})
+		if got := fmt.Sprint(found.Name, err); !strings.Contains(got, test.want) || pulls != test.pulls {
+			t.Errorf("%+v: %s after %d pulls", test, got, pulls)
+		}
+		daemon.Close()
+	}
+}

@@ -1,0 +1,154 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"net"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// frameOf frames a request of a type at its newest version, with one partition if it has any.
+func frameOf(key kmsg.Key, correlation int32) []byte {
+	request := key.Request()
+	request.SetVersion(request.MaxVersion())
+	switch r := request.(type) {
+	case *kmsg.ProduceRequest:
+		r.Acks, r.Topics = -1, []kmsg.ProduceRequestTopic{{Topic: "t", Partitions: make([]kmsg.ProduceRequestTopicPartition, 1)}}
+	case *kmsg.OffsetCommitRequest:
+		r.Topics = []kmsg.OffsetCommitRequestTopic{{Topic: "t", Partitions: make([]kmsg.OffsetCommitRequestTopicPartition, 1)}}
+	}
+	return kmsg.NewRequestFormatter().AppendRequest(nil, request, correlation)
+}
+
+// rig is a proxy before a broker that grants all, and reports the type of each request.
+type rig struct {
+	*testing.T
+	proxy    *Proxy
+	received chan int16
+}
+
+func newRig(t *testing.T) rig {
+	broker, err := net.Listen("tcp", "127.0.0.1:0")
+	proxy, proxyErr := Listen()
+	if err = errors.Join(err, proxyErr); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		proxy.Close()
+		_ = broker.Close()
+	})
+	proxy.SetUpstream(broker.Addr().String())
+	r := rig{t, proxy, make(chan int16, 100)}
+	go func() {
+		for conn, err := broker.Accept(); err == nil; conn, err = broker.Accept() {
+			go func() {
+				defer conn.Close()
+				for frame, err := readFrame(conn, maxFrame); err == nil; frame, err = readFrame(conn, maxFrame) {
+					h, body, _ := parseRequest(frame)
+					r.received <- h.key
+					_, _ = conn.Write(refusal(h, body, 0))
+				}
+			}()
+		}
+	}()
+	return r
+}
+
+// ask sends requests at once, and says what became of each: granted, refused, or unanswered.
+func (r rig) ask(keys ...kmsg.Key) (fates string) {
+	conn, err := net.Dial("tcp", r.proxy.Addr().String())
+	if err != nil {
+		r.Fatal(err)
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(time.Minute))
+	var frames [][]byte
+	for i, key := range keys {
+		frames = append(frames, frameOf(key, int32(i)))
+	}
+	_, _ = conn.Write(bytes.Join(frames, nil))
+	for _, request := range frames {
+		h, _, _ := parseRequest(request)
+		frame, err := readFrame(conn, maxFrame)
+		if err != nil {
+			return fates + "u"
+		}
+		body, err := h.responseBody(frame)
+		if err != nil {
+			r.Fatalf("the answers are out of order: %v", err)
+		}
+		fates += map[bool]string{true: "g", false: "r"}[succeeded(h, body)]
+	}
+	return fates
+}
+
+func TestARuleHitsOnlyItsTypeOfRequest(t *testing.T) {
+	const commit, produce = kmsg.OffsetCommit, kmsg.Produce
+	for _, test := range []struct {
+		rule          *Rule
+		fates         string
+		before, after int // requests that reach the broker before and after the rule ends
+	}{
+		{&Rule{Action: Inject, Key: commit.Int16(), Code: kerr.NotCoordinator.Code, Limit: 1}, "grg", 2, 0},
+		{&Rule{Action: DropAck, Key: commit.Int16(), Limit: 1}, "gu", 2, 0},
+		{&Rule{Action: Late, Key: commit.Int16(), Limit: 1}, "gu", 1, 1},
+		{&Rule{Action: Delay, Key: commit.Int16(), Limit: 1, Latency: time.Millisecond}, "ggg", 3, 0},
+	} {
+		r := newRig(t)
+		test.rule.Begin(r.proxy)
+		fates := r.ask(produce)
+		if test.rule.Action == Inject || test.rule.Action == Delay {
+			fates += r.ask(commit, commit)
+		} else {
+			fates += r.ask(commit)
+		}
+		before := len(r.received)
+		if hits := test.rule.End(); hits != 1 || fates != test.fates || before != test.before || len(r.received)-before != test.after {
+			t.Errorf("action %d: %d hits, fates %s, %d then %d received", test.rule.Action, hits, fates, before, len(r.received)-before)
+		}
+		if fates := r.ask(commit, produce); fates != "gg" {
+			t.Errorf("after action %d: %s", test.rule.Action, fates)
+		}
+	}
+}
+
+func TestEveryRequestThatARuleCanNameCanBeRefused(t *testing.T) {
+	for _, key := range Requests() {
+		h, body, err := parseRequest(frameOf(key, 1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if answer, err := h.responseBody(refusal(h, body, kerr.NotCoordinator.Code)); err != nil || succeeded(h, answer) {
+			t.Errorf("%s: %v", key.Name(), err)
+		}
+	}
+}
+
+func FuzzFraming(f *testing.F) {
+	for _, key := range Requests() {
+		f.Add(frameOf(key, 1))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		frame, err := readFrame(bytes.NewReader(data), 1<<16)
+		if err != nil {
+			return
+		}
+		h, body, err := parseRequest(frame)
+		if err != nil || !slices.Contains(Requests(), kmsg.Key(h.key)) {
+			return
+		}
+		if answer, err := h.responseBody(frame); err == nil {
+			succeeded(h, answer)
+		}
+		if answer := refusal(h, body, 19); answer != nil {
+			if _, err := h.responseBody(answer); err != nil {
+				t.Fatalf("its refusal does not answer it: %v", err)
+			}
+		}
+	})
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/network"
+	"github.com/docker/docker/api/types/volume"
+	"github.com/docker/docker/client"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/need"
+	"github.com/ordeal-harness/ordeal/internal/wait"
+)
+
+func ours() filters.Args {
+	return filters.NewArgs(filters.Arg("label", fmt.Sprint("ordeal.pid=", os.Getpid())))
+}
+
+// daemon skips the test without Docker, and requires that the test leaves nothing there.
+func daemon(t *testing.T) *client.Client {
+	need.That(t, "Docker", clusters.FindDocker(t.Context()))
+	api, err := client.NewClientWithOpts(client.FromEnv, client.WithAPIVersionNegotiation())
+	if err == nil {
+		_, err = api.Ping(t.Context())
+	}
+	need.That(t, "Docker at DOCKER_HOST or the default socket", err)
+	t.Cleanup(func() {
+		ctx := context.Background()
+		containers, _ := api.ContainerList(ctx, container.ListOptions{All: true, Filters: ours()})
+		networks, _ := api.NetworkList(ctx, network.ListOptions{Filters: ours()})
+		volumes, _ := api.VolumeList(ctx, volume.ListOptions{Filters: ours()})
+		if len(containers)+len(networks)+len(volumes.Volumes) > 0 {
+			t.Errorf("%d containers, %d networks and %d volumes are left", len(containers), len(networks), len(volumes.Volumes))
+		}
+	})
+	return api
+}
+
+// during runs a long scenario, and does something to it once its load has begun.
+func during(t *testing.T, act func(interrupt func())) (outcome, string) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	var actor sync.WaitGroup
+	defer actor.Wait()
+	defer interrupt()
+	dir := t.TempDir()
+	actor.Go(func() {
+		if wait.Until(ctx, 10*time.Minute, func() bool {
+			info, err := os.Stat(filepath.Join(dir, "history.ordeal"))
+			return err == nil && info.Size() > 20_000
+		}) {
+			act(interrupt)
+		}
+	})
+	return ordealIn(ctx, "run", scenario(t, "claim: {}\nduration: 2m"), "--cluster", "docker", "--out", dir), dir
+}
+
+func TestAnInterruptLeavesAHistoryAndNothingElse(t *testing.T) {
+	api := daemon(t)
+	o, dir := during(t, func(interrupt func()) {
+		containers, _ := api.ContainerList(t.Context(), container.ListOptions{Filters: ours()})
+		for _, c := range containers {
+			for _, port := range c.Ports {
+				if port.PublicPort != 0 && port.IP != "127.0.0.1" {
+					t.Errorf("%s listens on %s", c.Names[0], port.IP)
+				}
+			}
+		}
+		interrupt()
+	})
+	if o.code != 130 {
+		t.Errorf("%+v", o)
+	}
+	ordeal(t, 3, "interrupted", "check", dir)
+}
+
+func TestABrokerThatDiesByItselfIsNoPass(t *testing.T) {
+	api := daemon(t)
+	o, _ := during(t, func(func()) {
+		containers, _ := api.ContainerList(t.Context(), container.ListOptions{Filters: ours()})
+		for _, c := range containers {
+			if strings.HasSuffix(c.Names[0], "broker-2") {
+				_ = api.ContainerKill(t.Context(), c.ID, "KILL")
+			}
+		}
+	})
+	if o.code != 3 || !strings.Contains(o.stdout, "broker 2 died by itself") || !strings.Contains(o.stdout, "The end of its log") {
+		t.Errorf("%+v", o)
+	}
+}
+
+func TestABrokerThatCannotStartShowsItsLog(t *testing.T) {
+	daemon(t)
+	ordeal(t, 4, "Invalid value many", "run", scenario(t, "claim: {}\ncluster: {config: {num.io.threads: many}}"), "--cluster", "docker", "--out", t.TempDir())
+}
+
+// The second kill finds its broker dead already.
+func TestAFaultThatMissesOnRealKafkaIsInconclusive(t *testing.T) {
+	daemon(t)
+	const missing = "claim: {}\nduration: 3s\nfaults: [{kind: kill, target: 2, at: 0s, for: 4s}, {kind: kill, target: 2, at: 2s, for: 1s}]"
+	ordeal(t, 3, "was down already", "run", scenario(t, missing), "--cluster", "docker", "--out", t.TempDir())
+}

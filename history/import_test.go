@@ -1,0 +1,83 @@
+package history
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestJepsenOperationsBecomeEvents(t *testing.T) {
+	const want = `{"type":"send","time":10,"client":"process 0","topic":":x","key":":x","id":1,"seq":1,"txn":1,"text":"\"a\""}
+{"type":"send","time":10,"client":"process 0","topic":"7","key":"7","id":2,"seq":2,"txn":1,"value":1}
+{"type":"txn-commit","time":10,"client":"process 0","txn":1}
+{"type":"sent","time":20,"partition":0,"offset":9223372036854775807,"id":1,"outcome":"ok"}
+{"type":"sent","time":20,"partition":0,"offset":-1,"id":2,"outcome":"ok"}
+{"type":"txn-end","time":20,"client":"process 0","txn":1,"outcome":"ok"}
+{"type":"fault-start","time":20,"key":"start-partition","op":2,"value":-1,"text":"nil"}
+{"type":"fault-proof","time":20,"op":2,"outcome":"ok","text":"[:isolated {\"n1\" #{\"n2\"}}]"}
+{"type":"assign","time":20,"client":"process 1","topic":"7","partition":0}
+{"type":"assign","time":20,"client":"process 1","topic":":x","partition":0}
+{"type":"poll","time":20,"client":"process 1","topic":"7","partition":0,"offset":0,"id":2,"op":3}
+{"type":"poll","time":20,"client":"process 1","topic":"7","partition":0,"offset":2,"id":3,"op":3}
+{"type":"send","time":20,"client":"process 2","topic":"7","key":"7","id":4,"seq":1,"value":2}
+{"type":"sent","time":20,"partition":0,"offset":-1,"id":4,"outcome":"unknown","text":":timeout"}
+{"type":"crash","time":20,"client":"process 2"}
+{"type":"fault-end","time":20,"op":2,"outcome":"ok"}
+{"type":"phase","time":20,"text":"end"}
+`
+	data := fixture(t, "jepsen.edn")
+	// The padding puts the end of the scanner's buffer at every place in turn.
+	for padding := 256<<10 - len(data); padding < 256<<10; padding += 3 {
+		first, rest, _ := bytes.Cut(data, []byte("\n"))
+		padded := fmt.Sprintf("[%s%s\n%s]", first, strings.Repeat(" ", padding), rest)
+		if _, got, _ := strings.Cut(mustExport(t, []byte(padded)), "\n"); got != want {
+			t.Fatalf("with %d spaces:\n%s", padding, got)
+		}
+	}
+}
+
+// The files are what Kafka 4.3.1's own programs printed.
+func TestVerifiableClients(t *testing.T) {
+	producer, consumer := string(fixture(t, "verifiable/producer.log")), string(fixture(t, "verifiable/consumer.log"))
+	without := func(text, word string) (kept string) {
+		for line := range strings.Lines(text) {
+			if !strings.Contains(line, word) {
+				kept += line
+			}
+		}
+		return kept
+	}
+	silent := without(consumer, "record_data")
+	for want, files := range map[string][]string{
+		"6 send, 6 sent, 6 poll, 0 problem, 1 phase": {consumer, producer},
+		"6 send, 5 sent, 6 poll, 0 problem, 1 phase": {without(without(producer, `"value":"5"`), "shutdown"), consumer},
+		"5 send, 5 sent, 6 poll, 0 problem, 1 phase": {without(producer, `"value":"5"`), consumer},
+		"6 send, 6 sent, 0 poll, 1 problem, 1 phase": {producer, silent},
+		"6 send, 6 sent, 6 poll, 0 problem, 0 phase": {producer, consumer[:len(consumer)-5]},
+		"ran without --verbose":                      {producer, consumer, silent},
+		"--value-prefix":                             {producer, producer},
+		"give this history alone":                    {producer, string(fixture(t, "jepsen.edn"))},
+	} {
+		var paths []string
+		for _, text := range files {
+			paths = append(paths, filepath.Join(t.TempDir(), "out.log"))
+			_ = os.WriteFile(paths[len(paths)-1], []byte(text), 0o666)
+		}
+		var lines strings.Builder
+		r, err := Open(paths...)
+		if err == nil {
+			err = Export(&lines, r)
+			_ = r.Close()
+		}
+		got := ""
+		for _, name := range []string{"send", "sent", "poll", "problem", "phase"} {
+			got += fmt.Sprintf("%d %s, ", strings.Count(lines.String(), `"type":"`+name+`"`), name)
+		}
+		if got += fmt.Sprint(err); !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
