@@ -38,7 +38,7 @@ func (q *inquiry) delivery() {
 				q.note(anomaly.LostDelivery, false, func() clue {
 					return clue{
 						summary: fmt.Sprintf("%s is at %s, and %s never processed it", q.label(record), q.where(&q.Entries, entry), g.Name),
-						time:    q.Sends.Time.At(record), roles: []role{sighted(&q.Entries, entry)},
+						time:    q.Sends.Time.At(record), roles: []role{sighted(&q.Entries, entry)}, group: g.Name,
 					}
 				})
 			}

@@ -48,27 +48,33 @@ func (t *trial) report(result *Result, inquiries []*inquiry) {
 	}
 }
 
-// firstSightings returns the first row of each of these records.
-func firstSightings(in *facts.Sightings, records column.Bits) map[int]int {
-	rows := map[int]int{}
-	for row := in.Len() - 1; row >= 0; row-- {
-		if record := in.Record(row); records.Has(record) {
-			rows[record] = row
+// firstSightings returns the first few rows of each of these records.
+func firstSightings(in *facts.Sightings, records column.Bits) map[int][]int {
+	const few = 32
+	rows := map[int][]int{}
+	for row := range in.Len() {
+		if record := in.Record(row); records.Has(record) && len(rows[record]) < few {
+			rows[record] = append(rows[record], row)
 		}
 	}
 	return rows
 }
 
-func (t *trial) example(c clue, polled, processed map[int]int, faults []Fault) Example {
-	e := Example{Summary: c.summary, Time: seconds(c.time), Events: c.events, Page: c.page}
+func (t *trial) example(c clue, polled, processed map[int][]int, faults []Fault) Example {
+	e := Example{Summary: c.summary, Time: seconds(c.time), Events: c.events, Page: c.page, Group: c.group}
 	from, to := e.Time, e.Time
 	for _, r := range c.roles {
-		record, events := t.describe(r, polled, processed)
+		record, events := t.describe(r, c.group, polled, processed)
 		e.Records, e.Events = append(e.Records, record), append(e.Events, events...)
 		for _, at := range []*float64{record.Sent, record.Acked, record.Polled, record.Processed} {
 			if at != nil {
 				from, to = min(from, *at), max(to, *at)
 			}
+		}
+	}
+	for _, joined := range t.Others {
+		if e.Group == "" && joined.Type == history.Join && slices.ContainsFunc(e.Records, func(r Record) bool { return r.Consumer == t.Text(joined.Client) }) {
+			e.Group = t.Text(joined.Group)
 		}
 	}
 	slices.Sort(e.Events)
@@ -84,7 +90,7 @@ func (t *trial) example(c clue, polled, processed map[int]int, faults []Fault) E
 }
 
 // describe returns a record's part in an example, and the positions of its events.
-func (t *trial) describe(r role, polled, processed map[int]int) (out Record, events []int64) {
+func (t *trial) describe(r role, group string, polled, processed map[int][]int) (out Record, events []int64) {
 	out = Record{ID: t.ID(r.record), Topic: t.text(t.Sends.Topic.At(r.record)), Partition: history.NoPartition, Offset: history.NoOffset}
 	stamp := func(s *facts.Stamps, row int) *float64 {
 		events = append(events, s.Position.At(row))
@@ -109,13 +115,18 @@ func (t *trial) describe(r role, polled, processed map[int]int) (out Record, eve
 		locate(r.in.Partition.Int(r.row), r.in.Offset.At(r.row))
 		events = append(events, r.in.Position.At(r.row))
 	}
-	// own returns the role's own row of a table, or else the record's first, if that is at the same offset.
-	own := func(in *facts.Sightings, first map[int]int) (int, bool) {
+	// own returns the role's own row of a table, or else the record's first at the same offset.
+	own := func(in *facts.Sightings, first map[int][]int) (int, bool) {
 		if r.in == in {
 			return r.row, true
 		}
-		row, seen := first[r.record]
-		return row, seen && (out.Offset < 0 || in.Offset.At(row) == out.Offset)
+		for _, row := range first[r.record] {
+			// Of several polls, the one that led to this processing is by the same consumer.
+			if (out.Offset < 0 || in.Offset.At(row) == out.Offset) && (r.in != &t.Processes || in.Client.At(row) == r.in.Client.At(r.row)) && t.within(in, row, group) {
+				return row, true
+			}
+		}
+		return 0, false
 	}
 	if row, seen := own(&t.Polls, polled); seen {
 		out.Polled, out.Consumer = stamp(&t.Polls.Stamps, row), t.text(t.Polls.Client.At(row))
@@ -124,6 +135,13 @@ func (t *trial) describe(r role, polled, processed map[int]int) (out Record, eve
 		out.Processed, out.Consumer = stamp(&t.Processes.Stamps, row), t.text(t.Processes.Client.At(row))
 	}
 	return out, events
+}
+
+// within says whether a row of Polls or Processes may be a group's. Every row is within no group.
+func (t *trial) within(in *facts.Sightings, row int, group string) bool {
+	return group == "" || !slices.ContainsFunc(t.Others, func(e facts.Placed) bool {
+		return e.Type == history.Join && int64(e.Client) == in.Client.At(row) && t.Text(e.Group) != group
+	})
 }
 
 func seconds(microseconds int64) float64 { return float64(microseconds) / 1e6 }

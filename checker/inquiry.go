@@ -55,6 +55,8 @@ type clue struct {
 	roles  []role
 	events []int64
 	page   string
+	// group is needed only where no role has a consumer.
+	group string
 }
 
 // role is a record's part in a clue.

@@ -38,6 +38,7 @@ func measure(f *facts.Facts) (Counts, Timeline, Price) {
 		counts.Processed += int64(len(g.Firsts) + len(g.Repeats))
 		price.Groups = append(price.Groups, m.group(g))
 	}
+	m.trace()
 	return counts, m.timeline, price
 }
 
@@ -45,6 +46,7 @@ func (m *meter) series() []int64 { return make([]int64, m.End/m.bin+1) }
 
 func (m *meter) sends() (counts Counts, price Price) {
 	var latencies histogram.Histogram
+	binned := make([]histogram.Histogram, len(m.timeline.Acked))
 	first, last, own := facts.Never, int64(0), 0
 	counts.Sent = int64(m.Sent)
 	for record := range m.Sent {
@@ -62,6 +64,7 @@ func (m *meter) sends() (counts Counts, price Price) {
 			m.timeline.Acked[ended/m.bin]++
 			if m.Root(record) == record {
 				latencies.Add(ended - sent)
+				binned[sent/m.bin].Add(ended - sent)
 				first, last, own = min(first, sent), max(last, ended), own+1
 			}
 		case m.Aborted(record):
@@ -74,6 +77,9 @@ func (m *meter) sends() (counts Counts, price Price) {
 	}
 	if last > first {
 		price.Throughput = math.Round(float64(own) / seconds(last-first))
+	}
+	for i := range binned {
+		m.timeline.Latency = append(m.timeline.Latency, latencyOf(&binned[i]))
 	}
 	price.AckLatency = latencyOf(&latencies)
 	return counts, price

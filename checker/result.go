@@ -30,6 +30,8 @@ type Result struct {
 	Price     Price           `json:"price"`
 	// Settings repeats the history's header.
 	Settings map[string]map[string]string `json:"settings,omitempty"`
+	// Rerun repeats the history's header.
+	Rerun []string `json:"rerun,omitempty"`
 	// Timeline is for plots, and is not part of result.json.
 	Timeline Timeline `json:"-"`
 	// Pages are self-contained HTML pages that examples refer to, by file name.
@@ -66,6 +68,8 @@ type Example struct {
 	Summary string   `json:"summary"`
 	Time    float64  `json:"time"`
 	Records []Record `json:"records,omitempty"`
+	// Group is the consumer group that it is about, if any.
+	Group string `json:"group,omitempty"`
 	// Events are the events to look at, counted from 0.
 	Events []int64 `json:"events,omitempty"`
 	// Faults describes the firings that were active then.
@@ -129,12 +133,4 @@ type Firing struct {
 	Proof  string  `json:"proof,omitempty"`
 	// Recovery is the seconds from the repair until the cluster was whole, if that was seen.
 	Recovery *float64 `json:"recovery,omitempty"`
-}
-
-// Timeline counts events in equal bins from time zero. Its series are equally long, a few hundred
-// bins at most.
-type Timeline struct {
-	// Bin is a bin's width in seconds.
-	Bin                               float64
-	Acked, Failed, Unknown, Processed []int64
 }

@@ -66,7 +66,7 @@ func (q *inquiry) compareState(g *facts.Group) {
 			continue
 		}
 		q.note(anomaly.WrongState, false, func() clue {
-			c, want := clue{time: q.End}, "none"
+			c, want := clue{time: q.End, group: g.Name}, "none"
 			if right.last > 0 {
 				c.roles, want = []role{q.whole(int(right.last) - 1)}, fmt.Sprint(right.value)
 			}

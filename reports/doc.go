@@ -1,4 +1,4 @@
-// Package reports presents results: on a terminal, as JSON, as HTML and as JUnit XML.
+// Package reports presents results: on a terminal, as JSON, as HTML, as Markdown and as JUnit XML.
 //
 // It judges nothing. A [checker.Result] or a [Suite] is first put into words once, as a view, and
 // the formats only lay that view out, so they cannot disagree. The JSON forms are the exception:
@@ -8,5 +8,5 @@
 // that could move a cursor or reorder a line, and each format then escapes its own markup.
 //
 // A page is one file with no script and no external request. Every outcome has its own word and
-// sign, so none depends on colour. No function here overwrites a file.
+// sign, so none depends on colour. Only the functions that are called Rewrite replace a file.
 package reports

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -16,11 +17,12 @@ import (
 )
 
 const (
-	resultFile = "result.json"
-	reportFile = "report.html"
-	suiteFile  = "suite.json"
-	junitFile  = "junit.xml"
-	indexFile  = "index.html"
+	resultFile  = "result.json"
+	reportFile  = "report.html"
+	suiteFile   = "suite.json"
+	junitFile   = "junit.xml"
+	indexFile   = "index.html"
+	summaryFile = "summary.md"
 )
 
 // WriteRun writes result.json, r.Pages and report.html into dir, which must exist. The report links
@@ -28,7 +30,12 @@ const (
 //
 // If dir already has one of the files, WriteRun writes none and its error matches [fs.ErrExist].
 // A page's name must be a file's name with no folder.
-func WriteRun(dir string, r *checker.Result) error {
+func WriteRun(dir string, r *checker.Result) error { return writeRun(dir, r, createAll) }
+
+// RewriteRun is WriteRun for a folder that has its reports, which it replaces.
+func RewriteRun(dir string, r *checker.Result) error { return writeRun(dir, r, replaceAll) }
+
+func writeRun(dir string, r *checker.Result, store func(string, []file) error) error {
 	files := []file{{resultFile, func(w io.Writer) error { return WriteJSON(w, r) }}}
 	for _, name := range slices.Sorted(maps.Keys(r.Pages)) {
 		if !filepath.IsLocal(name) || filepath.Base(name) != name || name == resultFile || name == reportFile {
@@ -39,27 +46,40 @@ func WriteRun(dir string, r *checker.Result) error {
 			return err
 		}})
 	}
-	return createAll(dir, append(files, file{reportFile, func(w io.Writer) error {
+	return store(dir, append(files, file{reportFile, func(w io.Writer) error {
 		return writeRunPage(w, r, runFiles(dir))
 	}}))
 }
 
-// WriteSuite writes suite.json, junit.xml and index.html into dir, which must exist. The index
+// WriteSuite writes suite.json, junit.xml, summary.md and index.html into dir, which must exist. The index
 // links to the runs' reports that exist by then, so write those first.
 //
 // If dir already has one of the files, WriteSuite writes none and its error matches [fs.ErrExist].
-func WriteSuite(dir string, s Suite) error {
+func WriteSuite(dir string, s Suite) error { return createAll(dir, suiteFiles(dir, s)) }
+
+// RewriteSuite is WriteSuite for a folder that may have its reports, which it replaces. It keeps a
+// suite.json unless told otherwise, since that is a record and not only a report.
+func RewriteSuite(dir string, s Suite, record bool) error {
+	files := suiteFiles(dir, s)
+	if !record {
+		files = files[1:]
+	}
+	return replaceAll(dir, files)
+}
+
+func suiteFiles(dir string, s Suite) []file {
 	v := viewSuite(s)
 	for i, e := range v.Entries {
 		if _, err := os.Stat(filepath.Join(dir, e.dir, reportFile)); err != nil {
 			v.Entries[i].Report = ""
 		}
 	}
-	return createAll(dir, []file{
+	return []file{
 		{suiteFile, func(w io.Writer) error { return WriteSuiteJSON(w, s) }},
 		{junitFile, func(w io.Writer) error { return writeJUnit(w, v) }},
 		{indexFile, func(w io.Writer) error { return writePage(w, "suite.html", v) }},
-	})
+		{summaryFile, func(w io.Writer) error { return writeMarkdown(w, v) }},
+	}
 }
 
 type file struct {
@@ -78,6 +98,22 @@ func createAll(dir string, files []file) error {
 	}
 	for _, f := range files {
 		if err := create(filepath.Join(dir, f.name), f.write); err != nil {
+			return fmt.Errorf("write %s: %w", f.name, err)
+		}
+	}
+	return nil
+}
+
+// replaceAll swaps each file whole, so that a reader or a crash never meets half of one.
+func replaceAll(dir string, files []file) error {
+	for _, f := range files {
+		draft := filepath.Join(dir, ".draft-"+rand.Text())
+		err := create(draft, f.write)
+		if err == nil {
+			err = os.Rename(draft, filepath.Join(dir, f.name))
+		}
+		if err != nil {
+			_ = os.Remove(draft)
 			return fmt.Errorf("write %s: %w", f.name, err)
 		}
 	}
@@ -106,7 +142,7 @@ type link struct{ Name, Href string }
 // runFiles lists the files of a run folder that are worth a link.
 func runFiles(dir string) []link {
 	var links []link
-	for _, pattern := range []string{resultFile, "scenario.yaml", "plan.json", "history*", "logs/*.log"} {
+	for _, pattern := range []string{resultFile, "scenario.yaml", "plan.json", "history*", "porcupine-*.html", "logs/*.log"} {
 		// Glob fails only on a malformed pattern. Going through DirFS keeps dir out of the pattern.
 		names, _ := fs.Glob(os.DirFS(dir), pattern)
 		for _, name := range names {

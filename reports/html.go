@@ -13,17 +13,17 @@ var templates embed.FS
 
 type runPage struct {
 	runView
-	// Plot is nil where there is nothing to plot.
-	Plot  *figure
-	Files []link
+	Figures []*figure
+	Price   priceView
+	Files   []link
 }
 
 func writeRunPage(w io.Writer, r *checker.Result, files []link) error {
-	plot, err := plotThroughput(r.Timeline, r.Faults)
+	plots, err := figures(r.Timeline, r.Faults)
 	if err != nil {
 		return err
 	}
-	return writePage(w, "run.html", runPage{viewRun(r), plot, files})
+	return writePage(w, "run.html", runPage{viewRun(r), plots, viewPrice(r), files})
 }
 
 // writePage parses its templates on each call, so that commands that write no page pay nothing.

@@ -1,9 +1,11 @@
 package reports
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -16,11 +18,14 @@ func WriteJSON(w io.Writer, r *checker.Result) error {
 	return encodeJSON(w, withLists(r))
 }
 
-// WriteSuiteJSON writes the bytes of suite.json: "version" (1), "runs" and "totals". A run has the
+// WriteSuiteJSON writes the bytes of suite.json: "version" (1), the [Suite]'s own fields, "runs"
+// and "totals". A run has the
 // fields of its [Entry] in lower case; its "result" is as in result.json, or null. The totals are
 // "runs", which counts every entry, "as_expected", "unexpected", "skipped", "errors" and "seconds".
 func WriteSuiteJSON(w io.Writer, s Suite) error {
-	doc := suiteJSON{Version: 1, Runs: []entryJSON{}}
+	doc := suiteJSON{
+		Version: 1, Started: s.Started, Shard: s.Shard, Shards: s.Shards, Seed: s.Seed, Plan: s.Plan, Merged: s.Merged, Incomplete: s.Incomplete, Runs: []entryJSON{},
+	}
 	for _, e := range s.Entries {
 		switch outcomeOf(e) {
 		case passed, failedAsExpected, inconclusiveAsExpected:
@@ -41,10 +46,33 @@ func WriteSuiteJSON(w io.Writer, s Suite) error {
 	return encodeJSON(w, doc)
 }
 
+// ReadSuiteJSON is the inverse of WriteSuiteJSON.
+func ReadSuiteJSON(data []byte) (Suite, error) {
+	var doc suiteJSON
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &doc); err != nil {
+		return Suite{}, err
+	}
+	if doc.Version != 1 || doc.Shard < 0 || doc.Shard > doc.Shards || doc.Shards > MaxShards {
+		return Suite{}, fmt.Errorf("it is of version %d and shard %d of %d, which this Ordeal does not read", doc.Version, doc.Shard, doc.Shards)
+	}
+	s := Suite{Started: doc.Started, Shard: doc.Shard, Shards: doc.Shards, Seed: doc.Seed, Plan: doc.Plan, Merged: doc.Merged, Incomplete: doc.Incomplete}
+	for _, run := range doc.Runs {
+		s.Entries = append(s.Entries, Entry(run))
+	}
+	return s, nil
+}
+
 type suiteJSON struct {
-	Version int         `json:"version"`
-	Runs    []entryJSON `json:"runs"`
-	Totals  struct {
+	Version    int         `json:"version"`
+	Started    time.Time   `json:"started,omitzero"`
+	Shard      int         `json:"shard,omitempty"`
+	Shards     int         `json:"shards,omitempty"`
+	Seed       int64       `json:"seed"`
+	Plan       string      `json:"plan,omitempty"`
+	Merged     bool        `json:"merged,omitempty"`
+	Incomplete string      `json:"incomplete,omitempty"`
+	Runs       []entryJSON `json:"runs"`
+	Totals     struct {
 		Runs       int     `json:"runs"`
 		AsExpected int     `json:"as_expected"`
 		Unexpected int     `json:"unexpected"`

@@ -47,11 +47,15 @@ type junitNote struct {
 // in a violation; an inconclusive run that was meant to conclude is a failure.
 func writeJUnit(w io.Writer, v suiteView) error {
 	suite, seconds := junitSuite{Name: "ordeal", Tests: len(v.Entries)}, 0.0
+	repeats := map[[2]string]int{}
 	for _, e := range v.Entries {
 		// CI servers tell cases apart by class and name, and read a dot in a class as a package.
 		c := junitCase{Name: e.Name, Class: "ordeal", Time: fmt.Sprintf("%.3f", e.seconds)}
 		if e.Kafka != "" {
 			c.Class += ".kafka-" + strings.ReplaceAll(e.Kafka, ".", "_")
+		}
+		if repeats[[2]string{c.Class, e.Name}]++; repeats[[2]string{c.Class, e.Name}] > 1 {
+			c.Name += fmt.Sprintf(" (run %d)", repeats[[2]string{c.Class, e.Name}])
 		}
 		story, message := junitStory(e), e.Badge.Word
 		if len(e.Detail) > 0 {

@@ -22,8 +22,8 @@ const (
 	longestLabel = 36
 )
 
-// lanes plots faults: a labelled row of bars above the plot for each, and a shade across the plot
-// for each firing that landed. Labels on the shades themselves would collide where faults overlap.
+// lanes plots faults: a labelled row of bars above the plot for each. Labels on the shades
+// themselves would collide where faults overlap.
 type lanes []lane
 
 type lane struct {
@@ -71,20 +71,33 @@ func (ls lanes) DataRange() (xmin, xmax, ymin, ymax float64) {
 	return 0, xmax, 0, 0
 }
 
-// Plot draws the shades on c and the lanes above it.
+var (
+	faultInk   = color.NRGBA{0xd9, 0x8a, 0x1f, 0xff}
+	faultShade = color.NRGBA{faultInk.R, faultInk.G, faultInk.B, 0x2a}
+)
+
+// shades plots a shade for each firing that landed.
+type shades lanes
+
+// Plot draws them on c.
+func (s shades) Plot(c draw.Canvas, p *plot.Plot) {
+	x, _ := p.Transforms(&c)
+	c.SetColor(faultShade)
+	for _, l := range s {
+		c.Fill(boxes(l.spans(x, true), c.Min.Y, c.Max.Y))
+	}
+}
+
+// Plot draws the lanes above c.
 func (ls lanes) Plot(c draw.Canvas, p *plot.Plot) {
 	x, _ := p.Transforms(&c)
-	ink := color.NRGBA{0xd9, 0x8a, 0x1f, 0xff}
-	shade := color.NRGBA{ink.R, ink.G, ink.B, 0x2a}
 	style := p.X.Tick.Label
 	style.XAlign, style.YAlign = draw.XLeft, draw.YBottom
 	for i, l := range ls {
 		y := c.Max.Y + ls[i+1:].height() + 3
 		landed, missed := l.spans(x, true), l.spans(x, false)
-		c.StrokeLine2(draw.LineStyle{Color: shade, Width: 1}, c.Min.X, y+barHeight/2, c.Max.X, y+barHeight/2)
-		c.SetColor(shade)
-		c.Fill(boxes(landed, c.Min.Y, c.Max.Y))
-		c.SetLineStyle(draw.LineStyle{Color: ink, Width: 1})
+		c.StrokeLine2(draw.LineStyle{Color: faultShade, Width: 1}, c.Min.X, y+barHeight/2, c.Max.X, y+barHeight/2)
+		c.SetLineStyle(draw.LineStyle{Color: faultInk, Width: 1})
 		c.Fill(boxes(landed, y, y+barHeight))
 		c.Stroke(boxes(missed, y, y+barHeight))
 		left := max(0, min(x(l.firings[0].Start), c.Max.X-style.Width(l.label)))

@@ -15,13 +15,12 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
-
-	"github.com/ordeal-harness/ordeal/checker"
 )
 
 // figure is a plot drawn at two widths, of which the page shows one: a wide plot shrunk to a
 // phone has unreadable labels. The legend is HTML, so that it wraps.
 type figure struct {
+	Title, Note  string
 	Wide, Narrow template.HTML
 	Legend       []series
 	Shaded       bool
@@ -31,7 +30,7 @@ type figure struct {
 // without colour.
 type series struct {
 	Name   string
-	counts []int64
+	values []float64
 	color  color.NRGBA
 	dashes []vg.Length
 }
@@ -44,53 +43,76 @@ func (s series) Stroke() string {
 // Dashes returns the dashes as SVG writes them.
 func (s series) Dashes() string { return strings.Trim(fmt.Sprint(s.dashes), "[]") }
 
-// plotThroughput returns nil if the timeline counts nothing.
-func plotThroughput(t checker.Timeline, faults []checker.Fault) (*figure, error) {
-	lines := slices.DeleteFunc([]series{
-		{"acknowledged", t.Acked, color.NRGBA{0x2b, 0x83, 0xd6, 0xff}, nil},
-		{"processed", t.Processed, color.NRGBA{0x1a, 0x9e, 0x6e, 0xff}, []vg.Length{6, 3}},
-		{"unknown", t.Unknown, color.NRGBA{0xa8, 0x6b, 0xd9, 0xff}, []vg.Length{7, 2, 2, 2}},
-		{"failed", t.Failed, color.NRGBA{0xe5, 0x48, 0x4d, 0xff}, []vg.Length{2, 2}},
-	}, func(s series) bool { return len(s.counts) == 0 || slices.Max(s.counts) <= 0 })
-	if len(lines) == 0 || !(t.Bin > 0) {
+// chart is what the figures of one run share.
+type chart struct {
+	bin, end float64
+	lanes    lanes
+	// labelled says that an earlier figure names the faults, so that this one only shades them.
+	labelled bool
+}
+
+// lines returns nil if no series is ever above zero.
+func (c chart) lines(title, unit string, all ...series) (*figure, error) {
+	all = slices.DeleteFunc(all, func(s series) bool { return len(s.values) == 0 || slices.Max(s.values) <= 0 })
+	if len(all) == 0 {
 		return nil, nil
 	}
-	lanes := faultLanes(faults)
-	p := newPlot("seconds", "records a second")
-	p.Add(lanes)
-	for _, s := range lines {
-		line, err := plotter.NewLine(rates(s.counts, t.Bin))
+	p := c.newPlot(unit)
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = nil, color.NRGBA{0x88, 0x88, 0x88, 0x50}
+	p.Add(grid)
+	for _, s := range all {
+		line, err := plotter.NewLine(points(s.values, c.bin))
 		if err != nil {
-			return nil, fmt.Errorf("plot %s records: %w", s.Name, err)
+			return nil, fmt.Errorf("plot %s: %w", s.Name, err)
 		}
 		line.LineStyle = draw.LineStyle{Color: s.color, Width: 1.5, Dashes: s.dashes}
 		p.Add(line)
 	}
-	p.X.Min, p.Y.Min, p.Y.Max = 0, 0, p.Y.Max*1.05
+	p.Y.Max *= 1.05
+	return c.draw(p, &figure{Title: title, Legend: all}, 190)
+}
 
-	f := &figure{Legend: lines, Shaded: len(lanes) > 0}
-	var err error
-	if f.Wide, err = inlineSVG(p, 860, 270, lanes.height()); err != nil {
+// strips returns nil if there are no rows.
+func (c chart) strips(title, note string, rows strips) (*figure, error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	const axis = 46
+	rows.sort()
+	p := c.newPlot("")
+	p.Add(rows)
+	p.Y.Max, p.Y.Tick.Marker = float64(len(rows)), rows
+	return c.draw(p, &figure{Title: title, Note: note}, axis+stripHeight*vg.Length(len(rows)))
+}
+
+func (c chart) draw(p *plot.Plot, f *figure, height vg.Length) (_ *figure, err error) {
+	p.X.Min, p.X.Max, p.Y.Min = 0, c.end, 0
+	var headroom vg.Length
+	if f.Shaded = !c.labelled && len(c.lanes) > 0; f.Shaded {
+		headroom = c.lanes.height()
+	}
+	if f.Wide, err = inlineSVG(p, 860, height, headroom); err != nil {
 		return nil, err
 	}
-	f.Narrow, err = inlineSVG(p, 350, 220, lanes.height())
+	f.Narrow, err = inlineSVG(p, 350, height, headroom)
 	return f, err
 }
 
-// rates puts a point in the middle of each bin and at both ends, so that even one bin makes a line.
-func rates(counts []int64, bin float64) plotter.XYs {
-	points := plotter.XYs{{X: 0, Y: float64(counts[0]) / bin}}
-	for i, n := range counts {
-		points = append(points, plotter.XY{X: (float64(i) + 0.5) * bin, Y: float64(n) / bin})
+// points has one in the middle of each bin and at both ends, so that even one bin makes a line.
+func points(values []float64, bin float64) plotter.XYs {
+	points := plotter.XYs{{X: 0, Y: values[0]}}
+	for i, value := range values {
+		points = append(points, plotter.XY{X: (float64(i) + 0.5) * bin, Y: value})
 	}
-	return append(points, plotter.XY{X: float64(len(counts)) * bin, Y: points[len(points)-1].Y})
+	return append(points, plotter.XY{X: float64(len(values)) * bin, Y: values[len(values)-1]})
 }
 
 // newPlot has no background, and the page's style sheet colours its text.
-func newPlot(xLabel, yLabel string) *plot.Plot {
+func (c chart) newPlot(yLabel string) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
-	p.X.Label.Text, p.Y.Label.Text = xLabel, yLabel
+	p.X.Label.Text, p.Y.Label.Text = "seconds", yLabel
 	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 12}
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans, sans
@@ -98,9 +120,9 @@ func newPlot(xLabel, yLabel string) *plot.Plot {
 		axis.Label.Padding, axis.Padding, axis.Tick.Length = 6, 0, 4
 		axis.Tick.Marker = plot.TickerFunc(roundTicks)
 	}
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = nil, color.NRGBA{0x88, 0x88, 0x88, 0x50}
-	p.Add(grid)
+	if p.Add(shades(c.lanes)); !c.labelled {
+		p.Add(c.lanes)
+	}
 	return p
 }
 
@@ -129,7 +151,11 @@ func roundTicks(_, end float64) []plot.Tick {
 // inlineSVG draws p with headroom above it, as an element for a page.
 func inlineSVG(p *plot.Plot, width, height, headroom vg.Length) (template.HTML, error) {
 	canvas := vgsvg.NewWith(vgsvg.UseWH(width, height+headroom), vgsvg.EmbedFonts(false))
-	p.Draw(draw.Crop(draw.New(canvas), 2, -4, 2, -headroom-4))
+	// Every plot's data begins and ends at the same place, whatever its labels, so that times line up.
+	const left, right = 74, 14
+	whole := draw.Crop(draw.New(canvas), 0, 0, 2, -headroom-4)
+	data := p.DataCanvas(whole)
+	p.Draw(draw.Crop(whole, max(left-data.Min.X, 0), min(width-right-data.Max.X, 0), 0, 0))
 	var svg strings.Builder
 	if _, err := canvas.WriteTo(&svg); err != nil {
 		return "", fmt.Errorf("draw a plot: %w", err)

@@ -24,6 +24,9 @@ type runView struct {
 	// Unshown names the checks that a foreign history's format cannot support, a line per reason.
 	Unshown  []string
 	Settings []scopeView
+	// Story is nil unless the verdict is a violation.
+	Story        *storyView
+	Rerun, Speed string
 }
 
 type checkView struct{ Name, Examined, NotApplicable string }
@@ -43,11 +46,14 @@ func viewRun(r *checker.Result) runView {
 		Image:    plain(r.Cluster.Image),
 		Claim:    describeClaim(r.Claim),
 		Records:  describeCounts(r.Counts),
-		Reasons:  plainAll(r.Reasons),
+		Reasons:  plainLines(strings.Join(r.Reasons, "\n")),
 		Settings: viewSettings(r.Settings),
+		Story:    viewStory(r),
+		Rerun:    rerun(r.Rerun),
 	}
 	if ranHere(r.Cluster) {
 		v.Seed = fmt.Sprintf("%d (it fixes the plan, not the timing)", r.Seed)
+		v.Speed = headline(r.Price)
 	} else {
 		v.Unshown = describeUnshown(r.Checks)
 	}
@@ -62,7 +68,11 @@ func viewRun(r *checker.Result) runView {
 		v.Faults = append(v.Faults, viewFault(f))
 	}
 	for _, c := range r.Checks {
-		v.Checks = append(v.Checks, checkView{plain(c.Name), number(c.Examined), plain(c.NotApplicable)})
+		examined := number(c.Examined)
+		if c.Of > 0 {
+			examined += " of " + number(c.Of)
+		}
+		v.Checks = append(v.Checks, checkView{plain(c.Name), examined, plain(c.NotApplicable)})
 	}
 	v.Sentence = sentence(r, v)
 	return v
@@ -73,7 +83,7 @@ func ranHere(c history.Cluster) bool {
 	return c.Kind == "docker" || c.Kind == "embedded" || c.Kind == "external"
 }
 
-// sentence says what happened. It names no cause: a result holds none.
+// sentence says what happened. The story says why.
 func sentence(r *checker.Result, v runView) string {
 	switch r.Verdict {
 	case checker.Violation:

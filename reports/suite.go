@@ -18,11 +18,23 @@ const (
 	Errored = "error"
 )
 
+// MaxShards is the most shards that a suite can have.
+const MaxShards = 1000
+
 // Suite is the record of many runs.
 type Suite struct {
 	Started time.Time
 	// Shard, counted from 1, is its share of Shards. Both are 0 or 1 for a whole suite.
 	Shard, Shards int
+	// Seed is its first, and Plan tells which runs all its shards make together.
+	Seed int64
+	Plan string
+	// Merged says that it was put together from other suites' folders.
+	Merged bool
+	// Incomplete says what is missing from it, such as a shard. An Entry stands for each such thing.
+	Incomplete string
+	// Earlier are the suites of the nights before, the oldest first. They are not part of suite.json.
+	Earlier []Suite
 	// Entries are in the order in which they ran.
 	Entries []Entry
 }

@@ -15,6 +15,8 @@ type suiteView struct {
 	Tallies        []tallyView
 	// Entries are in the order in which they ran.
 	Entries []entryView
+	// Nights is nil unless there are earlier suites.
+	Nights *nightsView
 }
 
 type tallyView struct {
@@ -112,7 +114,52 @@ func viewSuite(s Suite) suiteView {
 	case counts[unexpected] == 0:
 		v.Badge = inconclusive.badge()
 	}
+	if s.Incomplete != "" {
+		v.Sentence = "Incomplete: " + plain(s.Incomplete) + ". " + v.Sentence
+	}
+	v.Nights = viewNights(s)
 	return v
+}
+
+// Cause says why a run that was not meant to ended in a violation, or is empty.
+func (e entryView) Cause() string {
+	if e.outcome != unexpected || e.run == nil || e.run.Story == nil {
+		return ""
+	}
+	return e.run.Story.Cause
+}
+
+// matrix has a row for each scenario and a column for each version of Kafka.
+type matrix struct {
+	Versions []string
+	Rows     []matrixRow
+}
+
+type matrixRow struct {
+	Name  string
+	Cells [][]entryView
+}
+
+// Matrix returns nil unless some scenario ran on two versions. Its rows have surprises first.
+func (v suiteView) Matrix() *matrix {
+	m, needed := &matrix{}, false
+	for _, e := range v.Entries {
+		m.Versions = append(m.Versions, e.Kafka)
+	}
+	m.Versions = slices.Compact(slices.Sorted(slices.Values(m.Versions)))
+	rows, first := map[string]int{}, map[string]string{}
+	for _, e := range v.SurprisesFirst() {
+		if _, known := rows[e.Name]; !known {
+			rows[e.Name], first[e.Name] = len(m.Rows), e.Kafka
+			m.Rows = append(m.Rows, matrixRow{e.Name, make([][]entryView, len(m.Versions))})
+		}
+		cell := &m.Rows[rows[e.Name]].Cells[slices.Index(m.Versions, e.Kafka)]
+		*cell, needed = append(*cell, e), needed || first[e.Name] != e.Kafka
+	}
+	if !needed {
+		return nil
+	}
+	return m
 }
 
 // SurprisesFirst returns the entries in the order of the suite's page.

@@ -11,7 +11,7 @@ import (
 const (
 	labelWidth   = 10
 	outcomeWidth = 21
-	nameWidth    = 28
+	nameWidth    = 32
 	timeWidth    = 6
 )
 
@@ -86,9 +86,14 @@ func (s *screen) run(v runView) {
 	s.field("cluster", v.Cluster)
 	s.field("seed", v.Seed)
 	s.field("records", v.Records)
+	s.field("speed", v.Speed)
 	s.field("faults", faults...)
 	s.field("broke", broke...)
 	s.field("example", v.firstExample())
+	if v.Story != nil {
+		s.field("cause", v.Story.Cause)
+		s.field("fix", joined(" ", v.Story.Advice, v.Story.Settings()))
+	}
 	s.field("allowed", tally(v.Allowed))
 	s.field("reason", v.Reasons...)
 	s.field("unchecked", v.Unshown...)
@@ -96,6 +101,9 @@ func (s *screen) run(v runView) {
 
 // firstExample tells one instance of a forbidden anomaly, if there is one.
 func (v runView) firstExample() string {
+	if v.Story != nil {
+		return v.Story.Summary
+	}
 	for _, a := range v.Forbidden {
 		if len(a.Examples) > 0 {
 			return a.Examples[0].Summary

@@ -121,7 +121,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"fix: {topic: {replicas: 9}}":                              "with the fix",
 		"faults: [{kind: add-partitions, at: 2s, to: 6}, {kind: add-partitions, at: 1s, to: 9}]": "has 9 partitions by then",
 	} {
-		_, err := Parse("f.yaml", []byte("claim: {}\n\n"+text+"\n"), Options{})
+		_, err := Parse("f.yaml", []byte("claim: {order: key}\n\n"+text+"\n"), Options{})
 		if got := fmt.Sprint(err); !strings.HasPrefix(got, "f.yaml:3: ") || !strings.Contains(got, want) {
 			t.Errorf("%s\n got %s\nwant %s", text, got, want)
 		}

@@ -123,7 +123,7 @@ func TestVerify(t *testing.T) {
 		t.Helper()
 		ordeal(t, code, words, append([]string{"verify", "--cluster", "embedded", "--out", t.TempDir()}, names...)...)
 	}
-	const brief = "claim: {}\nduration: 300ms\n"
+	const brief = "claim: {order: key}\nduration: 300ms\n"
 	verify(0, "1 skipped", scenario(t, brief), "acks-1-failover")
 	verify(3, "nothing was tested", "acks-1-failover")
 	verify(1, "lost-write is not reported", scenario(t, brief+"expect: {anomalies: [lost-write]}"))

@@ -60,7 +60,7 @@ func during(t *testing.T, act func(interrupt func())) (outcome, string) {
 			act(interrupt)
 		}
 	})
-	return ordealIn(ctx, "run", scenario(t, "claim: {}\nduration: 2m"), "--cluster", "docker", "--out", dir), dir
+	return ordealIn(ctx, "run", scenario(t, "claim: {order: key}\nduration: 2m"), "--cluster", "docker", "--out", dir), dir
 }
 
 func TestAnInterruptLeavesAHistoryAndNothingElse(t *testing.T) {
@@ -99,12 +99,12 @@ func TestABrokerThatDiesByItselfIsNoPass(t *testing.T) {
 
 func TestABrokerThatCannotStartShowsItsLog(t *testing.T) {
 	daemon(t)
-	ordeal(t, 4, "Invalid value many", "run", scenario(t, "claim: {}\ncluster: {config: {num.io.threads: many}}"), "--cluster", "docker", "--out", t.TempDir())
+	ordeal(t, 4, "Invalid value many", "run", scenario(t, "claim: {order: key}\ncluster: {config: {num.io.threads: many}}"), "--cluster", "docker", "--out", t.TempDir())
 }
 
 // The second kill finds its broker dead already.
 func TestAFaultThatMissesOnRealKafkaIsInconclusive(t *testing.T) {
 	daemon(t)
-	const missing = "claim: {}\nduration: 3s\nfaults: [{kind: kill, target: 2, at: 0s, for: 4s}, {kind: kill, target: 2, at: 2s, for: 1s}]"
+	const missing = "claim: {order: key}\nduration: 3s\nfaults: [{kind: kill, target: 2, at: 0s, for: 4s}, {kind: kill, target: 2, at: 2s, for: 1s}]"
 	ordeal(t, 3, "was down already", "run", scenario(t, missing), "--cluster", "docker", "--out", t.TempDir())
 }

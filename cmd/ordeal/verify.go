@@ -48,8 +48,8 @@ func (f verifyFlags) plan(names []string) (s suite.Suite, err error) {
 	s = suite.Suite{Options: f.Options, Seed: f.seed, Repeat: f.repeat}
 	share, of, _ := strings.Cut(f.shard, "/")
 	s.Shard, _ = strconv.Atoi(share)
-	if s.Shards, _ = strconv.Atoi(of); s.Shard < 1 || s.Shard > s.Shards || s.Shards > maxRepeat {
-		return s, fmt.Errorf("--shard %q is not a share; write I/N, with I from 1 to N and N at most %d", f.shard, maxRepeat)
+	if s.Shards, _ = strconv.Atoi(of); s.Shard < 1 || s.Shard > s.Shards || s.Shards > reports.MaxShards {
+		return s, fmt.Errorf("--shard %q is not a share; write I/N, with I from 1 to N and N at most %d", f.shard, reports.MaxShards)
 	}
 	if f.repeat < 1 || f.repeat > maxRepeat {
 		return s, fmt.Errorf("--repeat must be from 1 to %d", maxRepeat)
@@ -72,7 +72,7 @@ func (a *app) verifyAll(ctx context.Context, names []string, f verifyFlags) erro
 	}
 	a.console.Note(fmt.Sprintf("verifying on the %s cluster with seed %d", s.Hosts[0].Kind, s.Seed))
 	runner := &run.Runner{Note: a.console.Note, Fault: func(string) {}, Status: a.console.Status}
-	record := s.Run(ctx, runner, dir, func(e reports.Entry) {
+	record, err := s.Run(ctx, runner, dir, func(e reports.Entry) {
 		a.console.Clear()
 		if a.json {
 			a.console.Note(e.Scenario + ": " + e.Status)
@@ -80,7 +80,7 @@ func (a *app) verifyAll(ctx context.Context, names []string, f verifyFlags) erro
 			_ = reports.WriteEntry(a.stdout, e, console.Color(a.stdout)) // the totals meet the same error
 		}
 	})
-	err = errors.Join(runner.Close(), reports.WriteSuite(dir, record))
+	err = errors.Join(err, runner.Close())
 	a.code = suite.ExitCode(record)
 	return errors.Join(err, a.totals(record, dir))
 }

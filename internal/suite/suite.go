@@ -3,7 +3,7 @@ package suite
 
 import (
 	"context"
-	"errors"
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -64,48 +64,57 @@ type turn struct {
 	seed     int64
 }
 
-// turns returns this shard's runs. A scenario that names its own version runs once, not once for
-// each host.
-func (s Suite) turns() (turns []turn) {
-	var all []turn
+// turns returns this shard's runs, and a digest of all shards'. A scenario that names its own
+// version runs once, not once for each host.
+func (s Suite) turns() (turns []turn, plan string) {
+	planned, digest := map[turn]bool{}, sha256.New()
 	for _, host := range s.Hosts {
 		for _, scenario := range s.Scenarios {
 			for n := range s.Repeat {
-				if t := (turn{scenario, host.For(scenario.Cluster), s.Seed + int64(n)}); !slices.Contains(all, t) {
-					all = append(all, t)
+				t := turn{scenario, host.For(scenario.Cluster), s.Seed + int64(n)}
+				if planned[t] {
+					continue
 				}
+				if len(planned)%s.Shards == s.Shard-1 {
+					turns = append(turns, t)
+				}
+				planned[t] = true
+				_, _ = fmt.Fprintln(digest, scenario.Name, t.host, s.Options)
 			}
 		}
 	}
-	for i, t := range all {
-		if i%s.Shards == s.Shard-1 {
-			turns = append(turns, t)
-		}
-	}
-	return turns
+	return turns, fmt.Sprintf("%x", digest.Sum(nil)[:8])
 }
 
-// Run makes the runs in folders below dir, and tells each what became of it. After an interrupt
-// the runs that remain are errors, so that the suite cannot look whole.
-func (s Suite) Run(ctx context.Context, runner *run.Runner, dir string, each func(reports.Entry)) reports.Suite {
-	record := reports.Suite{Started: time.Now().UTC().Truncate(time.Millisecond), Shard: s.Shard, Shards: s.Shards}
-	for _, t := range s.turns() {
-		began := time.Now()
-		entry := s.runOne(ctx, runner, dir, t)
-		entry.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
-		if record.Entries = append(record.Entries, entry); ctx.Err() == nil {
-			each(entry)
-		}
+// Run makes the runs in folders below dir, and tells each what became of it. The suite's reports
+// are there from the start, with the runs to come as errors, so one that is killed cannot look whole.
+func (s Suite) Run(ctx context.Context, runner *run.Runner, dir string, each func(reports.Entry)) (reports.Suite, error) {
+	turns, plan := s.turns()
+	record := reports.Suite{Started: time.Now().UTC().Truncate(time.Millisecond), Shard: s.Shard, Shards: s.Shards, Seed: s.Seed, Plan: plan}
+	for _, t := range turns {
+		record.Entries = append(record.Entries, reports.Entry{
+			Scenario: t.scenario.Name, Kafka: t.host.Kafka, Expected: describe(t.scenario.Expect), Status: reports.Errored, Detail: unfinished,
+		})
 	}
-	return record
+	err := reports.WriteSuite(dir, record)
+	for i := 0; i < len(turns) && err == nil && ctx.Err() == nil; i++ {
+		began, e := time.Now(), &record.Entries[i]
+		s.runOne(ctx, runner, dir, turns[i], e)
+		if e.Seconds = time.Since(began).Round(time.Millisecond).Seconds(); ctx.Err() == nil {
+			each(*e)
+		}
+		err = reports.RewriteSuite(dir, record, true)
+	}
+	return record, err
 }
 
-func (s Suite) runOne(ctx context.Context, runner *run.Runner, dir string, t turn) reports.Entry {
-	e := reports.Entry{Scenario: t.scenario.Name, Kafka: t.host.Kafka, Expected: describe(t.scenario.Expect), Status: reports.Errored}
+const unfinished = "the suite stopped before this run had ended"
+
+func (s Suite) runOne(ctx context.Context, runner *run.Runner, dir string, t turn, e *reports.Entry) {
 	job, err := run.NewJob(t.scenario, s.Options, t.host, t.seed)
 	if err != nil {
 		e.Status, e.Detail = reports.Skipped, err.Error()
-		return e
+		return
 	}
 	name := t.scenario.Name
 	if len(s.Hosts) > 1 {
@@ -114,24 +123,24 @@ func (s Suite) runOne(ctx context.Context, runner *run.Runner, dir string, t tur
 	if s.Repeat > 1 {
 		name += fmt.Sprintf("-seed-%d", t.seed)
 	}
-	if err = ctx.Err(); err == nil {
-		name, err = run.NewFolder(dir, name)
-	}
-	if err == nil {
+	if name, err = run.NewFolder(dir, name); err == nil {
 		e.Dir = filepath.Base(name)
 		e.Result, err = runner.Run(ctx, job, name)
 	}
 	switch {
-	case errors.Is(err, context.Canceled):
-		e.Detail = "the suite was interrupted"
+	case ctx.Err() != nil:
 	case err != nil:
 		e.Detail = err.Error()
 	default:
-		if e.Status, e.Detail = reports.AsExpected, differs(t.scenario.Expect, e.Result); e.Detail != "" {
-			e.Status = reports.Unexpected
-		}
+		Hold(e, t.scenario.Expect)
 	}
-	return e
+}
+
+// Hold gives an entry that has a result its status.
+func Hold(e *reports.Entry, expect scenarios.Expect) {
+	if e.Expected, e.Status, e.Detail = describe(expect), reports.AsExpected, differs(expect, e.Result); e.Detail != "" {
+		e.Status = reports.Unexpected
+	}
 }
 
 func describe(e scenarios.Expect) string {

@@ -79,7 +79,7 @@ func run(ctx context.Context, ordeal, dir, keys string, watch func(ctx context.C
 		return 0, err
 	}
 	scenario := filepath.Join(dir, "bench.yaml")
-	if err := os.WriteFile(scenario, []byte("claim: {}\n"+keys), 0o666); err != nil {
+	if err := os.WriteFile(scenario, []byte("claim: {order: key}\n"+keys), 0o666); err != nil {
 		return 0, err
 	}
 	command, began := exec.Command(ordeal, "run", scenario, "--cluster", "docker", "--out", out), time.Now()

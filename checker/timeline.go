@@ -1,0 +1,156 @@
+package checker
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// maxTraced bounds the partitions whose Lag is followed, and maxMoves the moves that are listed.
+const (
+	maxTraced = 12
+	maxMoves  = 50
+)
+
+// Timeline is a history over time, for plots and stories.
+type Timeline struct {
+	// Bin is a bin's width in seconds. The series have equally many, a few hundred at most.
+	Bin                               float64
+	Acked, Failed, Unknown, Processed []int64
+	// Latency is that of the acknowledgements of the records that were sent in each bin.
+	Latency []Latency
+	// Lag follows a few partitions of the producers' topic, for the first group that owes them.
+	Lag []Lag
+	// Changes are in the order of time.
+	Changes []Change
+	// Moves lists the first keys that went to another partition when partitions were added, and
+	// Moved counts them all.
+	Moves []Move
+	Moved int64
+}
+
+// Lag is how many of a partition's records had been sent and were yet to take effect, at the end of each bin.
+type Lag struct {
+	Partition int32
+	Records   []int64
+}
+
+// Change is a partition's new leader and in-sync replicas, or its new owner in a group.
+type Change struct {
+	Time      float64
+	Topic     string
+	Partition int32
+	// Group is empty for a change of leader. Leader is then a node id or -1, and ISR is like "1,2,3".
+	Group  string
+	Leader int64
+	ISR    string
+	// Owner is a consumer, or empty when it has given the partition up or crashed.
+	Owner   string
+	Crashed bool
+}
+
+// Move is a key that changed its partition.
+type Move struct {
+	Key      string
+	From, To int32
+	Time     float64
+}
+
+func (m *meter) trace() {
+	m.traceChanges()
+	if !m.Imported() && m.Sent > 0 {
+		m.traceLag()
+		m.traceMoves()
+	}
+}
+
+func (m *meter) traceChanges() {
+	type hold struct {
+		group     history.Name
+		partition int
+	}
+	owners, held := map[hold]history.Name{}, map[history.Name][]hold{}
+	note := func(time int64, h hold, c Change) {
+		p := m.Partitions[h.partition]
+		c.Time, c.Topic, c.Partition, c.Group = seconds(time), m.Text(p.Topic), p.ID, m.Text(h.group)
+		m.timeline.Changes = append(m.timeline.Changes, c)
+	}
+	for i := range m.Others {
+		e := &m.Others[i]
+		switch now, h := e.Time.Microseconds(), (hold{e.Group, m.PartitionOf(e)}); {
+		case e.Type == history.Leader:
+			note(now, hold{partition: h.partition}, Change{Leader: e.Value, ISR: m.Text(e.Text)})
+		case e.Type == history.Assign && e.Group != 0:
+			owners[h], held[e.Client] = e.Client, append(held[e.Client], h)
+			note(now, h, Change{Owner: m.Text(e.Client)})
+		case e.Type == history.Revoke && e.Group != 0 && owners[h] == e.Client:
+			delete(owners, h)
+			note(now, h, Change{})
+		case e.Type == history.Crash:
+			for _, h := range held[e.Client] {
+				if owners[h] == e.Client {
+					delete(owners, h)
+					note(now, h, Change{Crashed: true})
+				}
+			}
+			delete(held, e.Client)
+		}
+	}
+}
+
+func (m *meter) traceLag() {
+	for _, g := range m.Groups {
+		series := make([][]int64, len(m.Partitions))
+		owed := slices.SortedFunc(slices.Values(g.Owed), func(a, b int) int { return cmp.Compare(m.Partitions[a].ID, m.Partitions[b].ID) })
+		for _, partition := range owed {
+			if p := m.Partitions[partition]; int64(p.Topic) == m.firstTopic() && len(m.timeline.Lag) < maxTraced {
+				series[partition] = m.series()
+				m.timeline.Lag = append(m.timeline.Lag, Lag{p.ID, series[partition]})
+			}
+		}
+		if len(m.timeline.Lag) == 0 {
+			continue
+		}
+		for _, row := range g.Firsts {
+			root, done := m.Root(m.Processes.Record(int(row))), m.Processes.Time.At(int(row))
+			if entry := m.Log.First(root); entry >= 0 {
+				if lag := series[m.Entries.Partition.Int(entry)]; lag != nil {
+					lag[min(m.Sends.Time.At(root), done)/m.bin]++
+					lag[done/m.bin]--
+				}
+			}
+		}
+		for _, lag := range m.timeline.Lag {
+			for bin := 1; bin < len(lag.Records); bin++ {
+				lag.Records[bin] += lag.Records[bin-1]
+			}
+		}
+		return
+	}
+}
+
+func (m *meter) traceMoves() {
+	added := slices.IndexFunc(m.Others, func(e facts.Placed) bool { return e.Type == history.FaultStart && m.Text(e.Key) == "add-partitions" })
+	if added < 0 {
+		return
+	}
+	const moved = -1
+	homes := make([]int32, m.Names) // each key's partition before, plus one
+	for record := range m.Sent {
+		entry, key := m.Log.First(record), m.Sends.Key.At(record)
+		if entry < 0 || m.Sends.Topic.At(record) != m.firstTopic() {
+			continue
+		}
+		switch partition := m.Partitions[m.Entries.Partition.Int(entry)].ID; {
+		case m.Sends.Position.At(record) < m.Others[added].Position:
+			homes[key] = partition + 1
+		case homes[key] > 0 && homes[key] != partition+1:
+			if m.timeline.Moved++; m.timeline.Moved <= maxMoves {
+				m.timeline.Moves = append(m.timeline.Moves, Move{m.Text(history.Name(key)), homes[key] - 1, partition, seconds(m.Sends.Time.At(record))})
+			}
+			homes[key] = moved
+		}
+	}
+}

@@ -1,0 +1,147 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/reports/internal/cause"
+)
+
+// maxSteps bounds the faults, and the changes, that a story tells.
+const maxSteps = 6
+
+// storyView is one violation, told by one example.
+type storyView struct {
+	Cause, Summary, Advice string
+	Proven                 bool
+	Fix                    []string
+	// Page is the link to porcupine's picture, or empty.
+	Page    string
+	Diagram *diagram
+	Steps   []step
+}
+
+type step struct {
+	time float64
+	// Class is "record", "fault" or "cluster".
+	Class, Text string
+}
+
+func (s step) Time() string { return fmt.Sprintf("%.3f s", s.time) }
+
+// viewStory returns nil unless the verdict is a violation.
+func viewStory(r *checker.Result) *storyView {
+	x := cause.Explain(r)
+	if x == nil {
+		return nil
+	}
+	v := &storyView{
+		Cause: plain(x.Cause), Summary: plain(x.Example.Summary), Advice: plain(x.Advice), Proven: x.Proven, Fix: plainAll(x.Fix),
+		Diagram: drawRecords(x.Kind, x.Example.Records), Steps: steps(r, x),
+	}
+	if _, drawn := r.Pages[x.Example.Page]; drawn {
+		v.Page = href(x.Example.Page)
+	}
+	return v
+}
+
+// Settings returns the fix on one line.
+func (v storyView) Settings() string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(v.Fix), func(line string) bool { return strings.HasPrefix(line, "#") }), "; ")
+}
+
+// steps lists what happened to the example's records, and around them, in the order of time.
+func steps(r *checker.Result, x *cause.Explanation) (all []step) {
+	from, to := x.Example.Time, x.Example.Time
+	add := func(time *float64, class, format string, args ...any) {
+		if time == nil {
+			return
+		}
+		if s := (step{*time, class, plain(fmt.Sprintf(format, args...))}); !slices.Contains(all, s) {
+			all = append(all, s)
+		}
+		if class == "record" {
+			from, to = min(from, *time), max(to, *time)
+		}
+	}
+	for _, record := range x.Example.Records {
+		add(record.Sent, "record", "%s sends record %d", record.Producer, record.ID)
+		add(record.Acked, "record", "record %d is acknowledged", record.ID)
+		if record.Processed == nil {
+			add(record.Polled, "record", "%s polls record %d", record.Consumer, record.ID)
+		}
+		add(record.Processed, "record", "%s processes record %d", record.Consumer, record.ID)
+	}
+	// What takes a record away comes after the last that was seen of it.
+	awaited := map[string]func(checker.Change) bool{
+		"lost-write":    func(c checker.Change) bool { return c.Group == "" && c.Leader >= 0 && c.Leader != leaderAt(r, c, to) },
+		"lost-delivery": func(c checker.Change) bool { return c.Group != "" && c.Owner != "" },
+	}[x.Kind]
+	told := 0
+	for _, c := range r.Timeline.Changes {
+		concerned := (c.Group == "" || c.Group == x.Example.Group) && slices.ContainsFunc(x.Example.Records, func(record checker.Record) bool {
+			return record.Topic == c.Topic && record.Partition == c.Partition
+		})
+		if !concerned || c.Time < from || c.Time > to && awaited == nil || told == maxSteps {
+			continue
+		}
+		add(&c.Time, "cluster", "%s", describeChange(c))
+		if told++; c.Time > to && awaited(c) {
+			to, awaited = c.Time, nil
+		}
+	}
+	told = 0
+	for _, fault := range r.Faults {
+		for _, f := range fault.Firings {
+			if lasting := f.Kind == "add-partitions"; f.Landed && f.Start <= to && (from <= f.End || lasting) && told < maxSteps {
+				add(&f.Start, "fault", "%s", joined(": ", f.Kind, cmp.Or(f.Target, f.Proof)))
+				told++
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b step) int { return cmp.Compare(a.time, b.time) })
+	return all
+}
+
+// leaderAt returns the last known leader of a change's partition at a time.
+func leaderAt(r *checker.Result, of checker.Change, time float64) (leader int64) {
+	for _, c := range r.Timeline.Changes {
+		if c.Time <= time && c.Group == "" && c.Topic == of.Topic && c.Partition == of.Partition && c.Leader >= 0 {
+			leader = c.Leader
+		}
+	}
+	return leader
+}
+
+func describeChange(c checker.Change) string {
+	switch {
+	case c.Group == "" && c.Leader < 0:
+		return fmt.Sprintf("partition %d has no leader", c.Partition)
+	case c.Group == "":
+		return fmt.Sprintf("broker %d leads partition %d, with %s in sync", c.Leader, c.Partition, c.ISR)
+	case c.Crashed:
+		return fmt.Sprintf("the owner of partition %d crashes", c.Partition)
+	case c.Owner == "":
+		return fmt.Sprintf("a rebalance takes partition %d from its owner", c.Partition)
+	}
+	return fmt.Sprintf("a rebalance gives partition %d to %s", c.Partition, c.Owner)
+}
+
+// rerun returns the command that repeats a run's plan from its folder, or "".
+func rerun(flags []string) string {
+	if len(flags) == 0 {
+		return ""
+	}
+	command, harmless := "ordeal run ./scenario.yaml", regexp.MustCompile(`^[\w./:@=,-]+$`)
+	for _, flag := range plainAll(flags) {
+		if !harmless.MatchString(flag) {
+			flag = "'" + strings.ReplaceAll(flag, "'", `'\''`) + "'"
+		}
+		command += " " + flag
+	}
+	return command
+}
