@@ -1,5 +1,5 @@
 # Variables: ARGS goes to `ordeal verify`, JEPSEN to the checker's benchmark.
-.PHONY: build verify test lint fuzz bench nightly screenshot
+.PHONY: build verify test lint fuzz bench nightly nightly-report screenshot
 ORDEAL := bin/ordeal
 FUZZTIME ?= 5m
 
@@ -33,3 +33,22 @@ bench: build
 	go run ./workloads/internal/bench -cluster embedded
 	go run ./workloads/internal/bench -cluster docker
 	go run ./clusters/internal/bench -ordeal $(ORDEAL)
+
+# One shard of one night. All shards of a night need the same NIGHT, which is also their seed.
+NIGHTS ?= ordeal-runs/nights
+NIGHT ?= $(shell date -u +%Y%m%d)
+SHARD ?= 1/1
+NIGHTLY ?= --suite full --cluster docker --kafka 3.9,4.0,4.3,4.4
+nightly: build
+	$(ORDEAL) verify $(NIGHTLY) --seed $(NIGHT) --shard $(SHARD) --out "$(NIGHTS)/$(NIGHT)/shard-$(subst /,-of-,$(SHARD))"
+
+# Merges the night's shards, and compares them with the nights before.
+nightly-report: build
+	@test -d "$(NIGHTS)/$(NIGHT)" || { echo "no shard of night $(NIGHT) is in $(NIGHTS)" >&2; exit 1; }
+	$(ORDEAL) report "$(NIGHTS)"
+
+# Needs Docker and Chromium.
+screenshot: build
+	@set -e; dir=$$(mktemp -d); trap 'rm -rf "$$dir"' EXIT; \
+	$(ORDEAL) run acks-1-failover --cluster docker --seed 7 --out "$$dir" || test $$? = 1; \
+	chromium --headless --no-sandbox --hide-scrollbars --window-size=1060,1010 --screenshot=docs/report.png "file://$$dir/report.html"

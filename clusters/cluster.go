@@ -97,6 +97,7 @@ func launch(ctx context.Context, h Host, s Spec, o Options, boot func(*Cluster) 
 	if err := c.await(ctx, startTimeout, c.replicated); err != nil {
 		return nil, c.explainStart(ctx, err)
 	}
+	c.admin.OrderProducerIDs(ctx, c.Brokers())
 	return c, nil
 }
 

@@ -44,6 +44,9 @@ func (s Spec) brokerSettings(zooKeeper bool) map[string]string {
 		"replica.fetch.backoff.ms":            "100",
 		"unclean.leader.election.interval.ms": "1000",
 		"log.cleaner.dedupe.buffer.size":      "2097152",
+		"metrics.jmx.exclude":                 ".*",
+		"metric.reporters":                    "",
+		"num.network.threads":                 "2",
 
 		"group.initial.rebalance.delay.ms":         "0",
 		"group.consumer.min.session.timeout.ms":    "1000",

@@ -109,7 +109,7 @@ const (
 
 // The steps of a run, in order.
 const (
-	// PhaseLoad begins the load and the faults.
+	// PhaseLoad says that every group has formed. The duration and the faults' times count from here.
 	PhaseLoad = "load"
 	// PhaseHeal follows the last firing's repair. Producers stop invoking sends.
 	PhaseHeal = "heal"

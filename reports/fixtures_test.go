@@ -24,9 +24,14 @@ func passing() *checker.Result {
 			}},
 			{Kind: "isolate", LeftOut: "no packet filter"},
 		},
+		Rerun: []string{"--seed", "7"},
+		Price: checker.Price{Throughput: 5, Partitions: []checker.PartitionLoad{{Topic: "t"}, {Topic: "u"}}, Groups: []checker.GroupPrice{
+			{Name: "g", Consumers: []checker.ConsumerLoad{{Name: "c0"}}, Blocked: &checker.Blocked{Key: "k7"}},
+		}},
 		Settings: map[string]map[string]string{"producer": {"acks": "all"}},
 		Timeline: checker.Timeline{
 			Bin: 1, Acked: []int64{9, 2, 7, 9}, Failed: make([]int64, 4), Unknown: []int64{0, 3, 0, 0}, Processed: []int64{8, 1, 9, 9},
+			Changes: []checker.Change{{Topic: "t", Leader: 1, ISR: "1,2"}, {Topic: "t", Group: "g", Owner: "c0"}}, Moves: []checker.Move{{Key: "k7"}},
 		},
 	}
 }

@@ -22,6 +22,29 @@ func labels(t *testing.T, svg string) []string {
 	return doc.Texts
 }
 
+// throughput returns the first figure, or nil.
+func throughput(t *testing.T, timeline checker.Timeline, faults []checker.Fault) *figure {
+	t.Helper()
+	all, err := figures(timeline, faults)
+	if must(t, err); len(all) == 0 {
+		return nil
+	}
+	return all[0]
+}
+
+func TestOnePointOfEachSeriesMakesAFigure(t *testing.T) {
+	all, err := figures(checker.Timeline{
+		Bin: 1, Acked: []int64{1}, Latency: []checker.Latency{{P50: 1}}, Lag: []checker.Lag{{Records: []int64{1}}, {}},
+		Changes: []checker.Change{{Leader: -1}, {Group: "g", Owner: "c", Time: 5}},
+	}, nil)
+	if must(t, err); len(all) != 5 {
+		t.Fatalf("%d figures", len(all))
+	}
+	for _, f := range all {
+		lacks(t, string(f.Wide+f.Narrow), "NaN", "Inf")
+	}
+}
+
 func TestPlotEdgeCases(t *testing.T) {
 	for name, c := range map[string]struct {
 		timeline checker.Timeline
@@ -38,8 +61,7 @@ func TestPlotEdgeCases(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, faults := range [][]checker.Fault{nil, passing().Faults} {
-				f, err := plotThroughput(c.timeline, faults)
-				must(t, err)
+				f := throughput(t, c.timeline, faults)
 				if f == nil && c.lines == 0 {
 					continue
 				}
@@ -60,7 +82,7 @@ func TestPlotEdgeCases(t *testing.T) {
 
 func TestRatesArePerSecond(t *testing.T) {
 	want := plotter.XYs{{X: 0, Y: 20}, {X: 0.25, Y: 20}, {X: 0.75, Y: 6}, {X: 1, Y: 6}}
-	if got := rates([]int64{10, 3}, 0.5); !slices.Equal(got, want) {
+	if got := points(scaled([]int64{10, 3}, 1/0.5), 0.5); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -85,6 +107,9 @@ func TestALongRunHasASmallPage(t *testing.T) {
 	for i := range 10000 {
 		start := float64(i * 6)
 		r.Faults[0].Firings = append(r.Faults[0].Firings, checker.Firing{Kind: fmt.Sprint("kind-", i%50), Start: start, End: start + 3, Landed: true})
+	}
+	for i := range 100_000 {
+		r.Timeline.Changes = append(r.Timeline.Changes, checker.Change{Time: float64(i) * 0.6, Partition: int32(i % 2), Group: "g", Owner: fmt.Sprint(i)})
 	}
 	page := pageOf(t, r)
 	has(t, page, "other faults", "result.json lists 9800 more")

@@ -81,7 +81,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	if got := junit.Suite.Cases[0].Name; got != plain(awkward) {
 		t.Errorf("JUnit reads the name back as %q", got)
 	}
-	f, err := plotThroughput(passing().Timeline, []checker.Fault{{Kind: "</text><x>\x1b", Firings: []checker.Firing{{}}}})
-	must(t, err)
+	lacks(t, read(t, dir, "summary.md"), "<", "]]", "\x1b", "\u202e")
+	f := throughput(t, passing().Timeline, []checker.Fault{{Kind: "</text><x>\x1b", Firings: []checker.Firing{{}}}})
 	has(t, strings.Join(labels(t, string(f.Wide)), "\n"), `</text><x>\x1b`)
 }

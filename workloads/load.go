@@ -52,7 +52,7 @@ type Load struct {
 	sampler                             sync.WaitGroup
 }
 
-// Start starts the consumers, waits until they own every partition, and starts the producers.
+// Start starts the consumers and the producers, and returns when every partition has an owner.
 // After an error nothing is left running.
 func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 	producers, groups, err := spec.Resolve(c.Producers, c.Consumers)
@@ -83,16 +83,22 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 			sampled = append(sampled, group.ID())
 		}
 	}
+	sampling, stopSampling := context.WithCancel(ctx)
+	producing, killProducers := context.WithCancel(ctx)
+	l.stopSampling, l.killProducers = stopSampling, killProducers
+	// A group that starts at the latest offset would miss what is sent while it forms.
+	if slices.ContainsFunc(groups, func(g Group) bool { return g.Config.OffsetReset == spec.Latest }) {
+		if err := l.awaitGroups(ctx); err != nil {
+			return nil, err
+		}
+	}
+	l.producers = produce.Start(producing, l.rig, producers)
 	if err := l.awaitGroups(ctx); err != nil {
 		return nil, err
 	}
 	env.History.Record(history.Event{Type: history.Phase, Text: env.History.Name(history.PhaseLoad)})
 	l.rig.Begin()
-	sampling, stopSampling := context.WithCancel(ctx)
-	producing, killProducers := context.WithCancel(ctx)
-	l.stopSampling, l.killProducers = stopSampling, killProducers
 	l.sampler.Go(func() { l.observer.Sample(sampling, sampled) })
-	l.producers = produce.Start(producing, l.rig, producers)
 	return l, nil
 }
 

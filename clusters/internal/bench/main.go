@@ -54,21 +54,26 @@ func bench(ctx context.Context, ordeal string, rounds int) error {
 		}
 		fmt.Printf("the cluster's memory %s (%s): %d MB\n", load[0], load[1], peak/1e6)
 	}
-	var ours, plain []float64
-	for range rounds {
-		quick, err := run(ctx, ordeal, dir, "duration: 500ms", func(context.Context, int) {})
-		if err != nil {
-			return err
-		}
-		slow, err := plainStart(ctx, dir, jars)
-		if err != nil {
-			return err
-		}
-		ours, plain = append(ours, quick.Seconds()), append(plain, slow.Seconds())
+	starts := []func() (time.Duration, error){
+		func() (time.Duration, error) {
+			return run(ctx, ordeal, dir, "duration: 500ms", func(context.Context, int) {})
+		},
+		func() (time.Duration, error) { return plainInDocker(ctx, dir) },
+		func() (time.Duration, error) { return plainStart(ctx, dir, onHost(jars)) },
 	}
-	slices.Sort(ours)
-	slices.Sort(plain)
-	fmt.Printf("start to the first acknowledgement: %.1f s, which is %.2f times a plain start (%.1f s)\n", ours[rounds/2], ours[rounds/2]/plain[rounds/2], plain[rounds/2])
+	times := make([][]float64, len(starts))
+	for range rounds {
+		for i, start := range starts {
+			took, err := start()
+			if err != nil {
+				return err
+			}
+			times[i] = append(times[i], took.Seconds())
+		}
+	}
+	median := func(i int) float64 { return slices.Sorted(slices.Values(times[i]))[rounds/2] }
+	fmt.Printf("start to the first acknowledgement: %.1f s, which is %.2f times a plain start in Docker (%.1f s), and %.2f times one without containers (%.1f s)\n",
+		median(0), median(0)/median(1), median(1), median(0)/median(2), median(2))
 	return nil
 }
 

@@ -16,10 +16,29 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/wait"
 )
 
+// ground is where a plain start's JVMs run.
+type ground struct {
+	// listeners returns the settings that address a node, given the loopback address for its clients.
+	listeners func(node int, addresses []string) string
+	// java runs a node's JVM until it ends or ctx does. dir holds its files.
+	java func(ctx context.Context, node int, address, dir string, args ...string) error
+}
+
+func onHost(jars string) ground {
+	return ground{
+		listeners: func(node int, addresses []string) string {
+			name := map[bool]string{true: "CONTROLLER", false: "PLAINTEXT"}[node == 0]
+			return fmt.Sprintf("listeners=%s://%s\ncontroller.quorum.voters=0@%s\n", name, addresses[node], addresses[0])
+		},
+		java: func(ctx context.Context, _ int, _, _ string, args ...string) error {
+			return exec.CommandContext(ctx, "java", append([]string{"-cp", filepath.Join(jars, "*")}, args...)...).Run()
+		},
+	}
+}
+
 // plainStart formats and starts one controller and three brokers in parallel, with the JVM's and
-// Kafka's defaults, and returns the time to the first acks=all acknowledgement. They are processes
-// of this machine, so the plain start does not even pay for containers.
-func plainStart(ctx context.Context, dir, jars string) (time.Duration, error) {
+// Kafka's defaults, and returns the time to the first acks=all acknowledgement.
+func plainStart(ctx context.Context, dir string, on ground) (time.Duration, error) {
 	dir, err := os.MkdirTemp(dir, "plain")
 	if err != nil {
 		return 0, err
@@ -39,18 +58,12 @@ func plainStart(ctx context.Context, dir, jars string) (time.Duration, error) {
 	defer stop()
 	began := time.Now()
 	for id, address := range addresses {
-		role, listener, file := "broker", "PLAINTEXT", filepath.Join(dir, fmt.Sprint(id, ".properties"))
-		if id == 0 {
-			role, listener = "controller", "CONTROLLER"
-		}
-		settings := fmt.Sprintf("node.id=%d\nprocess.roles=%s\nlisteners=%s://%s\nlog.dirs=%s.data\n"+
-			"controller.listener.names=CONTROLLER\ncontroller.quorum.voters=0@%s\n", id, role, listener, address, file, addresses[0])
-		if err := os.WriteFile(file, []byte(settings), 0o666); err != nil {
+		role, file := map[bool]string{true: "controller", false: "broker"}[id == 0], filepath.Join(dir, fmt.Sprint(id, ".properties"))
+		settings := fmt.Sprintf("node.id=%d\nprocess.roles=%s\nlog.dirs=%s.data\ncontroller.listener.names=CONTROLLER\n", id, role, file)
+		if err := os.WriteFile(file, []byte(settings+on.listeners(id, addresses)), 0o666); err != nil {
 			return 0, err
 		}
-		java := func(args ...string) error {
-			return exec.CommandContext(ctx, "java", append([]string{"-cp", filepath.Join(jars, "*")}, args...)...).Run()
-		}
+		java := func(args ...string) error { return on.java(ctx, id, address, dir, args...) }
 		nodes.Go(func() {
 			if java("kafka.tools.StorageTool", "format", "--cluster-id=MkU3OEVBNTcwNTJENDM2Qg", "--config", file) == nil {
 				_ = java("kafka.Kafka", file) // it ends with ctx

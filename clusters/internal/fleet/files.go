@@ -12,27 +12,24 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
 )
 
-// Kafka 4 logs through log4j 2 and Kafka 3 through log4j 1. Both get a file, so that an image of
+// Kafka 4 logs through log4j 2 and Kafka 3 through log4j 1. Both are set up, so that an image of
 // unknown version works. The loggers that are turned down print every setting at every start.
-const (
-	log4j2 = `appender.out.type=Console
-appender.out.name=out
-appender.out.layout.type=PatternLayout
-appender.out.layout.pattern=[%d] %p %m (%c)%n
-rootLogger.level=INFO
-rootLogger.appenderRef.out.ref=out
-logger.config.name=org.apache.kafka.common.config
-logger.config.level=WARN
-logger.server.name=kafka.server.KafkaConfig
-logger.server.level=WARN
-`
-	log4j1 = `log4j.rootLogger=INFO, out
+const log4j1 = `log4j.rootLogger=INFO, out
 log4j.appender.out=org.apache.log4j.ConsoleAppender
 log4j.appender.out.layout=org.apache.log4j.PatternLayout
 log4j.appender.out.layout.ConversionPattern=[%d] %p %m (%c)%n
 log4j.logger.kafka.server.KafkaConfig=WARN
 `
-)
+
+// log4j2Flags choose the plain logger of log4j's API. Its full one takes a quarter of a JVM's start.
+func log4j2Flags() []string {
+	const simple = "-Dorg.apache.logging.log4j.simplelog."
+	return []string{
+		"-Dlog4j2.loggerContextFactory=org.apache.logging.log4j.simple.SimpleLoggerContextFactory",
+		simple + "level=INFO", simple + "showdatetime=true", simple + "dateTimeFormat=[yyyy-MM-dd HH:mm:ss,SSS]",
+		simple + "org.apache.kafka.common.config.AbstractConfig.level=WARN",
+	}
+}
 
 // dataDir is the node's log folder, as a path below agent.Root.
 func (n *Node) dataDir() string { return n.Name() + "/data" }
@@ -46,7 +43,6 @@ func (n *Node) arguments() []string {
 		main = "org.apache.zookeeper.server.ZooKeeperServerMain"
 	}
 	return []string{
-		"-Dlog4j2.configurationFile=" + n.path("log4j2.properties"),
 		"-Dlog4j.configuration=file:" + n.path("log4j.properties"),
 		"-cp", image.Classpath, main, n.path("server.properties"),
 	}
@@ -55,7 +51,6 @@ func (n *Node) arguments() []string {
 // files are what the node needs to start. For a KRaft broker they are all that formatting writes.
 func (n *Node) files() agent.Files {
 	files := agent.Files{
-		n.Name() + "/log4j2.properties": []byte(log4j2),
 		n.Name() + "/log4j.properties":  []byte(log4j1),
 		n.Name() + "/server.properties": properties(n.settings()),
 		"classes/" + fmt.Sprint(n.id):   nil, // see TrainingFlags

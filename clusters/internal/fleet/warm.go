@@ -18,10 +18,14 @@ const archive = "/tmp/ordeal.jsa"
 
 // tuning trades peak speed for a quick start and a small heap, which suits many JVMs on one laptop.
 func tuning() []string {
-	return []string{
+	return append(log4j2Flags(),
 		"-Xms128m", "-Xmx384m", "-Xss512k", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
-		"-XX:+ExitOnOutOfMemoryError", "-Djava.net.preferIPv4Stack=true", "-Dlog4j2.disable.jmx=true",
-	}
+		"-XX:+ExitOnOutOfMemoryError", "-Djava.net.preferIPv4Stack=true",
+		"-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
+		// Code that runs only at the start is not worth compiling, and page faults are dear in a virtual machine.
+		"-XX:CICompilerCount=1", "-XX:Tier3InvocationThreshold=1500", "-XX:Tier3MinInvocationThreshold=800",
+		"-XX:Tier3CompileThreshold=12000", "-XX:+UseTransparentHugePages", "-Xmn64m",
+	)
 }
 
 // Flags are the JVM's flags for a run. The JVM ignores an archive that is missing, stale or damaged.

@@ -1,0 +1,68 @@
+name: Nightly
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+permissions:
+  contents: read
+env:
+  NIGHT: ${{ github.run_id }} # a fresh seed, the same for all shards
+  NIGHTS: ordeal-runs/nights
+jobs:
+  # The shards share out every scenario on every version that the Makefile lists.
+  shard:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: make nightly
+        env:
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: shard-${{ matrix.shard }}
+          path: ${{ env.NIGHTS }}/${{ env.NIGHT }}
+          overwrite: true
+          retention-days: 3
+  report:
+    needs: shard
+    if: always()
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      # The trends need only the suite.json of each earlier shard.
+      - uses: actions/cache/restore@v4
+        with:
+          path: ${{ env.NIGHTS }}/*/*/suite.json
+          key: nights-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: nights-
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          merge-multiple: true
+          path: ${{ env.NIGHTS }}/${{ env.NIGHT }}
+      - run: make nightly-report
+      - if: always()
+        run: cat "$NIGHTS/summary.md" >>"$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: report
+          path: ${{ env.NIGHTS }}
+          overwrite: true
+      - uses: actions/cache/save@v4
+        if: always()
+        with:
+          path: ${{ env.NIGHTS }}/*/*/suite.json
+          key: nights-${{ github.run_id }}-${{ github.run_attempt }}

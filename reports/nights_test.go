@@ -1,0 +1,45 @@
+package reports
+
+import (
+	"testing"
+)
+
+func TestWhatChangedSinceTheLastNight(t *testing.T) {
+	// A letter is a night: good, bad, both, or not run.
+	for nights, want := range map[string]string{
+		"gg": "", "gb": "newly failing", "-b": "newly failing", "bb": "still failing", "bg": "fixed", "gbg": "fixed", "b-g": "fixed",
+		"bgg": "", "gx": "flaky", "bgb": "flaky", "gbgbg": "flaky", "b-": "",
+	} {
+		var suites []Suite
+		for i, letter := range nights {
+			var s Suite
+			for _, status := range map[rune][]string{'g': {AsExpected}, 'b': {Unexpected}, 'x': {AsExpected, Unexpected}, '-': {Skipped}}[letter] {
+				r := passing()
+				r.Price.Throughput = float64(1000 + 500*i)
+				s.Entries = append(s.Entries, Entry{Scenario: "keyed", Expected: "pass", Status: status, Result: r})
+			}
+			suites = append(suites, s)
+		}
+		newest := suites[len(suites)-1]
+		newest.Earlier = suites[:len(suites)-1]
+		row := viewNights(newest).Rows[0]
+		if row.State != want {
+			t.Errorf("%s is %q, want %q", nights, row.State, want)
+		}
+		if nights == "gg" && (row.Throughput.Text != "1,500 a second (+50%)" || row.Recovery.Text != "4.2s (+0%)") {
+			t.Errorf("%+v", row)
+		}
+	}
+}
+
+func TestMarkdownKeepsTextLiteral(t *testing.T) {
+	if got, want := literal("a|b *c* [d](http://e) @f www.g key-reorder"), "a&#124;b &#42;c&#42; &#91;d&#93;&#40;http:&#47;/e&#41; &#64;f www&#46;g key-reorder"; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTheCommandToRunAgainIsOneCommand(t *testing.T) {
+	if got, want := rerun([]string{"--image", "a'; rm -rf $HOME"}), `ordeal run ./scenario.yaml --image 'a'\''; rm -rf $HOME'`; got != want {
+		t.Errorf("got %s", got)
+	}
+}
