@@ -58,7 +58,6 @@ func (q *inquiry) offsets() {
 	// Nearly every sighting agrees with its record's first copy. Only the others are kept.
 	var odd []occupant
 	see := func(record, partition int, offset int64, in *facts.Sightings, row int) {
-		q.examined++
 		first := q.Log.First(record)
 		if offset >= 0 && (first < 0 || q.Entries.Offset.At(first) != offset || q.Entries.Partition.Int(first) != partition) {
 			odd = append(odd, occupant{partition, offset, role{record, in, row}})
@@ -66,10 +65,12 @@ func (q *inquiry) offsets() {
 	}
 	for record := range q.Sent {
 		if end := q.EndOf(record); q.Placed(record) {
+			q.examined++
 			see(record, q.Ends.Partition.Int(end), q.Ends.Offset.At(end), nil, 0)
 		}
 	}
-	for row := range q.Polls.Len() {
+	q.examined += int64(q.Polls.Len())
+	for row := 0; row < q.Polls.Len() && !q.Log.OfPolls; row++ {
 		see(q.Polls.Record(row), q.Polls.Partition.Int(row), q.Polls.Offset.At(row), &q.Polls, row)
 	}
 	for partition := range q.Partitions {

@@ -48,8 +48,10 @@ func (q *inquiry) keyPlacement() {
 	type home struct {
 		entry, partition int
 		split            bool
+		topic            history.Name // plus one
 	}
-	homes := map[[2]int32]*home{}
+	// A key's first topic has a place in homes, and any other in abroad.
+	homes, abroad := make([]home, q.Names), map[[2]history.Name]*home{}
 	for record := range q.Sent {
 		entry, key := q.Log.First(record), q.Sends.Key.At(record)
 		if entry < 0 || key == 0 {
@@ -57,10 +59,16 @@ func (q *inquiry) keyPlacement() {
 		}
 		q.examined++
 		partition := q.Entries.Partition.Int(entry)
-		id := [2]int32{int32(q.Partitions[partition].Topic), int32(key)}
-		switch h := homes[id]; {
-		case h == nil:
-			homes[id] = &home{entry: entry, partition: partition}
+		h, topic := &homes[key], q.Partitions[partition].Topic+1
+		if id := [2]history.Name{topic, history.Name(key)}; h.topic != 0 && h.topic != topic {
+			if abroad[id] == nil {
+				abroad[id] = new(home)
+			}
+			h = abroad[id]
+		}
+		switch {
+		case h.topic == 0:
+			*h = home{entry: entry, partition: partition, topic: topic}
 		case h.partition == partition:
 			h.entry = entry
 		case !h.split:

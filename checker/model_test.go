@@ -92,7 +92,7 @@ func newModel(seed uint64) *model {
 		m.consumers = append(m.consumers, new(modelConsumer))
 		m.replace(partition)
 	}
-	for i := range 1 + m.IntN(3) {
+	for i := range 1 + m.IntN(3)*m.IntN(4) {
 		m.producers = append(m.producers, &modelProducer{name: m.newClient(), transactional: i > 0 && m.IntN(2) == 0})
 	}
 	m.invoke(m.producers[0])

@@ -14,14 +14,18 @@ type frontier struct {
 	*trial
 	// byKey says whether keys are told apart.
 	byKey bool
-	// newest is the last sent of each key, and highest the last numbered of each key and producer.
-	newest  []mark
-	highest map[uint64]*mark
-	// last caches the latest look-up in highest for each key.
-	last []*mark
+	keys  []keyMarks
+	// crowd holds the marks that found no room in keys, by key and producer.
+	crowd map[uint64]*mark
 }
 
-// mark is a record plus one, and what its caller knows it by.
+// keyMarks holds a key's last sent record, and the last numbered one of each of its first producers.
+type keyMarks struct {
+	newest  mark
+	highest [4]mark
+}
+
+// mark is a record plus one, and what its caller knows it by. The zero mark is none.
 type mark struct {
 	record, tag int32
 	client      int32
@@ -33,7 +37,7 @@ func (t *trial) newFrontier(byKey bool) *frontier {
 	if byKey {
 		keys = t.Names
 	}
-	return &frontier{trial: t, byKey: byKey, newest: make([]mark, keys), highest: map[uint64]*mark{}, last: make([]*mark, keys)}
+	return &frontier{trial: t, byKey: byKey, keys: make([]keyMarks, keys), crowd: map[uint64]*mark{}}
 }
 
 func (f *frontier) marks(record int) (newest, highest *mark) {
@@ -41,40 +45,40 @@ func (f *frontier) marks(record int) (newest, highest *mark) {
 	if f.byKey {
 		key = f.Sends.Key.At(record)
 	}
-	if highest = f.last[key]; highest == nil || highest.client != client {
-		id := uint64(key)<<32 | uint64(client)
-		if highest = f.highest[id]; highest == nil {
-			highest = &mark{client: client}
-			f.highest[id] = highest
+	k := &f.keys[key]
+	for i := range k.highest {
+		if m := &k.highest[i]; m.record == 0 || m.client == client {
+			m.client = client
+			return &k.newest, m
 		}
-		f.last[key] = highest
 	}
-	return &f.newest[key], highest
+	id := uint64(key)<<32 | uint64(client)
+	if highest = f.crowd[id]; highest == nil {
+		highest = new(mark)
+		f.crowd[id] = highest
+	}
+	return &k.newest, highest
 }
 
-func (f *frontier) add(record, tag int) {
+// add puts a record in the set, where it may be already. It returns the tag of one there that must
+// follow it, or -1. A send that got no answer may arrive at any time, so it precedes nothing.
+func (f *frontier) add(record, tag int) (successor int) {
 	newest, highest := f.marks(record)
+	seq := f.Sends.Seq.At(record)
+	switch successor = -1; {
+	case f.Outcome(record) != history.OK:
+	case highest.record > 0 && highest.seq > seq:
+		successor = int(highest.tag)
+	case int(newest.record)-1 > record && f.Placed(record) && f.Acked(record) < f.Sends.Position.At(int(newest.record)-1):
+		successor = int(newest.tag)
+	}
 	if int32(record) >= newest.record { // records are numbered in the order of their sends
 		newest.record, newest.tag = int32(record+1), int32(tag)
 	}
-	if seq := f.Sends.Seq.At(record); highest.record == 0 || seq > highest.seq {
+	if highest.record == 0 || seq > highest.seq {
 		highest.record, highest.tag, highest.seq = int32(record+1), int32(tag), seq
 	}
-}
-
-// successor returns a record of the set that must follow this one, or nil. A send that got no
-// answer may arrive at any time, so it precedes nothing.
-func (f *frontier) successor(record int) *mark {
-	newest, highest := f.marks(record)
-	switch {
-	case highest.record > 0 && highest.seq > f.Sends.Seq.At(record):
-		if f.Outcome(record) == history.OK {
-			return highest
-		}
-	case int(newest.record)-1 > record && f.Placed(record) && f.Acked(record) < f.Sends.Position.At(int(newest.record)-1):
-		return newest
-	}
-	return nil
+	return successor
 }
 
 // keyOrder: a group first processes a key's records in their order, whatever partitions, topics and
@@ -100,10 +104,9 @@ func (q *inquiry) processingOrder(kind anomaly.Kind) {
 				continue
 			}
 			q.examined++
-			if ahead := done.successor(record); ahead != nil {
-				q.note(kind, false, func() clue { return q.crossing(row, int(ahead.tag)) })
+			if ahead := done.add(record, row); ahead >= 0 {
+				q.note(kind, false, func() clue { return q.crossing(row, ahead) })
 			}
-			done.add(record, row)
 		}
 	}
 }

@@ -18,8 +18,12 @@ func (q *inquiry) pollOrder() {
 		q.notApplicable = "the workload has no consumer"
 	}
 	var rest restOfPoll
+	adjacent := q.adjacency()
 	for _, jump := range q.Jumps {
 		from, to := int(jump.From), int(jump.To)
+		if adjacent(from, to) {
+			continue
+		}
 		partition, low, high := polls.Partition.Int(to), polls.Offset.At(from), polls.Offset.At(to)
 		told := func(what string, more ...role) func() clue {
 			return func() clue {
@@ -45,6 +49,21 @@ func (q *inquiry) pollOrder() {
 			}
 		}
 	}
+}
+
+// adjacency returns a quick test that two polls are neighbours in the log, going forwards, as most
+// that jump over a gap are. It may say no where they are.
+func (t *trial) adjacency() func(from, to int) bool {
+	if !t.Log.OfPolls {
+		return func(int, int) bool { return false }
+	}
+	follower, rows := make([]int32, t.Records()), t.Log.Rows // the next entry's record, plus one
+	for i := 1; i < len(rows); i++ {
+		if a, b := int(rows[i-1]), int(rows[i]); t.Entries.Offset.At(a) < t.Entries.Offset.At(b) {
+			follower[t.Entries.Record(a)] = int32(t.Entries.Record(b) + 1)
+		}
+	}
+	return func(from, to int) bool { return int(follower[t.Polls.Record(from)]) == t.Polls.Record(to)+1 }
 }
 
 // readable says whether every consumer must get a record of the log. Where the log is made of

@@ -97,7 +97,7 @@ func (t *trial) rightStates(g *facts.Group) []rightState {
 		right := &rights[key]
 		if right.last = int32(record + 1); g.Sink == ledgerSink {
 			right.value += value
-		} else if logged.successor(record) == nil {
+		} else if logged.add(record, 0) < 0 {
 			state := g.State[history.Name(key)]
 			right.value, right.met = value, right.met || state != nil && state.Value == value
 		}

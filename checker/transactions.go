@@ -22,6 +22,10 @@ func (q *inquiry) isolation() {
 	noted := column.NewBits(q.Records())
 	see := func(in *facts.Sightings, row int) {
 		record := in.Record(row)
+		// Most reads are cleared without a look at the record's transaction.
+		if !q.Aborted(record) && (len(q.Txns) == 1 || q.Imported() && (in.Txn.At(row) == 0 || in.Txn.At(row) != q.Sends.Txn.At(record))) {
+			return
+		}
 		txn, kind, fault := q.TxnOf(record), anomaly.AbortedRead, "its transaction was aborted"
 		switch {
 		case q.Outcome(record) == history.Fail:
@@ -49,7 +53,7 @@ func (q *inquiry) isolation() {
 	for row := range q.Polls.Len() {
 		see(&q.Polls, row)
 	}
-	for row := range q.Log.Read {
+	for row := 0; row < q.Log.Read && !q.Imported(); row++ { // an imported log is made of the polls
 		see(&q.Entries, row)
 	}
 }
@@ -102,28 +106,29 @@ func (q *inquiry) readCycles() {
 		return
 	}
 	q.examined = int64(len(q.Txns) - 1)
-	var edges []graph.Edge
-	var reads []role
-	for _, in := range []*facts.Sightings{&q.Polls, &q.Processes} {
-		for row := range in.Len() {
-			reader := in.Txn.Int(row)
-			if reader == 0 || q.Txns[reader].Told == history.Fail {
-				continue
-			}
-			writer := q.Sends.Txn.Int(in.Record(row))
-			edge := graph.Edge{From: int32(writer), To: int32(reader)}
-			if writer != 0 && writer != reader && q.Txns[writer].Told != history.Fail && (len(edges) == 0 || edge != edges[len(edges)-1]) {
-				edges, reads = append(edges, edge), append(reads, sighted(in, row))
-			}
-		}
+	// A ring has an edge whose reader ended no later than its writer did. Most histories have none.
+	if !q.anyRead(func(e graph.Edge, _ role) bool { return q.Txns[e.To].End <= q.Txns[e.From].End }) {
+		return
 	}
+	var edges []graph.Edge
+	q.anyRead(func(e graph.Edge, _ role) bool {
+		if len(edges) == 0 || e != edges[len(edges)-1] {
+			edges = append(edges, e)
+		}
+		return false
+	})
 	g := graph.New(len(q.Txns), edges)
 	for _, knot := range g.Knots() {
 		q.note(anomaly.ReadCycle, false, func() clue {
 			var c clue
 			cycle := g.Cycle(knot)
 			for _, edge := range cycle[:min(len(cycle), 8)] {
-				c.roles = append(c.roles, reads[edge])
+				q.anyRead(func(e graph.Edge, read role) bool {
+					if e == edges[edge] {
+						c.roles = append(c.roles, read)
+					}
+					return e == edges[edge]
+				})
 			}
 			last := slices.MaxFunc(c.roles, func(a, b role) int { return a.record - b.record })
 			c.time = last.in.Time.At(last.row)
@@ -132,4 +137,22 @@ func (q *inquiry) readCycles() {
 			return c
 		})
 	}
+}
+
+// anyRead offers each read of one transaction by another to fits, until that says yes.
+func (t *trial) anyRead(fits func(graph.Edge, role) bool) bool {
+	for _, in := range []*facts.Sightings{&t.Polls, &t.Processes} {
+		for row := range in.Len() {
+			reader := in.Txn.Int(row)
+			if reader == 0 || t.Txns[reader].Told == history.Fail {
+				continue
+			}
+			read := sighted(in, row)
+			writer := t.Sends.Txn.Int(read.record)
+			if writer != 0 && writer != reader && t.Txns[writer].Told != history.Fail && fits(graph.Edge{From: int32(writer), To: int32(reader)}, read) {
+				return true
+			}
+		}
+	}
+	return false
 }

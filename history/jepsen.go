@@ -53,7 +53,7 @@ func (m *byValue[T]) slot(v edn.Value) *T {
 	}
 	const reach = 64
 	n := v.Int()
-	if n < 0 || n >= int64(len(m.small)+reach) || m.large[n] != nil {
+	if n < 0 || n >= int64(len(m.small)+reach) || m.large != nil && m.large[n] != nil {
 		return lookUp(&m.large, n)
 	}
 	if grow := int(n) + 1 - len(m.small); grow > 0 {
@@ -90,7 +90,7 @@ func (j *jepsen) decode(in *edn.Scanner) error {
 		case errors.Is(err, io.EOF) && !j.kafka:
 			return errors.New("it has no :send, :poll or :txn operation, so it is not a history of Jepsen's or Maelstrom's Kafka workload")
 		case errors.Is(err, io.EOF):
-			j.emit(Event{Type: Phase, Text: j.out.name(PhaseEnd)})
+			j.emit(&Event{Type: Phase, Text: j.out.name(PhaseEnd)})
 			return nil
 		case err != nil:
 			return err
@@ -102,9 +102,8 @@ func (j *jepsen) decode(in *edn.Scanner) error {
 	return j.out.err
 }
 
-func (j *jepsen) emit(e Event) {
-	e.Time = j.now
-	j.out.emit(e)
+func (j *jepsen) emit(e *Event) {
+	j.out.emit(e, j.now)
 }
 
 func (j *jepsen) take(v edn.Value) error {

@@ -2,7 +2,6 @@ package history
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/history/internal/edn"
@@ -25,7 +24,8 @@ type jepsenProcess struct {
 	open []uint64
 	txn  uint64
 
-	assigned   map[Name]bool
+	// assigned is sorted.
+	assigned   []Name
 	subscribed bool
 }
 
@@ -64,18 +64,18 @@ func (j *jepsen) client(op *operation, outcome Outcome) (err error) {
 		j.assign(p, op)
 	}
 	if outcome == Unknown {
-		j.emit(Event{Type: Crash, Client: p.name})
+		j.emit(&Event{Type: Crash, Client: p.name})
 	}
 	return err
 }
 
 // isSend says whether a micro-operation is a send. If it is not, it is a poll.
 func isSend(micro edn.Value) (bool, error) {
-	switch f := micro.At(0); {
+	switch f := micro.At(0).Text(); {
 	case micro.Kind() != edn.Sequence:
-	case f.Is(":send") && micro.Len() == 3:
+	case string(f) == ":send" && micro.Len() == 3:
 		return true, nil
-	case f.Is(":poll"):
+	case string(f) == ":poll":
 		return false, nil
 	}
 	return false, fmt.Errorf("%q is neither [:send key value] nor [:poll ...], so this is not a history of the Kafka workload", clip(micro.Text()))
@@ -102,16 +102,16 @@ func (j *jepsen) invoke(p *jepsenProcess, micros edn.Value) error {
 			return fmt.Errorf("%s is sent for the second time; values must be unique within a key", clip(micro.Text()))
 		}
 		r.sent, p.seq, p.open = true, p.seq+1, append(p.open, r.id)
-		e := Event{Type: Send, Client: p.name, Topic: key.name, Key: key.name, ID: r.id, Seq: p.seq, Txn: p.txn}
+		e := j.out.next(Send, j.now)
+		e.Client, e.Topic, e.Key, e.ID, e.Seq, e.Txn = p.name, key.name, key.name, r.id, p.seq, p.txn
 		if value.Kind() == edn.Int {
 			e.Value = value.Int()
 		} else {
 			e.Text = j.out.nameBytes(value.Text())
 		}
-		j.emit(e)
 	}
 	if p.txn != 0 {
-		j.emit(Event{Type: TxnCommit, Client: p.name, Txn: p.txn})
+		j.emit(&Event{Type: TxnCommit, Client: p.name, Txn: p.txn})
 	}
 	return nil
 }
@@ -135,11 +135,11 @@ func (j *jepsen) complete(p *jepsenProcess, op *operation, outcome Outcome) erro
 	}
 	for _, id := range p.open {
 		if id != 0 {
-			j.emit(Event{Type: Sent, ID: id, Outcome: outcome, Offset: NoOffset, Text: failure})
+			j.emit(&Event{Type: Sent, ID: id, Outcome: outcome, Offset: NoOffset, Text: failure})
 		}
 	}
 	if p.txn != 0 {
-		j.emit(Event{Type: TxnEnd, Client: p.name, Txn: p.txn, Outcome: outcome, Text: failure})
+		j.emit(&Event{Type: TxnEnd, Client: p.name, Txn: p.txn, Outcome: outcome, Text: failure})
 	}
 	for i := 0; outcome == Fail && i < len(polled); i++ {
 		j.seek(p, polled[i])
@@ -169,17 +169,16 @@ func (j *jepsen) completeSend(p *jepsenProcess, micro edn.Value, outcome Outcome
 	case p.txn != 0 && e.Offset >= 0:
 		e.Outcome, e.Text = OK, 0
 	}
-	j.emit(e)
+	j.emit(&e)
 	return nil
 }
 
 func offsetAndValue(pair edn.Value) (offset int64, value edn.Value, err error) {
-	switch first := pair.At(0); {
-	case pair.Kind() != edn.Sequence || pair.Len() != 2:
+	switch first, second, _ := pair.Pair(); {
 	case first.Kind() == edn.Int:
-		return max(first.Int(), NoOffset), pair.At(1), nil
+		return max(first.Int(), NoOffset), second, nil
 	case first.Is("nil"):
-		return NoOffset, pair.At(1), nil
+		return NoOffset, second, nil
 	}
 	return 0, value, fmt.Errorf("%q is not [offset value], with an offset that is nil or below 2^63", clip(pair.Text()))
 }
@@ -189,9 +188,8 @@ func (j *jepsen) poll(p *jepsenProcess, op *operation, records edn.Value, outcom
 		return fmt.Errorf("a poll returns %q, which is not a map from keys to records", clip(records.Text()))
 	}
 	j.ops++
-	e := Event{Type: Poll, Client: p.name, Op: j.ops, Txn: p.txn}
-	if outcome != OK {
-		e.Outcome = outcome
+	if outcome == OK {
+		outcome = 0
 	}
 	for k, pairs := range records.Pairs() {
 		key := j.key(k)
@@ -210,8 +208,9 @@ func (j *jepsen) poll(p *jepsenProcess, op *operation, records edn.Value, outcom
 			if err != nil {
 				return err
 			}
+			e := j.out.next(Poll, j.now)
+			e.Client, e.Op, e.Txn, e.Outcome = p.name, j.ops, p.txn, outcome
 			e.Topic, e.Offset, e.ID = key.name, offset, j.record(key, value).id
-			j.emit(e)
 		}
 	}
 	return nil
@@ -232,23 +231,26 @@ func rebalanced(log, key edn.Value) bool {
 }
 
 func (j *jepsen) seek(p *jepsenProcess, key Name) {
-	j.emit(Event{Type: Seek, Client: p.name, Topic: key, Offset: NoOffset})
+	j.emit(&Event{Type: Seek, Client: p.name, Topic: key, Offset: NoOffset})
 }
 
 func (j *jepsen) assign(p *jepsenProcess, op *operation) {
-	subscribes, now := op.f.Is(":subscribe"), make(map[Name]bool, op.value.Len())
+	subscribes, now := op.f.Is(":subscribe"), make([]Name, 0, op.value.Len())
 	if subscribes != p.subscribed { // a subscriber holds partitions that it never named
-		j.emit(Event{Type: Crash, Client: p.name})
+		j.emit(&Event{Type: Crash, Client: p.name})
 	}
 	for k := range op.value.Items() {
 		key := j.key(k).name
-		if now[key] = true; op.rewinds || !p.assigned[key] {
-			j.emit(Event{Type: Assign, Client: p.name, Topic: key})
+		_, kept := slices.BinarySearch(p.assigned, key)
+		if now = append(now, key); op.rewinds || !kept {
+			j.emit(&Event{Type: Assign, Client: p.name, Topic: key})
 		}
-		delete(p.assigned, key)
 	}
-	for _, key := range slices.Sorted(maps.Keys(p.assigned)) {
-		j.emit(Event{Type: Revoke, Client: p.name, Topic: key})
+	slices.Sort(now)
+	for _, key := range p.assigned {
+		if _, kept := slices.BinarySearch(now, key); !kept {
+			j.emit(&Event{Type: Revoke, Client: p.name, Topic: key})
+		}
 	}
 	p.assigned, p.subscribed = now, subscribes
 }

@@ -35,7 +35,7 @@ func (j *jepsen) fault(op *operation) {
 	}
 	if n.pending == f {
 		if n.pending = ""; n.firing != 0 {
-			j.emit(Event{Type: FaultProof, Op: n.firing, Outcome: OK, Text: j.out.name(value)})
+			j.emit(&Event{Type: FaultProof, Op: n.firing, Outcome: OK, Text: j.out.name(value)})
 		}
 		return
 	}
@@ -43,13 +43,13 @@ func (j *jepsen) fault(op *operation) {
 	repaired := n.repairs(f, value)
 	for _, fault := range repaired {
 		for _, firing := range n.active[fault] {
-			j.emit(Event{Type: FaultEnd, Op: firing, Outcome: OK})
+			j.emit(&Event{Type: FaultEnd, Op: firing, Outcome: OK})
 		}
 		n.active[fault] = nil
 	}
 	if repaired == nil {
 		j.ops++
 		n.firing, n.active[f] = j.ops, append(n.active[f], j.ops)
-		j.emit(Event{Type: FaultStart, Op: n.firing, Value: -1, Key: j.out.name(f), Text: j.out.name(value)})
+		j.emit(&Event{Type: FaultStart, Op: n.firing, Value: -1, Key: j.out.name(f), Text: j.out.name(value)})
 	}
 }

@@ -128,7 +128,7 @@ func (p *lineParser) parse(line []byte) error {
 	}
 	p.fillDefaults(s.derived &^ p.given)
 	p.values.store(&p.event)
-	p.out.emit(p.event)
+	p.out.emit(&p.event, p.event.Time)
 	return nil
 }
 

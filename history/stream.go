@@ -3,6 +3,7 @@ package history
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // decoder turns the rest of an input into events. It returns errTruncated for an input that is
@@ -45,11 +46,22 @@ type stream struct {
 	err        error
 }
 
-func (s *stream) emit(e Event) {
-	s.batch.events = append(s.batch.events, e)
+func (s *stream) emit(e *Event, at time.Duration) {
+	slot := s.next(e.Type, at)
+	*slot = *e
+	slot.Time = at
+}
+
+// next adds an event, and returns it to be filled in before the next call. Where events are many,
+// that spares building each one elsewhere and copying it.
+func (s *stream) next(t Type, at time.Duration) *Event {
 	if len(s.batch.events) == blockEvents {
 		s.flush()
 	}
+	s.batch.events = append(s.batch.events, Event{})
+	e := &s.batch.events[len(s.batch.events)-1]
+	e.Type, e.Time = t, at
+	return e
 }
 
 // flush hands the batch to the reader, unless it has no events yet.

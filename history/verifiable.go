@@ -218,22 +218,21 @@ func (v *verifiable) merge() error {
 	}
 	for _, send := range v.sends {
 		if send.Client != 0 {
-			v.out.emit(*send)
+			v.out.emit(send, 0)
 		}
 	}
 	slices.SortStableFunc(v.events, func(a, b Event) int { return cmp.Compare(a.Time, b.Time) })
 	var now time.Duration
 	for _, e := range v.events {
 		now = e.Time - v.events[0].Time
-		e.Time = now
-		v.out.emit(e)
+		v.out.emit(&e, now)
 	}
 	if v.silent != "" {
-		v.out.emit(Event{Type: Problem, Time: now, Text: v.out.name("the consumer of " + v.silent + " ran without --verbose, so it printed no record")})
+		v.out.emit(&Event{Type: Problem, Text: v.out.name("the consumer of " + v.silent + " ran without --verbose, so it printed no record")}, now)
 	}
 	if v.truncated {
 		return errTruncated
 	}
-	v.out.emit(Event{Type: Phase, Time: now, Text: v.out.name(PhaseEnd)})
+	v.out.emit(&Event{Type: Phase, Text: v.out.name(PhaseEnd)}, now)
 	return nil
 }

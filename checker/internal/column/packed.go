@@ -29,6 +29,7 @@ type block struct {
 	data  []byte
 	base  int64
 	width uint
+	mask  uint64
 }
 
 // Len returns the number of rows.
@@ -52,17 +53,20 @@ func (p *Packed) At(row int) int64 {
 	}
 	b := &p.blocks[row>>blockShift]
 	bit := uint(uint8(row)) * b.width
-	return b.base + int64(binary.LittleEndian.Uint64(b.data[bit>>3:])>>(bit&7)&^(math.MaxUint64<<b.width))
+	return b.base + int64(binary.LittleEndian.Uint64(b.data[bit>>3:])>>(bit&7)&b.mask)
 }
 
 // Int is At for a value that fits an int.
 func (p *Packed) Int(row int) int { return int(p.At(row)) }
 
 func (p *Packed) pack() {
-	low, high := p.tail[0], p.tail[0]
-	for _, v := range &p.tail {
-		low, high = min(low, v), max(high, v)
+	// Two of each, so that a comparison does not wait for the last.
+	low, high, low2, high2 := p.tail[0], p.tail[0], p.tail[1], p.tail[1]
+	for i := 0; i < blockRows-1; i += 2 {
+		a, b := p.tail[i], p.tail[i+1]
+		low, high, low2, high2 = min(low, a), max(high, a), min(low2, b), max(high2, b)
 	}
+	low, high = min(low, low2), max(high, high2)
 	width := uint(bits.Len64(uint64(high - low)))
 	if width > 56 {
 		width = 64 // a wider value that starts inside a byte would not fit one load
@@ -90,5 +94,5 @@ func (p *Packed) pack() {
 		// Doubling leaves less garbage than append's growth by a quarter.
 		p.blocks = append(make([]block, 0, 2*len(p.blocks)+4), p.blocks...)
 	}
-	p.blocks = append(p.blocks, block{data, low, width})
+	p.blocks = append(p.blocks, block{data, low, width, ^(math.MaxUint64 << width)})
 }

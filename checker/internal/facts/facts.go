@@ -48,6 +48,8 @@ type Facts struct {
 	ids        column.Index
 	// ends holds each record's row in Ends, plus one.
 	ends column.Paged[int32]
+	// marks holds each record's outcome and flags, which most checks ask for.
+	marks []uint8
 }
 
 // Stamps say when each row's event happened.
@@ -160,16 +162,12 @@ func (f *Facts) TxnOf(record int) *Txn {
 
 // Outcome returns how a record's send ended, whatever became of its transaction.
 func (f *Facts) Outcome(record int) history.Outcome {
-	if end := f.EndOf(record); end >= 0 {
-		return history.Outcome(f.Ends.Outcome.At(end))
-	}
-	return history.Unknown
+	return history.Outcome(f.marks[record] & outcomeBits)
 }
 
 // Aborted says that a record must not be read: its send failed, or its transaction was aborted.
 func (f *Facts) Aborted(record int) bool {
-	txn := f.TxnOf(record)
-	return f.Outcome(record) == history.Fail || txn != nil && txn.Told == history.Fail
+	return f.marks[record]&aborted != 0
 }
 
 // Acked returns the position at which a record was acknowledged, or Never. In a transaction that
@@ -190,5 +188,28 @@ func (f *Facts) Acked(record int) int64 {
 
 // Placed says that a broker gave a record an offset, which one that was sent with acks=0 lacks.
 func (f *Facts) Placed(record int) bool {
-	return f.Outcome(record) == history.OK && f.Ends.Offset.At(f.EndOf(record)) >= 0
+	return f.marks[record]&placed != 0
+}
+
+// The parts of a mark.
+const (
+	outcomeBits = 3
+	placed      = 4
+	aborted     = 8
+)
+
+func (f *Facts) markRecords() {
+	f.marks = make([]uint8, f.Records())
+	for record := range f.marks {
+		outcome, end := history.Unknown, f.EndOf(record)
+		if end >= 0 {
+			outcome = history.Outcome(f.Ends.Outcome.At(end))
+		}
+		switch f.marks[record] = uint8(outcome); {
+		case outcome == history.Fail:
+			f.marks[record] |= aborted
+		case outcome == history.OK && f.Ends.Offset.At(end) >= 0:
+			f.marks[record] |= placed
+		}
+	}
 }

@@ -17,6 +17,8 @@ type Log struct {
 	Seen column.Bits
 	// Read is the number of entries that were read. Those after them were only acknowledged.
 	Read int
+	// OfPolls says that every poll is its record's only entry.
+	OfPolls bool
 	// first holds each record's first copy as a row of Entries, plus one.
 	first []int32
 	held  column.Bits
@@ -60,8 +62,13 @@ func (r *reader) buildLog() {
 	clear(log.first)
 	for partition := range r.Partitions {
 		rows := log.Of(partition)
-		if !slices.IsSortedFunc(rows, order) {
-			slices.SortFunc(rows, order)
+		for i, last := 0, int64(-1); i < len(rows); i++ {
+			offset := entries.Offset.At(int(rows[i]))
+			if offset < last {
+				slices.SortFunc(rows, order)
+				break
+			}
+			last = offset
 		}
 		for _, row := range rows {
 			record := entries.Record(int(row))
@@ -94,18 +101,24 @@ func (r *reader) enterUnread() {
 		record, partition int
 		offset            int64
 	}
+	unread := slices.ContainsFunc(r.Partitions, func(p Partition) bool { return !p.Final })
+	var offsets []int64 // of each record's first entry, whose partition plus one stands in first meanwhile
+	if unread {
+		offsets = make([]int64, r.Records())
+	}
 	further := map[copyOf]bool{}
+	log.OfPolls = unread && entries.Len() == 0
 	enter := func(c copyOf, from *Stamps, row int) {
-		if c.offset < 0 || r.Partitions[c.partition].Final {
+		switch first := int(log.first[c.record]) - 1; {
+		case first == c.partition && offsets[c.record] == c.offset:
 			return
-		}
-		switch first := log.First(c.record); {
+		case c.offset < 0 || r.Partitions[c.partition].Final || further[c]:
+			log.OfPolls = false
+			return
 		case first < 0:
-			log.first[c.record] = int32(entries.Len() + 1)
-		case entries.Offset.At(first) == c.offset && entries.Partition.Int(first) == c.partition, further[c]:
-			return
+			log.first[c.record], offsets[c.record] = int32(c.partition+1), c.offset
 		default:
-			further[c] = true
+			further[c], log.OfPolls = true, false
 		}
 		entries.record.Add(c.record)
 		entries.Partition.Add(c.partition)
@@ -115,11 +128,12 @@ func (r *reader) enterUnread() {
 	}
 	for row := range r.Polls.Len() {
 		record := r.Polls.Record(row)
-		log.Seen.Add(record)
-		enter(copyOf{record, r.Polls.Partition.Int(row), r.Polls.Offset.At(row)}, &r.Polls.Stamps, row)
+		if log.Seen.Add(record); unread {
+			enter(copyOf{record, r.Polls.Partition.Int(row), r.Polls.Offset.At(row)}, &r.Polls.Stamps, row)
+		}
 	}
 	log.Read = entries.Len()
-	for record := 0; r.Imported() && record < r.Sent; record++ {
+	for record := 0; unread && r.Imported() && record < r.Sent; record++ {
 		if end := r.EndOf(record); r.Placed(record) {
 			enter(copyOf{record, r.Ends.Partition.Int(end), r.Ends.Offset.At(end)}, &r.Ends.Stamps, end)
 		}

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"time"
 
+	"github.com/ordeal-harness/ordeal/checker/internal/column"
 	"github.com/ordeal-harness/ordeal/history"
 )
 
@@ -23,10 +25,11 @@ type reader struct {
 	// lastPlace and lastPartition remember the last look-up.
 	lastPlace     uint64
 	lastPartition int
-	txns          map[uint64]int
+	txns          column.Index
 	strangers     []stranger
 
-	cursors map[uint64]*cursor
+	cursors    map[uint64]*cursor
+	lastCursor *cursor
 	// crashes counts each client's.
 	crashes map[history.Name]int32
 }
@@ -42,6 +45,7 @@ type stranger struct {
 
 // cursor is where a consumer stands in a partition.
 type cursor struct {
+	key              uint64
 	last, high       int64
 	lastRow, highRow int32
 	crashes          int32
@@ -53,7 +57,7 @@ type cursor struct {
 func Read(from *history.Reader) (*Facts, error) {
 	r := &reader{
 		Facts:         &Facts{Header: from.Header(), Text: from.Text, Txns: make([]Txn, 1), partitions: map[uint64]int{}},
-		lastPartition: -1, txns: map[uint64]int{}, cursors: map[uint64]*cursor{}, crashes: map[history.Name]int32{},
+		lastPartition: -1, cursors: map[uint64]*cursor{}, crashes: map[history.Name]int32{},
 	}
 	for {
 		events, err := from.Next()
@@ -76,6 +80,7 @@ func Read(from *history.Reader) (*Facts, error) {
 	r.Events, r.End, r.Truncated = r.position, r.now, from.Truncated()
 	r.meetStrangers()
 	r.ids.Seal()
+	r.markRecords()
 	r.buildLog()
 	r.settleTxns()
 	return r.Facts, r.gatherGroups()
@@ -224,26 +229,43 @@ func (r *reader) poll(e *history.Event) {
 		r.unsettle(e.Client, partition)
 		return
 	}
-	key := uint64(e.Client)<<32 | uint64(partition)
-	c := r.cursors[key]
-	if c == nil {
-		c = new(cursor)
-		r.cursors[key] = c
-	}
-	if len(r.crashes) > 0 && c.crashes != r.crashes[e.Client] {
-		c.known, c.crashes = false, r.crashes[e.Client]
-	}
+	c := r.cursorOf(e.Client, partition)
 	switch {
 	case !c.known:
 	case e.Offset <= c.last:
-		r.Jumps = append(r.Jumps, Jump{c.lastRow, row})
+		r.Jumps = append(doubled(r.Jumps), Jump{c.lastRow, row})
 	case e.Offset-1 > c.high:
-		r.Jumps = append(r.Jumps, Jump{c.highRow, row})
+		r.Jumps = append(doubled(r.Jumps), Jump{c.highRow, row})
 	}
 	if !c.known || e.Offset > c.high {
 		c.high, c.highRow = e.Offset, row
 	}
 	c.known, c.last, c.lastRow = true, e.Offset, row
+}
+
+func (r *reader) cursorOf(client history.Name, partition int) *cursor {
+	key := uint64(client)<<32 | uint64(partition)
+	if r.lastCursor != nil && r.lastCursor.key == key {
+		return r.lastCursor
+	}
+	c := r.cursors[key]
+	if c == nil {
+		c = &cursor{key: key}
+		r.cursors[key] = c
+	}
+	if crashes := r.crashes[client]; c.crashes != crashes {
+		c.known, c.crashes = false, crashes
+	}
+	r.lastCursor = c
+	return c
+}
+
+// doubled makes room for one more. Doubling copies less than append's growth by a quarter.
+func doubled[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list))
 }
 
 func (r *reader) unsettle(client history.Name, partition int) {
@@ -253,8 +275,8 @@ func (r *reader) unsettle(client history.Name, partition int) {
 }
 
 func (r *reader) other(e *history.Event) {
-	placed := Placed{*e, r.position}
-	placed.Time = time.Duration(r.now) * time.Microsecond
+	other := Placed{*e, r.position}
+	other.Time = time.Duration(r.now) * time.Microsecond
 	switch e.Type {
 	case history.Assign, history.Revoke, history.Seek:
 		r.unsettle(e.Client, r.partition(e.Topic, e.Partition))
@@ -263,6 +285,7 @@ func (r *reader) other(e *history.Event) {
 		}
 	case history.Crash:
 		r.crashes[e.Client]++
+		r.lastCursor = nil
 	case history.LogEnd:
 		index := r.partition(e.Topic, e.Partition)
 		p := &r.Partitions[index]
@@ -273,11 +296,11 @@ func (r *reader) other(e *history.Event) {
 	case history.Keep, history.Leader, history.EndOffset, history.Commit, history.GroupOffset, history.Drained:
 		r.partition(e.Topic, e.Partition)
 	case history.Probe:
-		r.Probes = append(r.Probes, Probe{placed, e.Began.Microseconds() - r.moved})
+		r.Probes = append(r.Probes, Probe{other, e.Began.Microseconds() - r.moved})
 	case history.Phase, history.FaultEnd:
 		r.moved = r.now
 	}
-	r.Others = append(r.Others, placed)
+	r.Others = append(r.Others, other)
 }
 
 func (r *reader) partition(topic history.Name, id int32) int {

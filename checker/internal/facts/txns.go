@@ -7,16 +7,11 @@ func (r *reader) txn(id uint64) int {
 	if id == 0 {
 		return 0
 	}
-	if last := len(r.Txns) - 1; r.Txns[last].ID == id {
-		return last
+	index := r.txns.Find(id)
+	if index < 0 {
+		index, r.Txns = r.txns.Add(id), append(doubled(r.Txns), Txn{ID: id, Commit: Never, End: Never})
 	}
-	index, known := r.txns[id]
-	if !known {
-		index = len(r.Txns)
-		r.txns[id] = index
-		r.Txns = append(r.Txns, Txn{ID: id, Commit: Never, End: Never})
-	}
-	return index
+	return index + 1
 }
 
 func (r *reader) stepTxn(e *history.Event) {
@@ -51,7 +46,11 @@ func (r *reader) settleTxns() {
 		return
 	}
 	for record := range r.Sent {
-		if txn := r.TxnOf(record); txn != nil && txn.Fate == history.Unknown && txn.Commit != Never && r.Log.Holds(record) {
+		switch txn := r.TxnOf(record); {
+		case txn == nil:
+		case txn.Told == history.Fail:
+			r.marks[record] |= aborted
+		case txn.Fate == history.Unknown && txn.Commit != Never && r.Log.Holds(record):
 			txn.Fate = history.OK
 		}
 	}

@@ -41,7 +41,7 @@ func plainInDocker(ctx context.Context, dir string) (_ time.Duration, err error)
 		listeners: func(node int, addresses []string) string {
 			voters := "controller.quorum.voters=0@" + name(0) + ":9093\n"
 			if node == 0 {
-				return voters + "listeners=CONTROLLER://:9093\n"
+				return voters + "listeners=CONTROLLER://" + name(0) + ":9093\n"
 			}
 			return voters + fmt.Sprintf("listeners=CLIENT://:9092,PLAINTEXT://:9093\nadvertised.listeners=CLIENT://%s,PLAINTEXT://%s:9093\n", addresses[node], name(node)) +
 				"listener.security.protocol.map=CLIENT:PLAINTEXT,PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT\n"
@@ -52,10 +52,10 @@ func plainInDocker(ctx context.Context, dir string) (_ time.Duration, err error)
 				Hostname: name(node), User: fmt.Sprint(os.Getuid()),
 			}
 			host, called := &container.HostConfig{NetworkMode: "none", Binds: []string{dir + ":" + dir}, DNS: []string{"127.0.0.1"}}, name(node)+"-format"
-			if args[0] == "kafka.Kafka" {
+			if host.ExtraHosts = []string{name(node) + ":127.0.0.1"}; args[0] == "kafka.Kafka" {
 				ip, port, _ := net.SplitHostPort(address)
 				config.ExposedPorts, host.PortBindings = nat.PortSet{"9092/tcp": {}}, nat.PortMap{"9092/tcp": {{HostIP: ip, HostPort: port}}}
-				host.NetworkMode, called = container.NetworkMode(bridge), name(node)
+				host.NetworkMode, host.ExtraHosts, called = container.NetworkMode(bridge), nil, name(node)
 			}
 			id, err := e.Create(ctx, called, config, host)
 			if err != nil {

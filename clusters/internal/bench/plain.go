@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -52,10 +53,12 @@ func plainStart(ctx context.Context, dir string, on ground) (time.Duration, erro
 		addresses = append(addresses, free.Addr().String())
 		_ = free.Close()
 	}
-	ctx, stop := context.WithTimeout(ctx, 3*time.Minute)
+	ctx, timedOut := context.WithTimeout(ctx, 3*time.Minute)
+	defer timedOut()
+	ctx, stop := context.WithCancelCause(ctx)
 	var nodes sync.WaitGroup
 	defer nodes.Wait()
-	defer stop()
+	defer stop(nil)
 	began := time.Now()
 	for id, address := range addresses {
 		role, file := map[bool]string{true: "controller", false: "broker"}[id == 0], filepath.Join(dir, fmt.Sprint(id, ".properties"))
@@ -65,10 +68,11 @@ func plainStart(ctx context.Context, dir string, on ground) (time.Duration, erro
 		}
 		java := func(args ...string) error { return on.java(ctx, id, address, dir, args...) }
 		nodes.Go(func() {
-			if java("kafka.tools.StorageTool", "format", "--cluster-id=MkU3OEVBNTcwNTJENDM2Qg", "--config", file) == nil {
-				_ = java("kafka.Kafka", file) // it ends with ctx
+			err := java("kafka.tools.StorageTool", "format", "--cluster-id=MkU3OEVBNTcwNTJENDM2Qg", "--config", file)
+			if err == nil {
+				err = java("kafka.Kafka", file) // it ends with ctx
 			}
-			stop()
+			stop(err)
 		})
 	}
 	client, err := kgo.NewClient(kgo.SeedBrokers(addresses[1:]...), kgo.WithContext(ctx), kgo.MetadataMinAge(100*time.Millisecond),
@@ -82,7 +86,7 @@ func plainStart(ctx context.Context, dir string, on ground) (time.Duration, erro
 		return err == nil
 	})
 	if err := client.ProduceSync(ctx, &kgo.Record{Topic: "t"}).FirstErr(); err != nil {
-		return 0, fmt.Errorf("the plain start: %w", err)
+		return 0, fmt.Errorf("the plain start: %w", errors.Join(err, context.Cause(ctx)))
 	}
 	return time.Since(began), nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -63,11 +64,21 @@ func (s *Scanner) skipSpace(at int) int {
 }
 
 func (s *Scanner) push(kind Kind, start, end int, number int64) int {
-	if len(s.tape) == maxNodes {
-		return s.fail(start, fmt.Errorf("a value has more than the limit of %d parts", maxNodes))
+	at := len(s.tape)
+	if at == cap(s.tape) {
+		if at >= maxNodes {
+			return s.fail(start, fmt.Errorf("a value has more than the limit of %d parts", maxNodes))
+		}
+		s.tape = slices.Grow(s.tape, at+1)
 	}
-	s.tape = append(s.tape, node{number, int32(start), int32(end), int32(len(s.tape) + 1), kind})
+	s.tape = s.tape[:at+1]
+	s.tape[at].set(kind, start, end, at+1, number)
 	return end
+}
+
+// set writes in place. Building a node and copying it stalls on its one-byte field.
+func (n *node) set(kind Kind, start, end, next int, number int64) {
+	n.number, n.start, n.end, n.next, n.kind = number, int32(start), int32(end), int32(next), kind
 }
 
 // form reads one value onto the tape, or one that is discarded. at is on its first byte.
@@ -164,16 +175,9 @@ func (s *Scanner) atom(start, at int) int {
 	if first := text[0]; first-'0' > 9 && first != '-' && first != '+' {
 		return s.push(Atom, start, end, 0)
 	}
-	const safeDigits = 18
-	number, digits := int64(0), 0
-	for ; digits < len(text) && text[digits]-'0' <= 9; digits++ {
-		number = 10*number + int64(text[digits]-'0')
-	}
-	if digits < len(text) || digits > safeDigits {
-		var err error
-		if number, err = strconv.ParseInt(string(bytes.TrimSuffix(text[:min(len(text), 32)], []byte("N"))), 10, 64); err != nil || len(text) > 32 {
-			return s.push(Atom, start, end, 0)
-		}
+	number, err := strconv.ParseInt(string(bytes.TrimSuffix(text[:min(len(text), 32)], []byte("N"))), 10, 64)
+	if err != nil || len(text) > 32 {
+		return s.push(Atom, start, end, 0)
 	}
 	return s.push(Int, start, end, number)
 }

@@ -90,6 +90,11 @@ func (s *Scanner) top(at int) int {
 		s.closer = 0
 		return at + 1
 	}
+	if s.buf[at] == '{' {
+		if end := s.plainMap(at); end > 0 {
+			return end
+		}
+	}
 	at = s.form(at, 0)
 	s.begun = s.begun || s.err == nil
 	return at

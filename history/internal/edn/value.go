@@ -82,6 +82,14 @@ func (v Value) At(index int) Value {
 	return Value{v.s, at}
 }
 
+// Pair returns the two items of a sequence that has two.
+func (v Value) Pair() (first, second Value, ok bool) {
+	if v.s == nil || v.s.tape[v.at].kind != Sequence || v.s.tape[v.at].number != 2 {
+		return first, second, false
+	}
+	return Value{v.s, v.at + 1}, Value{v.s, v.s.tape[v.at+1].next}, true
+}
+
 // Items yields a collection's items.
 func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {

@@ -1,0 +1,59 @@
+package edn
+
+// plainMap reads a map at the start of the tape, if all in it is vectors, maps, keywords, symbols and
+// short integers, on one line. Nearly every operation of a history is, and one loop without calls
+// reads it twice as fast as form does. It returns 0 to leave the value, and any error, to form.
+func (s *Scanner) plainMap(at int) int {
+	const safeDigits = 18 // they always fit 64 bits
+	buf, tape := s.buf, s.tape[:cap(s.tape)]
+	// While a collection is open, its node has its parent in next, and its parent's items in number.
+	size, depth, open, items := 0, 0, int32(-1), int64(0)
+	for at < len(buf) && size < len(tape) {
+		c, end, n := buf[at], at+1, &tape[size]
+		switch {
+		case c-'0' <= 9:
+			number := int64(c - '0')
+			for ; end < len(buf) && buf[end]-'0' <= 9; end++ {
+				number = 10*number + int64(buf[end]-'0')
+			}
+			if end-at > safeDigits || end == len(buf) || classes[buf[end]] == inAtom {
+				return 0
+			}
+			size, items = size+1, items+1
+			n.set(Int, at, end, size, number)
+		case c == '[' || c == '{':
+			if depth++; depth > maxDepth {
+				return 0
+			}
+			if n.set(Sequence, at, 0, int(open), items+1); c == '{' {
+				n.kind = Map
+			}
+			size, open, items = size+1, int32(size), 0
+		case c == ']' || c == '}':
+			n = &tape[open]
+			if buf[n.start]+2 != c || c == '}' && items%2 == 1 {
+				return 0
+			}
+			open, items, n.number, n.next, n.end = n.next, n.number, items, int32(size), int32(end)
+			if depth--; depth == 0 {
+				s.tape = tape[:size]
+				return end
+			}
+		case c == ':' || c-'a' <= 'z'-'a':
+			for end < len(buf) && classes[buf[end]] == inAtom {
+				end++
+			}
+			size, items = size+1, items+1
+			n.set(Atom, at, end, size, 0)
+		case c != ' ' && c != ',':
+			return 0
+		}
+		if at = end; at < len(buf) && buf[at] == ',' {
+			at++
+		}
+		if at < len(buf) && buf[at] == ' ' {
+			at++
+		}
+	}
+	return 0
+}
