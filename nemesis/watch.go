@@ -16,9 +16,10 @@ const sampleEvery = 250 * time.Millisecond
 // watcher records what faults do to the cluster, and when it is whole again.
 type watcher struct {
 	Env
-	ctx      context.Context
-	stop     context.CancelFunc
-	samplers sync.WaitGroup
+	ctx           context.Context
+	stop          context.CancelFunc
+	samplers      sync.WaitGroup
+	sampleLeaders func(context.Context)
 
 	mu sync.Mutex
 	// repaired are the firings since whose repair the cluster has not been seen whole.
@@ -36,7 +37,8 @@ func watch(ctx context.Context, env Env) *watcher {
 			}
 		})
 	}
-	every(sampleEvery, w.leaders())
+	w.sampleLeaders = w.leaders()
+	every(sampleEvery, w.sampleLeaders)
 	every(2*sampleEvery, w.controller())
 	every(sampleEvery, w.recovery)
 	return w
@@ -45,6 +47,7 @@ func watch(ctx context.Context, env Env) *watcher {
 func (w *watcher) close() {
 	w.stop()
 	w.samplers.Wait()
+	w.sampleLeaders(w.ctx)
 	w.recovery(w.ctx)
 }
 

@@ -50,14 +50,17 @@ func figures(t checker.Timeline, faults []checker.Fault) (all []*figure, err err
 	leaders, owners := changeStrips(t.Changes)
 	for _, draw := range []func() (*figure, error){
 		func() (*figure, error) {
-			return c.lines("Throughput", "records a second", pen(0, "acknowledged", scaled(t.Acked, 1/t.Bin)), pen(1, "processed", scaled(t.Processed, 1/t.Bin)),
-				pen(2, "unknown", scaled(t.Unknown, 1/t.Bin)), pen(3, "failed", scaled(t.Failed, 1/t.Bin)))
+			rates := []series{
+				pen(0, "acknowledged", scaled(t.Acked, 1/t.Bin)), pen(1, "processed", scaled(t.Processed, 1/t.Bin)),
+				pen(2, "unknown", scaled(t.Unknown, 1/t.Bin)), pen(3, "failed", scaled(t.Failed, 1/t.Bin)),
+			}
+			return c.lines("Throughput", "records a second", cutPeaks(rates), rates...)
 		},
 		func() (*figure, error) {
-			return c.lines("Latency from send to acknowledgement", "milliseconds", pen(0, "median", latency(func(l checker.Latency) float64 { return l.P50 })),
+			return c.lines("Latency from send to acknowledgement", "milliseconds", "", pen(0, "median", latency(func(l checker.Latency) float64 { return l.P50 })),
 				pen(1, "95th percentile", latency(func(l checker.Latency) float64 { return l.P95 })), pen(2, "99th percentile", latency(func(l checker.Latency) float64 { return l.P99 })))
 		},
-		func() (*figure, error) { return c.lines("Lag by partition", "records waiting", lags...) },
+		func() (*figure, error) { return c.lines("Lag by partition", "records waiting", "", lags...) },
 		func() (*figure, error) {
 			return c.strips("Leaders and in-sync replicas", "Each bar names the leading broker and its in-sync replicas. A hollow bar has fewer than it had.", leaders)
 		},

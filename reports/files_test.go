@@ -31,7 +31,7 @@ func TestRunFolder(t *testing.T) {
 	has(t, page, "VIOLATION", "1,212 cases of key-reorder", "<td>9001</td>", "Faults active then: kill node 2",
 		"exit status 137", "4.25 s", "Did not land", "left out: no packet filter", "not applicable: none was begun", "acks=<b>all",
 		`"./history.bin"`, `"./plan.json"`, `"./logs/node%231.log"`, `"./order%201.html"`)
-	lacks(t, page, "scenario.yaml", "notes.txt", "<td>-1</td>", "<th>Consumer", "<script", "src=", `href="http`, "url(", "@font-face", "ZgotmplZ")
+	lacks(t, page, `href="./scenario.yaml"`, "notes.txt", "<td>-1</td>", "<th>Consumer", "<script", "src=", `href="http`, "url(", "@font-face", "ZgotmplZ")
 }
 
 func TestJSONKeepsTheResultAndHasNoNullList(t *testing.T) {

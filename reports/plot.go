@@ -51,8 +51,30 @@ type chart struct {
 	labelled bool
 }
 
+// cutPeaks keeps a short burst, such as follows a failover, from flattening all else. It returns a
+// note if it cut one.
+func cutPeaks(all []series) string {
+	var values []float64
+	for _, s := range all {
+		values = append(values, slices.DeleteFunc(slices.Clone(s.values), func(v float64) bool { return v <= 0 })...)
+	}
+	if slices.Sort(values); len(values) == 0 {
+		return ""
+	}
+	limit, peak := 3*values[len(values)*9/10], values[len(values)-1]
+	if peak <= limit {
+		return ""
+	}
+	for _, s := range all {
+		for i, value := range s.values {
+			s.values[i] = min(value, limit)
+		}
+	}
+	return fmt.Sprintf("Peaks are cut off at %s; the highest is %s.", number(int64(limit)), number(int64(peak)))
+}
+
 // lines returns nil if no series is ever above zero.
-func (c chart) lines(title, unit string, all ...series) (*figure, error) {
+func (c chart) lines(title, unit, note string, all ...series) (*figure, error) {
 	all = slices.DeleteFunc(all, func(s series) bool { return len(s.values) == 0 || slices.Max(s.values) <= 0 })
 	if len(all) == 0 {
 		return nil, nil
@@ -70,7 +92,7 @@ func (c chart) lines(title, unit string, all ...series) (*figure, error) {
 		p.Add(line)
 	}
 	p.Y.Max *= 1.05
-	return c.draw(p, &figure{Title: title, Legend: all}, 190)
+	return c.draw(p, &figure{Title: title, Note: note, Legend: all}, 190)
 }
 
 // strips returns nil if there are no rows.

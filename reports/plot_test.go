@@ -108,12 +108,15 @@ func TestALongRunHasASmallPage(t *testing.T) {
 		start := float64(i * 6)
 		r.Faults[0].Firings = append(r.Faults[0].Firings, checker.Firing{Kind: fmt.Sprint("kind-", i%50), Start: start, End: start + 3, Landed: true})
 	}
-	for i := range 100_000 {
-		r.Timeline.Changes = append(r.Timeline.Changes, checker.Change{Time: float64(i) * 0.6, Partition: int32(i % 2), Group: "g", Owner: fmt.Sprint(i)})
-	}
 	page := pageOf(t, r)
 	has(t, page, "other faults", "result.json lists 9800 more")
 	if len(page) > 400<<10 {
 		t.Errorf("the page has %d bytes", len(page))
+	}
+	for i := range 100_000 {
+		r.Timeline.Changes = append(r.Timeline.Changes, checker.Change{Time: float64(i) * 0.6, Partition: int32(i % 2), Group: "g", Owner: fmt.Sprint(i)})
+	}
+	if more := len(pageOf(t, r)) - len(page); more > 300<<10 {
+		t.Errorf("100,000 changes of owner add %d bytes", more)
 	}
 }

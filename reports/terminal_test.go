@@ -14,10 +14,12 @@ func TestVerdictOfAViolation(t *testing.T) {
   cluster   docker, Kafka 4.3.1
   seed      7 (it fixes the plan, not the timing)
   records   40,000 sent, 39,990 acknowledged, 10 unknown, 39,995 processed
+  speed     5 records a second; acknowledged in 0.0 ms (median) and 0.0 ms (99th percentile)
   faults    kill leader landed 1 of 2 times
             isolate left out: no packet filter
   broke     key-reorder ×1,212: A key's records were processed out of order.
   example   Key k7: record 12 was processed before record 11.
+  cause     The history does not show the cause; kill node 2 was active then, which may be a coincidence.
   allowed   key-split ×31
   report    out/report.html
 `
@@ -42,13 +44,13 @@ func TestVerdictAdmitsItsLimits(t *testing.T) {
 
 func TestEntriesAreAlignedAndDistinct(t *testing.T) {
 	want := []string{
-		"✓ passed               keyed @4.3.1                   21.5s  pass\n",
-		"◆ failed as it should  add-partitions @4.3.1           9.0s  violation: key-reorder ×1,212\n",
-		"◇ undecided as meant   cut-short                       2.0s  inconclusive\n",
-		"○ skipped              acks-1-failover                       it needs replication\n",
-		"? inconclusive         commit-after                   2m10s  inconclusive\n  expected  pass\n",
-		"✗ unexpected           payments @4.3.1                 8.0s  violation: key-reorder ×1,212\n  expected  pass\n",
-		"! error                retry-duplicate                 1.0s\n  expected  pass\n  detail    node 1 did not start\n            ERROR",
+		"✓ passed               keyed @4.3.1                       21.5s  pass\n",
+		"◆ failed as it should  add-partitions @4.3.1               9.0s  violation: key-reorder ×1,212\n",
+		"◇ undecided as meant   cut-short                           2.0s  inconclusive\n",
+		"○ skipped              acks-1-failover                           it needs replication\n",
+		"? inconclusive         commit-after                       2m10s  inconclusive\n  expected  pass\n",
+		"✗ unexpected           payments @4.3.1                     8.0s  violation: key-reorder ×1,212\n  expected  pass\n",
+		"! error                retry-duplicate                     1.0s\n  expected  pass\n  detail    node 1 did not start\n            ERROR",
 	}
 	for i, e := range everyOutcome().Entries {
 		var out strings.Builder

@@ -101,7 +101,7 @@ const (
 	inProducer = "# the producer's properties"
 	inConsumer = "# the consumer's properties"
 	inTopic    = "# the topic's configuration"
-	inScenario = "# the same in a scenario file"
+	inScenario = "# the scenario's keys"
 )
 
 func (e evidence) producer(name string) string { return e.Settings["producer"][name] }
