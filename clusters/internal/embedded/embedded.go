@@ -78,7 +78,7 @@ func Start(proxies map[int32]*wire.Proxy, settings map[string]string) (*Cluster,
 		return nil, err
 	}
 	c.fake.ControlKey(kmsg.OffsetForLeaderEpoch.Int16(), c.answerEpochs)
-	c.fake.ControlKey(kmsg.FindCoordinator.Int16(), func(r kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // kfake's signature
+	c.fake.ControlKey(kmsg.FindCoordinator.Int16(), func(r kmsg.Request) (kmsg.Response, error, bool) {
 		for _, key := range r.(*kmsg.FindCoordinatorRequest).CoordinatorKeys {
 			c.coordinated.Store(key, true)
 		}

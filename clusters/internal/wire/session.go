@@ -97,7 +97,7 @@ func (s *session) run(broker net.Conn) {
 		s.deliverLate(broker, late)
 	}
 	_ = broker.Close()
-	for range s.arrivals { //nolint:revive // emptying the queue lets the reader see the closed connection
+	for range s.arrivals { // emptying the queue lets the reader see the closed connection
 	}
 	reader.Wait()
 }

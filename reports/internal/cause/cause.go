@@ -54,7 +54,8 @@ func Explain(r *checker.Result) *Explanation {
 			return found
 		}
 	}
-	e := &Explanation{Kind: first.Kind, Example: first.Examples[0], Cause: "The history does not show the cause."}
+	nearFault := slices.IndexFunc(first.Examples, func(e checker.Example) bool { return len(e.Faults) > 0 })
+	e := &Explanation{Kind: first.Kind, Example: first.Examples[max(nearFault, 0)], Cause: "The history does not show the cause."}
 	if faults := e.Example.Faults; len(faults) > 0 {
 		e.Cause = "The history does not show the cause; " + faults[0] + " was active then, which may be a coincidence."
 	}
