@@ -139,6 +139,10 @@ func (m *meter) group(g *facts.Group) GroupPrice {
 			loads[p.Client.At(int(row))]++
 		}
 	}
+	if len(g.Firsts) > 0 {
+		took := p.Time.At(int(g.Firsts[len(g.Firsts)-1])) - m.Sends.Time.At(0)
+		price.Throughput = math.Round(float64(len(g.Firsts)) / seconds(max(took, 1)))
+	}
 	lag := int64(0)
 	for _, change := range waiting {
 		lag += change

@@ -30,6 +30,8 @@ type PartitionLoad struct {
 // GroupPrice is the part of a Price that belongs to one consumer group.
 type GroupPrice struct {
 	Name string `json:"name"`
+	// Throughput is the records that first took effect in a second, from the first send to the last effect.
+	Throughput float64 `json:"throughput"`
 	// Latency runs from a record's first send to its first effect.
 	Latency Latency `json:"latency"`
 	// Lag is the most records that had been sent and were yet to take effect, at the end of a bin

@@ -64,7 +64,7 @@ func viewPrice(r *checker.Result) (v priceView) {
 		if len(p.Groups) > 1 {
 			of = " in " + g.Name
 		}
-		add("Send to effect"+of, "%s", describeLatency(g.Latency))
+		add("Send to effect"+of, "%s; %s records a second", describeLatency(g.Latency), number(int64(g.Throughput)))
 		add("Lag"+of, "at most %s; %s of %s processed nothing", counted(g.Lag, "record"), number(g.Idle), counted(len(g.Consumers), "consumer"))
 		if b := g.Blocked; b != nil {
 			add("Longest wait"+of, "a record of key %s waited %s for its effect, and held up %s of other keys for up to %s",

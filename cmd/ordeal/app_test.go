@@ -141,6 +141,8 @@ func TestSafeCombinationsPass(t *testing.T) {
 			"faults: [{kind: crash-consumer, every: 500ms}, {kind: late-request, for: 200ms}, {kind: reset-connections}]",
 		"consumers: {processing: keyed-pool, deduplicate: true, on-failure: replay, config: {partition.assignment.strategy: sticky}}\n" +
 			"faults: [{kind: poison, for: 100ms}, {kind: sink-outage, for: 100ms}, {kind: scale-consumers, every: 500ms}, {kind: inject-error, request: OffsetCommit}]",
+		"cluster: {brokers: 5}\nconsumers: {deduplicate: true}\nfaults: [{kind: kill, target: minority, at: 100ms, for: 100ms}, " +
+			"{kind: kill, target: majority, at: 400ms, for: 100ms}, {kind: kill, target: all, at: 700ms, for: 100ms}, {kind: kill, target: random, at: 1s, for: 100ms}]",
 		"producers: {on-add-partitions: drain}\nconsumers: [{output: mid, commit: transactional, abort-percent: 20}, {input: mid, commit: in-sink, sink: ledger}]\n" +
 			"faults: [{kind: add-partitions, to: 5}, {kind: kill, target: transaction-coordinator, at: 1s, for: 200ms}]",
 	} {

@@ -13,11 +13,12 @@ import (
 )
 
 // writeNative writes a correct history in which each record is sent, acknowledged, polled,
-// processed and finally read. Four producers write 10,000 keys to 12 partitions.
-func writeNative(path string, records int) error {
+// processed and finally read. Four producers write 10,000 keys to 12 partitions. The first
+// repeats records are processed twice.
+func writeNative(path string, records, repeats int) error {
 	const partitions, keys, batch = 12, 10_000, 500
 	w, err := history.Create(path, history.Header{
-		Claim: history.Claim{Delivery: "exactly-once", Order: "key"}, Groups: []history.Group{{Name: "g", Topics: []string{"t"}}},
+		Claim: history.Claim{Delivery: "at-least-once", Order: "key"}, Groups: []history.Group{{Name: "g", Topics: []string{"t"}}},
 	})
 	if err != nil {
 		return err
@@ -55,7 +56,9 @@ func writeNative(path string, records int) error {
 				for offset := from[p]; offset < len(log); offset++ {
 					e := placed(t, p, offset)
 					e.Outcome, e.Client, e.Group, e.Op = history.OK, consumers[p%4], group, uint64(turn+1)
-					emit(e)
+					if emit(e); t == history.Process && int(e.ID) <= repeats {
+						emit(e)
+					}
 				}
 			}
 		}

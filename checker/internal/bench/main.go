@@ -47,7 +47,7 @@ func bench(ordeal, jepsen, dir string) (err error) {
 	sizes, commands := []int{1_000_000, 10_000_000}, [][]string{}
 	for _, records := range sizes {
 		path := filepath.Join(dir, fmt.Sprintf("%d.ordeal", records))
-		if err := writeNative(path, records); err != nil {
+		if err := writeNative(path, records, 0); err != nil {
 			return err
 		}
 		commands = append(commands, []string{ordeal, "check", path})
@@ -59,7 +59,23 @@ func bench(ordeal, jepsen, dir string) (err error) {
 		fmt.Printf("check %d records: %.2f s and %d MB, %.2f million a second\n", sizes[i], c.seconds, c.megabytes, float64(sizes[i])/c.seconds/1e6)
 	}
 	fmt.Printf("ten times the records take %.1f times the time\n", costs[1].seconds/costs[0].seconds)
-	return nil
+	return benchPage(ordeal, dir)
+}
+
+func benchPage(ordeal, dir string) error {
+	if err := writeNative(filepath.Join(dir, "history.ordeal"), 1_000_000, 100_000); err != nil {
+		return err
+	}
+	costs, err := measure(5, []string{ordeal, "check", dir}, []string{ordeal, "report", dir})
+	if err != nil {
+		return err
+	}
+	page, err := os.Stat(filepath.Join(dir, "report.html"))
+	if err == nil {
+		fmt.Printf("the page of 1000000 records with 100000 redeliveries: %d kB; checking and writing it take %.2f times checking alone (%.2f s)\n",
+			page.Size()/1000, costs[1].seconds/costs[0].seconds, costs[0].seconds)
+	}
+	return err
 }
 
 // cost is a median time and a peak of resident memory.

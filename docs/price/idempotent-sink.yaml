@@ -1,0 +1,4 @@
+claim: {delivery: exactly-once, order: key}
+duration: 2s
+producers: {rate: unlimited}
+consumers: {deduplicate: true, sink: ledger}

@@ -1,0 +1,4 @@
+claim: {delivery: at-least-once, order: key}
+duration: 2s
+producers: {rate: unlimited}
+consumers: {processing: keyed-pool}

@@ -1,0 +1,4 @@
+claim: {delivery: exactly-once, order: key}
+duration: 2s
+producers: {rate: unlimited}
+consumers: [{output: copies, commit: transactional}, {input: copies, commit: in-sink}]
