@@ -123,9 +123,10 @@ func (t *trial) label(record int) string {
 // withoutProcessing says whether the history has no group, and if so marks the check.
 func (q *inquiry) withoutProcessing() bool {
 	switch {
+	case len(q.Groups) > 0:
 	case q.Imported():
 		q.notApplicable = "this format does not record processing"
-	case len(q.Groups) == 0:
+	default:
 		q.notApplicable = "the workload has no consumer group"
 	}
 	return q.notApplicable != ""

@@ -263,11 +263,11 @@ func (r *reference) reads() {
 }
 
 func (r *reference) transactions() {
-	sends, read := r.by[history.Send], slices.Concat(r.by[history.Poll], r.by[history.Read])
+	sends, read := r.by[history.Send], slices.Concat(r.by[history.Poll], r.by[history.Process], r.by[history.Read])
 	count(r, "aborted-read", read, func(e at) (uint64, bool) { return e.ID, r.aborted(e.ID) })
 	count(r, "uncommitted-read", read, func(e at) (uint64, bool) {
 		txn := r.send(e.ID).Txn
-		return e.ID, txn != 0 && !r.aborted(e.ID) && (e.i < r.commit(txn) || e.Txn == txn)
+		return e.ID, txn != 0 && !r.aborted(e.ID) && (e.i < r.commit(txn) || e.Type == history.Poll && e.Txn == txn)
 	})
 	count(r, "torn-transaction", sends, func(a at) (uint64, bool) {
 		entry := first(r.log, withID(a.ID))

@@ -23,7 +23,7 @@ func (q *inquiry) isolation() {
 	see := func(in *facts.Sightings, row int) {
 		record := in.Record(row)
 		// Most reads are cleared without a look at the record's transaction.
-		if !q.Aborted(record) && (len(q.Txns) == 1 || q.Imported() && (in.Txn.At(row) == 0 || in.Txn.At(row) != q.Sends.Txn.At(record))) {
+		if !q.Aborted(record) && (len(q.Txns) == 1 || q.Imported() && (in != &q.Polls || in.Txn.At(row) == 0 || in.Txn.At(row) != q.Sends.Txn.At(record))) {
 			return
 		}
 		txn, kind, fault := q.TxnOf(record), anomaly.AbortedRead, "its transaction was aborted"
@@ -52,6 +52,9 @@ func (q *inquiry) isolation() {
 	q.examined = int64(q.Polls.Len() + q.Log.Read)
 	for row := range q.Polls.Len() {
 		see(&q.Polls, row)
+	}
+	for row := range q.Processes.Len() {
+		see(&q.Processes, row)
 	}
 	for row := 0; row < q.Log.Read && !q.Imported(); row++ { // an imported log is made of the polls
 		see(&q.Entries, row)

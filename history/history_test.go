@@ -168,6 +168,7 @@ func TestBadInput(t *testing.T) {
 		"it is empty":                                "\xef\xbb\xbf\r\n",
 		"no history that Ordeal reads":               "name,age\n",
 		"not the header of a history":                `{"a": 1}`,
+		"only for exports of imported":               `{"version":1,"origin":"mine"}`,
 		"version 2, newer":                           string(newer),
 		"version 9, newer":                           `{"version":9,"more":1}`,
 		`line 2: unknown field "ofset"`:              header + `{"type":"read","ofset":1}`,

@@ -53,6 +53,10 @@ func parseHeaderLine(line []byte) (Header, error) {
 		return h, fmt.Errorf("not the header of a history (%s); JSON Lines begin with a line such as %s",
 			strings.TrimPrefix(err.Error(), "json: "), example)
 	}
+	// An origin relaxes what a pass needs, so it is no place for a label.
+	if h.Origin != "" && h.Origin != OriginJepsen && h.Origin != OriginVerifiable {
+		return h, fmt.Errorf(`"origin" is only for exports of imported histories, and %q is not one; leave it out`, clip([]byte(h.Origin)))
+	}
 	return h, nil
 }
 
