@@ -56,7 +56,10 @@ func (o outside) with(direct bool, patience time.Duration, use func(context.Cont
 		return err
 	}
 	defer client.Close()
-	return use(ctx, client)
+	if err = use(ctx, client); err != nil && ctx.Err() != nil {
+		return ctx.Err() // the client words a time-out in several ways
+	}
+	return err
 }
 
 func (o outside) ping(broker int, direct bool) error {
@@ -132,9 +135,7 @@ func (o outside) fire(setup Setup, faults ...Fault) func() []history.Event {
 	o.Cleanup(running.Wait)
 	return func() (events []history.Event) {
 		running.Wait()
-		err := o.cluster.AwaitWhole(o.Context(), time.Minute)
-		n.Close()
-		if err = errors.Join(err, w.Close()); err != nil {
+		if err := errors.Join(n.Finish(o.Context()), w.Close()); err != nil {
 			o.Fatal(err)
 		}
 		r, _ := history.NewReader(&file)
@@ -147,7 +148,7 @@ func (o outside) fire(setup Setup, faults ...Fault) func() []history.Event {
 
 func (o outside) see(what string, seen func() bool) {
 	o.Helper()
-	if !wait.Until(o.Context(), 40*second, seen) {
+	if !wait.Until(o.Context(), wholeTimeout, seen) {
 		o.Errorf("%s was not seen", what)
 	}
 }

@@ -16,7 +16,7 @@ import (
 const (
 	// aimTimeout bounds the wait for a role to be filled, or for a request to hit.
 	aimTimeout = 15 * time.Second
-	// wholeTimeout bounds the wait for the cluster to recover between the steps of one fault.
+	// wholeTimeout bounds the wait for the cluster to recover.
 	wholeTimeout = 2 * time.Minute
 )
 
@@ -42,7 +42,7 @@ type Env struct {
 	Note func(string)
 }
 
-// Nemesis runs one plan, and samples leaders and the controller until it is closed.
+// Nemesis runs one plan, and samples leaders and the controller until Finish.
 type Nemesis struct {
 	Env
 	plan    Plan
@@ -55,8 +55,15 @@ func Start(ctx context.Context, plan Plan, env Env) *Nemesis {
 	return &Nemesis{Env: env, plan: plan, watcher: watch(ctx, env)}
 }
 
-// Close ends the sampling, after a last look at whether the cluster has recovered.
-func (n *Nemesis) Close() { n.watcher.close() }
+// Finish follows Run. It waits until the cluster is whole, or says why it is not, and ends the sampling.
+func (n *Nemesis) Finish(ctx context.Context) error {
+	err := n.Cluster.AwaitWhole(ctx, wholeTimeout)
+	n.watcher.close()
+	if err == nil {
+		n.watcher.recovered(len(n.watcher.repaired))
+	}
+	return err
+}
 
 // Run fires the faults. It returns when the duration has passed and every firing is repaired, or
 // when ctx ends, which leaves the cluster broken.

@@ -48,7 +48,6 @@ func (w *watcher) close() {
 	w.stop()
 	w.samplers.Wait()
 	w.sampleLeaders(w.ctx)
-	w.recovery(w.ctx)
 }
 
 func (w *watcher) leaders() func(context.Context) {
@@ -91,15 +90,19 @@ func (w *watcher) expectRecovery(op uint64) {
 // recovery counts only firings that were repaired before it looked.
 func (w *watcher) recovery(ctx context.Context) {
 	w.mu.Lock()
-	waiting := w.repaired
+	waiting := len(w.repaired)
 	w.mu.Unlock()
-	if len(waiting) == 0 || w.Cluster.Whole(ctx) != nil {
-		return
+	if waiting > 0 && w.Cluster.Whole(ctx) == nil {
+		w.recovered(waiting)
 	}
-	for _, op := range waiting {
-		w.History.Record(history.Event{Type: history.FaultRecovered, Op: op})
-	}
+}
+
+// recovered records the recovery of the first few that wait.
+func (w *watcher) recovered(count int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.repaired = w.repaired[len(waiting):]
+	for _, op := range w.repaired[:count] {
+		w.History.Record(history.Event{Type: history.FaultRecovered, Op: op})
+	}
+	w.repaired = w.repaired[count:]
 }

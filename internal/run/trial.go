@@ -14,10 +14,7 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads"
 )
 
-const (
-	recoveryTimeout = 2 * time.Minute
-	statusEvery     = 250 * time.Millisecond
-)
+const statusEvery = 250 * time.Millisecond
 
 // trial is the part of a run that is recorded.
 type trial struct {
@@ -81,8 +78,7 @@ func (t *trial) steps(ctx context.Context, abort func(error)) (sound bool, err e
 	if ctx.Err() == nil {
 		t.enter(history.PhaseHeal)
 	}
-	amiss := c.AwaitWhole(ctx, recoveryTimeout)
-	faults.Close()
+	amiss := faults.Finish(ctx)
 	if amiss != nil {
 		amiss = fmt.Errorf("the cluster did not recover: %w", amiss)
 	} else {
