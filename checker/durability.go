@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/column"
 	"github.com/ordeal-harness/ordeal/checker/internal/facts"
 	"github.com/ordeal-harness/ordeal/history"
 )
@@ -11,6 +12,8 @@ import (
 // loss is an acknowledged record that is provably gone, or that was never read.
 type loss struct {
 	record int32
+	// poll is the row of Polls that stands in for a missing acknowledgement, or -1.
+	poll   int32
 	proven bool
 }
 
@@ -18,7 +21,8 @@ type loss struct {
 //
 // The evidence is its absence from a final read that reached the end. A format without end offsets
 // has only this: nobody read it, although somebody read beyond it. A record that is missing from a
-// read which stopped short is a backlog, and one with an unknown outcome was never promised.
+// read which stopped short is a backlog, and one with an unknown outcome was never promised, unless
+// a consumer got it: brokers hand out only what they have committed.
 func (q *inquiry) durability() {
 	for record := range q.Sent {
 		if q.Acked(record) != facts.Never {
@@ -34,6 +38,12 @@ func (q *inquiry) durability() {
 			}
 		}
 		q.note(kind, false, func() clue {
+			if l.poll >= 0 {
+				return clue{
+					summary: fmt.Sprintf("%s was polled at %s, and %s", q.label(record), q.where(&q.Polls, int(l.poll)), fate),
+					time:    q.Polls.Time.At(int(l.poll)), roles: []role{sighted(&q.Polls, int(l.poll))},
+				}
+			}
 			end, at := q.EndOf(record), ""
 			if q.Placed(record) {
 				at = fmt.Sprintf(" at offset %d of %s", q.Ends.Offset.At(end), q.place(q.Ends.Partition.Int(end)))
@@ -61,10 +71,20 @@ func (t *trial) findLosses() (losses []loss) {
 		switch acked, end := t.Acked(record), t.EndOf(record); {
 		case acked == facts.Never:
 		case t.Absent(record, acked):
-			losses = append(losses, loss{int32(record), true})
+			losses = append(losses, loss{int32(record), -1, true})
 		case !t.Log.Seen.Has(record):
 			passed := t.Placed(record) && t.Ends.Offset.At(end) < highest[t.Ends.Partition.Int(end)]
-			losses = append(losses, loss{int32(record), passed})
+			losses = append(losses, loss{int32(record), -1, passed})
+		}
+	}
+	counted := column.NewBits(t.Records())
+	for row := 0; row < t.Polls.Len() && !t.Imported(); row++ {
+		record := t.Polls.Record(row)
+		if t.Log.Holds(record) || record >= t.Sent || t.Aborted(record) || t.Acked(record) != facts.Never {
+			continue
+		}
+		if txn := t.TxnOf(record); (txn == nil || txn.Told == history.OK) && t.Absent(record, t.Polls.Position.At(row)) && counted.Add(record) {
+			losses = append(losses, loss{int32(record), int32(row), true})
 		}
 	}
 	return losses
@@ -78,15 +98,10 @@ func (t *trial) findLossy() []bool {
 		return lossy
 	}
 	for _, l := range t.losses() {
-		if partition := t.Ends.Partition.Int(t.EndOf(int(l.record))); l.proven && partition >= 0 {
+		if l.poll >= 0 {
+			lossy[t.Polls.Partition.Int(int(l.poll))] = true
+		} else if partition := t.Ends.Partition.Int(t.EndOf(int(l.record))); l.proven && partition >= 0 {
 			lossy[partition] = true
-		}
-	}
-	for row := range t.Polls.Len() {
-		// A record that was polled had been written, even if its producer never heard so.
-		record := t.Polls.Record(row)
-		if txn := t.TxnOf(record); record < t.Sent && (txn == nil || txn.Told == history.OK) && t.Absent(record, t.Polls.Position.At(row)) {
-			lossy[t.Polls.Partition.Int(row)] = true
 		}
 	}
 	for index, p := range t.Partitions {

@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"fmt"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -64,6 +65,11 @@ func judge(r *history.Reader, opts Options, checks []check) (*Result, error) {
 	claim, err := overlay(r.Header().Claim, opts)
 	if err != nil {
 		return nil, err
+	}
+	for _, g := range r.Header().Groups {
+		if g.Sink != "" && g.Sink != ledgerSink && g.Sink != statusSink {
+			return nil, fmt.Errorf("the sink of the group %s is %q; write %s or %s, or leave it out", g.Name, g.Sink, ledgerSink, statusSink)
+		}
 	}
 	f, err := facts.Read(r)
 	if err != nil {

@@ -270,7 +270,7 @@ func (m *model) finish() {
 		logs = append(logs, log{outTopic, outGroup, 0, m.outputs})
 	}
 	for key := firstKey; key < firstClient; key++ {
-		if value, set := m.state[key]; set {
+		if value, set := m.state[key]; set && m.header.Groups[0].Sink != "" {
 			m.emit(history.Event{Type: history.State, Group: mainGroup, Key: key, Value: value})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"runtime"
@@ -34,7 +35,7 @@ func agree(t *testing.T, seed int, m *model) *Result {
 
 // A third of the histories are correct, a third have a planted bug, and a third are scrambled.
 func TestRandomHistories(t *testing.T) {
-	planted := map[string]int{}
+	planted, refused := map[string]int{}, 0
 	for seed := range *histories {
 		switch m := newModel(uint64(seed)); seed % 3 {
 		case 0:
@@ -56,8 +57,15 @@ func TestRandomHistories(t *testing.T) {
 			for range 1 + m.IntN(4) {
 				m.scramble()
 			}
-			agree(t, seed, m)
+			if _, err := tryBytes(encode(m.header, m.events), Options{}, nil); err == nil {
+				agree(t, seed, m)
+			} else {
+				refused++
+			}
 		}
+	}
+	if t.Logf("%d scrambled histories were refused as bad input", refused); refused > *histories/20 {
+		t.Error("that is too many for the comparison to mean much")
 	}
 	if len(planted) < len(plantable) {
 		t.Errorf("only these were ever planted: %v", planted)
@@ -85,7 +93,8 @@ func TestTheResultIsTheSameOnAnyNumberOfCores(t *testing.T) {
 		var results [2][]byte
 		for i, cores := range []int{1, 8} {
 			runtime.GOMAXPROCS(cores)
-			results[i], _ = json.Marshal(judgeBytes(t, encode(m.header, m.events), Options{}, allChecks()))
+			result, err := tryBytes(encode(m.header, m.events), Options{}, allChecks())
+			results[i], _ = json.Marshal([]any{result, fmt.Sprint(err)})
 		}
 		if !bytes.Equal(results[0], results[1]) {
 			t.Fatalf("seed %d:\n%s\n%s", seed, results[0], results[1])

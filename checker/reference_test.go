@@ -193,7 +193,13 @@ func referenceCounts(h history.Header, events []history.Event) map[string]int64 
 
 func (r *reference) writes() {
 	sends, polls := r.by[history.Send], r.by[history.Poll]
-	count(r, "lost-write", sends, func(s at) (int, bool) { return s.i, r.acked(s) != never && r.absent(s, r.acked(s)) })
+	count(r, "lost-write", sends, func(s at) (int, bool) {
+		promised := r.acked(s)
+		if promised == never && !r.aborted(s.ID) && r.told(s.Txn) == history.OK {
+			promised = first(polls, withID(s.ID)).i
+		}
+		return s.i, promised != never && r.absent(s, promised)
+	})
 	count(r, "unseen", sends, func(s at) (int, bool) {
 		return s.i, r.acked(s) != never && !r.absent(s, r.acked(s)) && !some(r.log, withID(s.ID)) && !some(polls, withID(s.ID))
 	})
@@ -216,14 +222,16 @@ func (r *reference) writes() {
 			return a.Key == b.Key && other.Topic == home.Topic && other.Partition != home.Partition
 		})
 	})
-	placed := slices.Concat(r.log, polls)
+	placed := slices.Concat(r.log, polls, r.by[history.Process])
 	for _, e := range r.by[history.Sent] {
 		if e.Topic = r.send(e.ID).Topic; e.Outcome == history.OK && e.Offset >= 0 {
 			placed = append(placed, e)
 		}
 	}
 	count(r, "offset-conflict", placed, func(a at) ([3]int64, bool) {
-		return [3]int64{int64(a.Topic), int64(a.Partition), a.Offset}, some(placed, func(b at) bool { return samePartition(a, b) && a.Offset == b.Offset && a.ID != b.ID })
+		here := func(b at) bool { return samePartition(a, b) && a.Offset == b.Offset }
+		moved := r.completeBefore(a.Topic, 0) && !some(r.log, here) && some(r.log, withID(a.ID))
+		return [3]int64{int64(a.Topic), int64(a.Partition), a.Offset}, moved || some(placed, func(b at) bool { return here(b) && a.ID != b.ID })
 	})
 }
 
@@ -231,7 +239,7 @@ func (r *reference) reads() {
 	polls := r.by[history.Poll]
 	count(r, "phantom", slices.Concat(polls, r.by[history.Process], r.by[history.Read]), func(e at) (uint64, bool) {
 		s := r.send(e.ID)
-		return e.ID, s.i == never || s.Topic != e.Topic || e.Sum != 0 && s.Sum != e.Sum
+		return e.ID, s.i > e.i || s.Topic != e.Topic || e.Sum != 0 && s.Sum != e.Sum
 	})
 	for _, e := range polls {
 		since := -1
@@ -264,11 +272,16 @@ func (r *reference) reads() {
 
 func (r *reference) transactions() {
 	sends, read := r.by[history.Send], slices.Concat(r.by[history.Poll], r.by[history.Process], r.by[history.Read])
-	count(r, "aborted-read", read, func(e at) (uint64, bool) { return e.ID, r.aborted(e.ID) })
-	count(r, "uncommitted-read", read, func(e at) (uint64, bool) {
+	early := func(e at) bool {
 		txn := r.send(e.ID).Txn
-		return e.ID, txn != 0 && !r.aborted(e.ID) && (e.i < r.commit(txn) || e.Type == history.Poll && e.Txn == txn)
-	})
+		return txn != 0 && (e.i < r.commit(txn) || e.Type == history.Poll && e.Txn == txn)
+	}
+	// A record counts once. Where its transaction is known to have failed only from the log, its first read decides.
+	aborted := func(id uint64) bool {
+		return r.aborted(id) || r.fate(r.send(id).Txn) == history.Fail && !early(first(read, withID(id)))
+	}
+	count(r, "aborted-read", read, func(e at) (uint64, bool) { return e.ID, aborted(e.ID) })
+	count(r, "uncommitted-read", read, func(e at) (uint64, bool) { return e.ID, early(e) && !aborted(e.ID) })
 	count(r, "torn-transaction", sends, func(a at) (uint64, bool) {
 		entry := first(r.log, withID(a.ID))
 		return a.Txn, a.Txn != 0 && entry.i != never && r.final(entry) &&

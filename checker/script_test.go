@@ -44,7 +44,7 @@ func readScripts(t *testing.T, path string) (scripts []*script) {
 		if name, opens := strings.CutPrefix(strings.TrimSpace(line), "== "); opens {
 			scripts = append(scripts, &script{name: name, header: history.Header{
 				Version: 1, Claim: history.Claim{Delivery: atLeastOnce, Order: keyOrder},
-				Groups: []history.Group{{Name: "g", Topics: []string{"t", "retry"}}},
+				Groups: []history.Group{{Name: "g", Topics: []string{"t"}}},
 			}})
 		} else if words := strings.Fields(line); len(words) > 0 {
 			scripts[len(scripts)-1].take(words[0], words[1:])
@@ -85,6 +85,9 @@ func (s *script) take(verb string, words []string) {
 		seconds, _ := strconv.Atoi(bare[0])
 		s.now += int64(seconds) * 1e9
 	case "log":
+		if fields["topic"] == "retry" {
+			s.header.Groups[0].Topics = []string{"t", "retry"}
+		}
 		s.log(cmp.Or[any](fields["topic"], "t"), strings.Split(strings.Join(bare, " "), "/"))
 	default:
 		if len(bare) > 0 {
@@ -200,6 +203,21 @@ func TestAnomalies(t *testing.T) {
 func TestAPassIsEarned(t *testing.T) {
 	for _, s := range readScripts(t, "testdata/earned.txt") {
 		t.Run(s.name, s.run)
+	}
+}
+
+func TestAContradictionIsBadInput(t *testing.T) {
+	const send = `{"type":"send","client":"p","topic":"t","id":1,"txn":1}` + "\n"
+	for want, lines := range map[string]string{
+		"id of its own":       send + send,
+		"no earlier event":    `{"type":"sent","id":1,"outcome":"ok"}`,
+		"two clients send":    send + `{"type":"send","client":"q","topic":"t","id":2,"txn":1}`,
+		"only asked to abort": `{"type":"txn-abort","client":"p","txn":1}` + "\n" + `{"type":"txn-end","client":"p","txn":1,"outcome":"ok"}`,
+	} {
+		_, err := tryBytes([]byte(`{"version":1,"claim":{"delivery":"at-least-once","order":"key"}}`+"\n"+lines), Options{}, allChecks())
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }
 

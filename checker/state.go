@@ -43,8 +43,6 @@ func (q *inquiry) sinkState() {
 			return !said || drained < q.Partitions[partition].End || !q.Log.Complete(q.Partitions[partition].Topic)
 		})
 		switch {
-		case g.Sink != ledgerSink && g.Sink != statusSink:
-			q.doubt("the sink of %s is %q, and only %s and %s can be judged", g.Name, g.Sink, ledgerSink, statusSink)
 		case !unfinished:
 			q.compareState(g)
 		case q.policy.forbids(anomaly.WrongState, false):

@@ -26,7 +26,7 @@ func (q *inquiry) isolation() {
 		if !q.Aborted(record) && (len(q.Txns) == 1 || q.Imported() && (in != &q.Polls || in.Txn.At(row) == 0 || in.Txn.At(row) != q.Sends.Txn.At(record))) {
 			return
 		}
-		txn, kind, fault := q.TxnOf(record), anomaly.AbortedRead, "its transaction was aborted"
+		txn, kind, fault, excused := q.TxnOf(record), anomaly.AbortedRead, "its transaction was aborted", false
 		switch {
 		case q.Outcome(record) == history.Fail:
 			fault = "its send failed"
@@ -37,11 +37,13 @@ func (q *inquiry) isolation() {
 			kind, fault = anomaly.UncommittedRead, "that was by its own transaction"
 		case !q.Imported() && in.Position.At(row) < txn.Commit:
 			kind, fault = anomaly.UncommittedRead, "its transaction's commit had not been invoked"
+		case txn.Fate == history.Fail: // or it committed and was lost, if the claim allows that
+			fault, excused = "the final read shows that its transaction did not commit", !q.policy.forbids(anomaly.LostWrite, false)
 		default:
 			return
 		}
 		if noted.Add(record) {
-			q.note(kind, false, func() clue {
+			q.note(kind, excused, func() clue {
 				return clue{
 					summary: fmt.Sprintf("%s was read at %s, although %s", q.label(record), q.where(in, row), fault),
 					time:    in.Time.At(row), roles: []role{sighted(in, row)},

@@ -1,10 +1,12 @@
 package checker
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
 	"github.com/ordeal-harness/ordeal/history"
 )
 
@@ -31,7 +33,8 @@ func (t *trial) conclude(result *Result, inquiries []*inquiry) {
 		needed := slices.ContainsFunc(q.finds, func(kind anomaly.Kind) bool { return t.policy.forbids(kind, false) })
 		// Where there is another reason, it is the cause of this one.
 		if needed && q.examined == 0 && q.notApplicable == "" && len(reasons) == 0 {
-			reasons = append(reasons, fmt.Sprintf("the claim needs the %s check, which found nothing to examine", q.name))
+			reasons = append(reasons, fmt.Sprintf("the claim needs the %s check, which found no %s to examine", q.name,
+				cmp.Or(map[string]string{"poll-order": "poll", "key-order": "processed record that has a key"}[q.name], "record")))
 		}
 	}
 	result.Reasons = reasons[:min(len(reasons), maxReasons)]
@@ -64,7 +67,9 @@ func (t *trial) doubtRun(result *Result) (reasons []string) {
 			}
 		}
 	}
-	if t.Truncated || !ended {
+	if t.Truncated {
+		say("the history is cut short")
+	} else if !ended {
 		say("the history is cut short: it does not reach the phase %q", history.PhaseEnd)
 	}
 	if result.Counts.Acked == 0 {
@@ -99,12 +104,17 @@ func (t *trial) doubtReaders() (reasons []string) {
 			}
 		}
 	}
+	unknown := func(topic string) bool {
+		return !slices.ContainsFunc(t.Partitions, func(p facts.Partition) bool { return t.Text(p.Topic) == topic })
+	}
 	for _, g := range t.Groups {
 		switch {
 		case !g.Declared:
 			reasons = append(reasons, fmt.Sprintf("the header does not list the group %s, so what it owes is not known", g.Name))
-		case len(g.Owed) == 0:
-			reasons = append(reasons, fmt.Sprintf("the history has none of the topics that the group %s owes", g.Name))
+		case len(g.Topics) == 0 || slices.ContainsFunc(g.Topics, unknown):
+			reasons = append(reasons, fmt.Sprintf("the group %s owes the topics %q, and the history does not have them all", g.Name, g.Topics))
+		case g.Sink == "" && len(g.State) > 0 && t.policy.forbids(anomaly.WrongState, false):
+			reasons = append(reasons, fmt.Sprintf("the group %s has a state, and the header does not say of which sink", g.Name))
 		case len(g.Firsts) == 0:
 			reasons = append(reasons, fmt.Sprintf("the group %s processed nothing", g.Name))
 		}

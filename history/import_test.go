@@ -53,8 +53,8 @@ func TestVerifiableClients(t *testing.T) {
 	silent := without(consumer, "record_data")
 	for want, files := range map[string][]string{
 		"6 send, 6 sent, 6 poll, 0 problem, 1 phase": {consumer, producer},
-		"6 send, 5 sent, 6 poll, 0 problem, 1 phase": {without(without(producer, `"value":"5"`), "shutdown"), consumer},
-		"5 send, 5 sent, 6 poll, 0 problem, 1 phase": {without(producer, `"value":"5"`), consumer},
+		"6 send, 5 sent, 6 poll, 0 problem, 1 phase": {without(without(without(producer, `"value":"5"`), "shutdown"), "tool_data"), consumer},
+		"5 send, 5 sent, 6 poll, 1 problem, 1 phase": {without(producer, `"value":"5"`), consumer},
 		"6 send, 6 sent, 0 poll, 1 problem, 1 phase": {producer, silent},
 		"6 send, 6 sent, 6 poll, 0 problem, 0 phase": {producer, consumer[:len(consumer)-5]},
 		"ran without --verbose":                      {producer, consumer, silent},

@@ -54,7 +54,7 @@ func (j *jepsen) client(op *operation, outcome Outcome) (err error) {
 	}
 	p := *slot
 	switch f := string(op.f.Text()); {
-	case f == ":send" || f == ":poll" || f == ":txn":
+	case f == ":send" || f == ":poll" || f == ":txn" || op.value.At(0).At(0).Is(":send"):
 		if j.kafka = true; outcome == 0 {
 			err = j.invoke(p, op.value)
 		} else {

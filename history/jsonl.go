@@ -49,7 +49,11 @@ func parseHeaderLine(line []byte) (Header, error) {
 	}
 	strict := json.NewDecoder(bytes.NewReader(line))
 	strict.DisallowUnknownFields()
-	if err := strict.Decode(&h); err != nil {
+	err := strict.Decode(&h)
+	if wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
+		return h, fmt.Errorf("the header's %q cannot be a %s; `ordeal history export` of any run shows its form", wrong.Field, wrong.Value)
+	}
+	if err != nil {
 		return h, fmt.Errorf("not the header of a history (%s); JSON Lines begin with a line such as %s",
 			strings.TrimPrefix(err.Error(), "json: "), example)
 	}

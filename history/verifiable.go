@@ -68,7 +68,7 @@ func (v verifiableValue) split() (prefix verifiableValue, counter int64, err err
 type verifiableLine struct {
 	Name, Topic, Message string
 	Key, Value           *string
-	Timestamp            int64
+	Timestamp, Acked     int64
 	Partition            *int32
 	Offset               *int64
 	Partitions           []struct {
@@ -83,6 +83,7 @@ type verifiableFile struct {
 	name   Name
 	now    time.Duration
 	polled bool
+	acked  int64
 	// prefix is that of its values, if it is a producer that has not shut down.
 	prefix *verifiableValue
 }
@@ -134,7 +135,7 @@ func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
 	case "producer_send_error":
 		return v.sent(file, line, Event{Time: e.Time, Outcome: Unknown, Partition: NoPartition, Offset: NoOffset, Text: v.out.name(clip([]byte(line.Message)))})
 	case "producer_send_success":
-		if placed {
+		if file.acked++; placed {
 			return v.sent(file, line, Event{Time: e.Time, Outcome: OK, Partition: e.Partition, Offset: e.Offset})
 		}
 	case "record_data":
@@ -158,6 +159,12 @@ func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
 		return nil
 	case "startup_complete": // a file may hold several runs of a consumer
 		v.events = append(v.events, Event{Type: Crash, Time: e.Time, Client: file.name})
+		return nil
+	case "tool_data":
+		if line.Acked > file.acked {
+			v.events = append(v.events, Event{Type: Problem, Time: e.Time, Text: v.out.name(
+				fmt.Sprintf("%s counts %d acknowledgements, and only %d of its lines show one", file.label, line.Acked, file.acked))})
+		}
 		return nil
 	case "shutdown_complete":
 		file.prefix = nil

@@ -74,7 +74,7 @@ func steps(r *checker.Result, x *cause.Explanation) (all []step) {
 		if record.Processed == nil {
 			add(record.Polled, "record", "%s polls record %d", record.Consumer, record.ID)
 		}
-		add(record.Processed, "record", "%s processes record %d", record.Consumer, record.ID)
+		add(record.Processed, "record", "%s processes record %d, from offset %d", record.Consumer, record.ID, record.Offset)
 	}
 	// What takes a record away comes after the last that was seen of it.
 	awaited := map[string]func(checker.Change) bool{

@@ -88,7 +88,11 @@ func (s *screen) run(v runView) {
 	s.field("records", v.Records)
 	s.field("speed", v.Speed)
 	s.field("faults", faults...)
-	s.field("broke", broke...)
+	if v.Badge == verdictBadge(checker.Violation) {
+		s.field("broke", broke...)
+	} else {
+		s.field("found", broke...)
+	}
 	s.field("example", v.firstExample())
 	if v.Story != nil {
 		s.field("cause", v.Story.Cause)

@@ -36,7 +36,7 @@ var kinds = [Count]struct{ name, meaning string }{
 	Unseen:          {"unseen", "A write was acknowledged and never read, but no read proves it gone."},
 	DuplicateWrite:  {"duplicate-write", "One record stands at two offsets."},
 	Phantom:         {"phantom", "A record was read that was never sent, was altered, or is in the wrong topic."},
-	OffsetConflict:  {"offset-conflict", "Two records were seen at one offset."},
+	OffsetConflict:  {"offset-conflict", "Two records were seen at one offset, or a record left its offset for another."},
 	WriteReorder:    {"write-reorder", "A partition holds one producer's records out of their order."},
 	KeySplit:        {"key-split", "One key is in several partitions, so its order rests on luck."},
 	PollSkip:        {"poll-skip", "A consumer passed over a readable record, with no seek, abort or reassignment to explain it."},

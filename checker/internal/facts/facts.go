@@ -29,7 +29,7 @@ type Facts struct {
 	Ends Ends
 	// Polls and Processes are those events. Entries is what the log is made of.
 	Polls, Processes, Entries Sightings
-	// Altered lists the sightings whose checksum or topic is not the Send's.
+	// Altered lists the sightings that do not match their Send.
 	Altered []Alteration
 	// Jumps lists the polls that did not directly follow their consumer's last in that partition.
 	Jumps []Jump
@@ -96,6 +96,8 @@ type Alteration struct {
 	In         *Sightings
 	Row        int
 	WrongTopic bool
+	// Early says that it stands before its Send.
+	Early bool
 }
 
 // Jump is a row of Polls that is not the next offset. From is the row that it is measured against:
@@ -110,6 +112,8 @@ type Txn struct {
 	// Told is what the client was told, if anything. Fate adds what the log settles.
 	Told, Fate   history.Outcome
 	abortInvoked bool
+	// sender is the client of its sends, plus one.
+	sender history.Name
 }
 
 // Partition is a partition of a topic.

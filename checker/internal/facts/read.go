@@ -39,7 +39,6 @@ type stranger struct {
 	in    *Sightings
 	row   int
 	id    uint64
-	sum   uint32
 	topic history.Name
 }
 
@@ -108,7 +107,7 @@ func (r *reader) add(e *history.Event) error {
 		partition := r.sight(&r.Entries, e)
 		r.Partitions[partition].Final = true
 	case history.TxnCommit, history.TxnAbort, history.TxnEnd:
-		r.stepTxn(e)
+		return r.stepTxn(e)
 	default:
 		r.other(e)
 	}
@@ -129,6 +128,13 @@ func (r *reader) send(e *history.Event) error {
 		if source = r.ids.Find(e.Source); source < 0 {
 			return fmt.Errorf("record %d derives from record %d, which no earlier send has", e.ID, e.Source)
 		}
+	}
+	if index := r.txn(e.Txn); index > 0 {
+		txn := &r.Txns[index]
+		if txn.sender != 0 && txn.sender != e.Client+1 {
+			return fmt.Errorf("two clients send in transaction %d; each transaction needs a number of its own in the whole history", e.Txn)
+		}
+		txn.sender = e.Client + 1
 	}
 	r.addRecord(e, source)
 	r.Sent++
@@ -187,7 +193,7 @@ func (r *reader) sight(in *Sightings, e *history.Event) int {
 	if record >= 0 {
 		r.compare(in, in.Len(), record, e.Sum, e.Topic)
 	} else {
-		r.strangers = append(r.strangers, stranger{in, in.Len(), e.ID, e.Sum, e.Topic})
+		r.strangers = append(r.strangers, stranger{in, in.Len(), e.ID, e.Topic})
 		in.late = append(in.late, 0)
 		record = -len(in.late)
 	}
@@ -202,7 +208,7 @@ func (r *reader) sight(in *Sightings, e *history.Event) int {
 func (r *reader) compare(in *Sightings, row, record int, sum uint32, topic history.Name) {
 	sent, wrongTopic := r.Sends.Sum.At(record), r.Sends.Topic.At(record) != int64(topic)
 	if wrongTopic || sum != 0 && sent != 0 && sent != int64(sum) {
-		r.Altered = append(r.Altered, Alteration{in, row, wrongTopic})
+		r.Altered = append(r.Altered, Alteration{In: in, Row: row, WrongTopic: wrongTopic})
 	}
 }
 
@@ -213,7 +219,7 @@ func (r *reader) meetStrangers() {
 		if record < 0 {
 			record = r.addRecord(&history.Event{ID: s.id, Topic: s.topic}, -1)
 		} else if record < r.Sent {
-			r.compare(s.in, s.row, record, s.sum, s.topic)
+			r.Altered = append(r.Altered, Alteration{In: s.in, Row: s.row, Early: true})
 		}
 		s.in.late[-s.in.record.Int(s.row)-1] = int32(record)
 	}

@@ -1,6 +1,10 @@
 package facts
 
-import "github.com/ordeal-harness/ordeal/history"
+import (
+	"fmt"
+
+	"github.com/ordeal-harness/ordeal/history"
+)
 
 // txn returns a transaction's index, which is 0 for none.
 func (r *reader) txn(id uint64) int {
@@ -14,7 +18,7 @@ func (r *reader) txn(id uint64) int {
 	return index + 1
 }
 
-func (r *reader) stepTxn(e *history.Event) {
+func (r *reader) stepTxn(e *history.Event) error {
 	index := r.txn(e.Txn)
 	txn := &r.Txns[index]
 	switch e.Type {
@@ -23,11 +27,15 @@ func (r *reader) stepTxn(e *history.Event) {
 	case history.TxnAbort:
 		txn.abortInvoked = true
 	default:
+		if e.Outcome == history.OK && txn.abortInvoked && txn.Commit == Never {
+			return fmt.Errorf(`transaction %d was only asked to abort, and ends "ok", which means committed; an abort ends "fail"`, e.Txn)
+		}
 		txn.End, txn.EndTime, txn.Told = r.position, r.now, e.Outcome
 		if e.Outcome == history.OK {
 			txn.Commit, r.moved = min(txn.Commit, r.position), r.now
 		}
 	}
+	return nil
 }
 
 // settleTxns gives each transaction its fate. One whose commit got no answer has committed if the

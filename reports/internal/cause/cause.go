@@ -51,6 +51,9 @@ func Explain(r *checker.Result) *Explanation {
 	for _, example := range first.Examples {
 		if found := (evidence{r, example}).explain(first.Kind); found != nil {
 			found.Kind, found.Example, found.Proven = first.Kind, example, true
+			if group := (evidence{r, example}).consumer("name"); len(r.Price.Groups) > 1 && group != "" && found.aboutConsumers() {
+				found.Advice = "In the group " + group + ": " + strings.ToLower(found.Advice[:1]) + found.Advice[1:]
+			}
 			return found
 		}
 	}
@@ -95,6 +98,10 @@ func because(format string, args ...any) *Explanation {
 func (x *Explanation) then(advice string, fix ...string) *Explanation {
 	x.Advice, x.Fix = advice, fix
 	return x
+}
+
+func (x *Explanation) aboutConsumers() bool {
+	return slices.ContainsFunc(x.Fix, func(line string) bool { return line == inConsumer || strings.HasPrefix(line, "consumers:") })
 }
 
 // The headings of a fix's lines.

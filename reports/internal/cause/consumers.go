@@ -71,13 +71,13 @@ func (e evidence) lostDelivery(r checker.Record) *Explanation {
 	switch {
 	case r.Polled == nil && e.consumer("auto.offset.reset") == "latest":
 		return because("A consumer took the partition with no stored offset, and auto.offset.reset=latest made it start after records that were waiting.").
-			then("Start at the earliest offset, and commit.", inConsumer, "auto.offset.reset=earliest")
+			then("Start at the earliest offset.", inConsumer, "auto.offset.reset=earliest")
 	case r.Polled == nil:
 	case e.consumer("on-failure") == "skip" && len(e.firings(at(r.Sent), at(r.Polled)+1, "sink-outage", "poison")) > 0:
 		return because("The consumer is set to skip a record that fails, and records failed.").
 			then("Pause the partition, and try again or take a correction.", inScenario, "consumers: {on-failure: replay}")
 	case fate != "" && commit == "auto":
-		return because("Auto-commit stored the offsets of records that were polled and not yet processed; then %s %s, and the next owner started after them.", r.Consumer, fate).
+		return because("Auto-commit stored the offsets of records that were polled and still waited to be processed; then %s %s, and the next owner started after them.", r.Consumer, fate).
 			then("Turn auto-commit off, and commit only what has been processed.", afterwards...)
 	case fate != "" && commit == "before-processing":
 		return because("%s committed records before it processed them, and then %s.", r.Consumer, fate).
@@ -95,6 +95,9 @@ func (e evidence) redelivery(first, again checker.Record) *Explanation {
 		return because("%s wrote its output and did not commit its input, so %s wrote the output again.", first.Producer, again.Producer).
 			then("Commit the offsets in one transaction with the outputs.", transactional...)
 	case first.ID != again.ID:
+	case fate == "" && first.Consumer == again.Consumer && e.consumer("rewind.records") != "" && e.consumer("output") != "":
+		return because("%s sought back on purpose, and wrote its outputs again.", first.Consumer).
+			then("Do not rewind a group that writes outputs.")
 	case fate == "" && first.Consumer == again.Consumer && e.consumer("rewind.records") != "":
 		return because("The consumer sought back on purpose, and its sink applied the records again.").
 			then("Have the sink drop the ids that it has seen.", inScenario, "consumers: {deduplicate: true}")
@@ -103,6 +106,9 @@ func (e evidence) redelivery(first, again checker.Record) *Explanation {
 		return because("The sink does not check offsets, so it took a record from both its former and its present owner.").
 			then("Have the sink refuse an offset below the one that it has stored.", inScenario, "consumers: {unfenced: false}")
 	case slices.Contains([]string{"", "in-sink", "transactional"}, e.consumer("commit")):
+	case e.Claim.Delivery == "at-most-once":
+		return because("%s processed records and %s with their offsets uncommitted (commit: %s), so %s processed them again.", first.Consumer, fate, e.consumer("commit"), again.Consumer).
+			then("Commit before processing.", inScenario, "consumers: {commit: before-processing}")
 	case e.consumer("output") != "":
 		return because("%s wrote its outputs and %s before it had committed, so %s wrote them again.", first.Consumer, fate, again.Consumer).
 			then("Commit the offsets in one transaction with the outputs.", transactional...)

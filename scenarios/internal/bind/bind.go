@@ -67,7 +67,7 @@ func (b binder) section(v reflect.Value, t *shape.Type, n *tree.Node, path strin
 		}
 		at := shape.Join(path, f.Key)
 		if f.Required && p.Value.Empty() {
-			return mistake(p.Line, at, "is required; give %s", wanted(f.Type))
+			return mistake(p.Line, at, "is required, and cannot be empty; give %s", wanted(f.Type))
 		}
 		if err := b.field(v.FieldByIndex(f.Index), f, p, at); err != nil {
 			return err
