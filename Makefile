@@ -17,8 +17,8 @@ test:
 	@.ci/test
 
 lint:
-	golangci-lint run
-	go vet ./...
+	CGO_ENABLED=0 golangci-lint run
+	CGO_ENABLED=0 go vet ./...
 
 fuzz:
 	@set -e; for file in $$(grep -rl --include='*_test.go' '^func Fuzz' .); do \
