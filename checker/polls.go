@@ -76,27 +76,29 @@ func (t *trial) readable(record, partition int) bool {
 
 // restOfPoll holds what one poll returned from some row on.
 type restOfPoll struct {
-	client, op int64
-	// places holds partitions and offsets. It is nil before the first look.
-	places map[[2]int64]bool
+	client int64
+	// end is the row after those that it covers. rows holds the last of each partition and offset.
+	end  int
+	rows map[[2]int64]int
 }
 
 // has says whether the poll that a row belongs to returned an offset of its partition later on.
+// The rows that it is asked about never go back.
 func (r *restOfPoll) has(t *trial, row int, offset int64) bool {
 	polls := &t.Polls
-	if client, op := polls.Client.At(row), polls.Op.At(row); r.places == nil || client != r.client || op != r.op {
-		*r = restOfPoll{client, op, map[[2]int64]bool{}}
+	if client, op := polls.Client.At(row), polls.Op.At(row); row >= r.end || client != r.client {
+		*r = restOfPoll{client, row, map[[2]int64]int{}}
 		// Other consumers' polls may be recorded in between, but not without end.
 		const maxBetween = 1 << 14
-		for at, between := row, 0; at < polls.Len() && between < maxBetween; at++ {
-			if polls.Client.At(at) != client {
+		for between := 0; r.end < polls.Len() && between < maxBetween; r.end++ {
+			if polls.Client.At(r.end) != client {
 				between++
-			} else if polls.Op.At(at) != op {
+			} else if polls.Op.At(r.end) != op {
 				break
 			} else {
-				r.places[[2]int64{polls.Partition.At(at), polls.Offset.At(at)}] = true
+				r.rows[[2]int64{polls.Partition.At(r.end), polls.Offset.At(r.end)}] = r.end
 			}
 		}
 	}
-	return r.places[[2]int64{polls.Partition.At(row), offset}]
+	return r.rows[[2]int64{polls.Partition.At(row), offset}] > row
 }

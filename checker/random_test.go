@@ -28,7 +28,7 @@ func agree(t *testing.T, seed int, m *model) *Result {
 		got[a.Kind] += a.Count
 	}
 	if want := referenceCounts(m.header, m.events); !maps.Equal(got, want) {
-		t.Fatalf("seed %d:\nchecker   %v\nreference %v", seed, got, want)
+		t.Errorf("seed %d:\nchecker   %v\nreference %v", seed, got, want)
 	}
 	return result
 }

@@ -97,7 +97,8 @@ func (s *session) run(broker net.Conn) {
 		s.deliverLate(broker, late)
 	}
 	_ = broker.Close()
-	for range s.arrivals { // emptying the queue lets the reader see the closed connection
+	for open := true; open; {
+		_, open = <-s.arrivals // emptying the queue lets the reader see the closed connection
 	}
 	reader.Wait()
 }
