@@ -164,7 +164,9 @@ func referenceCounts(h history.Header, events []history.Event) map[string]int64 
 	for i, e := range events {
 		r.by[0], r.by[e.Type] = append(r.by[0], at{e, i}), append(r.by[e.Type], at{e, i})
 	}
-	for _, p := range slices.Concat(r.partitions(mainTopic), r.partitions(outTopic)) {
+	partitions := slices.Concat(r.partitions(mainTopic), r.partitions(outTopic))
+	slices.SortFunc(partitions, func(a, b at) int { return a.i - b.i })
+	for _, p := range partitions {
 		from, entries := history.Poll, []at(nil)
 		if r.final(p) {
 			from = history.Read
@@ -230,7 +232,7 @@ func (r *reference) writes() {
 	}
 	count(r, "offset-conflict", placed, func(a at) ([3]int64, bool) {
 		here := func(b at) bool { return samePartition(a, b) && a.Offset == b.Offset }
-		moved := r.completeBefore(a.Topic, 0) && !some(r.log, here) && some(r.log, withID(a.ID))
+		moved := !some(r.log, here) && some(r.log, withID(a.ID)) && r.completeBefore(a.Topic, 0)
 		return [3]int64{int64(a.Topic), int64(a.Partition), a.Offset}, moved || some(placed, func(b at) bool { return here(b) && a.ID != b.ID })
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
 	"time"
 
@@ -31,19 +32,23 @@ func plainInDocker(ctx context.Context, dir string) (_ time.Duration, err error)
 	run, labels := engine.NewRun()
 	defer func() { err = errors.Join(err, e.RemoveRun(ctx, run)) }()
 	bridge := "ordeal-" + run
-	if _, err := e.NetworkCreate(ctx, bridge, network.CreateOptions{
-		Labels: labels, Options: map[string]string{"com.docker.network.bridge.enable_ip_masquerade": "false"},
-	}); err != nil {
+	subnet, err := createBridge(ctx, e, bridge, labels)
+	if err != nil {
 		return 0, err
 	}
 	name := func(node int) string { return fmt.Sprint(bridge, "-", node) }
+	addressOf := func(node int) string {
+		address := subnet.Addr().As4()
+		address[3] += byte(10 + node)
+		return netip.AddrFrom4(address).String()
+	}
 	return plainStart(ctx, dir, ground{
 		listeners: func(node int, addresses []string) string {
-			voters := "controller.quorum.voters=0@" + name(0) + ":9093\n"
+			voters := "controller.quorum.voters=0@" + addressOf(0) + ":9093\n"
 			if node == 0 {
-				return voters + "listeners=CONTROLLER://" + name(0) + ":9093\n"
+				return voters + "listeners=CONTROLLER://" + addressOf(0) + ":9093\n"
 			}
-			return voters + fmt.Sprintf("listeners=CLIENT://:9092,PLAINTEXT://:9093\nadvertised.listeners=CLIENT://%s,PLAINTEXT://%s:9093\n", addresses[node], name(node)) +
+			return voters + fmt.Sprintf("listeners=CLIENT://:9092,PLAINTEXT://:9093\nadvertised.listeners=CLIENT://%s,PLAINTEXT://%s:9093\n", addresses[node], addressOf(node)) +
 				"listener.security.protocol.map=CLIENT:PLAINTEXT,PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT\n"
 		},
 		java: func(ctx context.Context, node int, address, dir string, args ...string) error {
@@ -52,16 +57,38 @@ func plainInDocker(ctx context.Context, dir string) (_ time.Duration, err error)
 				Hostname: name(node), User: fmt.Sprint(os.Getuid()),
 			}
 			host, called := &container.HostConfig{NetworkMode: "none", Binds: []string{dir + ":" + dir}, DNS: []string{"127.0.0.1"}}, name(node)+"-format"
+			var joins network.NetworkingConfig
 			if host.ExtraHosts = []string{name(node) + ":127.0.0.1"}; args[0] == "kafka.Kafka" {
 				ip, port, _ := net.SplitHostPort(address)
 				config.ExposedPorts, host.PortBindings = nat.PortSet{"9092/tcp": {}}, nat.PortMap{"9092/tcp": {{HostIP: ip, HostPort: port}}}
 				host.NetworkMode, host.ExtraHosts, called = container.NetworkMode(bridge), nil, name(node)
+				joins.EndpointsConfig = map[string]*network.EndpointSettings{bridge: {IPAMConfig: &network.EndpointIPAMConfig{IPv4Address: addressOf(node)}}}
 			}
-			id, err := e.Create(ctx, called, config, host)
+			creating, cancel := engine.Finishing(ctx)
+			defer cancel()
+			created, err := e.ContainerCreate(creating, config, host, &joins, nil, called)
 			if err != nil {
 				return err
 			}
-			return e.Complete(ctx, id)
+			return e.Complete(ctx, created.ID)
 		},
 	})
+}
+
+// createBridge makes a network on which addresses can be chosen. Docker allows that only in a subnet
+// that was asked for, so a first network finds a free one.
+func createBridge(ctx context.Context, e *engine.Engine, name string, labels map[string]string) (netip.Prefix, error) {
+	options := network.CreateOptions{Labels: labels, Options: map[string]string{"com.docker.network.bridge.enable_ip_masquerade": "false"}}
+	if _, err := e.NetworkCreate(ctx, name, options); err != nil {
+		return netip.Prefix{}, err
+	}
+	first, err := e.NetworkInspect(ctx, name, network.InspectOptions{})
+	if err = errors.Join(err, e.NetworkRemove(ctx, name)); err != nil || len(first.IPAM.Config) == 0 {
+		return netip.Prefix{}, errors.Join(errors.New("find a free subnet"), err)
+	}
+	options.IPAM = &network.IPAM{Config: []network.IPAMConfig{{Subnet: first.IPAM.Config[0].Subnet}}}
+	if _, err := e.NetworkCreate(ctx, name, options); err != nil {
+		return netip.Prefix{}, err
+	}
+	return netip.ParsePrefix(first.IPAM.Config[0].Subnet)
 }
