@@ -122,6 +122,7 @@ func (o outside) fire(setup Setup, faults ...Fault) func() []history.Event {
 		if faults[i].At == nil {
 			faults[i].At = new(time.Duration)
 		}
+		setup.Duration = max(setup.Duration, *faults[i].At+1)
 	}
 	plan, err := NewPlan(faults, setup, o.cluster.Host(), 1)
 	if err = errors.Join(err, Validate(faults, setup)); err != nil {
@@ -218,8 +219,8 @@ func TestEveryFaultOnRealKafka(t *testing.T) {
 		{
 			name: "a split outlives a restart and the healing of another",
 			faults: []Fault{
-				{Kind: "isolate", Target: "3", From: "brokers", For: 20 * second}, {Kind: "isolate", Target: "3", From: "brokers", For: second},
-				{Kind: "kill", Target: "3", At: new(second), For: second},
+				{Kind: "isolate", Target: "3", From: "brokers", For: 25 * second}, {Kind: "isolate", Target: "3", From: "brokers", For: 3 * second},
+				{Kind: "kill", Target: "3", At: new(4 * second), For: second},
 			},
 			during: func(o outside) bool {
 				o.see("the kill", func() bool { return o.ping(3, true) != nil })
@@ -231,7 +232,7 @@ func TestEveryFaultOnRealKafka(t *testing.T) {
 	} {
 		t.Run(cmp.Or(test.name, test.faults[0].Kind), func(t *testing.T) {
 			o := outside{t, c, fmt.Sprint("t", i)}
-			setup := Setup{Cluster: spec, Topic: clusters.Topic{Partitions: 1, Replicas: test.replicas}, Duration: 1001 * time.Millisecond, Cannot: func(string) string { return "" }}
+			setup := Setup{Cluster: spec, Topic: clusters.Topic{Partitions: 1, Replicas: test.replicas}, Duration: second, Cannot: func(string) string { return "" }}
 			err := c.CreateTopics(t.Context(), []string{o.topic}, setup.Topic)
 			for range written {
 				err = errors.Join(err, o.write(1000, 10*second))

@@ -28,10 +28,15 @@ func chain(name string, hook *nftables.ChainHook) *nftables.Chain {
 	}
 }
 
-// linkChain gives each fault a chain of its own, so that healing one leaves the others.
+// linkChain gives each fault a chain of its own, so that healing one leaves the others. It counts
+// and marks its packets, and a later chain drops them: a drop here would hide them from the next
+// fault's counter.
 func linkChain(link Link) *nftables.Chain {
 	return chain(fmt.Sprintf("link%d", link.ID), nftables.ChainHookInput)
 }
+
+// doomed is the mark of a packet that is to be dropped.
+func doomed() []byte { return binaryutil.NativeEndian.PutUint32(0xdead) }
 
 func addressIn(offset uint32, prefix netip.Prefix) []expr.Any {
 	return []expr.Any{
@@ -42,7 +47,7 @@ func addressIn(offset uint32, prefix netip.Prefix) []expr.Any {
 }
 
 // confine drops whatever the node sends beyond its subnet, except replies to clients: some Docker
-// hosts forward a published port from an address outside the subnet.
+// hosts forward a published port from an address outside the subnet. It also drops what link faults mark.
 func confine(subnet netip.Prefix) error {
 	conn, err := nftables.New()
 	if err != nil {
@@ -59,6 +64,14 @@ func confine(subnet netip.Prefix) error {
 		&expr.Payload{DestRegister: 1, Base: expr.PayloadBaseTransportHeader, Offset: 0, Len: 2},
 		&expr.Cmp{Op: expr.CmpOpEq, Register: 1, Data: binaryutil.BigEndian.PutUint16(ClientPort)})
 	add(expr.VerdictDrop)
+
+	in := chain("doomed", nftables.ChainHookInput)
+	in.Priority = nftables.ChainPriorityRef(*nftables.ChainPriorityFilter + 1)
+	conn.AddRule(&nftables.Rule{Table: in.Table, Chain: conn.AddChain(in), Exprs: []expr.Any{
+		&expr.Meta{Key: expr.MetaKeyMARK, Register: 1},
+		&expr.Cmp{Op: expr.CmpOpEq, Register: 1, Data: doomed()},
+		&expr.Verdict{Kind: expr.VerdictDrop},
+	}})
 	return conn.Flush()
 }
 
@@ -77,7 +90,8 @@ func addDrop(link Link) error {
 				&expr.Byteorder{SourceRegister: 1, DestRegister: 1, Op: expr.ByteorderHton, Len: 4, Size: 4},
 				&expr.Cmp{Op: expr.CmpOpLt, Register: 1, Data: binaryutil.BigEndian.PutUint32(uint32(link.Loss))})
 		}
-		match = append(match, &expr.Counter{}, &expr.Verdict{Kind: expr.VerdictDrop})
+		match = append(match, &expr.Counter{},
+			&expr.Immediate{Register: 1, Data: doomed()}, &expr.Meta{Key: expr.MetaKeyMARK, SourceRegister: true, Register: 1})
 		conn.AddRule(&nftables.Rule{Table: in.Table, Chain: in, Exprs: match})
 	}
 	return conn.Flush()
