@@ -25,7 +25,6 @@ func (a *app) check() *cobra.Command {
 			"Several paths are the output of Kafka's VerifiableProducer and VerifiableConsumer, one process each.",
 		Example: "  ordeal check ordeal-runs/keyed-20260101-120000 --order total\n  ordeal check store/latest/history.edn --out report",
 		RunE: func(c *cobra.Command, paths []string) error {
-			useHugePages()
 			var result *checker.Result
 			if err := interruptible(c.Context(), func() (err error) {
 				result, err = run.Check(opts, paths...)
