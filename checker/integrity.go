@@ -65,7 +65,7 @@ func (q *inquiry) offsets() {
 	var odd []occupant
 	see := func(record, partition int, offset int64, in *facts.Sightings, row int) {
 		first := q.Log.First(record)
-		if offset >= 0 && (first < 0 || q.Entries.Offset.At(first) != offset || q.Entries.Partition.Int(first) != partition) {
+		if offset >= 0 && !q.Partitions[partition].Output && (first < 0 || q.Entries.Offset.At(first) != offset || q.Entries.Partition.Int(first) != partition) {
 			odd = append(odd, occupant{partition, offset, role{record, in, row}})
 		}
 	}

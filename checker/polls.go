@@ -2,8 +2,10 @@ package checker
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
 	"github.com/ordeal-harness/ordeal/history"
 )
 
@@ -16,6 +18,9 @@ func (q *inquiry) pollOrder() {
 	polls := &q.Polls
 	if q.examined = int64(polls.Len()); q.examined == 0 && !q.Imported() && q.Processes.Len() == 0 && len(q.Groups) == 0 {
 		q.notApplicable = "the workload has no consumer"
+	}
+	if q.examined == 0 && len(q.Groups) > 0 && !slices.ContainsFunc(q.Groups, func(g *facts.Group) bool { return g.Output == "" }) {
+		q.notApplicable = "an application's polls are not seen"
 	}
 	var rest restOfPoll
 	adjacent := q.adjacency()

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
 	"github.com/ordeal-harness/ordeal/clusters/internal/fleet"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+	"github.com/ordeal-harness/ordeal/internal/engine"
 )
 
 // dockerNodes is the Docker side of a Cluster.

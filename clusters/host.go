@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/embedded"
-	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/engine"
 )
 
 // The kinds of cluster.

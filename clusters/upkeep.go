@@ -7,9 +7,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
-	"github.com/ordeal-harness/ordeal/clusters/internal/fleet"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/owner"
 )
 
 // BuildImage makes an image of a Kafka version from Maven Central's jars and this machine's JDK,
@@ -57,7 +57,7 @@ func Clean(ctx context.Context, all, cache bool) (Cleaned, error) {
 		return cleaned, err
 	}
 	cleaned.Images, err = image.RemoveCached(ctx, e)
-	if dir, noCache := fleet.CacheDir(); noCache == nil {
+	if dir, noCache := owner.Cache(); noCache == nil {
 		err = errors.Join(err, os.RemoveAll(dir))
 	}
 	return cleaned, err

@@ -34,7 +34,7 @@ const (
 
 // Cluster says what a run ran on.
 type Cluster struct {
-	// Kind is "docker" or "embedded", or "imported" where another tool recorded the history.
+	// Kind is "docker", "embedded" or "external", or "imported" where another tool recorded the history.
 	Kind  string `json:"kind"`
 	Kafka string `json:"kafka,omitempty"`
 	Image string `json:"image,omitempty"`
@@ -60,6 +60,9 @@ type Group struct {
 	Sink string `json:"sink,omitempty"`
 	// Deduplicates says that the sink drops a record whose ID it has seen.
 	Deduplicates bool `json:"deduplicates,omitempty"`
+	// Output, if set, is the topic in which alone the group's work shows. The group has no polls, and
+	// each Process has the place of an output and the ID of its input.
+	Output string `json:"output,omitempty"`
 }
 
 // Fault is one planned fault, which may fire many times.

@@ -1,8 +1,12 @@
 package workloads
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -10,11 +14,12 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-// Config is the `producers` and `consumers` sections of a scenario. The zero Config is a safe
+// Config is the `producers`, `consumers` and `application` sections of a scenario. The zero Config is a safe
 // workload: keyed idempotent producers, and one group that commits after processing.
 type Config struct {
-	Producers Producers `yaml:"producers" doc:"The producers and their records."`
-	Consumers []Group   `yaml:"consumers" default:"[{}]" doc:"The consumer groups, at most 8. One group needs no list."`
+	Producers   Producers    `yaml:"producers" doc:"The producers and their records."`
+	Consumers   []Group      `yaml:"consumers" default:"[{}]" doc:"The consumer groups, at most 8. One group needs no list."`
+	Application *Application `yaml:"application" doc:"Your own program, in place of consumers."`
 }
 
 type (
@@ -22,6 +27,8 @@ type (
 	Producers = spec.Producers
 	// Group is one consumer group of the `consumers` section. Its fields' tags document them.
 	Group = spec.Group
+	// Application is the `application` section. Its fields' tags document them.
+	Application = spec.Application
 )
 
 // The application faults.
@@ -36,7 +43,17 @@ const (
 
 // Validate returns the first contradiction in c, as "PATH: what is wrong and what to do".
 func (c Config) Validate() error {
-	_, _, err := spec.Resolve(c.Producers, c.Consumers)
+	p, groups, err := spec.Resolve(c.Producers, c.Consumers)
+	if err != nil || c.Application == nil {
+		return err
+	}
+	switch _, usual, _ := spec.Resolve(Producers{}, nil); {
+	case !reflect.DeepEqual(groups, usual):
+		return errors.New("consumers: the application takes their place: leave them out")
+	case p.Client.Driven() || strings.HasPrefix(p.Partitioner, "by-") || p.OnAddPartitions == "drain":
+		return errors.New("producers: an application is fed by the built-in client, with no custom partitioner and no drain: leave those out")
+	}
+	_, err = c.Application.Resolve()
 	return err
 }
 
@@ -64,13 +81,27 @@ func (c Config) Fits(duration time.Duration, partitions int) error {
 // resolved is for methods that only describe c, and so have no use for Validate's error.
 func (c Config) resolved() (Producers, []Group) {
 	p, groups, _ := spec.Resolve(c.Producers, c.Consumers)
+	if c.Application != nil {
+		return p, nil
+	}
 	return p, groups
+}
+
+func (c Config) application() *Application {
+	if c.Application == nil {
+		return nil
+	}
+	resolved, _ := c.Application.Resolve()
+	return &resolved
 }
 
 // Topics returns the topics that must exist before Start: name, then those derived from it.
 func (c Config) Topics(name string) []string {
 	_, groups := c.resolved()
 	topics := []string{name}
+	if c.Application != nil {
+		topics = append(topics, spec.ApplicationTopic(name))
+	}
 	for _, g := range groups {
 		if topic := g.OutputTopic(name); topic != "" {
 			topics = append(topics, topic)
@@ -88,6 +119,10 @@ func (c Config) Topics(name string) []string {
 func (c Config) Describe(name string) (groups []history.Group, settings map[string]map[string]string) {
 	p, resolved := c.resolved()
 	settings = map[string]map[string]string{"producer": p.Settings()}
+	if a := c.application(); a != nil {
+		groups = []history.Group{{Name: spec.ApplicationGroup(name), Topics: []string{name}, Output: spec.ApplicationTopic(name)}}
+		settings["application"] = map[string]string{"program": cmp.Or(append([]string{a.Image}, a.Command...)...), "count": strconv.Itoa(a.Count)}
+	}
 	for i, g := range resolved {
 		described := history.Group{Name: g.ID(name), Topics: g.Topics(name), Deduplicates: g.Deduplicate}
 		if g.Sink != spec.None {
@@ -108,6 +143,9 @@ func (c Config) Describe(name string) (groups []history.Group, settings map[stri
 // that applies, it returns "".
 func (c Config) Cannot(kind string) string {
 	p, groups := c.resolved()
+	if c.Application != nil && (kind == sinkOutage || kind == poison) {
+		return "only consumers have a sink and a way to handle failures, and an application takes their place"
+	}
 	switch kind {
 	case crashConsumer, freezeConsumer, scaleConsumers, sinkOutage:
 		why := ""
@@ -124,7 +162,7 @@ func (c Config) Cannot(kind string) string {
 			}
 		}
 	case "group-coordinator":
-		if !slices.ContainsFunc(groups, coordinated) {
+		if c.Application == nil && !slices.ContainsFunc(groups, coordinated) {
 			return "no group joins or commits through a coordinator: change membership or commit"
 		}
 	case "transaction-coordinator":
@@ -135,13 +173,25 @@ func (c Config) Cannot(kind string) string {
 	return ""
 }
 
-// Unfit says why the workload cannot run on a version of Kafka, or returns "".
+// Unfit says why the workload cannot run with its clients on a version of Kafka, or returns "".
 func (c Config) Unfit(kafka string) string {
 	_, groups := c.resolved()
 	if strings.HasPrefix(kafka, "3.") && slices.ContainsFunc(groups, func(g Group) bool { return g.Config.Protocol == spec.NewProtocol }) {
 		return "group.protocol=consumer needs Kafka 4"
 	}
+	if err := c.unfitClients(); err != nil {
+		return err.Error()
+	}
 	return ""
+}
+
+func (c Config) unfitClients() error {
+	p, groups := c.resolved()
+	err := p.Unfit()
+	for _, g := range groups {
+		err = cmp.Or(err, g.Unfit())
+	}
+	return err
 }
 
 // immune says why a fault that is aimed at one group cannot hit g, or returns "".

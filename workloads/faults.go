@@ -26,7 +26,10 @@ func (l *Load) Break(ctx context.Context, kind string, to int, lasts time.Durati
 	case poison:
 		return l.poison(ctx, lasts)
 	}
-	open := slices.DeleteFunc(slices.Clone(l.groups), func(g *consume.Group) bool { return immune(g.Spec, kind) != "" })
+	open := slices.DeleteFunc(slices.Clone(l.readers), func(r reader) bool {
+		g, isGroup := r.(*consume.Group)
+		return isGroup && immune(g.Spec, kind) != ""
+	})
 	if len(open) == 0 {
 		return false, "no group can take this fault"
 	}
@@ -38,7 +41,9 @@ func (l *Load) Break(ctx context.Context, kind string, to int, lasts time.Durati
 	case scaleConsumers:
 		return g.Scale(ctx, to, lasts)
 	case sinkOutage:
-		return g.Outage(ctx, lasts)
+		if group, hasSink := g.(*consume.Group); hasSink {
+			return group.Outage(ctx, lasts)
+		}
 	}
 	return false, kind + " is not an application fault"
 }
@@ -78,7 +83,7 @@ func (l *Load) correct(ctx context.Context, bad record.Record) error {
 	correction, send := l.rig.Derive(bad, spec.ReplayTopic(l.env.Topic), h.Name(label), 1)
 	h.Record(send)
 	err = client.ProduceSync(ctx, correction).FirstErr()
-	h.Record(rig.Sent(h, correction, err, true))
+	h.Record(l.rig.Ended(correction, err, true))
 	return err
 }
 

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/application"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
 	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
 	"github.com/ordeal-harness/ordeal/workloads/internal/produce"
@@ -32,21 +34,44 @@ type Env struct {
 	CreateTopic func(ctx context.Context, topic string) error
 	Seed        int64
 	Duration    time.Duration
-	// Dir is the folder for the sinks' files.
+	// Dir is the folder for the sinks' files, and for the logs of child processes.
 	Dir     string
 	History *history.Writer
 	// Fail is told of a failure of the workload's own, such as a sink's full disk. The run must end.
 	Fail func(error)
 }
 
+// reader is a consumer group, or the user's application.
+type reader interface {
+	ID() string
+	Label() string
+	// Blind says that Positions knows a partition only after a record of it.
+	Blind() bool
+	Reads(topic string) bool
+	Joined() bool
+	Positions() map[consume.Place]int64
+	Idle() bool
+	Trouble() string
+	Hurry() (relax func())
+	Crash(ctx context.Context, down time.Duration) (landed bool, measured string)
+	Freeze(ctx context.Context, lasts time.Duration) (landed bool, measured string)
+	Scale(ctx context.Context, to int, lasts time.Duration) (landed bool, measured string)
+	Stop()
+	Conclude(ends map[consume.Place]int64) error
+	Close() error
+}
+
 // Load is a running workload.
 type Load struct {
-	env       Env
-	rig       *rig.Rig
-	spec      spec.Producers
-	producers *produce.Producers
-	groups    []*consume.Group
-	observer  *observe.Observer
+	env         Env
+	rig         *rig.Rig
+	spec        spec.Producers
+	producers   *produce.Producers
+	groups      []*consume.Group
+	application *application.Application
+	// readers holds the groups, or the application.
+	readers  []reader
+	observer *observe.Observer
 
 	cancel, killProducers, stopSampling context.CancelFunc
 	sampler                             sync.WaitGroup
@@ -55,13 +80,18 @@ type Load struct {
 // Start starts the consumers and the producers, and returns when every partition has an owner.
 // After an error nothing is left running.
 func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
-	producers, groups, err := spec.Resolve(c.Producers, c.Consumers)
+	if err := cmp.Or(c.Validate(), c.unfitClients()); err != nil {
+		return nil, err
+	}
+	producers, groups := c.resolved()
+	commands, err := c.drivers(ctx, func(string) {})
 	if err != nil {
 		return nil, err
 	}
 	l := &Load{env: env, spec: producers, rig: &rig.Rig{
 		Seeds: env.Seeds, Direct: env.Direct, Topic: env.Topic, Seed: env.Seed, Duration: env.Duration, History: env.History,
 		Entities: produce.Entities(producers, env.History), RecordSize: producers.RecordSize, Fail: env.Fail,
+		Application: c.application(), Drivers: commands, Dir: env.Dir,
 	}}
 	ctx, l.cancel = context.WithCancel(ctx)
 	if l.observer, err = observe.New(ctx, l.rig, c.Topics(env.Topic)); err != nil {
@@ -73,21 +103,15 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 			err = errors.Join(err, l.Close())
 		}
 	}()
-	var sampled []string
-	for _, g := range groups {
-		group, err := consume.Start(ctx, l.rig, g, env.Dir)
-		if err != nil {
-			return nil, err
-		}
-		if l.groups = append(l.groups, group); g.Commit != spec.InSink && g.Commit != spec.Never {
-			sampled = append(sampled, group.ID())
-		}
+	sampled, err := l.startReaders(ctx, groups)
+	if err != nil {
+		return nil, err
 	}
 	sampling, stopSampling := context.WithCancel(ctx)
 	producing, killProducers := context.WithCancel(ctx)
 	l.stopSampling, l.killProducers = stopSampling, killProducers
 	// A group that starts at the latest offset would miss what is sent while it forms.
-	if slices.ContainsFunc(groups, func(g Group) bool { return g.Config.OffsetReset == spec.Latest }) {
+	if slices.ContainsFunc(groups, func(g Group) bool { return g.Config.OffsetReset == spec.Latest && !g.Client.Driven() }) {
 		if err := l.awaitGroups(ctx); err != nil {
 			return nil, err
 		}
@@ -102,11 +126,41 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 	return l, nil
 }
 
+// startReaders returns the groups whose commits are all in the history, and so can be sampled.
+func (l *Load) startReaders(ctx context.Context, groups []Group) (sampled []string, err error) {
+	topic := l.env.Topic
+	for _, g := range groups {
+		if g.Client.Driven() && g.Commit != spec.Never && (g.Defaults == spec.Library || g.Config.OffsetReset == spec.Latest) {
+			if err := l.observer.Resume(ctx, g.ID(topic), g.InputTopic(topic)); err != nil {
+				return nil, err
+			}
+		}
+		group, err := consume.Start(ctx, l.rig, g)
+		if err != nil {
+			return nil, err
+		}
+		l.groups, l.readers = append(l.groups, group), append(l.readers, group)
+		if g.Commit != spec.InSink && g.Commit != spec.Never && !group.Blind() {
+			sampled = append(sampled, group.ID())
+		}
+	}
+	if l.rig.Application == nil {
+		return sampled, nil
+	}
+	if err := l.observer.Resume(ctx, spec.ApplicationGroup(topic), topic); err != nil {
+		return nil, err
+	}
+	if l.application, err = application.Start(ctx, l.observer); err == nil {
+		l.readers = append(l.readers, l.application)
+	}
+	return nil, err
+}
+
 func (l *Load) awaitGroups(ctx context.Context) error {
-	for _, g := range l.groups {
+	for _, g := range l.readers {
 		if !wait.Until(ctx, joinTimeout, func() bool {
-			if !g.Joined() {
-				return false
+			if joined := g.Joined(); !joined || g.Blind() {
+				return joined
 			}
 			places, err := l.observer.Places(ctx)
 			positions := g.Positions()
@@ -115,8 +169,10 @@ func (l *Load) awaitGroups(ctx context.Context) error {
 				return g.Reads(place.Topic) && !owned
 			})
 		}) {
-			return errors.Join(fmt.Errorf("the group %s did not form in %s%s", g.Spec.Name, joinTimeout, g.Trouble()), ctx.Err())
+			return errors.Join(fmt.Errorf("%s was not at work after %s%s", g.Label(), joinTimeout, g.Trouble()), ctx.Err())
 		}
+	}
+	for _, g := range l.groups {
 		if g.Spec.Config.Protocol == spec.NewProtocol {
 			if err := l.observer.UsesNewProtocol(ctx, g.ID()); err != nil {
 				return err
@@ -139,6 +195,9 @@ func (l *Load) Coordinated() (group, transactionalID string) {
 	if l.spec.Transactions != nil {
 		transactionalID = l.producers.TransactionalID(0)
 	}
+	if l.application != nil {
+		group = l.application.ID()
+	}
 	for _, g := range slices.Backward(l.groups) {
 		if coordinated(g.Spec) {
 			group = g.ID()
@@ -156,7 +215,7 @@ func (l *Load) Close() (err error) {
 	if l.producers != nil {
 		l.producers.Wait()
 	}
-	for _, g := range l.groups {
+	for _, g := range l.readers {
 		err = errors.Join(err, g.Close())
 	}
 	l.sampler.Wait()

@@ -8,12 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/ordeal-harness/ordeal/internal/owner"
 	"github.com/ordeal-harness/ordeal/internal/tool"
 )
 
-// FetchKafka copies the jars of one of Kafka's artifacts, and all that it needs, into a folder.
-//
-// It leaves resolution to Maven, so that the user's mirrors and credentials apply. Kafka's
+// FetchKafka is Fetch for one of Kafka's artifacts. Kafka's
 // own dependencies name no logging back end, and without one a failed start is silent.
 func FetchKafka(ctx context.Context, into, version, artifact string) error {
 	artifacts := [][3]string{{"org.apache.kafka", artifact, version}}
@@ -24,6 +23,12 @@ func FetchKafka(ctx context.Context, into, version, artifact string) error {
 			artifacts = append(artifacts, [3]string{"org.apache.logging.log4j", name, "2.25.4"})
 		}
 	}
+	return Fetch(ctx, into, artifacts...)
+}
+
+// Fetch copies the jars of artifacts (group, name and version), and all that they need, into a
+// folder. It leaves resolution to Maven, so that the user's mirrors and credentials apply.
+func Fetch(ctx context.Context, into string, artifacts ...[3]string) error {
 	var pom strings.Builder
 	pom.WriteString("<project><modelVersion>4.0.0</modelVersion><groupId>ordeal</groupId>" +
 		"<artifactId>image</artifactId><version>1</version><dependencies>")
@@ -31,7 +36,7 @@ func FetchKafka(ctx context.Context, into, version, artifact string) error {
 		fmt.Fprintf(&pom, "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>", a[0], a[1], a[2])
 	}
 	pom.WriteString("</dependencies></project>")
-	work, err := os.MkdirTemp("", "ordeal-maven-")
+	work, err := owner.Scratch()
 	if err != nil {
 		return err
 	}

@@ -124,6 +124,8 @@ type Partition struct {
 	End, EndPosition, Reached int64
 	// Final says that the final read took it on.
 	Final bool
+	// Output says that it belongs to a group's history.Group.Output.
+	Output bool
 }
 
 // Placed is an event with its position.

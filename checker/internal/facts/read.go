@@ -190,9 +190,11 @@ func (r *reader) sent(e *history.Event) error {
 // sight adds the columns that all sightings have, and returns the partition.
 func (r *reader) sight(in *Sightings, e *history.Event) int {
 	record, partition := r.ids.Find(e.ID), r.partition(e.Topic, e.Partition)
-	if record >= 0 {
+	switch {
+	case record >= 0 && in == &r.Processes && r.Partitions[partition].Output: // an output is another record than its input
+	case record >= 0:
 		r.compare(in, in.Len(), record, e.Sum, e.Topic)
-	} else {
+	default:
 		r.strangers = append(r.strangers, stranger{in, in.Len(), e.ID, e.Topic})
 		in.late = append(in.late, 0)
 		record = -len(in.late)
@@ -318,7 +320,10 @@ func (r *reader) partition(topic history.Name, id int32) int {
 	if !known {
 		index = len(r.Partitions)
 		r.partitions[place] = index
-		r.Partitions = append(r.Partitions, Partition{Topic: topic, ID: id, End: -1, Reached: -1})
+		output := slices.ContainsFunc(r.Header.Groups, func(g history.Group) bool {
+			return g.Output != "" && g.Output == r.Text(topic) && !slices.Contains(g.Topics, g.Output)
+		})
+		r.Partitions = append(r.Partitions, Partition{Topic: topic, ID: id, End: -1, Reached: -1, Output: output})
 	}
 	r.lastPlace, r.lastPartition = place, index
 	return index

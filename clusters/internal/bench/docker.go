@@ -14,8 +14,8 @@ import (
 	"github.com/docker/go-connections/nat"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+	"github.com/ordeal-harness/ordeal/internal/engine"
 )
 
 // plainInDocker is a plain start from the image that Ordeal's own start uses, on a bridge as that is.

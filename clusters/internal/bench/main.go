@@ -19,8 +19,8 @@ import (
 	"github.com/docker/docker/api/types/filters"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/engine"
 	"github.com/ordeal-harness/ordeal/internal/maven"
 	"github.com/ordeal-harness/ordeal/internal/wait"
 )

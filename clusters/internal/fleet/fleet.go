@@ -17,8 +17,8 @@ import (
 	"github.com/docker/docker/api/types/volume"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+	"github.com/ordeal-harness/ordeal/internal/engine"
 )
 
 // Config describes a fleet.

@@ -14,13 +14,8 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+	"github.com/ordeal-harness/ordeal/internal/owner"
 )
-
-// CacheDir is the folder for what a start can reuse.
-func CacheDir() (string, error) {
-	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "ordeal"), err
-}
 
 // bootstrapFiles returns what formatting puts in a controller's log folder, but for meta.properties.
 // That depends only on the image and the feature levels, so it is cached: the tool takes a JVM start.
@@ -31,7 +26,7 @@ func (f *Fleet) bootstrapFiles(ctx context.Context) (agent.Files, error) {
 	}
 	// These two settings let the tool choose levels that are otherwise hidden.
 	key := fmt.Sprint(f.config.Image.ID, features, f.config.Settings["unstable.feature.versions.enable"], f.config.Settings["unstable.api.versions.enable"])
-	dir, noCache := CacheDir()
+	dir, noCache := owner.Cache()
 	path := filepath.Join(dir, fmt.Sprintf("format-%x", sha256.Sum256([]byte(key))))
 	if noCache == nil {
 		if files := loadCached(path); files != nil {

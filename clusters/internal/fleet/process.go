@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
-	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+	"github.com/ordeal-harness/ordeal/internal/engine"
 )
 
 // Exit statuses of a JVM that a signal ended.

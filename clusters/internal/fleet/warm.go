@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
-	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+	"github.com/ordeal-harness/ordeal/internal/engine"
 )
 
 // archive is where a warm image keeps its class-data archive: a folder that any user may write.

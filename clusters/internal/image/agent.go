@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/engine"
 )
 
 const (

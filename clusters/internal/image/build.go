@@ -10,8 +10,9 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/engine"
 	"github.com/ordeal-harness/ordeal/internal/maven"
+	"github.com/ordeal-harness/ordeal/internal/owner"
 	"github.com/ordeal-harness/ordeal/internal/tool"
 )
 
@@ -26,7 +27,7 @@ func Build(ctx context.Context, e *engine.Engine, version string, note func(stri
 	if err := CanBuild(); err != nil {
 		return fmt.Errorf("build %s: %w", Local(version), err)
 	}
-	work, err := os.MkdirTemp("", "ordeal-image-")
+	work, err := owner.Scratch()
 	if err != nil {
 		return err
 	}

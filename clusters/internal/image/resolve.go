@@ -12,7 +12,7 @@ import (
 	cerrdefs "github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/image"
 
-	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/engine"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 
 	"github.com/docker/docker/api/types/image"
 
-	"github.com/ordeal-harness/ordeal/clusters/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/engine"
 )
 
 // rootfs writes an image's only layer. After an error it does nothing more, and keeps the error.

@@ -74,6 +74,9 @@ func (m *member) commit(parts []*partition) {
 }
 
 func (m *member) sendCommits(commits []pending) (answer *kmsg.OffsetCommitResponse, err error) {
+	if m.guest != nil {
+		return nil, m.commitAsGuest(commits)
+	}
 	ctx, cancel := context.WithTimeout(m.life, commitTimeout)
 	defer cancel()
 	offsets := map[string]map[int32]kgo.EpochOffset{}

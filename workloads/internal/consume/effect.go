@@ -8,7 +8,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 	"github.com/ordeal-harness/ordeal/workloads/internal/sink"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
@@ -117,7 +116,7 @@ func (m *member) forward(steps []step) (acknowledged int) {
 	m.History.Record(sends...)
 	for i, r := range records {
 		m.client.Produce(m.life, r, func(r *kgo.Record, err error) {
-			m.History.Record(rig.Sent(m.History, r, err, true))
+			m.History.Record(m.Ended(r, err, true))
 			failed[i] = err != nil
 			open.Done()
 		})

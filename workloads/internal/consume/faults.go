@@ -22,8 +22,9 @@ const (
 
 // ambush is a crash or a freeze that waits for its moment. One at a random moment mostly hits nothing.
 type ambush struct {
-	freeze bool
-	lasts  time.Duration
+	// slow is for ambushGuest.
+	freeze, slow bool
+	lasts        time.Duration
 	// taken are the partitions that went to others during a freeze.
 	taken  []Place
 	story  string
@@ -37,7 +38,7 @@ type outcome struct {
 
 // Crash waits until a member is in the middle of a batch, kills it, and replaces it after down.
 func (g *Group) Crash(ctx context.Context, down time.Duration) (landed bool, measured string) {
-	landed, measured = g.lieInWait(ctx, &ambush{lasts: down})
+	landed, measured = g.lieInWait(ctx, &ambush{lasts: down, slow: g.crashes.Add(1)%2 == 1})
 	if landed {
 		wait.For(ctx, down)
 	}
@@ -85,11 +86,14 @@ func (m *member) checkpoint(now moment) {
 		overcommitted += max(p.committed-p.finished.Offset, 0)
 	}
 	var how string
+	var delay time.Duration
 	switch commit := m.Spec.Commit; {
 	case a.freeze:
 		if now == beforeEffects && len(held) > 0 && m.ambush.CompareAndSwap(a, nil) {
 			m.freeze(a, held)
 		}
+	case m.guest != nil && commit == spec.Auto:
+		how, delay = m.ambushGuest(a, now, unprocessed, uncommitted)
 	case now == afterCommit && overcommitted > 0:
 		how = fmt.Sprintf("%d offsets committed and not processed", overcommitted)
 	case commit == spec.InSink: // effect and commit are one, so the middle is between poll and effect
@@ -101,6 +105,7 @@ func (m *member) checkpoint(now moment) {
 		how = fmt.Sprintf("%d offsets processed and not committed", uncommitted)
 	}
 	if how != "" && m.ambush.CompareAndSwap(a, nil) {
+		wait.For(m.life, delay)
 		m.crash(a.lasts)
 		a.result <- outcome{true, m.label + " died with " + how}
 	}

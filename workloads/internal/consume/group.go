@@ -44,7 +44,8 @@ type Group struct {
 	// backlog counts the records that members have polled and not finished with.
 	backlog atomic.Int64
 	// ambush, while it is set, waits for the first member that is in the middle of a batch.
-	ambush atomic.Pointer[ambush]
+	ambush  atomic.Pointer[ambush]
+	crashes atomic.Int64
 	// undecodable holds the ids of the poisoned records that were met, corrections their corrections.
 	undecodable, corrections sync.Map
 	rewound                  sync.Map
@@ -67,12 +68,12 @@ type seat struct {
 	left    chan struct{}
 }
 
-// Start starts a resolved group, with its sink in dir.
-func Start(ctx context.Context, r *rig.Rig, s spec.Group, dir string) (*Group, error) {
+// Start starts a resolved group.
+func Start(ctx context.Context, r *rig.Rig, s spec.Group) (*Group, error) {
 	g := &Group{Rig: r, Spec: s, id: s.ID(r.Topic), lives: map[int]int{}, owners: map[Place]*partition{}}
 	g.name = r.History.Name(g.id)
 	var err error
-	if g.sink, err = sink.Open(dir, s); err != nil {
+	if g.sink, err = sink.Open(r.Dir, s); err != nil {
 		return nil, err
 	}
 	g.ctx, g.cancel = context.WithCancel(ctx)
@@ -85,6 +86,12 @@ func Start(ctx context.Context, r *rig.Rig, s spec.Group, dir string) (*Group, e
 
 // ID is the group's id.
 func (g *Group) ID() string { return g.id }
+
+// Label names the group in a message.
+func (g *Group) Label() string { return "the group " + g.Spec.Name }
+
+// Blind says that a member's position shows only in the records that it gets.
+func (g *Group) Blind() bool { return g.Spec.Client.Driven() }
 
 // TransactionalID returns the id of one seat.
 func (g *Group) TransactionalID(seat int) string { return fmt.Sprintf("%s-%d", g.id, seat+1) }
@@ -112,7 +119,9 @@ func (g *Group) fill(s *seat) {
 	for g.ctx.Err() == nil && !s.leaving.Load() {
 		m, err := g.newMember(s)
 		if err != nil {
-			g.Fail(fmt.Errorf("start a consumer: %w", err))
+			if g.ctx.Err() == nil {
+				g.Fail(fmt.Errorf("start a consumer: %w", err))
+			}
 			return
 		}
 		s.current.Store(m)
@@ -143,6 +152,9 @@ func (s *seat) joined() bool {
 	m := s.current.Load()
 	if m == nil || m.Spec.Membership == spec.Manual {
 		return m != nil
+	}
+	if m.guest != nil {
+		return m.placed.Load()
 	}
 	_, generation := m.client.GroupMetadata()
 	return generation > 0
@@ -189,7 +201,7 @@ func (g *Group) Stop() {
 func (g *Group) Conclude(ends map[Place]int64) error {
 	var events []history.Event
 	err := g.sink.State(func(entity uint32, value int64) {
-		events = append(events, history.Event{Type: history.State, Group: g.name, Key: g.Entities[int(entity)%len(g.Entities)].Name, Value: value})
+		events = append(events, history.Event{Type: history.State, Group: g.name, Key: g.Entity(entity).Name, Value: value})
 	})
 	if err != nil {
 		return fmt.Errorf("read the sink of %s: %w", g.Spec.Name, err)
@@ -227,7 +239,7 @@ func (g *Group) readCorrections() {
 	for g.ctx.Err() == nil {
 		op := g.Ops.Add(1)
 		for _, r := range client.PollFetches(g.ctx).Records() {
-			poll := rig.Seen(history.Poll, g.History.Name(topic), r)
+			poll := g.Seen(history.Poll, g.History.Name(topic), r)
 			poll.Client, poll.Group, poll.Op = g.History.Name(label), g.name, op
 			g.History.Record(poll)
 			correction := newItem(r, poll.Topic)

@@ -5,12 +5,14 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/guest"
 	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
@@ -26,9 +28,12 @@ const (
 // member is one consumer, from its start until it leaves or crashes.
 type member struct {
 	*Group
-	seat   *seat
-	label  string
+	seat  *seat
+	label string
+	// One of client and guest is set. placed says that the guest has had an assignment.
 	client *kgo.Client
+	guest  *guest.Driver
+	placed atomic.Bool
 	// session is set where commits are transactional.
 	session *kgo.GroupTransactSession
 	life    *rig.Life
@@ -62,7 +67,9 @@ func (g *Group) newMember(s *seat) (m *member, err error) {
 	// Callbacks may come at once, and they use the client.
 	m.state.Lock()
 	defer m.state.Unlock()
-	if g.Spec.Commit != spec.Transactional {
+	if g.Blind() {
+		err = m.startGuest()
+	} else if g.Spec.Commit != spec.Transactional {
 		m.client, err = kgo.NewClient(m.options()...)
 	} else if m.session, err = kgo.NewGroupTransactSession(m.options()...); err == nil {
 		m.client = m.session.Client()
@@ -74,7 +81,17 @@ func (g *Group) newMember(s *seat) (m *member, err error) {
 }
 
 func (m *member) run() {
-	m.startWorkers()
+	if m.startWorkers(); m.guest != nil {
+		m.runGuest()
+	} else {
+		m.runBuiltIn()
+	}
+	m.life.Kill()
+	m.workers.Wait()
+	m.release(m.owned(), false)
+}
+
+func (m *member) runBuiltIn() {
 	if m.session != nil {
 		_, _, _ = m.client.ProducerID(m.life) // this aborts what a predecessor left open
 	}
@@ -95,9 +112,6 @@ func (m *member) run() {
 		}
 	}
 	m.client.CloseAllowingRebalance() // unless the life has ended, this commits and says goodbye
-	m.life.Kill()
-	m.workers.Wait()
-	m.release(m.owned(), false)
 }
 
 // poll queues what the client has, and returns how many records that was.
@@ -112,6 +126,11 @@ func (m *member) poll() int {
 	if err := fetches.Err(); err != nil && ctx.Err() == nil {
 		m.trouble.Store(&err)
 	}
+	return m.take(fetches)
+}
+
+// take records one poll, and queues its records.
+func (m *member) take(fetches kgo.Fetches) int {
 	if fetches.NumRecords() == 0 || m.life.Err() != nil {
 		return 0
 	}
@@ -127,6 +146,9 @@ func (m *member) poll() int {
 		if p == nil { // a client that hands out what it does not own is processed, and so judged, like any
 			p = m.adopt(place)
 		}
+		if m.guest != nil {
+			m.follow(p, fetched.Records[0].Offset)
+		}
 		ready := now
 		if slow := m.Spec.SlowPartition; slow != nil && int32(slow.Partition) == p.Partition {
 			ready = now.Add(slow.Delay)
@@ -135,7 +157,7 @@ func (m *member) poll() int {
 			it := newItem(r, p.topic)
 			it.ready, p.polled, p.queue = ready, it.next(), append(p.queue, it)
 			if !r.Attrs.IsControl() {
-				poll := rig.Seen(history.Poll, p.topic, r)
+				poll := m.Seen(history.Poll, p.topic, r)
 				poll.Client, poll.Group, poll.Op = m.self, m.name, op
 				polls = append(polls, poll)
 			}
@@ -158,9 +180,11 @@ func (m *member) turn() {
 	m.checkpoint(beforeEffects)
 	m.process()
 	m.checkpoint(afterEffects)
-	m.throttle()
+	if m.guest == nil {
+		m.throttle()
+	}
 	m.state.Unlock()
-	timer := m.Spec.Commit == spec.Auto && time.Since(m.lastCommit) >= spec.Millis(m.Spec.Config.AutoCommitInterval)
+	timer := m.guest == nil && m.Spec.Commit == spec.Auto && time.Since(m.lastCommit) >= spec.Millis(m.Spec.Config.AutoCommitInterval)
 	if timer || m.Spec.Commit == spec.AfterProcessing {
 		m.commit(m.owned())
 	}

@@ -12,66 +12,71 @@ import (
 
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 )
 
 const probeTimeout = 20 * time.Second
 
-// ReadAll is the final read: every partition from its start to these ends, by a fresh client that
-// sees committed records only. It gives up when nothing has come for patience.
+// ReadAll is the final read: a Scan whose ends and records go into the history.
 func (o *Observer) ReadAll(ctx context.Context, ends Ends, patience time.Duration) error {
 	mark := func(t history.Type, place consume.Place) {
 		o.History.Record(history.Event{Type: t, Topic: o.History.Name(place.Topic), Partition: place.Partition, Offset: ends[place]})
 	}
-	places := slices.SortedFunc(maps.Keys(ends), consume.Place.Compare)
-	for _, place := range places {
+	for _, place := range slices.SortedFunc(maps.Keys(ends), consume.Place.Compare) {
 		mark(history.LogEnd, place)
 	}
-	from, next := map[string]map[int32]kgo.Offset{}, Ends{}
-	for _, place := range places {
-		if ends[place] == 0 {
+	var reads []history.Event
+	return o.Scan(ctx, ends, patience, func(place consume.Place, records []*kgo.Record, last bool) {
+		topic := o.History.Name(place.Topic)
+		reads = reads[:0]
+		for _, r := range records {
+			reads = append(reads, o.Seen(history.Read, topic, r))
+		}
+		if o.History.Record(reads...); last {
 			mark(history.ReadEnd, place)
+		}
+	})
+}
+
+// Scan reads every partition from its start to these ends, with a fresh client that sees committed
+// records only. It gives up when nothing has come for patience.
+func (o *Observer) Scan(ctx context.Context, ends Ends, patience time.Duration, visit func(_ consume.Place, _ []*kgo.Record, last bool)) error {
+	from, open := map[string]map[int32]kgo.Offset{}, map[consume.Place]bool{}
+	for _, place := range slices.SortedFunc(maps.Keys(ends), consume.Place.Compare) {
+		if ends[place] == 0 {
+			visit(place, nil, true)
 			continue
 		}
 		if from[place.Topic] == nil {
 			from[place.Topic] = map[int32]kgo.Offset{}
 		}
-		from[place.Topic][place.Partition], next[place] = kgo.NewOffset().At(0), 0
+		from[place.Topic][place.Partition], open[place] = kgo.NewOffset().At(0), true
 	}
 	// A reset could skip records, which would then look lost. So there is none.
 	client, err := o.Harness(ctx, "final read", kgo.ConsumePartitions(from), kgo.ConsumeResetOffset(kgo.NoResetOffset()),
-		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(), kgo.FetchMaxWait(50*time.Millisecond))
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(), kgo.FetchMaxWait(50*time.Millisecond), kgo.FetchMaxBytes(8<<20))
 	if err != nil {
 		return err
 	}
 	defer client.Close()
-	var reads []history.Event
-	for deadline := time.Now().Add(patience); len(next) > 0 && err == nil; {
+	for deadline := time.Now().Add(patience); len(open) > 0 && err == nil; {
 		bounded, cancel := context.WithDeadline(ctx, deadline)
 		fetches := client.PollFetches(bounded)
 		cancel()
 		if fetches.NumRecords() == 0 && !time.Now().Before(deadline) || ctx.Err() != nil {
-			return fmt.Errorf("%d partitions gave nothing for %s", len(next), patience)
+			return fmt.Errorf("%d partitions gave nothing for %s", len(open), patience)
 		}
 		fetches.EachPartition(func(fetched kgo.FetchTopicPartition) {
-			place, topic := consume.Place{Topic: fetched.Topic, Partition: fetched.Partition}, o.History.Name(fetched.Topic)
+			place := consume.Place{Topic: fetched.Topic, Partition: fetched.Partition}
 			if _, lossy := errors.AsType[*kgo.ErrDataLoss](fetched.Err); lossy {
 				err = fetched.Err
 			}
-			at, open := next[place]
-			if !open || len(fetched.Records) == 0 {
+			if !open[place] || len(fetched.Records) == 0 {
 				return
 			}
-			deadline, reads = time.Now().Add(patience), reads[:0]
-			for _, r := range fetched.Records {
-				if at = r.Offset + 1; !r.Attrs.IsControl() && r.Offset < ends[place] {
-					reads = append(reads, rig.Seen(history.Read, topic, r))
-				}
-			}
-			o.History.Record(reads...)
-			if next[place] = at; at >= ends[place] {
-				mark(history.ReadEnd, place)
-				delete(next, place)
+			last := fetched.Records[len(fetched.Records)-1].Offset+1 >= ends[place]
+			visit(place, slices.DeleteFunc(slices.Clone(fetched.Records), func(r *kgo.Record) bool { return r.Attrs.IsControl() || r.Offset >= ends[place] }), last)
+			if deadline = time.Now().Add(patience); last {
+				delete(open, place)
 			}
 		})
 	}

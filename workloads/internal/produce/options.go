@@ -6,9 +6,37 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/ordeal-harness/ordeal/workloads/internal/guest"
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
+	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
+
+func (p *producer) connect(partitioner string) (client, error) {
+	c, id := p.spec.Config, p.TransactionalID(p.seat.index)
+	if p.spec.Client.Driven() {
+		properties := p.spec.Properties(partitioner)
+		if p.spec.Transactions != nil {
+			properties["transactional.id"] = id
+		}
+		driver, err := guest.Start(p.Rig, p.life, p.spec.Client, p.label, "producer "+p.Topic, properties)
+		if err != nil {
+			return nil, err
+		}
+		return guest.NewProducer(driver), nil
+	}
+	if *c.Idempotence && c.InFlight < 5 {
+		p.life.InFlight = c.InFlight // franz-go's own option is for producers without idempotence
+	}
+	opts := p.Options(p.life, p.label, rig.Tuning{
+		RequestTimeout: spec.Millis(c.RequestTimeout), RetryBackoff: spec.Millis(c.RetryBackoff), MetadataMaxAge: spec.Millis(c.MetadataMaxAge),
+	})
+	opts = append(append(opts, kgo.Dialer(p.life.Dial)), options(p.spec, partitioner)...)
+	if p.spec.Transactions != nil {
+		opts = append(opts, kgo.TransactionalID(id), kgo.TransactionTimeout(spec.Millis(c.TransactionTimeout)))
+	}
+	return kgo.NewClient(opts...)
+}
 
 // options translates Kafka's producer properties.
 func options(p spec.Producers, partitioner string) []kgo.Opt {

@@ -27,6 +27,16 @@ const (
 	threadWork = 500 * time.Microsecond
 )
 
+// client is the built-in client, or a library behind its driver.
+type client interface {
+	Produce(context.Context, *kgo.Record, func(*kgo.Record, error))
+	BufferedProduceRecords() int64
+	Flush(context.Context) error
+	BeginTransaction() error
+	EndTransaction(context.Context, kgo.TransactionEndTry) error
+	Close()
+}
+
 // producer is one client, from its start to its end or crash.
 type producer struct {
 	*Producers
@@ -34,7 +44,7 @@ type producer struct {
 	label       string
 	name, topic history.Name
 	life        *rig.Life
-	client      *kgo.Client
+	client      client
 	// until is when it hands its entities over, or zero.
 	until time.Duration
 	// used says that it has sent, and so holds metadata of the topic.
@@ -58,7 +68,7 @@ func (all *Producers) newProducer(ctx context.Context, s *seat, generation int) 
 		p.label += fmt.Sprintf(".%d", generation)
 	}
 	p.name = all.History.Name(p.label)
-	partitioner, c := all.spec.Partitioner, all.spec.Config
+	partitioner := all.spec.Partitioner
 	if handover := all.spec.Handover; handover != nil {
 		if p.until = handover.At; p.until == 0 {
 			p.until = all.Duration / 2
@@ -67,17 +77,7 @@ func (all *Producers) newProducer(ctx context.Context, s *seat, generation int) 
 			partitioner, p.until = handover.Partitioner, 0
 		}
 	}
-	if *c.Idempotence && c.InFlight < 5 {
-		p.life.InFlight = c.InFlight // franz-go's own option is for producers without idempotence
-	}
-	opts := all.Options(p.life, p.label, rig.Tuning{
-		RequestTimeout: spec.Millis(c.RequestTimeout), RetryBackoff: spec.Millis(c.RetryBackoff), MetadataMaxAge: spec.Millis(c.MetadataMaxAge),
-	})
-	opts = append(append(opts, kgo.Dialer(p.life.Dial)), options(all.spec, partitioner)...)
-	if all.spec.Transactions != nil {
-		opts = append(opts, kgo.TransactionalID(all.TransactionalID(s.index)), kgo.TransactionTimeout(spec.Millis(c.TransactionTimeout)))
-	}
-	if p.client, err = kgo.NewClient(opts...); err != nil {
+	if p.client, err = p.connect(partitioner); err != nil {
 		p.life.Kill()
 	}
 	return p, err
@@ -170,7 +170,7 @@ func (p *producer) send(count int) {
 		}
 		p.sends = append(p.sends, history.Event{
 			Type: history.Send, Client: p.name, Topic: p.topic, Key: entity.Name, ID: id, Seq: p.seq,
-			Value: int64(body.Value), Txn: p.txn.id, Sum: body.Put(r.Key, r.Value),
+			Value: int64(body.Value), Txn: p.txn.id, Sum: p.Put(body, r),
 		})
 	}
 	p.History.Record(p.sends...)
@@ -192,7 +192,7 @@ func (p *producer) ended(r *kgo.Record, err error) {
 	if err != nil && p.life.Err() != nil {
 		return // the dead hear of no error
 	}
-	p.History.Record(rig.Sent(p.History, r, err, p.spec.Config.Acks != spec.AcksNone))
+	p.History.Record(p.Rig.Ended(r, err, p.spec.Config.Acks != spec.AcksNone))
 	if err != nil {
 		p.txn.spoilt.Store(true)
 	} else {

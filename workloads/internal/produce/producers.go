@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"github.com/ordeal-harness/ordeal/internal/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
 	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
@@ -61,7 +63,9 @@ func (all *Producers) fill(ctx context.Context, s *seat) {
 	for generation := 1; ctx.Err() == nil; generation++ {
 		p, err := all.newProducer(ctx, s, generation)
 		if err != nil {
-			all.Fail(fmt.Errorf("start a producer: %w", err))
+			if ctx.Err() == nil {
+				all.Fail(fmt.Errorf("start a producer: %w", err))
+			}
 			return
 		}
 		s.current.Store(p)
@@ -104,8 +108,9 @@ func (all *Producers) Know(partitions int) bool {
 	known := true
 	for _, s := range all.seats {
 		if p := s.current.Load(); p != nil && p.used.Load() {
-			if leader, _, _ := p.client.PartitionLeader(all.Topic, int32(partitions-1)); leader < 0 {
-				p.client.ForceMetadataRefresh()
+			builtIn := p.client.(*kgo.Client) // no other may drain
+			if leader, _, _ := builtIn.PartitionLeader(all.Topic, int32(partitions-1)); leader < 0 {
+				builtIn.ForceMetadataRefresh()
 				known = false
 			}
 		}

@@ -18,6 +18,8 @@ type Life struct {
 	kill context.CancelFunc
 	// InFlight, unless it is zero, is how many requests may await their answer on one connection.
 	InFlight int
+	// Signal, if set, freezes and thaws a real process, whose connections are its own.
+	Signal func(frozen bool)
 
 	mu sync.Mutex
 	// awake is closed unless the life is frozen.
@@ -39,6 +41,10 @@ func (l *Life) Kill() { l.kill() }
 func (l *Life) Freeze() (thaw func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.Signal != nil {
+		l.Signal(true)
+		return func() { l.Signal(false) }
+	}
 	awake := make(chan struct{})
 	l.awake = awake
 	return func() { close(awake) }

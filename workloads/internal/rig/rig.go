@@ -5,13 +5,17 @@ package rig
 import (
 	"context"
 	"net"
+	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/workloads/internal/record"
+	"github.com/ordeal-harness/ordeal/internal/child"
+	"github.com/ordeal-harness/ordeal/internal/drivers"
+	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
 // Patience bounds the wait of a fault for its moment.
@@ -29,6 +33,12 @@ type Rig struct {
 	Entities []Entity
 	// RecordSize is the length of every value.
 	RecordSize int
+	// Application, if set, gives records the form in which the user's program reads them.
+	Application *spec.Application
+	// Drivers holds the command of each client that has one.
+	Drivers map[drivers.Client][]string
+	// Dir is the run's folder.
+	Dir string
 	// Fail ends the run with a failure of the harness itself.
 	Fail func(error)
 
@@ -39,10 +49,10 @@ type Rig struct {
 	began                  atomic.Pointer[time.Time]
 }
 
-// Entity is what a record belongs to.
-type Entity struct {
-	Key  []byte
-	Name history.Name
+// Log returns the log of a child process, such as "producer 1.2". All lives of a seat share a file.
+func (r *Rig) Log(label string) *child.Log {
+	seat, _, _ := strings.Cut(label, ".")
+	return &child.Log{Path: filepath.Join(r.Dir, "logs", strings.ReplaceAll(seat, " ", "-")+".log")}
 }
 
 // Begin starts the clock of the load.
@@ -76,37 +86,4 @@ func (r *Rig) Options(ctx context.Context, name string, t Tuning) []kgo.Opt {
 func (r *Rig) Harness(ctx context.Context, name string, more ...kgo.Opt) (*kgo.Client, error) {
 	options := r.Options(ctx, name, Tuning{RequestTimeout: 3 * time.Second, RetryBackoff: 100 * time.Millisecond, MetadataMaxAge: time.Second})
 	return kgo.NewClient(append(append(options, kgo.Dialer(r.Direct)), more...)...)
-}
-
-// Sent ends the send of a record. Any error is unknown: one that follows buffering may follow the
-// append too. confirmed is false with acks=0, where the client invents the offset.
-func Sent(h *history.Writer, r *kgo.Record, err error, confirmed bool) history.Event {
-	e := history.Event{Type: history.Sent, ID: record.Get(r.Value).ID, Outcome: history.OK, Partition: r.Partition, Offset: r.Offset}
-	if err != nil {
-		e.Outcome, e.Partition, e.Text = history.Unknown, history.NoPartition, h.Name(err.Error())
-	}
-	if err != nil || !confirmed {
-		e.Offset = history.NoOffset
-	}
-	return e
-}
-
-// Seen describes a record that was read, for a Poll or a Read.
-func Seen(as history.Type, topic history.Name, r *kgo.Record) history.Event {
-	return history.Event{
-		Type: as, Topic: topic, Partition: r.Partition, Offset: r.Offset,
-		ID: record.Get(r.Value).ID, Sum: record.Sum(r.Key, r.Value),
-	}
-}
-
-// Derive returns a new record that is made from another, and the event that sends it.
-func (r *Rig) Derive(from record.Record, topic string, client history.Name, seq int64) (*kgo.Record, history.Event) {
-	entity := r.Entities[int(from.Entity)%len(r.Entities)]
-	derived := from
-	derived.ID, derived.Poisoned = r.IDs.Add(1), false
-	out := &kgo.Record{Topic: topic, Key: entity.Key, Value: make([]byte, r.RecordSize)}
-	return out, history.Event{
-		Type: history.Send, Client: client, Topic: r.History.Name(topic), Key: entity.Name, ID: derived.ID, Source: from.ID,
-		Seq: seq, Value: int64(from.Value), Sum: derived.Put(out.Key, out.Value),
-	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/drivers"
 )
 
 // Values of a group's keys that other packages act on.
@@ -44,6 +46,8 @@ const (
 type Group struct {
 	Name          string         `yaml:"name" doc:"A label for the group, of letters, digits and hyphens. The default is group1, group2 and so on."`
 	Count         int            `yaml:"count" default:"2" min:"1" max:"64" doc:"How many members the group has. Those beyond the number of partitions stay idle."`
+	Client        drivers.Client `yaml:"client" doc:"The client library, as for producers."`
+	Defaults      string         `yaml:"defaults" enum:"ordeal,library" doc:"With library, the client keeps its own defaults in place of config, and commits in its own way."`
 	Membership    string         `yaml:"membership" default:"dynamic" enum:"dynamic,static,manual" doc:"How members get partitions: from the coordinator, from it under a fixed group.instance.id, or by dividing them up themselves."`
 	Commit        string         `yaml:"commit" enum:"after-processing,before-processing,auto,in-sink,transactional,never" doc:"When and where offsets are stored. The default is after-processing, or auto if enable.auto.commit is true."`
 	Processing    string         `yaml:"processing" default:"inline" enum:"inline,pool,keyed-pool" doc:"Who processes a record: the thread that polled it, any worker, or the worker that its entity belongs to."`

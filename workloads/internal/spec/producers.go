@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/drivers"
 )
 
 // Values of the producers' keys that other packages act on.
@@ -26,6 +28,8 @@ const maxRate = 10_000_000
 // Producers is the `producers` section.
 type Producers struct {
 	Count           int            `yaml:"count" default:"2" min:"1" max:"64" doc:"How many producers there are, each with a client of its own."`
+	Client          drivers.Client `yaml:"client" doc:"The client library, as NAME or NAME@VERSION: built-in, java, librdkafka, sarama, kafka-go or franz-go. It outranks --client."`
+	Defaults        string         `yaml:"defaults" enum:"ordeal,library" doc:"With library, the client keeps its own defaults in place of config and partitioner."`
 	Rate            Rate           `yaml:"rate" default:"1000" doc:"Records a second, all producers together, or unlimited."`
 	Keys            int            `yaml:"keys" min:"1" max:"1000000" doc:"How many entities the records belong to. The default is 64, or as many as key-names lists."`
 	KeyNames        []string       `yaml:"key-names" doc:"The entities by name, in place of generated ones. Each gets a record before any gets a second."`

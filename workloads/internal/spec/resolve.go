@@ -31,12 +31,19 @@ func Resolve(p Producers, groups []Group) (Producers, []Group, error) {
 	}
 	err := applyTags(reflect.ValueOf(&p).Elem(), "producers")
 	err = cmp.Or(err, p.resolveKeys(), p.resolveConfig())
+	if p.Defaults == Library {
+		err = cmp.Or(err, p.checkDefaults())
+	}
+	p.adjust()
 	for i := range groups {
 		path := fmt.Sprintf("consumers.%d", i)
 		g := &groups[i]
 		g.Name = cmp.Or(g.Name, fmt.Sprintf("group%d", i+1))
 		err = cmp.Or(err, applyTags(reflect.ValueOf(g).Elem(), path),
 			g.resolveCommit(path), g.resolveProtocol(path), g.checkParts(path), g.checkNames(path, groups[:i]))
+		if g.Defaults == Library {
+			err = cmp.Or(err, g.checkDefaults(path))
+		}
 		if g.Sink == Status {
 			p.Payload = cmp.Or(p.Payload, Statuses)
 		}
@@ -112,7 +119,7 @@ func (p *Producers) resolveConfig() error {
 
 func (g *Group) resolveCommit(path string) error {
 	asked := g.Config.AutoCommit
-	if asked != nil && *asked {
+	if asked != nil && *asked || g.Defaults == Library {
 		g.Commit = cmp.Or(g.Commit, Auto)
 	}
 	g.Commit = cmp.Or(g.Commit, AfterProcessing)

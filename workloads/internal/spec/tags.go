@@ -76,8 +76,8 @@ func parse(field reflect.Value, text, path string) error {
 	return nil
 }
 
-// flatten lists the keys of a struct that are set, nested ones as "outer.inner". The properties
-// under `config` keep Kafka's names.
+// flatten lists the keys of a struct that are set, nested ones as "outer.inner". It leaves
+// `config` out.
 func flatten(v reflect.Value, prefix string, into map[string]string) {
 	for i := range v.NumField() {
 		field, key := v.Field(i), v.Type().Field(i).Tag.Get("yaml")
@@ -86,7 +86,6 @@ func flatten(v reflect.Value, prefix string, into map[string]string) {
 		}
 		switch field = reflect.Indirect(field); {
 		case key == "config":
-			flatten(field, prefix, into)
 		case field.Kind() == reflect.Struct:
 			flatten(field, prefix+key+".", into)
 		case field.Kind() != reflect.Slice:
@@ -97,8 +96,10 @@ func flatten(v reflect.Value, prefix string, into map[string]string) {
 
 // Settings lists what resolved producers do, by scenario key and Kafka property.
 func (p Producers) Settings() map[string]string {
-	settings := map[string]string{}
-	flatten(reflect.ValueOf(p), "", settings)
+	settings := properties(p.Config, p.Defaults)
+	if flatten(reflect.ValueOf(p), "", settings); p.Defaults == Library {
+		delete(settings, "partitioner")
+	}
 	if p.Transactions == nil {
 		delete(settings, "transaction.timeout.ms")
 	}
@@ -107,7 +108,7 @@ func (p Producers) Settings() map[string]string {
 
 // Settings lists what a resolved group does, by scenario key and Kafka property.
 func (g Group) Settings() map[string]string {
-	settings := map[string]string{}
+	settings := properties(g.Config, g.Defaults)
 	flatten(reflect.ValueOf(g), "", settings)
 	if g.Commit != Auto {
 		delete(settings, "auto.commit.interval.ms")

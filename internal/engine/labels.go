@@ -5,10 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	cerrdefs "github.com/containerd/errdefs"
@@ -17,6 +14,8 @@ import (
 	"github.com/docker/docker/api/types/network"
 	"github.com/docker/docker/api/types/volume"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/ordeal-harness/ordeal/internal/owner"
 )
 
 // The labels on all that a run creates.
@@ -32,10 +31,8 @@ const removeTimeout = time.Minute
 // NewRun returns a fresh run id, and the labels that tie a thing to it and to this process.
 func NewRun() (id string, labels map[string]string) {
 	id = strings.ToLower(rand.Text()[:10])
-	started, _ := processStart(os.Getpid())
-	return id, map[string]string{
-		RunLabel: id, hostLabel: hostIdentity(), pidLabel: strconv.Itoa(os.Getpid()), startedLabel: started,
-	}
+	self := owner.Self()
+	return id, map[string]string{RunLabel: id, hostLabel: self.Host, pidLabel: self.PID, startedLabel: self.Started}
 }
 
 // Unowned returns one label, and blanks for those of NewRun.
@@ -43,38 +40,9 @@ func Unowned(name, value string) map[string]string {
 	return map[string]string{name: value, RunLabel: "", hostLabel: "", pidLabel: "", startedLabel: ""}
 }
 
-// hostIdentity names the space in which a process id means something.
-func hostIdentity() string {
-	name, _ := os.Hostname()
-	namespace, _ := os.Readlink("/proc/self/ns/pid")
-	return name + " " + namespace
-}
-
-// processStart tells a process from a later one with its id. It returns "" where /proc is missing.
-func processStart(pid int) (started string, zombie bool) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	if err != nil {
-		return "", false
-	}
-	// The name before the last parenthesis may hold spaces. The start time is field 22.
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	if len(fields) < 20 {
-		return "", false
-	}
-	return fields[19], fields[0] == "Z"
-}
-
 // abandoned says whether the process that made a thing is certainly gone.
 func abandoned(labels map[string]string) bool {
-	pid, err := strconv.Atoi(labels[pidLabel])
-	if err != nil || pid <= 0 || labels[hostLabel] != hostIdentity() {
-		return false
-	}
-	if started, zombie := processStart(pid); started != "" {
-		return zombie || started != labels[startedLabel]
-	}
-	process, err := os.FindProcess(pid)
-	return err != nil || errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+	return owner.Process{Host: labels[hostLabel], PID: labels[pidLabel], Started: labels[startedLabel]}.Gone()
 }
 
 // Swept counts what a sweep removed, and the runs whose things it left.

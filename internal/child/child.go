@@ -1,0 +1,84 @@
+// Package child runs a program that is on trial. The program and all that it starts can be killed
+// and frozen as one, and end when Ordeal does, even if Ordeal is killed.
+package child
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+)
+
+// guard leads the process group. Its input is a pipe from Ordeal, which the system closes however
+// Ordeal ends. No text of the user's reaches this shell.
+const guard = `trap "" HUP; read -r _; kill -9 0`
+
+// Process is a running program.
+type Process struct {
+	guard  *exec.Cmd
+	kill   context.CancelFunc
+	ended  chan struct{}
+	status string
+}
+
+// Start starts argv with no shell, and with env added to Ordeal's own environment. It is killed when
+// ctx ends. stdin may be nil.
+func Start(ctx context.Context, argv, env []string, stdin io.Reader, stdout, stderr io.Writer) (*Process, error) {
+	p := &Process{guard: exec.Command("/bin/sh", "-c", guard), ended: make(chan struct{})}
+	p.guard.SysProcAttr = inGroup(0)
+	lifeline, err := p.guard.StdinPipe()
+	if err == nil {
+		err = p.guard.Start()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("start the guard of %s: %w", argv[0], err)
+	}
+	ctx, p.kill = context.WithCancel(ctx)
+	program := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	program.Env, program.SysProcAttr = append(os.Environ(), env...), inGroup(p.guard.Process.Pid)
+	program.Stdin, program.Stdout, program.Stderr = stdin, stdout, stderr
+	program.Cancel, program.WaitDelay = func() error { return p.signal(kill) }, time.Second
+	dismiss := func() {
+		p.kill()
+		_ = lifeline.Close()
+		_ = p.guard.Wait() // it has killed itself
+	}
+	if err := program.Start(); err != nil {
+		dismiss()
+		return nil, err
+	}
+	go func() {
+		_ = program.Wait() // the state says it all
+		p.status = program.ProcessState.String()
+		dismiss()
+		close(p.ended)
+	}()
+	return p, nil
+}
+
+// Kill sends SIGKILL.
+func (p *Process) Kill() { p.kill() }
+
+// Wait returns how the program ended, such as "exit status 1" or "signal: killed".
+func (p *Process) Wait() string {
+	<-p.ended
+	return p.status
+}
+
+// Freeze stops the program, or lets it go on.
+func (p *Process) Freeze(frozen bool) error {
+	select {
+	case <-p.ended:
+		return os.ErrProcessDone
+	default:
+	}
+	if !frozen {
+		return p.signal(resume)
+	}
+	if err := p.signal(stop); err != nil {
+		return err
+	}
+	return p.guard.Process.Signal(resume)
+}

@@ -1,0 +1,15 @@
+//go:build !unix
+
+package child
+
+import (
+	"errors"
+	"syscall"
+)
+
+// These let Ordeal build where there are no process groups. There Start fails, for want of a guard.
+const kill, stop, resume = syscall.SIGKILL, syscall.SIGKILL, syscall.SIGKILL
+
+func inGroup(int) *syscall.SysProcAttr { return nil }
+
+func (*Process) signal(syscall.Signal) error { return errors.ErrUnsupported }

@@ -1,0 +1,81 @@
+// The driver of franz-go, for versions other than the one that Ordeal is built with.
+package main
+
+import (
+	"context"
+	"hash/crc32"
+	"os"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"driver/protocol"
+)
+
+func main() { protocol.Serve("franz-go", newProducer, newConsumer) }
+
+// open lays the properties that are given over opts. Each of timers takes a property's milliseconds.
+func open(s protocol.Settings, timers map[string]func(time.Duration) kgo.Opt, opts ...kgo.Opt) (*kgo.Client, error) {
+	timers["metadata.max.age.ms"] = kgo.MetadataMaxAge
+	timers["retry.backoff.ms"] = func(d time.Duration) kgo.Opt { return kgo.RetryBackoffFn(func(int) time.Duration { return d }) }
+	for name, option := range timers {
+		if _, given := s[name]; given {
+			opts = append(opts, option(s.Millis(name, 0)))
+		}
+	}
+	return kgo.NewClient(append(opts, kgo.SeedBrokers(s.Servers()...), kgo.ClientID(s["client.id"]),
+		kgo.MetadataMinAge(100*time.Millisecond), kgo.WithLogger(kgo.BasicLogger(os.Stderr, kgo.LogLevelWarn, nil)))...)
+}
+
+func timer[O kgo.Opt](option func(time.Duration) O) func(time.Duration) kgo.Opt {
+	return func(d time.Duration) kgo.Opt { return option(d) }
+}
+
+type producer struct {
+	*kgo.Client
+	confirmed bool
+}
+
+func newProducer(s protocol.Settings, topic string) (protocol.Producer, error) {
+	acks := s.Int("acks", -1)
+	opts := []kgo.Opt{kgo.DefaultProduceTopic(topic), kgo.RequiredAcks([]kgo.Acks{kgo.AllISRAcks(), kgo.NoAck(), kgo.LeaderAck()}[acks+1])}
+	if retries := s.Int("retries", -1); retries >= 0 {
+		opts = append(opts, kgo.RecordRetries(retries))
+	}
+	if s["enable.idempotence"] == "false" {
+		opts = append(opts, kgo.DisableIdempotentWrite(), kgo.MaxProduceRequestsInflightPerBroker(s.Int("max.in.flight.requests.per.connection", 1)))
+	}
+	if id := s["transactional.id"]; id != "" {
+		opts = append(opts, kgo.TransactionalID(id))
+	}
+	if codec, given := map[string]kgo.CompressionCodec{
+		"none": kgo.NoCompression(), "gzip": kgo.GzipCompression(), "snappy": kgo.SnappyCompression(), "lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression(),
+	}[s["compression.type"]]; given {
+		opts = append(opts, kgo.ProducerBatchCompression(codec))
+	}
+	if partitioner, given := map[string]kgo.Partitioner{
+		"crc32": kgo.StickyKeyPartitioner(kgo.SaramaHasher(crc32.ChecksumIEEE)), "round-robin": kgo.RoundRobinPartitioner(), "sticky": kgo.StickyPartitioner(),
+	}[s["partitioner"]]; given {
+		opts = append(opts, kgo.RecordPartitioner(partitioner))
+	}
+	client, err := open(s, map[string]func(time.Duration) kgo.Opt{
+		"linger.ms": timer(kgo.ProducerLinger), "request.timeout.ms": timer(kgo.ProduceRequestTimeout),
+		"delivery.timeout.ms": timer(kgo.RecordDeliveryTimeout), "transaction.timeout.ms": timer(kgo.TransactionTimeout),
+	}, opts...)
+	return producer{client, acks != 0}, err
+}
+
+func (p producer) Send(id string, key, value []byte) {
+	p.Produce(context.Background(), &kgo.Record{Key: key, Value: value}, func(r *kgo.Record, err error) {
+		if !p.confirmed {
+			r.Offset = -1
+		}
+		protocol.Ended(id, r.Partition, r.Offset, err)
+	})
+}
+
+func (p producer) Begin() error { return p.BeginTransaction() }
+
+func (p producer) End(commit bool) error {
+	return p.EndTransaction(context.Background(), kgo.TransactionEndTry(commit))
+}

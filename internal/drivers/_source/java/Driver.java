@@ -1,0 +1,153 @@
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.utils.AppInfoParser;
+
+/** The driver of kafka-clients. It speaks the line protocol that docs/clients.md describes. */
+public final class Driver implements ConsumerRebalanceListener {
+  private static final Map<String, String> ASSIGNORS =
+      Map.of("range", "Range", "round-robin", "RoundRobin", "sticky", "Sticky", "cooperative-sticky", "CooperativeSticky");
+
+  private final Map<String, Object> settings = new HashMap<>();
+  private String topic;
+  private KafkaProducer<byte[], byte[]> producer;
+  private KafkaConsumer<byte[], byte[]> consumer;
+  private boolean fenced;
+
+  private Driver() {}
+
+  /** Obeys standard input until it ends. */
+  public static void main(String[] args) throws IOException {
+    Driver driver = new Driver();
+    BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    say("ready " + AppInfoParser.getVersion());
+    try {
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        driver.obey(line.split(" "));
+      }
+    } catch (RuntimeException e) {
+      e.printStackTrace();
+      Runtime.getRuntime().halt(1);
+    }
+    Runtime.getRuntime().halt(0);
+  }
+
+  private void obey(String[] words) {
+    switch (words[0]) {
+      case "set" -> set(words[1], words[2]);
+      case "producer" -> {
+        topic = words[1];
+        producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+      }
+      case "consumer" -> {
+        topic = words[1];
+        consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        consumer.subscribe(List.of(topic), this);
+      }
+      case "send" -> send(words[1], decode(words[2]), decode(words[3]));
+      case "begin" -> answer(this::begin);
+      case "end" -> answer(words[1].equals("commit") ? producer::commitTransaction : producer::abortTransaction);
+      case "poll" -> answer(this::poll);
+      case "commit" -> answer(() -> commit(words));
+      case "close" -> answer(consumer::close);
+      default -> throw new IllegalArgumentException("unknown command " + words[0]);
+    }
+  }
+
+  private void set(String name, String value) {
+    if (name.equals("partition.assignment.strategy")) {
+      settings.put(name, "org.apache.kafka.clients.consumer." + ASSIGNORS.get(value) + "Assignor");
+    } else if (!name.equals("partitioner")) {
+      settings.put(name, value);
+    } else if (value.equals("round-robin")) {
+      settings.put("partitioner.class", "org.apache.kafka.clients.producer.RoundRobinPartitioner");
+    } else if (value.equals("sticky")) {
+      settings.put("partitioner.ignore.keys", "true");
+    }
+  }
+
+  private void send(String id, byte[] key, byte[] value) {
+    try {
+      producer.send(new ProducerRecord<>(topic, key, value), (at, error) ->
+          say(error == null ? "acked " + id + " " + at.partition() + " " + at.offset() : "failed " + id + " " + error));
+    } catch (KafkaException | IllegalStateException e) {
+      say("failed " + id + " " + e);
+    }
+  }
+
+  private void begin() {
+    if (!fenced) {
+      producer.initTransactions();
+      fenced = true;
+    }
+    producer.beginTransaction();
+  }
+
+  private void poll() {
+    for (ConsumerRecord<byte[], byte[]> r : consumer.poll(Duration.ofMillis(50))) {
+      say("record " + r.partition() + " " + r.offset() + " " + encode(r.key()) + " " + encode(r.value()));
+    }
+  }
+
+  private void commit(String[] words) {
+    Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>();
+    for (int i = 1; i + 1 < words.length; i += 2) {
+      next.put(new TopicPartition(topic, Integer.parseInt(words[i])), new OffsetAndMetadata(Long.parseLong(words[i + 1])));
+    }
+    consumer.commitSync(next, Duration.ofSeconds(5));
+  }
+
+  @Override
+  public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+    tell("assigned", partitions);
+  }
+
+  @Override
+  public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+    tell("revoked", partitions);
+  }
+
+  private static void tell(String what, Collection<TopicPartition> partitions) {
+    StringBuilder line = new StringBuilder(what);
+    partitions.forEach(p -> line.append(' ').append(p.partition()));
+    say(line.toString());
+  }
+
+  private static void answer(Runnable action) {
+    try {
+      action.run();
+      say("ok");
+    } catch (KafkaException | IllegalStateException e) {
+      say("error " + e);
+    }
+  }
+
+  private static void say(String line) {
+    System.out.println(line.replace('\n', ' '));
+  }
+
+  private static String encode(byte[] data) {
+    return data == null || data.length == 0 ? "-" : Base64.getEncoder().encodeToString(data);
+  }
+
+  private static byte[] decode(String word) {
+    return word.equals("-") ? null : Base64.getDecoder().decode(word);
+  }
+}

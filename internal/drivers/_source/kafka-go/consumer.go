@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"log"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+
+	"driver/protocol"
+)
+
+// consumer works out when a partition's position is new, which a Reader does not say. A rebalance
+// is counted when it begins and logged when it has ended. In between, any record may be the first.
+type consumer struct {
+	*kafka.Reader
+	most  int
+	auto  bool
+	begun int64
+	ended atomic.Int64
+	// settled holds the rebalance after which each partition gave its last record.
+	settled map[int]int64
+}
+
+func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
+	c := &consumer{most: s.Int("max.poll.records", 500), auto: s["enable.auto.commit"] == "true", settled: map[int]int64{}}
+	config := kafka.ReaderConfig{
+		Brokers: s.Servers(), GroupID: s["group.id"], Topic: topic, Dialer: &kafka.Dialer{ClientID: s["client.id"], Timeout: 10 * time.Second},
+		SessionTimeout: s.Millis("session.timeout.ms", 0), HeartbeatInterval: s.Millis("heartbeat.interval.ms", 0),
+		RebalanceTimeout: s.Millis("max.poll.interval.ms", 0), JoinGroupBackoff: s.Millis("retry.backoff.ms", 0),
+		MaxWait:               s.Millis("fetch.max.wait.ms", 0),
+		WatchPartitionChanges: true, PartitionWatchInterval: s.Millis("metadata.max.age.ms", 0),
+		ErrorLogger: kafka.LoggerFunc(log.Printf),
+		Logger: kafka.LoggerFunc(func(format string, _ ...any) {
+			if strings.HasPrefix(format, "subscribed to") && c.ended.Add(1) == 1 {
+				protocol.Assigned()
+			}
+		}),
+	}
+	if s["auto.offset.reset"] == "latest" {
+		config.StartOffset = kafka.LastOffset
+	}
+	if s["isolation.level"] == "read_committed" {
+		config.IsolationLevel = kafka.ReadCommitted
+	}
+	if s["partition.assignment.strategy"] == "round-robin" {
+		config.GroupBalancers = []kafka.GroupBalancer{kafka.RoundRobinGroupBalancer{}}
+	}
+	c.Reader = kafka.NewReader(config)
+	return c, nil
+}
+
+// Poll commits, under auto-commit, before the records are processed. That is what ReadMessage does.
+func (c *consumer) Poll() error {
+	var handed []kafka.Message
+	for patience := protocol.Patience; len(handed) < c.most; patience = time.Millisecond {
+		ended := c.ended.Load()
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		m, err := c.FetchMessage(ctx)
+		cancel()
+		if err != nil {
+			break // the ErrorLogger has any error but the time-out
+		}
+		if c.begun += c.Stats().Rebalances; c.begun > ended {
+			ended = -1
+		}
+		if ended < 0 || c.settled[m.Partition] != ended {
+			protocol.Assigned(int32(m.Partition))
+		}
+		c.settled[m.Partition], handed = ended, append(handed, m)
+		protocol.Record(int32(m.Partition), m.Offset, m.Key, m.Value)
+	}
+	if !c.auto || len(handed) == 0 {
+		return nil
+	}
+	return c.commit(handed)
+}
+
+func (c *consumer) Commit(next map[int32]int64) error {
+	var last []kafka.Message
+	for partition, offset := range next {
+		last = append(last, kafka.Message{Topic: c.Config().Topic, Partition: int(partition), Offset: offset - 1})
+	}
+	return c.commit(last)
+}
+
+func (c *consumer) commit(messages []kafka.Message) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	return c.CommitMessages(ctx, messages...)
+}

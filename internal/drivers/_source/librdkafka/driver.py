@@ -1,0 +1,157 @@
+"""The driver of librdkafka, through confluent-kafka. docs/clients.md describes its line protocol."""
+
+import base64
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import confluent_kafka as kafka
+
+# Java's names that librdkafka spells otherwise, or (None) lacks.
+NAMES: dict[str, str | None] = {
+    "fetch.max.wait.ms": "fetch.wait.max.ms",
+    "metadata.max.age.ms": "topic.metadata.refresh.interval.ms",
+    "max.poll.records": None,
+    "fetch.max.bytes": None,  # librdkafka refuses small ones
+}
+VALUES: dict[str, str] = {
+    "murmur2": "murmur2_random",
+    "crc32": "consistent_random",
+    "fnv1a": "fnv1a_random",
+    "sticky": "random",
+    "round-robin": "roundrobin",
+}
+PATIENCE = 0.05
+SPEAKING = threading.Lock()
+
+
+def say(*words: object) -> None:
+    with SPEAKING:
+        print(" ".join(map(str, words)).replace("\n", " "), flush=True)
+
+
+def encode(data: bytes | None) -> str:
+    return base64.b64encode(data).decode() if data else "-"
+
+
+def decode(word: str) -> bytes | None:
+    return None if word == "-" else base64.b64decode(word)
+
+
+def answer(action: Callable[[], object]) -> None:
+    try:
+        action()
+    except kafka.KafkaException as error:
+        say("error", error)
+    else:
+        say("ok")
+
+
+def translate(settings: dict[str, str], *left_out: str) -> dict[str, Any]:
+    named = {NAMES.get(name, name): value for name, value in settings.items() if name not in left_out}
+    return {name: VALUES.get(value, value) for name, value in named.items() if name}
+
+
+class Producer:
+    def __init__(self, settings: dict[str, str], topic: str) -> None:
+        # librdkafka refuses a delivery that may outlast its transaction.
+        left_out = ["delivery.timeout.ms"] if "transactional.id" in settings else []
+        self.client: Any = kafka.Producer(translate(settings, *left_out))
+        self.topic = topic
+        self.fenced = False
+        threading.Thread(target=self.report, daemon=True).start()
+
+    def report(self) -> None:
+        while True:
+            try:
+                self.client.poll(PATIENCE)
+            except (kafka.KafkaException, SystemError) as error:
+                print(error, file=sys.stderr)  # a fatal error fails every send too
+
+    def send(self, name: str, key: bytes | None, value: bytes | None) -> None:
+        def ended(error: object, message: Any) -> None:
+            if error:
+                say("failed", name, error)
+            else:
+                offset = message.offset()
+                say("acked", name, message.partition(), -1 if offset is None else max(offset, -1))
+
+        try:
+            self.client.produce(self.topic, key=key, value=value, on_delivery=ended)
+        except (BufferError, kafka.KafkaException) as error:
+            say("failed", name, error)
+
+    def begin(self) -> None:
+        if not self.fenced:
+            self.client.init_transactions(30)
+            self.fenced = True
+        self.client.begin_transaction()
+
+    def end(self, commit: bool) -> None:
+        (self.client.commit_transaction if commit else self.client.abort_transaction)(30)
+
+
+class Consumer:
+    def __init__(self, settings: dict[str, str], topic: str) -> None:
+        self.client: Any = kafka.Consumer(translate(settings, "request.timeout.ms"))
+        self.topic = topic
+        # Auto-commit takes a record as done once it is polled, so a poll loop holds one at a time.
+        self.most = 1 if settings["enable.auto.commit"] == "true" else int(settings.get("max.poll.records", 500))
+        self.client.subscribe([topic], on_assign=partial(self.tell, "assigned"), on_revoke=partial(self.tell, "revoked"))
+
+    def tell(self, what: str, _client: object, partitions: list[Any]) -> None:
+        say(what, *(p.partition for p in partitions))
+
+    def poll(self) -> None:
+        deadline = time.monotonic() + PATIENCE
+        for count in range(self.most):
+            message = self.client.poll(0 if count else PATIENCE)
+            if message is None:
+                return
+            if message.error():
+                raise kafka.KafkaException(message.error())
+            say("record", message.partition(), message.offset(), encode(message.key()), encode(message.value()))
+            if time.monotonic() > deadline:
+                return
+
+    def commit(self, numbers: list[int]) -> None:
+        offsets = [kafka.TopicPartition(self.topic, *pair) for pair in zip(numbers[::2], numbers[1::2], strict=True)]
+        for stored in self.client.commit(offsets=offsets, asynchronous=False):
+            if stored.error:
+                raise kafka.KafkaException(stored.error)
+
+
+def main() -> None:
+    settings: dict[str, str] = {}
+    say("ready", kafka.libversion()[0])
+    for line in sys.stdin:
+        match line.split():
+            case ["set", name, value]:
+                settings[name] = value
+            case ["producer", topic]:
+                producer = Producer(settings, topic)
+            case ["consumer", topic]:
+                consumer = Consumer(settings, topic)
+            case ["send", name, key, value]:
+                producer.send(name, decode(key), decode(value))
+            case ["begin"]:
+                answer(producer.begin)
+            case ["end", how]:
+                answer(partial(producer.end, how == "commit"))
+            case ["poll"]:
+                answer(consumer.poll)
+            case ["commit", *numbers]:
+                answer(partial(consumer.commit, [int(n) for n in numbers]))
+            case ["close"]:
+                answer(consumer.client.close)
+            case _:
+                raise ValueError(f"unknown command {line[:40]!r}")
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,153 @@
+// Package protocol is a Go driver's side of the line protocol that docs/clients.md describes.
+package protocol
+
+import (
+	"bufio"
+	"encoding/base64"
+	"fmt"
+	"log"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Patience is how long a poll waits for its first record.
+const Patience = 50 * time.Millisecond
+
+// Producer is a library's producer. It ends each send with a call of Ended.
+type Producer interface {
+	Send(id string, key, value []byte)
+	Begin() error
+	End(commit bool) error
+}
+
+// Consumer is a library's group member. It tells what it gets through Assigned, Revoked and Record.
+type Consumer interface {
+	Poll() error
+	Commit(next map[int32]int64) error
+	Close() error
+}
+
+// Settings holds what `set` lines gave. A property that is absent keeps the library's default.
+type Settings map[string]string
+
+// Int returns a property, or otherwise.
+func (s Settings) Int(name string, otherwise int) int {
+	if n, err := strconv.Atoi(s[name]); err == nil {
+		return n
+	}
+	return otherwise
+}
+
+// Millis returns a property that counts milliseconds, or otherwise.
+func (s Settings) Millis(name string, otherwise time.Duration) time.Duration {
+	return time.Duration(s.Int(name, int(otherwise.Milliseconds()))) * time.Millisecond
+}
+
+// Servers returns the addresses to bootstrap from.
+func (s Settings) Servers() []string { return strings.Split(s["bootstrap.servers"], ",") }
+
+// say writes a line in one call, which os.File keeps apart from those of other goroutines.
+func say(words ...any) {
+	_, _ = os.Stdout.WriteString(strings.ReplaceAll(strings.TrimSpace(fmt.Sprintln(words...)), "\n", " ") + "\n")
+}
+
+// Ended tells how a send ended. The offset is -1 if no broker gave one.
+func Ended(id string, partition int32, offset int64, err error) {
+	if err != nil {
+		say("failed", id, err)
+	} else {
+		say("acked", id, partition, offset)
+	}
+}
+
+// Assigned tells of partitions whose position is new.
+func Assigned(partitions ...int32) { say("assigned", strings.Trim(fmt.Sprint(partitions), "[]")) }
+
+// Revoked tells of partitions that the member no longer has.
+func Revoked(partitions ...int32) { say("revoked", strings.Trim(fmt.Sprint(partitions), "[]")) }
+
+// Record tells of a record that the library handed out.
+func Record(partition int32, offset int64, key, value []byte) {
+	say("record", partition, offset, encode(key), encode(value))
+}
+
+func encode(data []byte) string {
+	if len(data) == 0 {
+		return "-"
+	}
+	return base64.StdEncoding.EncodeToString(data)
+}
+
+func decode(word string) []byte {
+	if word == "-" {
+		return nil
+	}
+	return must(base64.StdEncoding.DecodeString(word))
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+
+func answer(err error) {
+	if err != nil {
+		say("error", err)
+	} else {
+		say("ok")
+	}
+}
+
+// version returns that of the module whose path ends with library.
+func version(library string) string {
+	if info, found := debug.ReadBuildInfo(); found {
+		for _, module := range info.Deps {
+			if strings.HasSuffix(module.Path, "/"+library) {
+				return module.Version
+			}
+		}
+	}
+	return "unknown"
+}
+
+// Serve obeys standard input until it ends.
+func Serve(library string, newProducer func(Settings, string) (Producer, error), newConsumer func(Settings, string) (Consumer, error)) {
+	var producer Producer
+	var consumer Consumer
+	settings, lines := Settings{}, bufio.NewScanner(os.Stdin)
+	lines.Buffer(nil, 4<<20)
+	say("ready", version(library))
+	for lines.Scan() {
+		switch words := strings.Fields(lines.Text()); words[0] {
+		case "set":
+			settings[words[1]] = words[2]
+		case "producer":
+			producer = must(newProducer(settings, words[1]))
+		case "consumer":
+			consumer = must(newConsumer(settings, words[1]))
+		case "send":
+			producer.Send(words[1], decode(words[2]), decode(words[3]))
+		case "begin":
+			answer(producer.Begin())
+		case "end":
+			answer(producer.End(words[1] == "commit"))
+		case "poll":
+			answer(consumer.Poll())
+		case "commit":
+			next := map[int32]int64{}
+			for i := 1; i+1 < len(words); i += 2 {
+				next[int32(must(strconv.Atoi(words[i])))] = must(strconv.ParseInt(words[i+1], 10, 64))
+			}
+			answer(consumer.Commit(next))
+		case "close":
+			answer(consumer.Close())
+		default:
+			log.Fatalf("unknown command %q", words[0])
+		}
+	}
+}

@@ -1,0 +1,32 @@
+// The driver of sarama: an AsyncProducer, and a ConsumerGroup.
+package main
+
+import (
+	"errors"
+	"time"
+
+	"github.com/IBM/sarama"
+
+	"driver/protocol"
+)
+
+func main() { protocol.Serve("sarama", newProducer, newConsumer) }
+
+func configure(s protocol.Settings) *sarama.Config {
+	c := sarama.NewConfig()
+	c.Version, c.ClientID = sarama.V2_8_0_0, s["client.id"]
+	c.Metadata.RefreshFrequency = s.Millis("metadata.max.age.ms", c.Metadata.RefreshFrequency)
+	c.Metadata.Retry.Backoff = s.Millis("retry.backoff.ms", c.Metadata.Retry.Backoff)
+	return c
+}
+
+// patiently outlasts a fault that is active while a client starts, as sarama does not.
+func patiently[T any](open func() (T, error)) (T, error) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		opened, err := open()
+		var wrong sarama.ConfigurationError
+		if err == nil || errors.As(err, &wrong) || time.Now().After(deadline) {
+			return opened, err
+		}
+	}
+}

@@ -1,0 +1,53 @@
+// Package owner ties what a run leaves outside its folder to the process that made it, so that a
+// later run can remove what a dead one left, and nothing else.
+package owner
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// Process names one process, even after its id has gone to another.
+type Process struct {
+	// Host names the space in which PID means something.
+	Host, PID, Started string
+}
+
+// Self returns this process.
+func Self() Process {
+	name, _ := os.Hostname()
+	namespace, _ := os.Readlink("/proc/self/ns/pid")
+	started, _ := processStart(os.Getpid())
+	return Process{Host: name + " " + namespace, PID: strconv.Itoa(os.Getpid()), Started: started}
+}
+
+// processStart returns "" where /proc is missing.
+func processStart(pid int) (started string, zombie bool) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		return "", false
+	}
+	// The name before the last parenthesis may hold spaces. The start time is field 22.
+	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
+	if len(fields) < 20 {
+		return "", false
+	}
+	return fields[19], fields[0] == "Z"
+}
+
+// Gone says whether the process has certainly ended.
+func (p Process) Gone() bool {
+	pid, err := strconv.Atoi(p.PID)
+	if err != nil || pid <= 0 || p.Host != Self().Host {
+		return false
+	}
+	if started, zombie := processStart(pid); started != "" {
+		return zombie || started != p.Started
+	}
+	process, err := os.FindProcess(pid)
+	return err != nil || errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}

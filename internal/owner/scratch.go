@@ -1,0 +1,72 @@
+package owner
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+const (
+	ownerFile = ".owner"
+	// noteFile holds what a scratch folder's owner made elsewhere.
+	noteFile = "note"
+)
+
+// Cache returns the folder for what a run can reuse.
+func Cache() (string, error) {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", errors.New("there is no cache folder; set XDG_CACHE_HOME or HOME")
+	}
+	return filepath.Join(dir, "ordeal"), nil
+}
+
+// Scratch makes a folder in the cache. Its maker removes it, or Sweep does after the maker's death.
+func Scratch() (string, error) {
+	cache, err := Cache()
+	if err == nil {
+		err = os.MkdirAll(filepath.Join(cache, "scratch"), 0o755)
+	}
+	if err != nil {
+		return "", err
+	}
+	dir, err := os.MkdirTemp(filepath.Join(cache, "scratch"), "")
+	if err != nil {
+		return "", err
+	}
+	self, _ := json.Marshal(Self()) // it has only strings
+	return dir, os.WriteFile(filepath.Join(dir, ownerFile), self, 0o644)
+}
+
+// Note makes a scratch folder that stands for something elsewhere, which text describes.
+func Note(text string) (forget func(), err error) {
+	dir, err := Scratch()
+	if err != nil {
+		return func() {}, err
+	}
+	return func() { _ = os.RemoveAll(dir) }, os.WriteFile(filepath.Join(dir, noteFile), []byte(text), 0o644)
+}
+
+// Sweep removes the scratch folders of dead processes. One with a note stays unless settle, which
+// may be nil, has removed what the note stands for. Sweep counts those that stay.
+func Sweep(settle func(note string) bool) (unsettled int) {
+	cache, err := Cache()
+	if err != nil {
+		return 0
+	}
+	entries, _ := os.ReadDir(filepath.Join(cache, "scratch"))
+	for _, entry := range entries {
+		dir := filepath.Join(cache, "scratch", entry.Name())
+		var maker Process
+		if text, err := os.ReadFile(filepath.Join(dir, ownerFile)); err != nil || json.Unmarshal(text, &maker) != nil || !maker.Gone() {
+			continue
+		}
+		if note, _ := os.ReadFile(filepath.Join(dir, noteFile)); len(note) > 0 && (settle == nil || !settle(string(note))) {
+			unsettled++
+			continue
+		}
+		_ = os.RemoveAll(dir) // the next sweep tries again
+	}
+	return unsettled
+}

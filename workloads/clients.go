@@ -1,0 +1,53 @@
+package workloads
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/internal/drivers"
+)
+
+// Using returns c with a client, written NAME or NAME@VERSION, wherever it names none.
+func (c Config) Using(client string) (Config, error) {
+	chosen, err := drivers.Parse(client)
+	if err != nil || !chosen.Driven() {
+		return c, err
+	}
+	if c.Application != nil {
+		return c, errors.New("its application has a client library of its own")
+	}
+	c.Producers.Client = cmp.Or(c.Producers.Client, chosen)
+	if c.Consumers = slices.Clone(c.Consumers); len(c.Consumers) == 0 {
+		c.Consumers = []Group{{}}
+	}
+	for i := range c.Consumers {
+		c.Consumers[i].Client = cmp.Or(c.Consumers[i].Client, chosen)
+	}
+	return c, nil
+}
+
+// Prepare builds the drivers that the workload needs and the cache lacks, and tells note of that.
+// Start would do it too, with a cluster waiting.
+func (c Config) Prepare(ctx context.Context, note func(string)) error {
+	if p := c.Producers; p.Client.Name() == drivers.KafkaGo && p.Config.Idempotence != nil && *p.Config.Idempotence {
+		note("kafka-go has no idempotent producer, so this runs without enable.idempotence")
+	}
+	_, err := c.drivers(ctx, note)
+	return err
+}
+
+func (c Config) drivers(ctx context.Context, note func(string)) (map[drivers.Client][]string, error) {
+	clients, commands := []drivers.Client{c.Producers.Client}, map[drivers.Client][]string{}
+	for _, g := range c.Consumers {
+		clients = append(clients, g.Client)
+	}
+	for _, client := range slices.DeleteFunc(clients, func(c drivers.Client) bool { return !c.Driven() }) {
+		var err error
+		if commands[client], err = drivers.Provide(ctx, client, note); err != nil {
+			return nil, err
+		}
+	}
+	return commands, nil
+}
