@@ -1,5 +1,5 @@
 # Variables: ARGS goes to `ordeal verify`, JEPSEN to the checker's benchmark.
-.PHONY: build verify test lint fuzz bench nightly nightly-report screenshot
+.PHONY: build example track-record verify test lint fuzz bench nightly nightly-report screenshot
 ORDEAL := bin/ordeal
 FUZZTIME ?= 5m
 
@@ -9,6 +9,17 @@ ifneq ($(shell go env GOOS),linux)
 # The containers run this same program, so they need a Linux build of it.
 	CGO_ENABLED=0 GOOS=linux go build -o bin/linux_$(shell go env GOARCH)/ordeal ./cmd/ordeal
 endif
+
+# The application that examples/enricher's scenarios put on trial. Its image needs Docker.
+example:
+	CGO_ENABLED=0 go build -o bin/enricher ./examples/enricher
+	CGO_ENABLED=0 GOOS=linux go build -o bin/example/enricher ./examples/enricher
+	@if docker info >/dev/null 2>&1; then docker build -q -t ordeal-example/enricher -f examples/enricher/Dockerfile bin/example; fi
+
+# Each public bug must show on the version that has it, and not on its counterpart.
+track-record: build
+	$(ORDEAL) verify docs/track-record/*.yaml --cluster docker $(ARGS)
+	$(ORDEAL) verify docs/track-record/*.yaml --cluster docker --fixed $(ARGS)
 
 verify: build
 	$(ORDEAL) verify $(ARGS)

@@ -42,8 +42,9 @@ type Cluster struct {
 	proxies  map[int32]*wire.Proxy
 	admin    *admin.Client
 	// One of these is set.
-	docker *dockerNodes
-	fake   *embedded.Cluster
+	docker   *dockerNodes
+	fake     *embedded.Cluster
+	external *external
 
 	mu sync.Mutex
 	// silenced counts, for each node, the injuries that keep it from answering.
@@ -64,6 +65,9 @@ func Start(ctx context.Context, h Host, s Spec, o Options) (*Cluster, error) {
 	if h.Kind == Docker {
 		return startDocker(ctx, h.For(s), s, o)
 	}
+	if h.Kind == External {
+		return startExternal(ctx, h, o)
+	}
 	return launch(ctx, h, s, o, func(c *Cluster) (err error) {
 		c.settings = groupSettings()
 		maps.Copy(c.settings, s.Config)
@@ -80,13 +84,9 @@ func launch(ctx context.Context, h Host, s Spec, o Options, boot func(*Cluster) 
 			err = errors.Join(err, c.Close())
 		}
 	}()
-	addresses := map[int32]string{}
-	for _, id := range c.Brokers() {
-		proxy, err := wire.Listen()
-		if err != nil {
-			return nil, err
-		}
-		c.proxies[id], addresses[id] = proxy, proxy.Addr().String()
+	addresses, err := c.openProxies()
+	if err != nil {
+		return nil, err
 	}
 	if err := boot(c); err != nil {
 		return nil, err
@@ -101,6 +101,19 @@ func launch(ctx context.Context, h Host, s Spec, o Options, boot func(*Cluster) 
 	return c, nil
 }
 
+// openProxies returns their addresses.
+func (c *Cluster) openProxies() (map[int32]string, error) {
+	addresses := map[int32]string{}
+	for _, id := range c.Brokers() {
+		proxy, err := wire.Listen()
+		if err != nil {
+			return nil, err
+		}
+		c.proxies[id], addresses[id] = proxy, proxy.Addr().String()
+	}
+	return addresses, nil
+}
+
 // Host says what the cluster runs on, with the version that its brokers announced.
 func (c *Cluster) Host() Host { return c.host }
 
@@ -112,9 +125,14 @@ func (c *Cluster) Settings() map[string]string {
 }
 
 // Brokers returns the brokers' node ids, in order.
-func (c *Cluster) Brokers() []int32 { return ids(1, c.spec.Brokers) }
+func (c *Cluster) Brokers() []int32 {
+	if c.external != nil {
+		return slices.Sorted(maps.Keys(c.external.addresses))
+	}
+	return ids(1, c.spec.Brokers)
+}
 
-// Controllers returns the node ids of the controllers or of ZooKeeper. An embedded cluster has none.
+// Controllers returns the node ids of the controllers or of ZooKeeper. Only a cluster in Docker has any.
 func (c *Cluster) Controllers() []int32 {
 	if c.host.Kind != Docker {
 		return nil
@@ -148,11 +166,10 @@ func (c *Cluster) Seeds() []string {
 }
 
 // Direct dials the broker that advertises addr, and not its proxy. It dials nothing else.
-func (c *Cluster) Direct(ctx context.Context, network, addr string) (net.Conn, error) {
+func (c *Cluster) Direct(ctx context.Context, _, addr string) (net.Conn, error) {
 	for _, proxy := range c.proxies {
-		if proxy.Addr().String() == addr {
-			dialer := net.Dialer{Timeout: 5 * time.Second}
-			return dialer.DialContext(ctx, network, proxy.Upstream())
+		if proxy.Addr().String() == addr || c.external != nil && proxy.Upstream() == addr {
+			return proxy.Dial(ctx)
 		}
 	}
 	return nil, fmt.Errorf("%s is not a broker of this cluster", addr)
@@ -187,6 +204,9 @@ func (c *Cluster) Serves(h Host, s Spec, o Options) bool {
 
 // SaveLogs writes what each node has logged since a time to a new file in dir, which it creates.
 func (c *Cluster) SaveLogs(ctx context.Context, dir string, since time.Time) error {
+	if c.external != nil {
+		return nil
+	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
@@ -209,7 +229,10 @@ func (c *Cluster) SaveLogs(ctx context.Context, dir string, since time.Time) err
 }
 
 // Close stops the cluster and removes all that was made for it.
-func (c *Cluster) Close() error {
+func (c *Cluster) Close() (err error) {
+	if c.external != nil {
+		err = c.tidy()
+	}
 	if c.admin != nil {
 		c.admin.Close()
 	}
@@ -222,5 +245,5 @@ func (c *Cluster) Close() error {
 	if c.docker != nil {
 		return c.docker.close()
 	}
-	return nil
+	return err
 }

@@ -2,7 +2,10 @@
 // or franz-go's kfake in this process. The embedded cluster has one shared log, so it can test
 // clients and says nothing about replication.
 //
-// Every broker advertises a wire proxy on loopback, where faults between clients and brokers happen.
+// The user's own cluster is only connected to. There the proxies do TLS and SASL for their clients,
+// and put their own addresses into the brokers' answers.
+//
+// Every other broker advertises a wire proxy on loopback, where faults between clients and brokers happen.
 // [Cluster.Direct] goes around the proxies, for the harness's own clients.
 //
 // Each way to break a cluster returns an [Injury]. Injuries are independent: a node is up, awake or

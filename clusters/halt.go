@@ -29,8 +29,8 @@ type Halt struct {
 // Halt ends nodes, all at once. The repair starts them again.
 func (c *Cluster) Halt(ctx context.Context, nodes []int32, how Halt) (*Injury, error) {
 	marks := how.LosePercent > 0 || how.Wipe || how.Onto != ""
-	if c.fake != nil {
-		if marks || how.Orderly {
+	if c.docker == nil {
+		if marks || how.Orderly || c.fake == nil {
 			return nil, errNeedsDocker
 		}
 		return c.haltEmbedded(ctx, nodes), nil

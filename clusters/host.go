@@ -14,15 +14,18 @@ import (
 const (
 	Docker   = "docker"
 	Embedded = "embedded"
+	External = "external"
 )
 
 // Host says what a cluster runs on.
 type Host struct {
-	// Kind is Docker or Embedded.
+	// Kind is Docker, Embedded or External.
 	Kind string
 	// Kafka is a full version, and Image the name of an image that holds Kafka. Both are for Docker.
 	// With an Image, Kafka may be empty.
 	Kafka, Image string
+	// Remote is for External.
+	Remote *Remote
 }
 
 // FindDocker returns nil if a Docker daemon answers, and otherwise says where it looked.
@@ -57,6 +60,10 @@ func (h Host) Cannot(s Spec) string {
 		return s.unfit(h.For(s).Kafka)
 	}
 	switch {
+	case h.Kind == External && h.Remote == nil:
+		return "an external cluster needs its addresses"
+	case h.Kind == External && len(s.Config) > 0:
+		return "it changes broker settings, which Ordeal never does to an external cluster"
 	case s.Kafka != "":
 		return fmt.Sprintf("it needs real Kafka %s in Docker", s.Kafka)
 	case s.Metadata == "zookeeper":

@@ -62,7 +62,8 @@ func (c *Cluster) Harm(ctx context.Context, links Links) (*Injury, error) {
 
 // Interception says what the wire proxy does to clients' traffic.
 type Interception struct {
-	// Action is "cut-clients", "reset-connections", "drop-ack", "late-request", "inject-error" or "delay".
+	// Action is "cut-clients", "reset-connections", "drop-ack", "late-request", "inject-error",
+	// "delay" (of responses) or "hold" (of requests).
 	Action string
 	// Request is a type of request, such as "Produce", in any letter case. Empty is every type.
 	Request string
@@ -91,6 +92,7 @@ func (i Interception) rule() (*wire.Rule, string, error) {
 		"late-request":      {wire.Late, "requests were delivered late and answered"},
 		"inject-error":      {wire.Inject, "requests were answered with " + strings.ToUpper(i.Error)},
 		"delay":             {wire.Delay, "responses were delayed"},
+		"hold":              {wire.Hold, "requests were held"},
 	}[i.Action]
 	if !known {
 		return nil, "", fmt.Errorf("kind: the wire proxy cannot %s", i.Action)

@@ -12,13 +12,21 @@ import (
 const topicTimeout = time.Minute
 
 // CreateTopics creates topics and waits until each partition's leader serves it. Partition p is led
-// by broker p+1, counting round, so that a seed aims at the same broker every time.
+// by broker p+1, counting round, so that a seed aims at the same broker every time. An external
+// cluster places them itself, and Close deletes them there.
 func (c *Cluster) CreateTopics(ctx context.Context, names []string, t Topic) error {
-	t = t.On(c.spec)
+	if t = c.Fit(t); t.Replicas > c.spec.Brokers {
+		return fmt.Errorf("topic.replicas is %d, and the cluster has %d brokers", t.Replicas, c.spec.Brokers)
+	}
 	placement := c.place(0, t.Partitions, t.Replicas)
 	for _, name := range names {
+		if c.external != nil {
+			if err := c.external.own(name); err != nil {
+				return err
+			}
+		}
 		err := c.await(ctx, topicTimeout, func(ctx context.Context) error {
-			return c.admin.CreateTopic(ctx, name, placement, t.Config)
+			return c.admin.CreateTopic(ctx, name, placement, c.external != nil, t.Config)
 		})
 		if err != nil {
 			return fmt.Errorf("create topic %s: %w", name, err)
@@ -37,6 +45,9 @@ func (c *Cluster) CreateTopics(ctx context.Context, names []string, t Topic) err
 		return c.admin.Serving(ctx, survey.Newest(), names, t.Partitions)
 	})
 }
+
+// Fit returns a topic with the defaults that it gets on this cluster.
+func (c *Cluster) Fit(t Topic) Topic { return t.On(c.spec) }
 
 // place returns the replicas of the partitions from first up to end.
 func (c *Cluster) place(first, end, replicas int) [][]int32 {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
@@ -57,10 +56,7 @@ func Clean(ctx context.Context, all, cache bool) (Cleaned, error) {
 		return cleaned, err
 	}
 	cleaned.Images, err = image.RemoveCached(ctx, e)
-	if dir, noCache := owner.Cache(); noCache == nil {
-		err = errors.Join(err, os.RemoveAll(dir))
-	}
-	return cleaned, err
+	return cleaned, errors.Join(err, owner.EmptyCache())
 }
 
 // Finding is one thing that Diagnose looked at.

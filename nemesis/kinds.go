@@ -24,7 +24,7 @@ const (
 
 // kind is all that is known about one kind of fault.
 type kind struct {
-	// keys are those that it takes besides kind, at, every and optional.
+	// keys are those that it takes besides kind, at, every, when and optional.
 	keys string
 	// target and lasts are the defaults of those keys.
 	target string
@@ -85,6 +85,8 @@ func kindOf(name string) kind {
 		return kind{keys: "for", lasts: s, fire: (*firing).application}
 	case "scale-consumers":
 		return kind{keys: "to for", fire: (*firing).application}
+	case "command":
+		return kind{keys: "target partition for run repair", target: leader, lasts: 3 * s, brokers: true, fire: (*firing).command}
 	case mix:
 		return kind{keys: "for kinds"}
 	}

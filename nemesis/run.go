@@ -48,11 +48,15 @@ type Nemesis struct {
 	plan    Plan
 	firings atomic.Uint64
 	watcher *watcher
+	// nextRepair is closed, and replaced, by each repair.
+	nextRepair atomic.Pointer[chan struct{}]
 }
 
 // Start begins sampling. Nothing breaks before Run.
 func Start(ctx context.Context, plan Plan, env Env) *Nemesis {
-	return &Nemesis{Env: env, plan: plan, watcher: watch(ctx, env)}
+	n := &Nemesis{Env: env, plan: plan, watcher: watch(ctx, env)}
+	n.nextRepair.Store(new(make(chan struct{})))
+	return n
 }
 
 // Finish follows Run. It waits until the cluster is whole, or says why it is not, and ends the sampling.
@@ -96,6 +100,9 @@ func (n *Nemesis) repeat(ctx context.Context, index int, start time.Time) {
 			}
 			f.Fault = planned.Mix[turn%len(planned.Mix)]
 		}
+		if !n.awaitMoment(ctx, planned.When, n.Setup.Duration-time.Since(start)) {
+			return
+		}
 		f.run(ctx)
 		busyUntil = time.Since(start)
 		turn++
@@ -120,6 +127,7 @@ func (f *firing) run(ctx context.Context) {
 	if ctx.Err() != nil {
 		return
 	}
+	close(*f.nextRepair.Swap(new(make(chan struct{}))))
 	f.begin(f.role())
 	landed := history.Event{Type: history.FaultProof, Op: f.op, Outcome: history.OK}
 	repaired := history.Event{Type: history.FaultEnd, Op: f.op, Outcome: history.OK}

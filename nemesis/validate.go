@@ -72,7 +72,7 @@ func (f Fault) checkKeys() error {
 	if k.keys == "" {
 		return fmt.Errorf("kind: %q is not a kind of fault", f.Kind)
 	}
-	taken := strings.Fields("at every optional " + k.keys)
+	taken := strings.Fields("at every when optional " + k.keys)
 	value := reflect.ValueOf(f)
 	for i := range value.NumField() {
 		key := value.Type().Field(i).Tag.Get("yaml")
@@ -124,6 +124,8 @@ func (f Fault) check(s Setup, partitions int) error {
 		return errors.New("kind: there is no other broker to be cut from; add brokers, or aim at fewer")
 	case f.Between == "nodes" && f.Request != "":
 		return errors.New("request: a delay between nodes slows all their traffic; leave it out")
+	case f.Kind == "command":
+		return f.checkCommand()
 	case f.Kind == mix:
 		return f.checkMix(s)
 	case f.Kafka != "":
@@ -169,6 +171,8 @@ func (f Fault) cannot(h clusters.Host, s Setup) string {
 	// With ZooKeeper the controller is a broker.
 	notBroker := role == zooKeeper || id > s.Cluster.Brokers || role == controller && !h.ZooKeeper(s.Cluster)
 	switch {
+	case h.Kind == clusters.External && (k.docker || f.shapesLinks() || slices.Contains([]string{"kill", "move-leader", "add-partitions"}, f.Kind)):
+		return f.Kind + " is not done to an external cluster; a `command` fault can do it in your way"
 	case h.Kind != clusters.Docker && (k.docker || f.shapesLinks()):
 		return f.Kind + " needs real Kafka in Docker"
 	case h.Kind != clusters.Docker && notBroker:

@@ -11,6 +11,7 @@ import (
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/nearest"
+	"github.com/ordeal-harness/ordeal/internal/plain"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/bind"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
@@ -27,7 +28,7 @@ func Parse(file string, data []byte, o Options) (*Scenario, error) {
 		return nil, fmt.Errorf("%s:%w", file, err)
 	}
 	s.Name = cmp.Or(s.Name, nameOfFile(file))
-	s.Summary = tree.Comment(tree.Text(data))
+	s.Summary = tree.Comment(plain.Decode(data))
 	s.Source = bytes.Clone(data)
 	return s, nil
 }

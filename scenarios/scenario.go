@@ -54,4 +54,6 @@ type Options struct {
 	Fixed bool
 	// Duration, unless it is zero, replaces the file's. The faults' times move with it.
 	Duration time.Duration
+	// Client is for whoever runs the scenario: the library of the clients for which it names none.
+	Client string
 }

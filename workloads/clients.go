@@ -51,3 +51,22 @@ func (c Config) drivers(ctx context.Context, note func(string)) (map[drivers.Cli
 	}
 	return commands, nil
 }
+
+// OnExternal returns c with sessions that a broker with Kafka's default settings accepts.
+func (c Config) OnExternal() Config {
+	const shortestSession = 6000
+	if c.Application != nil {
+		return c
+	}
+	_, resolved := c.resolved()
+	c.Consumers = slices.Clone(c.Consumers)
+	for i, g := range resolved {
+		if i == len(c.Consumers) {
+			c.Consumers = append(c.Consumers, Group{})
+		}
+		if session := &c.Consumers[i].Config.SessionTimeout; *session == 0 && g.Config.SessionTimeout != 0 {
+			*session = shortestSession
+		}
+	}
+	return c
+}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -40,7 +42,8 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		PersistentPreRun: func(*cobra.Command, []string) { a.began = true },
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document on stdout, and nothing else")
-	root.AddCommand(a.run(), a.verify(), a.check(), a.report(), a.list(), a.show(), a.schema(), a.history(), a.image(), a.doctor(), a.clean(), a.version())
+	root.AddCommand(a.run(), a.verify(), a.hunt(), a.shrink(), a.replay(),
+		a.check(), a.report(), a.list(), a.show(), a.schema(), a.history(), a.image(), a.doctor(), a.clean(), a.version())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -92,6 +95,21 @@ func (a *app) verdict(r *checker.Result, reportPath string) error {
 		return reports.WriteJSON(a.stdout, r)
 	}
 	return reports.WriteVerdict(a.stdout, r, reportPath, console.Color(a.stdout))
+}
+
+// verdictWith is verdict with one more field in the document, or more lines of text.
+func (a *app) verdictWith(r *checker.Result, reportPath, field string, value any, text string) error {
+	if !a.json {
+		return errors.Join(a.verdict(r, reportPath), a.answer(nil, "\n"+text))
+	}
+	a.code = exit.OfVerdict(r.Verdict)
+	var result bytes.Buffer
+	var document map[string]json.RawMessage
+	err := errors.Join(reports.WriteJSON(&result, r), json.Unmarshal(result.Bytes(), &document))
+	if err == nil {
+		document[field], err = json.Marshal(value)
+	}
+	return errors.Join(err, a.print(document))
 }
 
 // group returns a command that only holds others.

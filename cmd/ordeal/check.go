@@ -48,9 +48,10 @@ func (a *app) check() *cobra.Command {
 	flags.StringSliceVar(&opts.Forbid, "forbid", nil, "anomalies to forbid, whatever the claim says")
 	flags.BoolVar(&opts.Thorough, "thorough", false, "give porcupine every window, not a sample")
 	flags.StringVar(&out, "out", "", "a folder to write result.json and report.html to")
-	for flag, words := range map[string][]string{"delivery": checker.Deliveries(), "order": checker.Orders(), "allow": checker.Kinds(), "forbid": checker.Kinds()} {
-		_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
-	}
+	complete(c, "delivery", checker.Deliveries()...)
+	complete(c, "order", checker.Orders()...)
+	complete(c, "allow", checker.Kinds()...)
+	complete(c, "forbid", checker.Kinds()...)
 	return c
 }
 

@@ -3,86 +3,78 @@ package main
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/internal/exit"
 	"github.com/ordeal-harness/ordeal/internal/run"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
-// runFlags are those that run and verify share.
-type runFlags struct {
-	cluster, image, out string
-	kafka               []string
-	seed                int64
-	scenarios.Options
-}
-
-func (f *runFlags) add(c *cobra.Command, kafka, out string) {
-	flags := c.Flags()
-	flags.StringVar(&f.cluster, "cluster", "auto", "docker, embedded, or auto: docker if a daemon answers")
-	flags.StringSliceVar(&f.kafka, "kafka", nil, kafka+" (default "+clusters.DefaultKafka+")")
-	flags.StringVar(&f.image, "image", "", "an image with java on its PATH and Kafka's jars in /opt/kafka/libs")
-	flags.Int64Var(&f.seed, "seed", 0, "fixes keys, fault times and choices, not the timing of brokers (default random)")
-	flags.DurationVar(&f.Duration, "duration", 0, "how long the load lasts; the faults' times move with it (default the scenario's)")
-	flags.BoolVar(&f.Fixed, "fixed", false, "lay the scenario's fix over it")
-	flags.StringVar(&f.out, "out", "", out+" (default a new one in ordeal-runs)")
-	_ = c.RegisterFlagCompletionFunc("cluster", cobra.FixedCompletions([]string{"auto", clusters.Docker, clusters.Embedded}, cobra.ShellCompDirectiveNoFileComp))
-	c.ValidArgsFunction = completeScenario
-	c.PreRunE = func(*cobra.Command, []string) error {
-		if !flags.Changed("seed") {
-			f.seed = 1 + rand.Int64N(999_999)
-		}
-		if flags.Changed("duration") && f.Duration <= 0 {
-			return exit.Usage("--duration must be above zero, such as 30s")
-		}
-		return nil
-	}
-}
-
-func (f *runFlags) hosts(ctx context.Context, a *app) ([]clusters.Host, error) {
-	return run.Hosts(ctx, f.cluster, f.kafka, f.image, a.console.Note)
-}
-
 func (a *app) run() *cobra.Command {
 	var f runFlags
 	c := &cobra.Command{
 		Use: "run SCENARIO|FILE", Short: "Run one scenario; the exit code is its verdict", Args: cobra.ExactArgs(1),
-		Example: "  ordeal run acks-1-failover\n  ordeal run acks-1-failover --fixed\n  ordeal run payments.yaml --kafka 4.0 --seed 7",
-		RunE:    func(c *cobra.Command, args []string) error { return a.runOne(c.Context(), args[0], f) },
+		Example: "  ordeal run acks-1-failover\n  ordeal run acks-1-failover --fixed\n  ordeal run payments.yaml --client java@3.9.1 --seed 7",
+		RunE: func(c *cobra.Command, args []string) error {
+			job, err := a.job(c.Context(), args[0], f)
+			if err != nil {
+				return err
+			}
+			result, page, err := a.runOne(c.Context(), job, f.out)
+			if result == nil {
+				return err
+			}
+			return errors.Join(err, a.verdict(result, page))
+		},
 	}
 	f.add(c, "the version of Kafka", "the run folder")
 	return c
 }
 
-func (a *app) runOne(ctx context.Context, name string, f runFlags) error {
+// job plans a run of a scenario, to which the user has agreed if that is needed.
+func (a *app) job(ctx context.Context, name string, f runFlags) (*run.Job, error) {
 	s, err := scenarios.Load(name, f.Options)
 	if err != nil {
-		return exit.With(exit.BadInput, err)
+		return nil, exit.With(exit.BadInput, err)
 	}
-	if len(f.kafka) > 1 {
-		return exit.Usage("run takes one version of Kafka; verify takes a list")
-	}
-	hosts, err := f.hosts(ctx, a)
+	host, err := f.host(ctx, a)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	job, err := run.NewJob(s, f.Options, hosts[0], f.seed)
+	job, err := run.NewJob(s, f.Options, host, f.seed)
 	if err != nil {
-		return exit.Usage("%s cannot run on this %s cluster: %w", s.Name, hosts[0].Kind, err)
+		return nil, exit.Usage("%s cannot run on this %s cluster with these clients: %w", s.Name, host.Kind, err)
 	}
-	dir, err := run.Folder(f.out, s.Name, run.RunFiles)
+	return job, a.consent(ctx, f, foreign(name, s), job)
+}
+
+// foreign lists the commands of a scenario, if its file is in a run folder.
+func foreign(path string, s *scenarios.Scenario) []string {
+	if run.InRunFolder(path) {
+		return run.Commands(s)
+	}
+	return nil
+}
+
+// runner returns one that tells of each fault only if asked to.
+func (a *app) runner(faults bool) *run.Runner {
+	r := &run.Runner{Note: a.console.Note, Fault: func(string) {}, Status: a.console.Status}
+	if faults {
+		r.Fault = a.console.Note
+	}
+	return r
+}
+
+// runOne returns the result, if there is one, and the path of its page.
+func (a *app) runOne(ctx context.Context, job *run.Job, out string) (*checker.Result, string, error) {
+	dir, err := run.Folder(out, job.Scenario.Name, run.RunFiles)
 	if err != nil {
-		return err
+		return nil, "", err
 	}
-	runner := &run.Runner{Note: a.console.Note, Fault: a.console.Note, Status: a.console.Status}
+	runner := a.runner(true)
 	result, err := runner.Run(ctx, job, dir)
-	if err = errors.Join(err, runner.Close()); result == nil {
-		return err
-	}
-	return errors.Join(err, a.verdict(result, filepath.Join(dir, "report.html")))
+	return result, filepath.Join(dir, "report.html"), errors.Join(err, runner.Close())
 }

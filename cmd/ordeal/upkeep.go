@@ -10,6 +10,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/exit"
+	"github.com/ordeal-harness/ordeal/internal/owner"
 )
 
 func (a *app) image() *cobra.Command {
@@ -73,6 +74,16 @@ func (a *app) clean() *cobra.Command {
 	c := &cobra.Command{
 		Use: "clean", Short: "Remove the containers, networks and volumes that dead runs left", Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
+			external := owner.Sweep(func(note string) bool {
+				repair, isFault := strings.CutPrefix(note, owner.Unrepaired)
+				if isFault {
+					a.console.Note("a dead run did not repair one of your fault commands; its repair is " + repair)
+				}
+				return isFault
+			})
+			if external > 0 {
+				a.console.Note(fmt.Sprintf("dead runs left %d topics on external clusters; the next run on each cluster removes them", external))
+			}
 			done, err := clusters.Clean(c.Context(), all, cache)
 			if err != nil {
 				return err

@@ -66,12 +66,25 @@ func (a *app) verifyAll(ctx context.Context, names []string, f verifyFlags) erro
 	if s.Hosts, err = f.hosts(ctx, a); err != nil {
 		return err
 	}
+	var commands []string
+	var jobs []*run.Job
+	for i, scenario := range s.Scenarios {
+		if i < len(names) {
+			commands = append(commands, foreign(names[i], scenario)...)
+		}
+		if job, err := run.NewJob(scenario, f.Options, s.Hosts[0], f.seed); err == nil { // the others are skipped
+			jobs = append(jobs, job)
+		}
+	}
+	if err := a.consent(ctx, f.runFlags, commands, jobs...); err != nil {
+		return err
+	}
 	dir, err := run.Folder(f.out, "verify", run.SuiteFiles)
 	if err != nil {
 		return err
 	}
 	a.console.Note(fmt.Sprintf("verifying on the %s cluster with seed %d", s.Hosts[0].Kind, s.Seed))
-	runner := &run.Runner{Note: a.console.Note, Fault: func(string) {}, Status: a.console.Status}
+	runner := a.runner(false)
 	record, err := s.Run(ctx, runner, dir, func(e reports.Entry) {
 		a.console.Clear()
 		if a.json {

@@ -2,6 +2,7 @@ package nearest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -36,6 +37,23 @@ func Name(word string, names []string) (best string, likely bool) {
 		}
 	}
 	return best, len(names) > 0 && least <= 0.5
+}
+
+// Typo returns the name that word is but for a slip: other marks between its words, or a letter or
+// two. Any other word is taken to mean something else.
+func Typo(word string, names []string) (meant string, found bool) {
+	word = plain(clip(word))
+	least := min(len(word)/3, 2) + 1
+	for _, name := range names {
+		d := levenshtein.ComputeDistance(word, plain(name))
+		if d == 2 && slices.Equal(slices.Sorted(strings.SplitSeq(word, "")), slices.Sorted(strings.SplitSeq(plain(name), ""))) {
+			d = 1 // two letters have changed places
+		}
+		if d < least {
+			meant, least = name, d
+		}
+	}
+	return meant, meant != ""
 }
 
 // Hint ends a message about a word that is not among names.

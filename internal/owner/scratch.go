@@ -13,6 +13,9 @@ const (
 	noteFile = "note"
 )
 
+// Unrepaired begins the note of a fault command that is in force. Its repair follows.
+const Unrepaired = "unrepaired "
+
 // Cache returns the folder for what a run can reuse.
 func Cache() (string, error) {
 	dir, err := os.UserCacheDir()
@@ -69,4 +72,19 @@ func Sweep(settle func(note string) bool) (unsettled int) {
 		_ = os.RemoveAll(dir) // the next sweep tries again
 	}
 	return unsettled
+}
+
+// EmptyCache removes all of the cache but the scratch folders.
+func EmptyCache() error {
+	cache, err := Cache()
+	if err != nil {
+		return nil // there is none
+	}
+	entries, _ := os.ReadDir(cache)
+	for _, entry := range entries {
+		if entry.Name() != "scratch" {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(cache, entry.Name())))
+		}
+	}
+	return err
 }

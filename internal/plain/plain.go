@@ -1,4 +1,4 @@
-// Package plain keeps users' text from acting on a terminal or a page.
+// Package plain decodes users' text as they saved it, and keeps it from acting on a terminal or a page.
 package plain
 
 import (

@@ -13,14 +13,28 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/drivers"
 	"github.com/ordeal-harness/ordeal/internal/exit"
 	"github.com/ordeal-harness/ordeal/internal/nearest"
 	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
-// planVersion is the version of plan.json.
-const planVersion = 1
+const (
+	planFile, scenarioFile = "plan.json", "scenario.yaml"
+	// planVersion is the version of plan.json.
+	planVersion = 1
+)
+
+// savedPlan is plan.json.
+type savedPlan struct {
+	Version  int      `json:"version"`
+	Scenario string   `json:"scenario"`
+	Seed     int64    `json:"seed"`
+	Duration int64    `json:"duration"`
+	Rerun    []string `json:"rerun"`
+	nemesis.Plan
+}
 
 // Job is a scenario that has been fitted to a host and a seed.
 type Job struct {
@@ -29,12 +43,23 @@ type Job struct {
 	Options scenarios.Options
 	Host    clusters.Host
 	Seed    int64
-	plan    nemesis.Plan
+	// Doubts are reasons, known beforehand, why the run cannot pass.
+	Doubts []string
+	plan   nemesis.Plan
 }
 
 // NewJob plans a run. Its error says why the host cannot run the scenario.
 func NewJob(s *scenarios.Scenario, o scenarios.Options, h clusters.Host, seed int64) (*Job, error) {
-	h = h.For(s.Cluster)
+	h, s = h.For(s.Cluster), new(*s)
+	if o.Client != "" {
+		var err error
+		if s.Workload, err = s.Workload.Using(o.Client); err != nil {
+			return nil, err
+		}
+	}
+	if h.Kind == clusters.External {
+		s.Workload = s.Workload.OnExternal()
+	}
 	if why := cmp.Or(h.Cannot(s.Cluster), s.Workload.Unfit(h.Kafka)); why != "" {
 		return nil, errors.New(why)
 	}
@@ -42,14 +67,23 @@ func NewJob(s *scenarios.Scenario, o scenarios.Options, h clusters.Host, seed in
 	return &Job{Scenario: s, Options: o, Host: h, Seed: seed, plan: plan}, err
 }
 
+// HostFlags returns the flags that choose a host. An external one's address is left to the user.
+func HostFlags(h clusters.Host) []string {
+	flags := []string{"--cluster", h.Kind}
+	if h.Kafka != "" {
+		flags = append(flags, "--kafka", h.Kafka)
+	}
+	if h.Image != "" {
+		flags = append(flags, "--image", h.Image)
+	}
+	return flags
+}
+
 // rerun returns the flags that repeat the plan.
 func (j *Job) rerun() []string {
-	flags := []string{"--cluster", j.Host.Kind, "--seed", strconv.FormatInt(j.Seed, 10)}
-	if j.Host.Kafka != "" {
-		flags = append(flags, "--kafka", j.Host.Kafka)
-	}
-	if j.Host.Image != "" {
-		flags = append(flags, "--image", j.Host.Image)
+	flags := slices.Insert(HostFlags(j.Host), 2, "--seed", strconv.FormatInt(j.Seed, 10))
+	if client, err := drivers.Parse(j.Options.Client); err == nil {
+		flags = append(flags, "--client", string(client))
 	}
 	if j.Options.Duration != 0 {
 		flags = append(flags, "--duration", j.Options.Duration.String())
@@ -62,21 +96,14 @@ func (j *Job) rerun() []string {
 
 // save writes the plan and the scenario before anything starts.
 func (j *Job) save(dir string) error {
-	plan, err := json.MarshalIndent(struct {
-		Version  int      `json:"version"`
-		Scenario string   `json:"scenario"`
-		Seed     int64    `json:"seed"`
-		Duration int64    `json:"duration"`
-		Rerun    []string `json:"rerun"`
-		nemesis.Plan
-	}{planVersion, j.Scenario.Name, j.Seed, int64(j.Scenario.Duration), j.rerun(), j.plan}, "", "  ")
+	plan, err := json.MarshalIndent(savedPlan{planVersion, j.Scenario.Name, j.Seed, int64(j.Scenario.Duration), j.rerun(), j.plan}, "", "  ")
 	if err != nil {
 		return err
 	}
-	if err := create(filepath.Join(dir, "plan.json"), append(plan, '\n')); err != nil {
+	if err := create(filepath.Join(dir, planFile), append(plan, '\n')); err != nil {
 		return err
 	}
-	return create(filepath.Join(dir, "scenario.yaml"), j.Scenario.Source)
+	return create(filepath.Join(dir, scenarioFile), j.Scenario.Source)
 }
 
 func create(path string, content []byte) error {
@@ -112,7 +139,7 @@ func Hosts(ctx context.Context, kind string, versions []string, image string, no
 	case kind == clusters.Embedded:
 		return []clusters.Host{{Kind: clusters.Embedded}}, nil
 	case kind != clusters.Docker && kind != "auto":
-		return nil, exit.Usage("--cluster %s is not known; use auto, docker or embedded", nearest.Quote(kind))
+		return nil, exit.Usage("--cluster %s is not known; use auto, docker or embedded, or external with --bootstrap", nearest.Quote(kind))
 	}
 	err := clusters.FindDocker(ctx)
 	if err == nil || ctx.Err() != nil || kind == clusters.Docker || specific {

@@ -13,6 +13,7 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/exit"
+	"github.com/ordeal-harness/ordeal/internal/owner"
 	"github.com/ordeal-harness/ordeal/reports"
 )
 
@@ -21,6 +22,7 @@ const (
 	reuseTimeout = 20 * time.Second
 	logsTimeout  = 30 * time.Second
 	historyFile  = "history.ordeal"
+	topicPrefix  = "ordeal-"
 )
 
 // Runner runs jobs one after another, and keeps a healthy cluster for the next that can use it.
@@ -47,11 +49,18 @@ func (r *Runner) Run(ctx context.Context, job *Job, dir string) (*checker.Result
 	if err := job.save(dir); err != nil {
 		return nil, fmt.Errorf("save the plan: %w", err)
 	}
+	owner.Sweep(nil)
+	if err := job.Scenario.Workload.Prepare(ctx, r.Note); err != nil {
+		return nil, err
+	}
 	began := time.Now()
 	if err := r.provide(ctx, job); err != nil {
 		return nil, err
 	}
-	topic := "ordeal-" + strings.ToLower(rand.Text()[:6])
+	topic := topicPrefix + strings.ToLower(rand.Text()[:6])
+	if job.Host.Kind == clusters.External { // there the name must be nobody else's
+		topic += strings.ToLower(rand.Text()[:10])
+	}
 	r.topics = job.Scenario.Workload.Topics(topic)
 	w, err := history.Create(filepath.Join(dir, historyFile), r.header(job, topic))
 	if err != nil {
@@ -99,7 +108,7 @@ func (r *Runner) provide(ctx context.Context, job *Job) (err error) {
 func (r *Runner) header(job *Job, topic string) history.Header {
 	s, host := job.Scenario, r.cluster.Host()
 	groups, settings := s.Workload.Describe(topic)
-	placed := s.Topic.On(s.Cluster)
+	placed := r.cluster.Fit(s.Topic)
 	settings["broker"], settings["topic"] = r.cluster.Settings(), placed.Config
 	settings["topic"]["partitions"], settings["topic"]["replicas"] = fmt.Sprint(placed.Partitions), fmt.Sprint(placed.Replicas)
 	return history.Header{

@@ -49,6 +49,9 @@ func (t *trial) conduct(outer context.Context) (sound bool, err error) {
 	case err != nil:
 		t.problem(err)
 	}
+	for _, doubt := range t.Doubts {
+		t.problem(errors.New(doubt))
+	}
 	t.enter(history.PhaseEnd)
 	return sound, err
 }

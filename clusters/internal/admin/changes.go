@@ -13,11 +13,14 @@ import (
 
 // Each change here may be asked for again after an unknown outcome, so "done already" is a success.
 
-// CreateTopic creates a topic with each partition's replicas as given.
-func (c *Client) CreateTopic(ctx context.Context, name string, placement [][]int32, config map[string]string) error {
+// CreateTopic creates a topic with each partition's replicas as given. With byCount, only their number counts.
+func (c *Client) CreateTopic(ctx context.Context, name string, placement [][]int32, byCount bool, config map[string]string) error {
 	topic := kmsg.CreateTopicsRequestTopic{Topic: name, NumPartitions: -1, ReplicationFactor: -1}
 	for p, replicas := range placement {
 		topic.ReplicaAssignment = append(topic.ReplicaAssignment, kmsg.CreateTopicsRequestTopicReplicaAssignment{Partition: int32(p), Replicas: replicas})
+	}
+	if byCount {
+		topic.NumPartitions, topic.ReplicationFactor, topic.ReplicaAssignment = int32(len(placement)), int16(len(placement[0])), nil
 	}
 	for key, value := range config {
 		topic.Configs = append(topic.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: key, Value: &value})
@@ -62,6 +65,9 @@ func (c *Client) DeleteTopics(ctx context.Context, names []string) error {
 	defer cancel()
 	answers, err := kadm.NewClient(c.routed).DeleteTopics(ctx, names...)
 	for _, t := range answers {
+		if errors.Is(t.Err, kerr.TopicAuthorizationFailed) || errors.Is(t.Err, kerr.TopicDeletionDisabled) {
+			return fmt.Errorf("%w: %w", ErrRefused, t.Err)
+		}
 		if !errors.Is(t.Err, kerr.UnknownTopicOrPartition) {
 			err = errors.Join(err, t.Err)
 		}
@@ -93,7 +99,7 @@ func refusal(code int16, message *string, doneAlready error) error {
 	if err == nil || errors.Is(err, doneAlready) {
 		return nil
 	}
-	final := slices.Contains([]error{kerr.InvalidConfig, kerr.InvalidRequest, kerr.PolicyViolation, kerr.InvalidTopicException}, err)
+	final := slices.Contains([]error{kerr.InvalidConfig, kerr.InvalidRequest, kerr.PolicyViolation, kerr.InvalidTopicException, kerr.TopicAuthorizationFailed, kerr.ClusterAuthorizationFailed}, err)
 	if message != nil {
 		err = fmt.Errorf("%w (%s)", err, *message)
 	}

@@ -25,6 +25,8 @@ var ErrRefused = errors.New("Kafka refused") //nolint:staticcheck // a proper na
 
 // Client reaches the brokers of one cluster.
 type Client struct {
+	// Only, if set, names the topics that a Survey asks about. Those of others are not its business.
+	Only func() []string
 	// A broker answers a connection's requests in turn, so questions that wait for the controller
 	// have connections of their own.
 	quick, forwarded map[int32]*kgo.Client

@@ -24,7 +24,16 @@ type Survey map[int32]*kmsg.MetadataResponse
 
 // Survey asks these brokers for all their metadata.
 func (c *Client) Survey(ctx context.Context, brokers []int32) Survey {
-	return askAll[*kmsg.MetadataResponse](ctx, c.quick, brokers, func() kmsg.Request { return kmsg.NewPtrMetadataRequest() })
+	return askAll[*kmsg.MetadataResponse](ctx, c.quick, brokers, func() kmsg.Request {
+		request := kmsg.NewPtrMetadataRequest()
+		if c.Only != nil {
+			request.Topics = []kmsg.MetadataRequestTopic{}
+			for _, topic := range c.Only() {
+				request.Topics = append(request.Topics, kmsg.MetadataRequestTopic{Topic: &topic})
+			}
+		}
+		return request
+	})
 }
 
 func comparePlace(a, b Partition) int {

@@ -23,6 +23,7 @@ type Proxy struct {
 
 	mu       sync.RWMutex
 	upstream string
+	remote   *Remote
 	rules    []*Rule
 	sessions map[*session]struct{}
 }
@@ -43,10 +44,24 @@ func Listen() (*Proxy, error) {
 func (p *Proxy) Addr() net.Addr { return p.listener.Addr() }
 
 // SetUpstream names the broker's own address.
-func (p *Proxy) SetUpstream(addr string) {
+func (p *Proxy) SetUpstream(addr string) { p.SetRemote(addr, nil) }
+
+// SetRemote is SetUpstream for a broker that advertises its own address.
+func (p *Proxy) SetRemote(addr string, r *Remote) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.upstream = addr
+	p.upstream, p.remote = addr, r
+}
+
+// Dial connects to the broker itself.
+func (p *Proxy) Dial(ctx context.Context) (net.Conn, error) {
+	p.mu.RLock()
+	addr, remote := p.upstream, p.remote
+	p.mu.RUnlock()
+	if remote != nil {
+		return remote.Dial(ctx, addr)
+	}
+	return (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", addr)
 }
 
 // Upstream is the broker's own address.
@@ -83,7 +98,7 @@ func (p *Proxy) serve(client net.Conn) {
 	s := newSession(p, client)
 	defer s.cancel()
 	p.mu.Lock()
-	p.sessions[s] = struct{}{}
+	p.sessions[s], s.remote = struct{}{}, p.remote
 	p.mu.Unlock()
 	defer func() {
 		p.mu.Lock()
@@ -94,8 +109,7 @@ func (p *Proxy) serve(client net.Conn) {
 		s.reset()
 		return
 	}
-	dialer := net.Dialer{Timeout: dialTimeout}
-	broker, err := dialer.DialContext(s.ctx, "tcp", p.Upstream())
+	broker, err := p.Dial(s.ctx)
 	if err != nil {
 		s.reset()
 		return

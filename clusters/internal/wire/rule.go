@@ -25,6 +25,8 @@ const (
 	Delay
 	// Swallow takes requests and does nothing with them, as the sockets of a dying process do.
 	Swallow
+	// Hold keeps a request from the broker for a while.
+	Hold
 )
 
 // AnyRequest is the Key of a rule that matches all requests.
@@ -39,7 +41,7 @@ type Rule struct {
 	Limit int64
 	// Code is the error of Inject.
 	Code int16
-	// Latency is the length of a Delay.
+	// Latency is the length of a Delay or a Hold.
 	Latency time.Duration
 
 	taken, hits atomic.Int64

@@ -22,6 +22,7 @@ const (
 // a connection in order, so a queue pairs them with their responses.
 type session struct {
 	proxy  *Proxy
+	remote *Remote
 	client net.Conn
 	// ctx ends when the client's side does. The broker's side outlives it for a late request.
 	ctx       context.Context
@@ -120,6 +121,9 @@ func (s *session) forwardRequests(broker net.Conn) *lateRequest {
 			_, _ = io.Copy(io.Discard, in)
 			return nil
 		}
+		if rule := s.proxy.take(Hold, h.key, nil); rule != nil && !wait.For(s.ctx, rule.Latency) {
+			return nil
+		}
 		if !h.oneWay {
 			if rule := s.proxy.take(Late, h.key, nil); rule != nil {
 				return &lateRequest{header: h, frame: frame, rule: rule}
@@ -214,6 +218,11 @@ func (s *session) answer(ex exchange, a arrival) bool {
 	}
 	if !wait.For(s.ctx, time.Until(a.at.Add(s.proxy.latency(ex.key)))) {
 		return false
+	}
+	if s.remote != nil {
+		if a.frame = s.remote.readdress(ex.header, a.frame, body); a.frame == nil {
+			return false
+		}
 	}
 	_, err = s.client.Write(a.frame)
 	return err == nil

@@ -21,7 +21,7 @@ consumers:
   commit: after-processing
 faults:
   - {kind: drop-ack, at: 500ms}
-  - {kind: kill, target: leader, at: 1s, for: 2s}
+  - {kind: kill, target: leader, at: 1s, for: 2s, optional: true}
   - {kind: cut-clients, target: leader, at: 4s, for: 1s}
   - {kind: pause, target: follower, at: 5s, for: 1s, optional: true}
   - {kind: isolate, target: leader, at: 6s, for: 2s, optional: true}

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/ordeal-harness/ordeal/internal/nearest"
+	"github.com/ordeal-harness/ordeal/internal/plain"
 )
 
 // The limits on a file. Depth, aliases and values are counted with every alias expanded.
@@ -24,7 +25,7 @@ func Read(data []byte) (*Node, error) {
 	if len(data) > MaxBytes {
 		return nil, Errorf(1, "the file is larger than %d KiB, the limit for a scenario; is it the right file?", MaxBytes>>10)
 	}
-	doc, err := parse(Text(data))
+	doc, err := parse(plain.Decode(data))
 	if err != nil {
 		return nil, err
 	}

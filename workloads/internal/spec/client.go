@@ -37,7 +37,7 @@ func (p Producers) checkDefaults() error {
 }
 
 func (g Group) checkDefaults(path string) error {
-	_, usual, _ := Resolve(Producers{}, []Group{{Commit: Auto}})
+	_, usual, _ := Resolve(Producers{}, []Group{{Commit: Auto, Config: ConsumerConfig{SessionTimeout: g.Config.SessionTimeout}}})
 	return firstBroken(path, rule{
 		!reflect.DeepEqual(g.Config, usual[0].Config), "defaults", "the library's defaults leave no room for config or commit: leave those out, or this",
 	})

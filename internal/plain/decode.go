@@ -1,4 +1,4 @@
-package tree
+package plain
 
 import (
 	"bytes"
@@ -9,9 +9,9 @@ import (
 	"golang.org/x/text/encoding/unicode/utf32"
 )
 
-// Text returns a file as UTF-8 with no byte-order mark and with \n for every line ending. Bytes
-// that are not text become U+FFFD, which Read takes in comments only.
-func Text(data []byte) string {
+// Decode returns a file as UTF-8 with no byte-order mark and with \n for every line ending. Bytes
+// that are not text become U+FFFD.
+func Decode(data []byte) string {
 	decoded, err := encodingOf(data).NewDecoder().Bytes(data)
 	if err != nil {
 		decoded = bytes.ToValidUTF8(data, []byte("\ufffd"))
@@ -37,23 +37,4 @@ func encodingOf(data []byte) encoding.Encoding {
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	}
 	return unicode.UTF8
-}
-
-// Comment returns the first line with any words in the comment that opens text, or "".
-func Comment(text string) string {
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if line == "" || line == "---" || strings.HasPrefix(line, "%") {
-			continue
-		}
-		if !strings.HasPrefix(line, "#") {
-			break
-		}
-		line = strings.TrimLeft(line, "# \t")
-		// A rule of dashes and a line addressed to an editor say nothing about the file.
-		if strings.Trim(line, "-=*# ") != "" && !strings.HasPrefix(line, "yaml-language-server:") {
-			return line
-		}
-	}
-	return ""
 }

@@ -1,0 +1,104 @@
+package shrink
+
+import (
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/scenarios"
+)
+
+const (
+	// firstTries is how often the whole scenario is run before it counts as not reproducing.
+	firstTries = 8
+	// finalTries measure a result, and enough of them make it fit for a bug report.
+	finalTries, enough = 10, 8
+	// maxRetreats bounds the larger scenarios that are measured when the smallest is unreliable.
+	maxRetreats = 3
+)
+
+// search holds the logic of shrinking, and knows runs only by whether they reproduce.
+type search struct {
+	reproduces func(*scenarios.Scenario) bool
+	// spent says that no more cuts are to be tried.
+	spent func() bool
+	note  func(cut string)
+	// forgiven is how many runs without the anomaly a cut may have.
+	forgiven int
+	// kept holds each scenario that has reproduced, the smallest last.
+	kept []*scenarios.Scenario
+}
+
+// try runs a scenario until it has reproduced so often, or missed more than it may.
+func (s *search) try(scenario *scenarios.Scenario, wanted, mayMiss int) (hits, misses int) {
+	for hits < wanted && misses <= mayMiss {
+		if s.reproduces(scenario) {
+			hits++
+		} else {
+			misses++
+		}
+	}
+	return hits, misses
+}
+
+// begin says whether the scenario reproduces at all, and learns how much a cut must be forgiven.
+func (s *search) begin(whole *scenarios.Scenario) bool {
+	hits, misses := s.try(whole, 2, firstTries-1)
+	s.forgiven, s.kept = 2*misses, []*scenarios.Scenario{whole}
+	return hits > 0
+}
+
+func (s *search) best() *scenarios.Scenario { return s.kept[len(s.kept)-1] }
+
+// cut keeps a change if the result is a scenario, differs, and reproduces so often.
+func (s *search) cut(what string, wanted int, change func(*scenarios.Scenario)) bool {
+	smaller, err := s.best().Edit(change)
+	if err != nil || slices.Equal(smaller.Source, s.best().Source) || s.spent() {
+		return false
+	}
+	if hits, _ := s.try(smaller, wanted, s.forgiven); hits < wanted {
+		return false
+	}
+	s.kept = append(s.kept, smaller)
+	s.note(what)
+	return true
+}
+
+// cutFaults takes out halves of the faults, then quarters, and so on down to each one.
+func (s *search) cutFaults() {
+	for size := (len(s.best().Faults) + 1) / 2; size > 0; size = min(size-1, (size+1)/2) {
+		for end := len(s.best().Faults); end > 0; end -= size {
+			s.cut("fewer faults", 2, func(c *scenarios.Scenario) { c.Faults = slices.Delete(c.Faults, max(end-size, 0), end) })
+		}
+	}
+}
+
+// shrink returns the smallest scenario that reproduces reliably, or else the most reliable, with how
+// many of finalTries it reproduced in.
+func (s *search) shrink() (best *scenarios.Scenario, hits int) {
+	s.cut("less time", 2, trimEnd)
+	s.cutFaults()
+	fewest := len(s.kept) - 1
+	for _, c := range cuts {
+		s.cut(c.what, 3, c.change)
+	}
+	candidates := []*scenarios.Scenario{s.best()}
+	if repeating, err := s.kept[fewest].Edit(repeat); err == nil {
+		candidates = append(candidates, s.kept[fewest], repeating)
+	}
+	candidates = append(candidates, s.kept[max(fewest-1, 0)])
+	candidates = slices.CompactFunc(candidates, func(a, b *scenarios.Scenario) bool { return slices.Equal(a.Source, b.Source) })
+	for i, candidate := range candidates {
+		if i > maxRetreats || hits >= enough || i > 0 && hits > 0 && s.spent() {
+			break
+		}
+		n := 0
+		for range finalTries {
+			if s.reproduces(candidate) {
+				n++
+			}
+		}
+		if n > hits {
+			best, hits = candidate, n
+		}
+	}
+	return best, hits
+}

@@ -1,0 +1,35 @@
+package scenarios
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/internal/plain"
+	"github.com/ordeal-harness/ordeal/scenarios/internal/render"
+)
+
+// Edit returns the scenario that change makes of a copy of s, or why that is none. Its Source is
+// written anew, under the lines of comment, and has no fix.
+func (s *Scenario) Edit(change func(*Scenario), comment ...string) (*Scenario, error) {
+	own, err := s.rewrite(nil)
+	if err != nil {
+		return nil, err
+	}
+	change(own)
+	return own.rewrite(comment)
+}
+
+func (s *Scenario) rewrite(comment []string) (*Scenario, error) {
+	text, err := render.YAML(file{
+		Name: s.Name, Claim: claim(s.Claim), Duration: s.Duration, Cluster: s.Cluster, Topic: s.Topic,
+		Workload: s.Workload, Faults: s.Faults, Expect: expect(s.Expect),
+	}, fileShape())
+	if err != nil {
+		return nil, err
+	}
+	var source []byte
+	for _, line := range comment {
+		source = fmt.Appendln(source, strings.TrimSpace("# "+plain.Text(line)))
+	}
+	return Parse(s.Name, append(source, text...), Options{})
+}
