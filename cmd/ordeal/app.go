@@ -42,7 +42,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		PersistentPreRun: func(*cobra.Command, []string) { a.began = true },
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document on stdout, and nothing else")
-	root.AddCommand(a.run(), a.verify(), a.hunt(), a.shrink(), a.replay(),
+	root.AddCommand(a.run(), a.verify(), a.audit(), a.hunt(), a.shrink(), a.replay(),
 		a.check(), a.report(), a.list(), a.show(), a.schema(), a.history(), a.image(), a.doctor(), a.clean(), a.version())
 	root.SetArgs(args)
 	root.SetOut(stdout)

@@ -1,0 +1,117 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/internal/drivers"
+	"github.com/ordeal-harness/ordeal/internal/nearest"
+	"github.com/ordeal-harness/ordeal/internal/properties"
+)
+
+// file is what one file says of one role.
+type file struct {
+	path, role string
+	spring     bool
+	// set holds the properties that are the role's, by Java's name where it has one.
+	set map[string]properties.Property
+	// foreign holds those that may be meant for the client, under a prefix that Ordeal does not know.
+	foreign, others []properties.Property
+	// spelt holds, for each of Java and librdkafka, a decisive property that only it has.
+	spelt map[string]properties.Property
+}
+
+func readFile(path, role, profile string) (*file, error) {
+	f := &file{path: path, role: role, set: map[string]properties.Property{}, spelt: map[string]properties.Property{}}
+	if path == "" {
+		return f, nil
+	}
+	all, err := properties.Read(path)
+	if err == nil {
+		all, err = inProfile(all, profile)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f.spring = slices.ContainsFunc(all, func(p properties.Property) bool { return springRoot.MatchString(p.Name) })
+	own, anyRole := known(role), known(producer, consumer, topic)
+	ranks, kafkas := map[string]int{}, f.spring
+	for _, p := range all {
+		name, rank := strings.ToLower(p.Name), 0
+		switch {
+		case springRoot.MatchString(name):
+			if name, rank, err = fromSpring(p, role); err != nil {
+				return nil, err
+			}
+		case strings.HasPrefix(name, "spring.cloud.stream."):
+			name, rank = "streams", 2
+		case role == topic:
+			name = strings.TrimPrefix(strings.TrimPrefix(name, "spec."), "config.") // a KafkaTopic of Strimzi's
+		}
+		// Spring hands the client nothing else of its file.
+		passed := !f.spring || rank > 0
+		ours, canonical := passed && (rank == 2 || slices.Contains(own, name)), cmp.Or(aliases[name], name)
+		kafkas = kafkas || ours || slices.Contains(anyRole, name)
+		meant, misspelt := nearest.Typo(name, own)
+		switch {
+		case ours && rank >= ranks[canonical]:
+			if old, replaced := f.set[canonical]; replaced {
+				f.others = append(f.others, old)
+			}
+			f.set[canonical], ranks[canonical] = p, rank
+			f.noteSpelling(name, p)
+		case !ours && passed && misspelt && !slices.Contains(anyRole, name):
+			return nil, p.Errorf("no client has this property, so a deployment runs without it; did you mean %q?", meant)
+		case !ours && (passed || !strings.HasPrefix(strings.ToLower(p.Name), "spring") && strings.Contains(name, "kafka")) && f.endsDecisively(name):
+			f.foreign, kafkas = append(f.foreign, p), true
+		case !f.spring || springRoot.MatchString(p.Name) && !strings.Contains(strings.ToLower(p.Name), "."+opposite[role]+"."):
+			f.others = append(f.others, p)
+		}
+	}
+	if len(all) > 0 && !kafkas {
+		return nil, fmt.Errorf("%s holds no property of Kafka's, by Java's, librdkafka's or Spring's names; an empty file stands for the defaults", path)
+	}
+	return f, nil
+}
+
+var opposite = map[string]string{producer: consumer, consumer: producer}
+
+func (f *file) noteSpelling(name string, p properties.Property) {
+	java, rd := slices.Contains(namesOf(drivers.Java, f.role), name), slices.Contains(namesOf(drivers.Librdkafka, f.role), name)
+	if aliases[name] != "" && rd && !java || slices.Contains(decisive[f.role], name) && java != rd {
+		f.spelt[map[bool]string{true: drivers.Java, false: drivers.Librdkafka}[java]] = p
+	}
+}
+
+// endsDecisively matches such names as KAFKA_ACKS and mp.messaging.outgoing.orders.acks.
+func (f *file) endsDecisively(name string) bool {
+	name = "." + strings.NewReplacer("_", ".", "-", ".").Replace(name)
+	return slices.ContainsFunc(decisive[f.role], func(end string) bool { return strings.HasSuffix(name, "."+end) })
+}
+
+// swapped says whether the file can only be the other role's.
+func (f *file) swapped() bool {
+	theirs := known(opposite[f.role])
+	for name := range f.set {
+		if !slices.Contains(theirs, name) {
+			return false
+		}
+	}
+	return !f.spring && slices.ContainsFunc(f.others, func(p properties.Property) bool {
+		return slices.Contains(decisive[opposite[f.role]], strings.ToLower(p.Name))
+	})
+}
+
+// showable matches what is surely a name. A line that has come loose from a password is not.
+var showable = regexp.MustCompile(`^[A-Za-z][\w-]{0,40}([.\[]+[A-Za-z0-9][\w-]{0,40}\]?){1,12}$`)
+
+// shown returns a property's name, if that cannot be a secret.
+func shown(p properties.Property) string {
+	if showable.MatchString(p.Name) && (p.Value != "" || springRoot.MatchString(p.Name)) || slices.Contains(known(producer, consumer, topic), strings.ToLower(p.Name)) {
+		return p.Name
+	}
+	return fmt.Sprintf("(line %d)", p.Line)
+}
