@@ -19,7 +19,7 @@ import (
 // a millisecond after the last. Left out are topic t, partition 0, key a, producer p, consumer c,
 // group g and the outcome ok. The other lines are:
 //
-//	claim DELIVERY ORDER [forbid=KIND] [sink=KIND] [deduplicates] [fault=KIND]
+//	claim DELIVERY ORDER [forbid=KIND] [sink=KIND] [deduplicates] [fault=KIND] [output=TOPIC]
 //	write ...         send, and sent
 //	consume ...       poll, and process
 //	log 1 - 2 / 3     a complete final read of two partitions, with a gap; the group has drained them
@@ -71,6 +71,7 @@ func (s *script) take(verb string, words []string) {
 		s.header.Claim = history.Claim{Delivery: bare[0], Order: bare[1]}
 		s.header.Groups[0].Deduplicates = len(bare) > 2
 		s.header.Groups[0].Sink, _ = fields["sink"].(string)
+		s.header.Groups[0].Output, _ = fields["output"].(string)
 		if kind, given := fields["forbid"].(string); given {
 			s.header.Claim.Forbid = []string{kind}
 		}

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"sync"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/checker"
@@ -48,8 +49,8 @@ type expect struct {
 	Shows     []string `yaml:"shows" doc:"Anomalies that must be reported as allowed."`
 }
 
-// fileShape describes file, with the names that other packages own.
-func fileShape() *shape.Type {
+// fileShape describes file, with the names that other packages own. Nobody changes the result.
+var fileShape = sync.OnceValue(func() *shape.Type {
 	return shape.Of[file](map[string][]string{
 		"claim.delivery":   checker.Deliveries(),
 		"claim.order":      checker.Orders(),
@@ -61,7 +62,7 @@ func fileShape() *shape.Type {
 		"cluster.features": clusters.Properties("feature"),
 		"topic.config":     clusters.Properties("topic"),
 	})
-}
+})
 
 // fixable returns the top-level keys that a fix may hold: all but those about the file itself.
 func fixable(t *shape.Type) (keys []string) {

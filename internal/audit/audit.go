@@ -85,11 +85,11 @@ func (r Request) read() (s setup, err error) {
 	if s.topic, err = readFile(r.Topic, topic, r.Profile); err != nil {
 		return s, err
 	}
+	if p, c := s.producer, s.consumer; !p.hasOwn() && !c.hasOwn() && (p.hasOthers() || c.hasOthers()) {
+		return s, errors.New("neither file has a property of its own role, and one has the other role's; are --producer and --consumer swapped?")
+	}
 	files, library := []*file{s.producer, s.consumer}, drivers.Java
 	for _, f := range files {
-		if f.swapped() && r.Producer != r.Consumer {
-			return s, fmt.Errorf("%s is given as the %s's file, and has only a %s's properties; are --producer and --consumer swapped?", f.path, f.role, opposite[f.role])
-		}
 		if _, found := f.spelt[drivers.Librdkafka]; found {
 			library = drivers.Librdkafka
 		}

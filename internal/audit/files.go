@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/nearest"
 	"github.com/ordeal-harness/ordeal/internal/properties"
 )
+
+const maxProperties = 5000
 
 // file is what one file says of one role.
 type file struct {
@@ -30,6 +33,9 @@ func readFile(path, role, profile string) (*file, error) {
 		return f, nil
 	}
 	all, err := properties.Read(path)
+	if len(all) > maxProperties {
+		return nil, fmt.Errorf("%s has more than %d properties, the limit", path, maxProperties)
+	}
 	if err == nil {
 		all, err = inProfile(all, profile)
 	}
@@ -55,7 +61,10 @@ func readFile(path, role, profile string) (*file, error) {
 		passed := !f.spring || rank > 0
 		ours, canonical := passed && (rank == 2 || slices.Contains(own, name)), cmp.Or(aliases[name], name)
 		kafkas = kafkas || ours || slices.Contains(anyRole, name)
-		meant, misspelt := nearest.Typo(name, own)
+		meant, misspelt := "", false
+		if !ours && passed {
+			meant, misspelt = nearest.Typo(name, own)
+		}
 		switch {
 		case ours && rank >= ranks[canonical]:
 			if old, replaced := f.set[canonical]; replaced {
@@ -63,7 +72,7 @@ func readFile(path, role, profile string) (*file, error) {
 			}
 			f.set[canonical], ranks[canonical] = p, rank
 			f.noteSpelling(name, p)
-		case !ours && passed && misspelt && !slices.Contains(anyRole, name):
+		case misspelt && !slices.Contains(anyRole, name):
 			return nil, p.Errorf("no client has this property, so a deployment runs without it; did you mean %q?", meant)
 		case !ours && (passed || !strings.HasPrefix(strings.ToLower(p.Name), "spring") && strings.Contains(name, "kafka")) && f.endsDecisively(name):
 			f.foreign, kafkas = append(f.foreign, p), true
@@ -92,14 +101,14 @@ func (f *file) endsDecisively(name string) bool {
 	return slices.ContainsFunc(decisive[f.role], func(end string) bool { return strings.HasSuffix(name, "."+end) })
 }
 
-// swapped says whether the file can only be the other role's.
-func (f *file) swapped() bool {
+// hasOwn says whether the file has a property that only its role has.
+func (f *file) hasOwn() bool {
 	theirs := known(opposite[f.role])
-	for name := range f.set {
-		if !slices.Contains(theirs, name) {
-			return false
-		}
-	}
+	return slices.ContainsFunc(slices.Collect(maps.Keys(f.set)), func(name string) bool { return !slices.Contains(theirs, name) })
+}
+
+// hasOthers says whether it has one that would be decisive for the other role.
+func (f *file) hasOthers() bool {
 	return !f.spring && slices.ContainsFunc(f.others, func(p properties.Property) bool {
 		return slices.Contains(decisive[opposite[f.role]], strings.ToLower(p.Name))
 	})

@@ -42,7 +42,7 @@ func (s *search) try(scenario *scenarios.Scenario, wanted, mayMiss int) (hits, m
 // begin says whether the scenario reproduces at all, and learns how much a cut must be forgiven.
 func (s *search) begin(whole *scenarios.Scenario) bool {
 	hits, misses := s.try(whole, 2, firstTries-1)
-	s.forgiven, s.kept = 2*misses, []*scenarios.Scenario{whole}
+	s.forgiven, s.kept = 1+2*misses, []*scenarios.Scenario{whole}
 	return hits > 0
 }
 

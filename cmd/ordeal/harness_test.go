@@ -1,0 +1,177 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/network"
+	"github.com/docker/docker/api/types/volume"
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/wait"
+)
+
+var kills = flag.Int("kills", 2, "how many runs on real Kafka to kill")
+
+// killed runs Ordeal in a process of its own, and sends it SIGKILL once due says so. It returns the process id.
+func killed(t *testing.T, program string, due func() bool, args ...string) int {
+	command := exec.Command(program, args...)
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	if !wait.Until(t.Context(), 5*time.Minute, due) {
+		t.Error("the moment did not come")
+	}
+	_ = command.Process.Kill()
+	_ = command.Wait()
+	return command.Process.Pid
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func TestKillsAtRandomMoments(t *testing.T) {
+	api, program := daemon(t), build(t, "cmd/ordeal")
+	file := scenario(t, "claim: {order: key}\nduration: 4s\nfaults: [{kind: pause, at: 500ms, for: 1s}, {kind: kill, target: follower, at: 2s, for: 1s}]")
+	rng, fates := rand.New(rand.NewPCG(1, 0)), map[string]int{}
+	for i := range *kills {
+		// Each has a moment in its own share of the 16 s from the start to the clean-up.
+		dir, moment := t.TempDir(), time.Now().Add(time.Duration((float64(i)+rng.Float64())/float64(*kills)*float64(16*time.Second)))
+		pid := killed(t, program, func() bool { return time.Now().After(moment) }, "run", file, "--cluster", "docker", "--out", dir)
+		switch o := ordealIn(t.Context(), "check", dir); {
+		case !exists(filepath.Join(dir, "history.ordeal")):
+			fates["no history begun"]++
+		case o.code == 3 && strings.Contains(o.stdout, "cut short"):
+			fates["cut short, inconclusive"]++
+		case o.code == 0 && strings.Contains(ordealIn(t.Context(), "history", "export", dir).stdout, `"text":"end"`):
+			fates["whole, pass"]++
+		default:
+			t.Errorf("%+v", o)
+		}
+		ordeal(t, 0, "removed", "clean")
+		time.Sleep(time.Second) // what the daemon was still making would show by now
+		theirs := filters.NewArgs(filters.Arg("label", fmt.Sprint("ordeal.pid=", pid)))
+		containers, _ := api.ContainerList(t.Context(), container.ListOptions{All: true, Filters: theirs})
+		networks, _ := api.NetworkList(t.Context(), network.ListOptions{Filters: theirs})
+		volumes, _ := api.VolumeList(t.Context(), volume.ListOptions{Filters: theirs})
+		if len(containers)+len(networks)+len(volumes.Volumes) > 0 {
+			t.Errorf("kill %d left %d containers, %d networks and %d volumes", i, len(containers), len(networks), len(volumes.Volumes))
+		}
+	}
+	t.Log(fates)
+}
+
+func TestCleanSparesALiveRun(t *testing.T) {
+	api := daemon(t)
+	during(t, func(interrupt func()) {
+		defer interrupt()
+		ordeal(t, 0, "removed 0 containers", "clean")
+		if containers, _ := api.ContainerList(t.Context(), container.ListOptions{Filters: ours()}); len(containers) != 8 {
+			t.Errorf("%d containers run", len(containers))
+		}
+	})
+}
+
+func TestAKillTakesTheApplicationAlongAndTheNextRunTidiesAnExternalCluster(t *testing.T) {
+	fake, err := kfake.NewCluster(kfake.SeedTopics(1, "payments"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer fake.Close()
+	topics := func() []string {
+		client, _ := kgo.NewClient(kgo.SeedBrokers(fake.ListenAddrs()...))
+		defer client.Close()
+		listed, _ := kadm.NewClient(client).ListTopics(t.Context())
+		return listed.Names()
+	}
+	program, pidFile, pid := build(t, "cmd/ordeal"), filepath.Join(t.TempDir(), "pid"), 0
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	external := []string{"--cluster", "external", "--bootstrap", fake.ListenAddrs()[0], "--yes", "--out"}
+	file := scenario(t, "claim: {order: key}\napplication: {count: 1, command: [sh, -c, 'sleep 600 & echo $! > "+pidFile+"; wait']}")
+	killed(t, program, func() bool {
+		text, _ := os.ReadFile(pidFile)
+		pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
+		return pid > 0
+	}, append(append([]string{"run", file}, external...), t.TempDir())...)
+	if !wait.Until(t.Context(), 10*time.Second, func() bool {
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")
+	}) {
+		t.Error("the application's own child lives on")
+	}
+	left := len(topics())
+	ordeal(t, 0, "which a dead run had left", append(append([]string{"run", scenario(t, "claim: {order: key}\nduration: 200ms")}, external...), t.TempDir())...)
+	if now := topics(); left != 3 || len(now) != 1 || now[0] != "payments" {
+		t.Error(left, now)
+	}
+}
+
+// A limit on a file's size fails a write as a full disk does.
+func TestAFullDiskIsNoPass(t *testing.T) {
+	dir := t.TempDir()
+	command := exec.Command("sh", "-c", `trap "" XFSZ; ulimit -f 100; exec "$@"`, "sh", build(t, "cmd/ordeal"), "run", "keyed", "--duration", "1h", "--cluster", "embedded", "--out", dir)
+	if out, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != 4 || !strings.Contains(string(out), "write the history") {
+		t.Errorf("%s: %s", command.ProcessState, out)
+	}
+	ordeal(t, 3, "cut short", "check", dir)
+}
+
+// The run reaches the daemon through a relay, which goes away.
+func TestADaemonThatGoesAwayIsNoPass(t *testing.T) {
+	socket, isSocket := strings.CutPrefix(daemon(t).DaemonHost(), "unix://")
+	relay, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil || !isSocket {
+		t.Fatal(socket, err)
+	}
+	there, leave := context.WithCancel(t.Context())
+	defer leave()
+	context.AfterFunc(there, func() { _ = relay.Close() })
+	go func() {
+		for client, err := relay.Accept(); err == nil; client, err = relay.Accept() {
+			if server, err := net.Dial("unix", socket); err == nil {
+				for _, ends := range [][2]net.Conn{{client, server}, {server, client}} {
+					context.AfterFunc(there, func() { _ = ends[0].Close() })
+					go func() {
+						_, _ = io.Copy(ends[0], ends[1])
+						_ = ends[0].Close()
+					}()
+				}
+			}
+		}
+	}()
+	t.Setenv("DOCKER_HOST", "tcp://"+relay.Addr().String())
+	if o, _ := during(t, func(func()) { leave() }); o.code != 4 || !strings.Contains(o.stdout, "Docker daemon") {
+		t.Errorf("%+v", o)
+	}
+	t.Setenv("DOCKER_HOST", "unix://"+socket)
+	e, err := engine.Connect(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	left, _ := e.NetworkList(t.Context(), network.ListOptions{Filters: ours()}) // `clean` would spare them, as this process lives
+	if len(left) != 1 || e.RemoveRun(t.Context(), left[0].Labels[engine.RunLabel]) != nil {
+		t.Error(left)
+	}
+}

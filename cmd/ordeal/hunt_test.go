@@ -1,0 +1,86 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func entries(dir string) (names string) {
+	list, _ := os.ReadDir(dir)
+	for _, e := range list {
+		names += e.Name() + " "
+	}
+	return strings.TrimSpace(names)
+}
+
+func TestHuntThenReplayThenShrink(t *testing.T) {
+	hunt, shrunk := t.TempDir(), t.TempDir()
+	start := scenario(t, "claim: {delivery: at-most-once, order: none}\nduration: 600ms\nproducers: {config: {enable.idempotence: false}}\n"+
+		"faults: [{kind: delay, at: 0s, for: 100ms}, {kind: move-leader, at: 0s}, {kind: drop-ack, at: 100ms}]")
+	ordeal(t, 1, "next: ordeal shrink", "hunt", start, "--cluster", "embedded", "--for", "2m", "--first", "--out", hunt)
+	if got := entries(hunt); got != "finding-1-duplicate-write hunt.json" {
+		t.Fatal(got)
+	}
+	found := filepath.Join(hunt, "finding-1-duplicate-write")
+	ordeal(t, 1, "came back.", "replay", found, "--out", t.TempDir())
+	var outcome struct{ Faults, Reproduced int }
+	if err := json.Unmarshal([]byte(ordeal(t, 0, "", "shrink", found, "--out", shrunk, "--json").stdout), &outcome); err != nil || outcome.Faults != 1 || outcome.Reproduced < 8 {
+		t.Error(outcome, err)
+	}
+	ordeal(t, 0, "failed as it should", embedded(t, "verify", filepath.Join(shrunk, "scenario.yaml"))...)
+
+	// With the fault gone from the plan, the anomaly cannot come back.
+	plan, _ := os.ReadFile(filepath.Join(found, "plan.json"))
+	write(t, filepath.Join(found, "plan.json"), strings.Replace(string(plan), `"drop-ack"`, `"inject-error"`, 1))
+	ordeal(t, 0, "did not come back", "replay", found, "--out", t.TempDir())
+	empty := t.TempDir()
+	if ordeal(t, 3, "no scenario was written", "shrink", found, "--out", empty); entries(empty) != "" {
+		t.Error(entries(empty))
+	}
+}
+
+func TestAHuntThatFindsNothingKeepsNothing(t *testing.T) {
+	dir := t.TempDir()
+	if ordeal(t, 0, "NOTHING FOUND", "hunt", scenario(t, "claim: {order: key}\nduration: 500ms"), "--cluster", "embedded", "--for", "5s", "--out", dir); entries(dir) != "hunt.json" {
+		t.Error(entries(dir))
+	}
+	ordeal(t, 3, "NO RUN PASSED", embedded(t, "hunt", "--for", "200ms")...)
+}
+
+func TestMoments(t *testing.T) {
+	ordeal(t, 0, "PASS", embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 2s\nfaults: [{kind: move-leader, at: 500ms}, {kind: drop-ack, at: 0s, when: election},\n"+
+		"  {kind: scale-consumers, at: 1s}, {kind: reset-connections, at: 800ms, when: rebalance}, {kind: inject-error, request: OffsetCommit, at: 0s, when: commit}]"))...)
+	ordeal(t, 3, "never fired", embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 500ms\nfaults: [{kind: drop-ack, when: election}]"))...)
+}
+
+func TestAStoredRunsCommandsNeedConsent(t *testing.T) {
+	dir, mark := t.TempDir(), filepath.Join(t.TempDir(), "a b; c")
+	file := scenario(t, "claim: {order: key}\nduration: 300ms\nfaults: [{kind: command, for: 1ms, run: [touch, '"+mark+"'], repair: ['true']}]")
+	ordeal(t, 0, "PASS", "run", file, "--cluster", "embedded", "--out", dir)
+	if err := os.Remove(mark); err != nil {
+		t.Fatal(err)
+	}
+	ordeal(t, 2, "a b; c", embedded(t, "run", filepath.Join(dir, "scenario.yaml"))...)
+	write(t, filepath.Join(dir, "scenario.yaml"), "claim: {order: key}\nduration: 300ms") // the plan alone has the command now
+	ordeal(t, 2, "a b; c", "replay", dir, "--out", t.TempDir())
+	if _, err := os.Stat(mark); err == nil {
+		t.Error("the command ran")
+	}
+	ordeal(t, 0, "no violation to come back", "replay", dir, "--out", t.TempDir(), "--yes")
+	ordeal(t, 2, "nothing to shrink", "shrink", dir)
+	ordeal(t, 2, "not a run folder", "replay", t.TempDir())
+	ordeal(t, 3, "did not land", embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 300ms\nfaults: [{kind: command, run: ['false'], repair: ['true']}]"))...)
+}
+
+func TestARunOfTheFirstFormatReplays(t *testing.T) {
+	plans, _ := filepath.Glob("../../internal/archive/testdata/v1/*/plan.json")
+	if len(plans) == 0 {
+		t.Fatal("no fixture")
+	}
+	if o := ordealIn(t.Context(), embedded(t, "replay", filepath.Dir(plans[0]), "--json")...); o.code > 1 || o.result(t).Counts.Acked == 0 {
+		t.Errorf("%+v", o)
+	}
+}

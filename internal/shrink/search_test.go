@@ -1,0 +1,52 @@
+package shrink
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/ordeal-harness/ordeal/nemesis"
+	"github.com/ordeal-harness/ordeal/scenarios"
+)
+
+// A model stands for the runs: two of twelve faults together bring the anomaly, with some chance.
+func TestTheSearchFindsAPairThatIsFlaky(t *testing.T) {
+	text := "claim: {order: key}\nduration: 20s\nconsumers: {count: 3}\nfaults:\n"
+	for i := range 12 {
+		text += fmt.Sprintf("  - {kind: drop-ack, at: %ds, count: %d}\n", i+1, i+1)
+	}
+	whole, err := scenarios.Parse("whole", []byte(text), scenarios.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for chance, least := range map[float64]int{1: 10, 0.85: 9} {
+		small := 0
+		for seed := range uint64(10) {
+			rng := rand.New(rand.NewPCG(seed, 0))
+			pair := rng.Perm(12)[:2]
+			has := func(s *scenarios.Scenario) bool {
+				return s.Workload.Consumers[0].Count > 1 && !slices.ContainsFunc(pair, func(i int) bool {
+					return !slices.ContainsFunc(s.Faults, func(f nemesis.Fault) bool { return f.Count == i+1 })
+				})
+			}
+			s := &search{reproduces: func(s *scenarios.Scenario) bool { return has(s) && rng.Float64() < chance }, spent: func() bool { return false }, note: func(string) {}}
+			if !s.begin(whole) {
+				t.Fatal("it does not reproduce")
+			}
+			best, _ := s.shrink()
+			if !has(best) || chance == 1 && best.Workload.Producers.Count != 1 {
+				t.Errorf("seed %d gives\n%s", seed, best.Source)
+			}
+			if len(best.Faults) == 2 {
+				small++
+			}
+		}
+		if small < least {
+			t.Errorf("with a chance of %v, %d of 10 searches end with the pair", chance, small)
+		}
+	}
+	if (&search{reproduces: func(*scenarios.Scenario) bool { return false }}).begin(whole) {
+		t.Error("what never reproduces is shrunk")
+	}
+}
