@@ -81,3 +81,26 @@ func TestVerifiableClients(t *testing.T) {
 		}
 	}
 }
+
+// Values of every size cross the ends of the scanner's pages.
+func TestLongValuesKeepTheirLines(t *testing.T) {
+	var text strings.Builder
+	sizes := []int{1, 9000, 3, 600_000, 1_200_000, 2, 20_000, 1}
+	for i, size := range sizes {
+		fmt.Fprintf(&text, "{:type :invoke, :process %d, :f :send, :value [[:send 0 %[1]d]], :other [%s]}\n", i, strings.Repeat("1 ", size))
+	}
+	reader, err := NewReader(strings.NewReader(text.String() + "{:type :wrong}\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	sends := 0
+	for err == nil {
+		var events []Event
+		events, err = reader.Next()
+		sends += len(events)
+	}
+	if sends != len(sizes) || !strings.Contains(err.Error(), "line 9: an operation needs a :type") {
+		t.Error(sends, err)
+	}
+}

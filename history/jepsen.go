@@ -22,7 +22,9 @@ func openJepsen(in io.Reader) (Header, decoder) {
 	h.Claim.Forbid = []string{"duplicate-write"}
 	return h, func(out *stream) error {
 		j := &jepsen{out: out}
-		return j.decode(edn.NewScanner(in, input.MaxLine))
+		values := edn.NewReader(in, input.MaxLine)
+		defer values.Close()
+		return j.decode(values)
 	}
 }
 
@@ -79,7 +81,7 @@ type operation struct {
 	rewinds                                      bool
 }
 
-func (j *jepsen) decode(in *edn.Scanner) error {
+func (j *jepsen) decode(in *edn.Reader) error {
 	for j.out.err == nil {
 		v, err := in.Next()
 		switch {

@@ -87,7 +87,10 @@ func (b *breeder) next() (job *run.Job, err error) {
 
 func (b *breeder) vary(s *scenarios.Scenario, anew bool, changes int) {
 	if anew {
-		s.Faults = nil
+		s.Faults, changes = nil, changes+1
+	}
+	if anew && b.rng.IntN(3) > 0 || b.rng.IntN(8) == 0 {
+		b.addDistance(s)
 	}
 	for range changes {
 		switch choice := b.rng.IntN(8); {

@@ -17,13 +17,20 @@ func (b *breeder) addFault(s *scenarios.Scenario) {
 	}
 	hand := append(plan.Faults[0].Mix, slices.DeleteFunc(slices.Clone(b.base.Faults), func(f nemesis.Fault) bool { return f.Kind != "command" })...)
 	var best nemesis.Fault
-	for range 4 {
+	for range 8 {
 		if f := b.aim(s, pick(b.rng, hand...)); best.Kind == "" || b.drawn[sortOf(f)] < b.drawn[sortOf(best)] {
 			best = f
 		}
 	}
 	b.drawn[sortOf(best)]++
 	b.place(s, best)
+}
+
+// addDistance slows every answer for the whole run. On loopback a request is answered before the
+// next is sent, so nothing is ever in flight when a fault comes.
+func (b *breeder) addDistance(s *scenarios.Scenario) {
+	far := nemesis.Fault{Kind: "delay", At: new(time.Duration), For: min(s.Duration, 10*time.Minute), Latency: pick[time.Duration](b.rng, 10, 30, 60) * time.Millisecond}
+	s.Faults = append(slices.DeleteFunc(s.Faults, func(f nemesis.Fault) bool { return f.Kind == far.Kind && f.For == far.For }), far)
 }
 
 func sortOf(f nemesis.Fault) string { return fmt.Sprint(f.Kind, f.Target, f.Request, f.Error) }

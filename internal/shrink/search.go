@@ -11,8 +11,6 @@ const (
 	firstTries = 8
 	// finalTries measure a result, and enough of them make it fit for a bug report.
 	finalTries, enough = 10, 8
-	// maxRetreats bounds the larger scenarios that are measured when the smallest is unreliable.
-	maxRetreats = 3
 )
 
 // search holds the logic of shrinking, and knows runs only by whether they reproduce.
@@ -75,7 +73,9 @@ func (s *search) cutFaults() {
 // many of finalTries it reproduced in.
 func (s *search) shrink() (best *scenarios.Scenario, hits int) {
 	s.cut("less time", 2, trimEnd)
-	s.cutFaults()
+	if s.cutFaults(); len(s.best().Faults) > 2 { // a cut may have been unlucky
+		s.cutFaults()
+	}
 	fewest := len(s.kept) - 1
 	for _, c := range cuts {
 		s.cut(c.what, 3, c.change)
@@ -86,8 +86,9 @@ func (s *search) shrink() (best *scenarios.Scenario, hits int) {
 	}
 	candidates = append(candidates, s.kept[max(fewest-1, 0)])
 	candidates = slices.CompactFunc(candidates, func(a, b *scenarios.Scenario) bool { return slices.Equal(a.Source, b.Source) })
-	for i, candidate := range candidates {
-		if i > maxRetreats || hits >= enough || i > 0 && hits > 0 && s.spent() {
+	for _, candidate := range candidates {
+		// A few more hits may be luck, and are not worth more faults.
+		if hits >= enough || hits > 0 && s.spent() || hits > finalTries/2 && len(candidate.Faults) > len(best.Faults) {
 			break
 		}
 		n := 0

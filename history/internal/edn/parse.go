@@ -37,18 +37,18 @@ func closerOf(opener byte) byte {
 
 // Each function here takes a place in the buffer, and returns the place after what it read.
 
-func (s *Scanner) fail(at int, err error) int {
+func (s *scanner) fail(at int, err error) int {
 	if s.err == nil {
 		s.err, s.failedAt = err, at
 	}
 	return len(s.buf)
 }
 
-func (s *Scanner) syntax(at int, format string, args ...any) int {
+func (s *scanner) syntax(at int, format string, args ...any) int {
 	return s.fail(at, fmt.Errorf("syntax error: "+format, args...))
 }
 
-func (s *Scanner) skipSpace(at int) int {
+func (s *scanner) skipSpace(at int) int {
 	for buf := s.buf; at < len(buf); at++ {
 		if classes[buf[at]] == space {
 			continue
@@ -63,10 +63,10 @@ func (s *Scanner) skipSpace(at int) int {
 	return at
 }
 
-func (s *Scanner) push(kind Kind, start, end int, number int64) int {
+func (s *scanner) push(kind Kind, start, end int, number int64) int {
 	at := len(s.tape)
 	if at == cap(s.tape) {
-		if at >= maxNodes {
+		if at-s.root >= maxNodes {
 			return s.fail(start, fmt.Errorf("a value has more than the limit of %d parts", maxNodes))
 		}
 		s.tape = slices.Grow(s.tape, at+1)
@@ -82,7 +82,7 @@ func (n *node) set(kind Kind, start, end, next int, number int64) {
 }
 
 // form reads one value onto the tape, or one that is discarded. at is on its first byte.
-func (s *Scanner) form(at, depth int) int {
+func (s *scanner) form(at, depth int) int {
 	if depth > maxDepth {
 		return s.fail(at, fmt.Errorf("values are nested deeper than the limit of %d", maxDepth))
 	}
@@ -108,7 +108,7 @@ func (s *Scanner) form(at, depth int) int {
 }
 
 // value reads forms until one gives a value.
-func (s *Scanner) value(at, depth int) int {
+func (s *scanner) value(at, depth int) int {
 	for before := len(s.tape); s.err == nil && len(s.tape) == before; {
 		if at = s.skipSpace(at); at == len(s.buf) {
 			return s.fail(at, errMore)
@@ -118,14 +118,14 @@ func (s *Scanner) value(at, depth int) int {
 	return at
 }
 
-func (s *Scanner) discard(at, depth int) int {
+func (s *scanner) discard(at, depth int) int {
 	before := len(s.tape)
 	at = s.value(at, depth+1)
 	s.tape = s.tape[:before]
 	return at
 }
 
-func (s *Scanner) collection(kind Kind, start, at, depth int) int {
+func (s *scanner) collection(kind Kind, start, at, depth int) int {
 	self, closer, items := len(s.tape), closerOf(s.buf[at]), int64(0)
 	for at = s.push(kind, start, at+1, 0); ; {
 		if at = s.skipSpace(at); at == len(s.buf) {
@@ -147,7 +147,7 @@ func (s *Scanner) collection(kind Kind, start, at, depth int) int {
 	return at + 1
 }
 
-func (s *Scanner) string(start, quote int) int {
+func (s *scanner) string(start, quote int) int {
 	for at := quote + 1; at < len(s.buf); at++ {
 		switch s.buf[at] {
 		case '"':
@@ -160,7 +160,7 @@ func (s *Scanner) string(start, quote int) int {
 }
 
 // atomEnd fails at the end of the buffer, where an atom may go on.
-func (s *Scanner) atomEnd(at int) int {
+func (s *scanner) atomEnd(at int) int {
 	for buf := s.buf; at < len(buf); at++ {
 		if classes[buf[at]] != inAtom {
 			return at
@@ -169,7 +169,7 @@ func (s *Scanner) atomEnd(at int) int {
 	return s.fail(len(s.buf), errMore)
 }
 
-func (s *Scanner) atom(start, at int) int {
+func (s *scanner) atom(start, at int) int {
 	end := s.atomEnd(at)
 	text := s.buf[start:end]
 	if first := text[0]; first-'0' > 9 && first != '-' && first != '+' {
@@ -183,7 +183,7 @@ func (s *Scanner) atom(start, at int) int {
 }
 
 // dispatch reads what begins with a number sign.
-func (s *Scanner) dispatch(at, depth int) int {
+func (s *scanner) dispatch(at, depth int) int {
 	if at+1 == len(s.buf) {
 		return s.fail(at, errMore)
 	}
@@ -204,7 +204,7 @@ func (s *Scanner) dispatch(at, depth int) int {
 	return s.value(s.atomEnd(at+1), depth+1)
 }
 
-func (s *Scanner) unreadable(start int) int {
+func (s *scanner) unreadable(start int) int {
 	for at, open := start+1, 0; at < len(s.buf); at++ {
 		switch s.buf[at] {
 		case '<':

@@ -1,13 +1,13 @@
 package edn
 
-// plainMap reads a map at the start of the tape, if all in it is vectors, maps, keywords, symbols and
+// plainMap reads a top-level map, if all in it is vectors, maps, keywords, symbols and
 // short integers, on one line. Nearly every operation of a history is, and one loop without calls
 // reads it twice as fast as form does. It returns 0 to leave the value, and any error, to form.
-func (s *Scanner) plainMap(at int) int {
+func (s *scanner) plainMap(at int) int {
 	const safeDigits = 18 // they always fit 64 bits
 	buf, tape := s.buf, s.tape[:cap(s.tape)]
 	// While a collection is open, its node has its parent in next, and its parent's items in number.
-	size, depth, open, items := 0, 0, int32(-1), int64(0)
+	size, depth, open, items := len(s.tape), 0, int32(-1), int64(0)
 	for at < len(buf) && size < len(tape) {
 		c, end, n := buf[at], at+1, &tape[size]
 		switch {

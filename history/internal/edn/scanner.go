@@ -13,7 +13,10 @@ const (
 	maxDepth = 512
 	maxNodes = 4 << 20
 
-	firstBuffer = 256 << 10
+	// firstBuffer is small enough that a page's tape stays in the processor's cache.
+	firstBuffer = 32 << 10
+	// largePage is the bytes or nodes beyond which the scanner does not run ahead, to bound its memory.
+	largePage = 1 << 20
 )
 
 // ErrCut says that the input ends inside a value.
@@ -22,18 +25,17 @@ var ErrCut = errors.New("the input ends inside a value")
 // errMore says that the buffer ends inside a value.
 var errMore = errors.New("more input is needed")
 
-// Scanner reads the top-level values of an input. If the first is a vector or a list, it reads that
-// one's items instead.
-type Scanner struct {
+// scanner fills pages for a Reader.
+type scanner struct {
 	in       io.Reader
 	maxBytes int
-	buf      []byte
-	ended    bool
+	to       *Reader
+	*page
+	ended bool
 	// start is where the current value begins in buf, and at where the next may.
 	start, at int
-	// lines counts those before buf.
-	lines int
-	tape  []node
+	// root is where the current value begins in tape.
+	root int
 	// begun says that something was read, and closer what ends the collection around all values.
 	begun  bool
 	closer byte
@@ -42,44 +44,38 @@ type Scanner struct {
 	failedAt int
 }
 
-// NewScanner returns a scanner that refuses a value of more than maxBytes.
-func NewScanner(in io.Reader, maxBytes int) *Scanner {
-	return &Scanner{in: in, maxBytes: maxBytes, buf: make([]byte, 0, firstBuffer)}
-}
-
-// Line returns the line on which the current value begins.
-func (s *Scanner) Line() int { return s.lineAt(s.start) }
-
-func (s *Scanner) lineAt(at int) int { return s.lines + 1 + bytes.Count(s.buf[:at], []byte("\n")) }
-
-// Next returns the next value, or io.EOF, or ErrCut. Other errors name their line.
-func (s *Scanner) Next() (Value, error) {
-	for {
-		s.tape, s.err = s.tape[:0], nil
-		s.start = s.skipSpace(s.at)
+// scan goes on until an error, which the last page carries.
+func (s *scanner) scan() {
+	for s.end == nil {
+		s.root = len(s.tape)
+		s.start, s.err = s.skipSpace(s.at), nil
 		end := s.top(s.start)
 		switch {
-		case s.err == nil && len(s.tape) > 0:
-			s.at = end
-			return Value{s, 0}, nil
 		case s.err == nil:
-			s.at = end
-		case !errors.Is(s.err, errMore):
-			return Value{}, s.located()
-		case s.ended && s.start == len(s.buf) && s.closer == 0:
-			return Value{}, io.EOF
-		case s.ended:
-			return Value{}, s.unclosed(ErrCut)
-		default:
-			if err := s.fill(); err != nil {
-				return Value{}, err
+			if s.at = end; len(s.tape) > s.root {
+				s.roots = append(s.roots, [2]int32{int32(s.root), int32(s.start)})
 			}
+			if len(s.tape) > largePage {
+				s.start = s.at
+				s.end = s.fill()
+			}
+		case !errors.Is(s.err, errMore):
+			s.end = s.located()
+		case s.ended && s.start == len(s.buf) && s.closer == 0:
+			s.end = io.EOF
+		case s.ended:
+			s.end = s.unclosed(ErrCut)
+		default:
+			s.tape = s.tape[:s.root]
+			s.end = s.fill()
 		}
 	}
+	s.endLine = s.lineAt(s.start)
+	s.to.full <- s.page // it has room for every page
 }
 
 // top reads a top-level value, or something that gives none.
-func (s *Scanner) top(at int) int {
+func (s *scanner) top(at int) int {
 	switch {
 	case at == len(s.buf):
 		return s.fail(at, errMore)
@@ -100,25 +96,25 @@ func (s *Scanner) top(at int) int {
 	return at
 }
 
-func (s *Scanner) located() error {
-	if line, began := s.lineAt(s.failedAt), s.Line(); line != began {
+func (s *scanner) located() error {
+	if line, began := s.lineAt(s.failedAt), s.lineAt(s.start); line != began {
 		return fmt.Errorf("line %d: %w, in the value that begins on line %d", line, s.err, began)
 	}
-	return fmt.Errorf("line %d: %w", s.Line(), s.err)
+	return fmt.Errorf("line %d: %w", s.lineAt(s.start), s.err)
 }
 
 // unclosed tells a value that lacks its end, and so has swallowed those after it, from one that is
 // cut off or too long. Only a top-level map begins at the left margin.
-func (s *Scanner) unclosed(otherwise error) error {
+func (s *scanner) unclosed(otherwise error) error {
 	if regexp.MustCompile(`\n(#[\w.$/-]+)?\{:`).Match(s.buf[s.start:]) {
-		return fmt.Errorf("line %d: syntax error: a bracket or a string is not closed", s.Line())
+		return fmt.Errorf("line %d: syntax error: a bracket or a string is not closed", s.lineAt(s.start))
 	}
 	return otherwise
 }
 
-// fill drops what has been read, and reads on. It fills the buffer whole, so that a long value is
+// fill hands over what has been read, and reads on. It fills the buffer whole, so that a long value is
 // parsed again only as often as the buffer doubles.
-func (s *Scanner) fill() error {
+func (s *scanner) fill() error {
 	keep := s.at
 	if s.start < len(s.buf) {
 		keep = s.start
@@ -128,16 +124,44 @@ func (s *Scanner) fill() error {
 	if len(s.buf)-keep >= s.maxBytes {
 		return s.unclosed(fmt.Errorf("line %d: a value is longer than the limit of %d MiB", s.lineAt(keep), s.maxBytes>>20))
 	}
-	s.lines = s.lineAt(keep) - 1
-	into := s.buf[:0]
-	if len(s.buf)-keep > cap(s.buf)/2 {
-		into = make([]byte, 0, min(2*cap(s.buf), s.maxBytes))
+	old, lines := s.page, s.lineAt(keep)-1
+	if len(old.roots) > 0 {
+		select {
+		case s.page = <-s.to.free:
+		case <-s.to.stop:
+			return io.ErrClosedPipe
+		}
 	}
-	s.buf, s.at = append(into, s.buf[keep:]...), 0
+	into, size := s.buf[:0], min(max(firstBuffer, 2*(len(old.buf)-keep)), s.maxBytes)
+	if cap(into) < size || cap(into) > 4*size { // only the page of a long value stays large
+		into, s.tape = make([]byte, 0, size), nil
+	}
+	s.buf, s.tape, s.roots, s.lines = append(into, old.buf[keep:]...), s.tape[:0], s.roots[:0], lines
+	if s.start, s.at = 0, 0; s.page != old {
+		s.handOver(old)
+	}
 	n, err := io.ReadFull(s.in, s.buf[len(s.buf):cap(s.buf)])
 	s.buf = s.buf[:len(s.buf)+n]
 	if s.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); s.ended {
 		return nil
 	}
 	return err
+}
+
+// handOver gives the reader a page. It waits for a large one to come back, and drops it.
+func (s *scanner) handOver(p *page) {
+	large := cap(p.buf) > largePage || cap(p.tape) > largePage
+	s.to.full <- p
+	var back []*page
+	for large {
+		select {
+		case freed := <-s.to.free:
+			back, large = append(back, new(page)), freed != p
+		case <-s.to.stop:
+			return
+		}
+	}
+	for _, freed := range back {
+		s.to.free <- freed
+	}
 }

@@ -1,7 +1,7 @@
 // Package edn reads a stream of EDN values, as Clojure prints them: with records, tagged literals,
 // stack traces, ratios and regular expressions, which the EDN specification leaves out.
 //
-// A value is a view of the scanner's buffer, and costs no allocation. Only integers are converted;
+// A value is a view of a buffer, and costs no allocation. Only integers are converted;
 // all else stays as it is spelt, and a tag or metadata gives way to the value that it marks.
 package edn
 
@@ -34,9 +34,9 @@ type node struct {
 	kind Kind
 }
 
-// Value is valid until its scanner's next call of Next.
+// Value is valid until its Reader's next call of Next.
 type Value struct {
-	s  *Scanner
+	s  *page
 	at int32
 }
 
