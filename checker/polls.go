@@ -24,7 +24,8 @@ func (q *inquiry) pollOrder() {
 	}
 	var rest restOfPoll
 	adjacent := q.adjacency()
-	for _, jump := range q.Jumps {
+	for i := range q.Jumps.Len() {
+		jump := q.Jumps.At(i)
 		from, to := int(jump.From), int(jump.To)
 		if adjacent(from, to) {
 			continue

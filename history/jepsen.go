@@ -41,27 +41,30 @@ type jepsen struct {
 	kafka bool
 }
 
+// pageSlots is small, as a history may have many keys with a few values each.
+const pageSlots = 32
+
 // byValue is a map whose keys are EDN values. Small integers, the usual ones, need no hashing.
 type byValue[T any] struct {
-	small []T
+	small []*[pageSlots]T
 	large map[int64]*T
 	other map[string]*T
 }
 
-// slot returns the place for a value, which holds the zero T at first. It is valid until the next call.
+// slot returns the place for a value, which holds the zero T at first.
 func (m *byValue[T]) slot(v edn.Value) *T {
 	if v.Kind() != edn.Int {
 		return lookUp(&m.other, string(v.Text()))
 	}
-	const reach = 64
 	n := v.Int()
-	if n < 0 || n >= int64(len(m.small)+reach) || m.large != nil && m.large[n] != nil {
+	page := uint64(n) / pageSlots
+	if page > uint64(len(m.small))+1 || m.large != nil && m.large[n] != nil {
 		return lookUp(&m.large, n)
 	}
-	if grow := int(n) + 1 - len(m.small); grow > 0 {
-		m.small = append(m.small, make([]T, grow)...)
+	for uint64(len(m.small)) <= page {
+		m.small = append(m.small, new([pageSlots]T))
 	}
-	return &m.small[n]
+	return &m.small[page][uint64(n)%pageSlots]
 }
 
 func lookUp[K comparable, T any](m *map[K]*T, key K) *T {

@@ -55,11 +55,11 @@ func (r *Reader) start() {
 	r.full, r.free = make(chan *batch, batchesAhead), make(chan *batch, batchesAhead)
 	r.stop = make(chan struct{})
 	for range batchesAhead - 1 {
-		r.free <- new(batch)
+		r.free <- newBatch()
 	}
 	out := &stream{
 		full: r.full, free: r.free, stop: r.stop, admit: r.inputs.admit,
-		batch: new(batch), names: map[string]Name{"": 0},
+		batch: newBatch(), names: map[string]Name{"": 0},
 	}
 	go func() {
 		defer close(r.full)

@@ -29,6 +29,8 @@ type batch struct {
 	names  []string
 }
 
+func newBatch() *batch { return &batch{events: make([]Event, 0, blockEvents)} }
+
 // stream is the decoder's end of a Reader. Its first error is sticky, so a decoder need only
 // look at it once for each line or block.
 type stream struct {

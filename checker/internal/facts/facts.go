@@ -32,7 +32,7 @@ type Facts struct {
 	// Altered lists the sightings that do not match their Send.
 	Altered []Alteration
 	// Jumps lists the polls that did not directly follow their consumer's last in that partition.
-	Jumps []Jump
+	Jumps column.Paged[Jump]
 	// Txns holds the transactions from index 1.
 	Txns       []Txn
 	Partitions []Partition

@@ -241,9 +241,9 @@ func (r *reader) poll(e *history.Event) {
 	switch {
 	case !c.known:
 	case e.Offset <= c.last:
-		r.Jumps = append(doubled(r.Jumps), Jump{c.lastRow, row})
+		r.Jumps.Append(Jump{c.lastRow, row})
 	case e.Offset-1 > c.high:
-		r.Jumps = append(doubled(r.Jumps), Jump{c.highRow, row})
+		r.Jumps.Append(Jump{c.highRow, row})
 	}
 	if !c.known || e.Offset > c.high {
 		c.high, c.highRow = e.Offset, row
