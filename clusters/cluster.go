@@ -94,7 +94,13 @@ func launch(ctx context.Context, h Host, s Spec, o Options, boot func(*Cluster) 
 	if c.admin, err = admin.New(addresses, c.Direct); err != nil {
 		return nil, err
 	}
-	if err := c.await(ctx, startTimeout, c.replicated); err != nil {
+	// Asking brokers that are still starting takes processor time from them, so one is asked first.
+	if err := c.await(ctx, startTimeout, func(ctx context.Context) error {
+		if len(c.admin.Survey(ctx, c.Brokers()[:1])) == 0 {
+			return errors.New("broker 1 does not answer")
+		}
+		return c.replicated(ctx)
+	}); err != nil {
 		return nil, c.explainStart(ctx, err)
 	}
 	c.admin.OrderProducerIDs(ctx, c.Brokers())

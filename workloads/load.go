@@ -20,7 +20,11 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-const joinTimeout = time.Minute
+const (
+	joinTimeout = time.Minute
+	// headStart is the longest that readers wait for the first acknowledgement.
+	headStart = time.Second
+)
 
 // Env is what a Load needs from its run.
 type Env struct {
@@ -103,22 +107,26 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 			err = errors.Join(err, l.Close())
 		}
 	}()
-	sampled, err := l.startReaders(ctx, groups)
-	if err != nil {
-		return nil, err
-	}
 	sampling, stopSampling := context.WithCancel(ctx)
 	producing, killProducers := context.WithCancel(ctx)
 	l.stopSampling, l.killProducers = stopSampling, killProducers
 	// A group that starts at the latest offset would miss what is sent while it forms.
-	if slices.ContainsFunc(groups, func(g Group) bool { return g.Config.OffsetReset == spec.Latest && !g.Client.Driven() }) {
-		if err := l.awaitGroups(ctx); err != nil {
-			return nil, err
-		}
+	groupsFirst := slices.ContainsFunc(groups, func(g Group) bool { return g.Config.OffsetReset == spec.Latest && !g.Client.Driven() })
+	if !groupsFirst {
+		// On a new cluster, the first write and the first group each have the brokers load much code.
+		// Together both are slow.
+		l.producers = produce.Start(producing, l.rig, producers)
+		wait.Until(ctx, headStart, func() bool { return l.rig.Acked.Load() > 0 || producers.Client.Driven() })
 	}
-	l.producers = produce.Start(producing, l.rig, producers)
+	sampled, err := l.startReaders(ctx, groups)
+	if err != nil {
+		return nil, err
+	}
 	if err := l.awaitGroups(ctx); err != nil {
 		return nil, err
+	}
+	if groupsFirst {
+		l.producers = produce.Start(producing, l.rig, producers)
 	}
 	env.History.Record(history.Event{Type: history.Phase, Text: env.History.Name(history.PhaseLoad)})
 	l.rig.Begin()
