@@ -1,5 +1,3 @@
-// Package archive writes the reports of stored runs again: one run, one suite, the shards of a
-// suite, or many nights of those.
 package archive
 
 import (

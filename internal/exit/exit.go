@@ -1,4 +1,3 @@
-// Package exit holds the exit codes, and lets an error carry its own.
 package exit
 
 import (

@@ -1,4 +1,3 @@
-// Package maven fetches Kafka's jars from Maven Central.
 package maven
 
 import (

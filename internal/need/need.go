@@ -1,4 +1,3 @@
-// Package need lets a test say what it needs of the machine.
 package need
 
 import (

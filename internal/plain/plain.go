@@ -1,4 +1,3 @@
-// Package plain decodes users' text as they saved it, and keeps it from acting on a terminal or a page.
 package plain
 
 import (

@@ -1,4 +1,3 @@
-// Package suite runs many scenarios, and holds each to what it expects.
 package suite
 
 import (

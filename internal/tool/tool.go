@@ -1,4 +1,3 @@
-// Package tool runs a program of this machine, such as Maven.
 package tool
 
 import (

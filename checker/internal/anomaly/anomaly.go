@@ -1,4 +1,3 @@
-// Package anomaly names the kinds of anomaly and says what each means.
 package anomaly
 
 // Kind is a kind of anomaly. Causes come before their usual effects.

@@ -1,4 +1,3 @@
-// Command bench measures `ordeal check` on a Jepsen history and on native ones.
 package main
 
 import (

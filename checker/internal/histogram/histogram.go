@@ -1,4 +1,3 @@
-// Package histogram gives quantiles of any number of values in fixed memory.
 package histogram
 
 import (

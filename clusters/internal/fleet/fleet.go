@@ -1,6 +1,3 @@
-// Package fleet runs Kafka's nodes in Docker. Each node is two containers: a holder, which owns the
-// network namespace and runs the agent, and Kafka's JVM, which joins it. They share a volume.
-// Killing and starting the JVM's container therefore keeps the node's address, disk and link faults.
 package fleet
 
 import (
@@ -159,9 +156,6 @@ func (f *Fleet) createVolume(ctx context.Context) error {
 }
 
 func (f *Fleet) name() string { return "ordeal-" + f.run }
-
-// Run is the value of the run label on all that the fleet made.
-func (f *Fleet) Run() string { return f.run }
 
 // Node returns a node by its id.
 func (f *Fleet) Node(id int32) *Node { return f.nodes[id] }

@@ -1,4 +1,3 @@
-// Package produce runs a workload's producers.
 package produce
 
 import (

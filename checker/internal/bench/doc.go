@@ -1,0 +1,2 @@
+// Command bench measures `ordeal check` on a Jepsen history and on native ones.
+package main

@@ -1,0 +1,2 @@
+// Package maven fetches Kafka's jars from Maven Central.
+package maven

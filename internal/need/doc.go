@@ -1,0 +1,2 @@
+// Package need lets a test say what it needs of the machine.
+package need

@@ -1,0 +1,2 @@
+// Package suite runs many scenarios, and holds each to what it expects.
+package suite

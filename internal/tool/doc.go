@@ -1,0 +1,2 @@
+// Package tool runs a program of this machine, such as Maven.
+package tool

@@ -1,0 +1,2 @@
+// Package produce runs a workload's producers.
+package produce
