@@ -81,7 +81,7 @@ func execute(ctx context.Context, argv []string) error {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	command, printed := exec.CommandContext(ctx, argv[0], argv[1:]...), &child.Log{}
-	command.Stdout, command.Stderr, command.WaitDelay = printed, printed, time.Second
+	command.Env, command.Stdout, command.Stderr, command.WaitDelay = child.Environ(), printed, printed, time.Second
 	if err := command.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return fmt.Errorf("%s failed (%w). %s", argv[0], err, printed.Tail())
 	}

@@ -27,6 +27,8 @@ type runView struct {
 	// Story is nil unless the verdict is a violation.
 	Story        *storyView
 	Rerun, Speed string
+	// Clients is empty if all are built in.
+	Clients string
 }
 
 type checkView struct{ Name, Examined, NotApplicable string }
@@ -50,6 +52,7 @@ func viewRun(r *checker.Result) runView {
 		Settings: viewSettings(r.Settings),
 		Story:    viewStory(r),
 		Rerun:    rerun(r.Rerun),
+		Clients:  describeClients(r.Settings),
 	}
 	if ranHere(r.Cluster) {
 		v.Seed = fmt.Sprintf("%d (it fixes the plan, not the timing)", r.Seed)
@@ -117,6 +120,16 @@ func describeCluster(c history.Cluster) string {
 		return kind
 	}
 	return kind + ", Kafka " + plain(c.Kafka)
+}
+
+func describeClients(settings map[string]map[string]string) string {
+	var named []string
+	for _, scope := range slices.Backward(slices.Sorted(maps.Keys(settings))) {
+		if client := cmp.Or(settings[scope]["client"], settings[scope]["program"]); client != "" && client != "built-in" {
+			named = append(named, scope+" "+client)
+		}
+	}
+	return plain(strings.Join(named, ", "))
 }
 
 func describeClaim(c history.Claim) string {

@@ -84,6 +84,7 @@ func (s *screen) run(v runView) {
 	}
 	s.field("claim", v.Claim)
 	s.field("cluster", v.Cluster)
+	s.field("clients", v.Clients)
 	s.field("seed", v.Seed)
 	s.field("records", v.Records)
 	s.field("speed", v.Speed)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/child"
 	"github.com/ordeal-harness/ordeal/internal/connection"
 	"github.com/ordeal-harness/ordeal/internal/drivers"
 	"github.com/ordeal-harness/ordeal/internal/exit"
@@ -69,7 +70,7 @@ func (f *runFlags) addExternal(c *cobra.Command) {
 	flags.StringVar(&r.Key, "tls-key", "", "a PEM `FILE` of its key")
 	flags.StringVar(&r.Mechanism, "sasl-mechanism", "", "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512")
 	flags.StringVar(&r.User, "sasl-user", "", "the SASL user")
-	flags.StringVar(&r.Password, "sasl-password", "", "its password; $"+connection.PasswordVariable+" keeps it out of the process list")
+	flags.StringVar(&r.Password, "sasl-password", "", "its password; $"+child.PasswordVariable+" keeps it out of the process list")
 }
 
 // add offers all, for a command that takes scenarios.

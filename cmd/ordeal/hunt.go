@@ -2,10 +2,12 @@ package main
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/exit"
 	"github.com/ordeal-harness/ordeal/internal/hunt"
 	"github.com/ordeal-harness/ordeal/internal/run"
@@ -24,6 +26,9 @@ func (a *app) hunt() *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) (err error) {
 			if h.For <= 0 {
 				return errNoTime
+			}
+			if strings.EqualFold(f.cluster, clusters.External) {
+				a.console.Note("A hunt makes many runs like the one below, with other client faults and up to three times the rate.")
 			}
 			if h.Start, err = a.job(c.Context(), append(args, "keyed")[0], f); err != nil {
 				return err

@@ -6,12 +6,22 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"time"
 )
 
 // guard leads the process group. Its input is a pipe from Ordeal, which the system closes however
 // Ordeal ends. No text of the user's reaches this shell.
 const guard = `trap "" HUP; read -r _; kill -9 0`
+
+// PasswordVariable may hold the password of an external cluster. No child inherits it.
+const PasswordVariable = "ORDEAL_SASL_PASSWORD"
+
+// Environ returns the environment that a child inherits.
+func Environ() []string {
+	return slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, PasswordVariable+"=") })
+}
 
 // Process is a running program.
 type Process struct {
@@ -35,7 +45,7 @@ func Start(ctx context.Context, argv, env []string, stdin io.Reader, stdout, std
 	}
 	ctx, p.kill = context.WithCancel(ctx)
 	program := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	program.Env, program.SysProcAttr = append(os.Environ(), env...), inGroup(p.guard.Process.Pid)
+	program.Env, program.SysProcAttr = append(Environ(), env...), inGroup(p.guard.Process.Pid)
 	program.Stdin, program.Stdout, program.Stderr = stdin, stdout, stderr
 	program.Cancel, program.WaitDelay = func() error { return p.signal(kill) }, time.Second
 	dismiss := func() {

@@ -16,12 +16,10 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/child"
 	"github.com/ordeal-harness/ordeal/internal/nearest"
 	"github.com/ordeal-harness/ordeal/internal/properties"
 )
-
-// PasswordVariable may hold the SASL password, which a flag shows to all who can list processes.
-const PasswordVariable = "ORDEAL_SASL_PASSWORD"
 
 // Flags outrank the file.
 type Flags struct {
@@ -104,7 +102,7 @@ func addresses(list string) (all []string, err error) {
 func (f Flags) sasl(s settings) (sasl.Mechanism, error) {
 	jaas := s["sasl.jaas.config"]
 	user := cmp.Or(f.User, s["sasl.username"], jaasOption(jaas, "username"))
-	password := cmp.Or(f.Password, s["sasl.password"], jaasOption(jaas, "password"), os.Getenv(PasswordVariable))
+	password := cmp.Or(f.Password, s["sasl.password"], jaasOption(jaas, "password"), os.Getenv(child.PasswordVariable))
 	mechanism, known := map[string]sasl.Mechanism{
 		"PLAIN":         plain.Auth{User: user, Pass: password}.AsMechanism(),
 		"SCRAM-SHA-256": scram.Auth{User: user, Pass: password}.AsSha256Mechanism(),
@@ -114,7 +112,7 @@ func (f Flags) sasl(s settings) (sasl.Mechanism, error) {
 	case !known:
 		return nil, errors.New("the SASL mechanism (--sasl-mechanism, or sasl.mechanism) must be PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512")
 	case user == "" || password == "":
-		return nil, fmt.Errorf("SASL needs a user and a password: give --sasl-user and %s, or sasl.jaas.config", PasswordVariable)
+		return nil, fmt.Errorf("SASL needs a user and a password: give --sasl-user and %s, or sasl.jaas.config", child.PasswordVariable)
 	}
 	return mechanism, nil
 }

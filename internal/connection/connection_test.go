@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ordeal-harness/ordeal/internal/child"
 	"github.com/ordeal-harness/ordeal/internal/need"
 )
 
@@ -37,7 +38,7 @@ func TestStoresAsJavaMakesThem(t *testing.T) {
 }
 
 func TestMistakesAreNamedAndSecretsAreNot(t *testing.T) {
-	t.Setenv(PasswordVariable, "")
+	t.Setenv(child.PasswordVariable, "")
 	for text, want := range map[string]string{
 		"sasl.pasword=hunter2":                    `did you mean "sasl.password"`,
 		"sasl.password=${SECRET:hunter2}":         "${SECRET}",

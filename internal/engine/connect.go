@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -16,7 +17,11 @@ import (
 	"github.com/docker/docker/client"
 )
 
-const pingTimeout = 5 * time.Second
+const (
+	pingTimeout = 5 * time.Second
+	// answerTimeout bounds every call to a daemon that has hung.
+	answerTimeout = 3 * time.Minute
+)
 
 // Engine is a connection to a Docker daemon.
 type Engine struct {
@@ -32,7 +37,8 @@ func Connect(ctx context.Context) (*Engine, error) {
 	if err := requireLocal(host); err != nil {
 		return nil, fmt.Errorf("the Docker daemon at %s (from %s) cannot be used: %w", redact(host), source, err)
 	}
-	api, err := client.NewClientWithOpts(client.WithHost(host), client.WithTLSClientConfigFromEnv(),
+	api, err := client.NewClientWithOpts(client.WithHTTPClient(&http.Client{Transport: &http.Transport{ResponseHeaderTimeout: answerTimeout}}),
+		client.WithHost(host), client.WithTLSClientConfigFromEnv(),
 		client.WithVersionFromEnv(), client.WithAPIVersionNegotiation())
 	if err != nil {
 		return nil, fmt.Errorf("use the Docker daemon at %s (from %s): %w", redact(host), source, err)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"maps"
-	"math/big"
 	"slices"
 	"sync"
 	"time"
@@ -36,7 +35,7 @@ type output struct {
 	state sync.Mutex
 	next  observe.Ends
 	// answered has a bit for each input that has an output, and distinct counts those.
-	answered big.Int
+	answered []uint64
 	distinct uint64
 	last     time.Time
 	// digest sums up the outputs and their places.
@@ -91,10 +90,15 @@ func (o *output) take(r *kgo.Record) {
 	})
 	o.Processed.Add(1)
 	o.digest, o.last = o.digest+o.hash(r, id), time.Now()
-	if id <= o.IDs.Load() && o.answered.Bit(int(id)) == 0 {
-		o.answered.SetBit(&o.answered, int(id), 1)
+	if id <= o.IDs.Load() && !o.has(id) {
+		o.answered = append(o.answered, make([]uint64, max(int(id/64)+1-len(o.answered), 0))...)
+		o.answered[id/64] |= 1 << (id % 64)
 		o.distinct++
 	}
+}
+
+func (o *output) has(id uint64) bool {
+	return id/64 < uint64(len(o.answered)) && o.answered[id/64]>>(id%64)&1 == 1
 }
 
 func (o *output) hash(r *kgo.Record, id uint64) uint64 {
@@ -131,7 +135,7 @@ func (o *output) Positions() map[consume.Place]int64 {
 	defer o.state.Unlock()
 	positions := maps.Clone(o.next)
 	for place, nudge := range o.nudges {
-		if o.answered.Bit(int(o.Rig.ID(nudge))) == 1 {
+		if o.has(o.Rig.ID(nudge)) {
 			positions[place] = nudge.Offset + 1
 		}
 	}

@@ -175,6 +175,13 @@ func (g *Group) Trouble() string {
 	if err := g.trouble.Load(); err != nil {
 		return fmt.Sprintf(" (its last error: %v)", *err)
 	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, s := range g.seats {
+		if m := s.current.Load(); m != nil && m.guest != nil && !m.placed.Load() {
+			return "; the driver of " + m.label + " has not joined. " + m.guest.Tail()
+		}
+	}
 	return ""
 }
 

@@ -104,6 +104,9 @@ func (d *Driver) fail(what string) {
 	d.life.Kill()
 }
 
+// Tail quotes the end of what the driver printed on stderr.
+func (d *Driver) Tail() string { return d.log.Tail() }
+
 // Close kills the driver, and waits for its end.
 func (d *Driver) Close() {
 	d.life.Kill()
