@@ -41,6 +41,7 @@ type Cluster struct {
 	settings map[string]string
 	proxies  map[int32]*wire.Proxy
 	admin    *admin.Client
+	priming  sync.WaitGroup
 	// One of these is set.
 	docker   *dockerNodes
 	fake     *embedded.Cluster
@@ -103,7 +104,7 @@ func launch(ctx context.Context, h Host, s Spec, o Options, boot func(*Cluster) 
 	}); err != nil {
 		return nil, c.explainStart(ctx, err)
 	}
-	c.admin.OrderProducerIDs(ctx, c.Brokers())
+	c.priming.Go(func() { c.admin.OrderProducerIDs(ctx, c.Brokers()) })
 	return c, nil
 }
 
@@ -120,7 +121,7 @@ func (c *Cluster) openProxies() (map[int32]string, error) {
 	return addresses, nil
 }
 
-// Host says what the cluster runs on, with the version that its brokers announced.
+// Host says what the cluster runs on, with the version that the brokers of a named image announced.
 func (c *Cluster) Host() Host { return c.host }
 
 // Settings returns the broker settings and feature levels that differ from Kafka's defaults.
@@ -241,6 +242,7 @@ func (c *Cluster) Close() (err error) {
 	}
 	if c.admin != nil {
 		c.admin.Close()
+		c.priming.Wait()
 	}
 	for _, proxy := range c.proxies {
 		proxy.Close()

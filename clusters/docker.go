@@ -73,6 +73,9 @@ func startDocker(ctx context.Context, h Host, s Spec, o Options) (c *Cluster, er
 		return nil, err
 	}
 	c.docker.engine, c.docker.upgrades, c.host.Image = e, upgrades, base.Name
+	if h.Image == "" {
+		return c, nil // the image was chosen by its version
+	}
 	if announced, _ := c.docker.Node(1).Version(ctx, time.Time{}); announced != "" {
 		c.host.Kafka = announced
 	}

@@ -112,5 +112,5 @@ func refusal(code int16, message *string, doneAlready error) error {
 // OrderProducerIDs has each broker fetch its first block of producer ids. It does so only when it is
 // asked for one, and turns that first producer away.
 func (c *Client) OrderProducerIDs(ctx context.Context, brokers []int32) {
-	askAll[*kmsg.InitProducerIDResponse](ctx, c.quick, brokers, func() kmsg.Request { return kmsg.NewPtrInitProducerIDRequest() })
+	askAll[*kmsg.InitProducerIDResponse](ctx, c.forwarded, brokers, func() kmsg.Request { return kmsg.NewPtrInitProducerIDRequest() })
 }

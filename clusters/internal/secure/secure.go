@@ -26,9 +26,11 @@ type Dialer struct {
 }
 
 // Dial connects and authenticates.
-func (d Dialer) Dial(ctx context.Context, addr string) (conn net.Conn, err error) {
+func (d Dialer) Dial(ctx context.Context, addr string) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
+	defer cancel() // after a failure, this closes the connection
+	var conn net.Conn
+	var err error
 	if d.TLS == nil {
 		conn, err = new(net.Dialer).DialContext(ctx, "tcp", addr)
 	} else {
