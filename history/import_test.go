@@ -104,3 +104,15 @@ func TestLongValuesKeepTheirLines(t *testing.T) {
 		t.Error(sends, err)
 	}
 }
+
+func TestACommentEndsAtACarriageReturn(t *testing.T) {
+	const send = "{:type :invoke, :process %d, :f :send, :value [[:send 0 %[1]d]]}\r"
+	reader, err := NewReader(strings.NewReader(fmt.Sprintf(send, 1) + "; a comment\r" + fmt.Sprintf(send, 2)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	if events, err := reader.Next(); err != nil || len(events) != 3 || events[1].Type != Send {
+		t.Error(events, err)
+	}
+}

@@ -75,6 +75,8 @@ func TestAudit(t *testing.T) {
       "order": "key",
       "against"`, audit("producer.properties", "--json")...)
 	// The embedded cluster cannot lose a write, and must not be taken to show that none is lost.
-	ordeal(t, 3, "only real Kafka has the replication", audit("acks-1.properties", "--order", "none")...)
+	args := audit("acks-1.properties", "--order", "none")
+	ordeal(t, 3, "only real Kafka has the replication", args...)
+	ordeal(t, 3, "leave lost-write open", "replay", args[len(args)-1], "--out", t.TempDir())
 	ordeal(t, 2, "no such file", audit("none.properties")...)
 }

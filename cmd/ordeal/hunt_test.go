@@ -75,12 +75,18 @@ func TestAStoredRunsCommandsNeedConsent(t *testing.T) {
 	ordeal(t, 3, "did not land", embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 300ms\nfaults: [{kind: command, run: ['false'], repair: ['true']}]"))...)
 }
 
-func TestARunOfTheFirstFormatReplays(t *testing.T) {
+func TestRunsOfTheFirstFormatReplay(t *testing.T) {
 	plans, _ := filepath.Glob("../../internal/archive/testdata/v1/*/plan.json")
-	if len(plans) == 0 {
-		t.Fatal("no fixture")
+	replayed := 0
+	for _, plan := range plans {
+		o := ordealIn(t.Context(), embedded(t, "replay", filepath.Dir(plan), "--json")...)
+		if o.code <= 1 && o.result(t).Counts.Acked > 0 {
+			replayed++
+		} else if !strings.Contains(o.stderr, "needs real Kafka") {
+			t.Errorf("%+v", o)
+		}
 	}
-	if o := ordealIn(t.Context(), embedded(t, "replay", filepath.Dir(plans[0]), "--json")...); o.code > 1 || o.result(t).Counts.Acked == 0 {
-		t.Errorf("%+v", o)
+	if replayed == 0 {
+		t.Error("none of", plans, "ran")
 	}
 }

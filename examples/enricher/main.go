@@ -36,6 +36,7 @@ func main() {
 		kgo.ConsumerGroup(os.Getenv("KAFKA_GROUP")), kgo.ConsumeTopics(os.Getenv("ORDERS_TOPIC")), kgo.DefaultProduceTopic(os.Getenv("ENRICHED_TOPIC")),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.ProducerLinger(200*time.Millisecond), kgo.MetadataMinAge(250*time.Millisecond),
 		kgo.SessionTimeout(2*time.Second), kgo.HeartbeatInterval(200*time.Millisecond), kgo.FetchMaxWait(200*time.Millisecond),
+		kgo.AlwaysRetryEOF(), // a proxy accepts and then closes while its broker is dead
 	)
 	if err != nil {
 		log.Fatal(err)

@@ -166,7 +166,7 @@ func (a *Audit) doubts(h clusters.Host) (doubts []string) {
 	}
 	for _, kind := range a.model.risks(a.Claim) {
 		doubt := "these settings leave " + kind + " open, whether or not a run hits it"
-		if kind == "lost-write" && h.Kind != clusters.Docker {
+		if kind == "lost-write" && h.Kind != clusters.Docker && a.model.acks != "0" {
 			doubt += "; only real Kafka has the replication that can show it, so use --cluster docker"
 		}
 		doubts = append(doubts, doubt)

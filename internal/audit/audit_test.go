@@ -72,6 +72,13 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 			"write-reorder > spring.kafka.producer.properties[enable.idempotence]=true"},
 		{given{Producer: "SPRING_KAFKA_PRODUCER_ACKS=0"}, "lost-write > SPRING_KAFKA_PRODUCER_ACKS=all"},
 		{given{Consumer: "spring.kafka.retry.topic.enabled=true"}, "? spring.kafka.retry.topic.enabled"},
+		{given{Producer: "spring.profiles.group.live=prod;" + profiles, Profile: "live"}, "lost-write > spring.kafka.producer.acks=all"},
+		{given{Producer: "spring.profiles.include=prod;" + profiles, Profile: "default"}, "lost-write > spring.kafka.producer.acks=all"},
+		{given{Producer: `export SPRING_KAFKA_PRODUCER_ACKS="0"`}, "lost-write > SPRING_KAFKA_PRODUCER_ACKS=all"},
+		{given{Producer: "SPRING_KAFKA_CLIENT_ID=a;JAVA_OPTS=-Dspring.kafka.producer.acks=0"}, "? JAVA_OPTS"},
+		{given{Producer: "spring.kafka.client-id=a;spring.config.import=kafka.yml"}, "? spring.config.import"},
+		{given{Producer: "spring.kafka.client-id=a;spring.kafak.producer.acks=0;feign.retries=3;app.fallbacks=2"}, "? spring.kafak.producer.acks"},
+		{given{Producer: "spring.kafka.properties.enable.idempotence=off"}, "write-reorder > spring.kafka.properties.enable.idempotence=true"},
 		{given{Producer: profiles, Profile: "default"}, ""},
 		{given{Producer: profiles, Profile: "prod"}, "lost-write > spring.kafka.producer.acks=all"},
 	} {
@@ -123,6 +130,13 @@ func TestBadFiles(t *testing.T) {
 		"holds no property of Kafka's":                           {Producer: "<project>;</project>"},
 		`set for the profile "prod" only`:                        {Producer: "#---;spring.config.activate.on-profile=prod;spring.kafka.producer.acks=0"},
 		"above the 3 replicas":                                   {Topic: "min.insync.replicas=4"},
+		"or a cloud platform":                                    {Producer: "#---;spring.config.activate.on-cloud-platform=heroku;spring.kafka.producer.acks=all"},
+		"a space after a colon":                                  {Producer: "spring:;  kafka:;    producer:;      acks:0"},
+		`did you mean "unclean.leader.election.enable"`:          {Topic: "unclean.leader.election=true"},
+		"producer.ack: no client":                                {Producer: "producer.ack=0"},
+		"below linger.ms plus":                                   {Producer: "delivery.timeout.ms=1000"},
+		"session.timeout.ms: heartbeat":                          {Consumer: "session.timeout.ms=1000"},
+		"so librdkafka would not start":                          {Consumer: "max.poll.interval.ms=10000", Client: "librdkafka"},
 		"larger than":                                            {Producer: strings.Repeat("#", 1<<20+1)},
 	} {
 		if _, err := open(t, r, asItIs); err == nil || !strings.Contains(err.Error(), want) {
@@ -133,7 +147,7 @@ func TestBadFiles(t *testing.T) {
 
 func TestNoSecretGoesFurther(t *testing.T) {
 	const file = "acks=all;bootstrap.servers=hunter2:9092;sasl.jaas.config=Login required \\;  password=\"hunter2\";ssl.key.password=${hunter2};hunter2;" +
-		"hunter2.loose;transactional.id=hunter2;interceptor.classes=hunter2;my.own.token=hunter2"
+		"hunter2.loose;ssl.key-password.hunter2=x;transactional.id=hunter2;interceptor.classes=hunter2;my.own.token=hunter2"
 	a, err := open(t, given{Producer: file, Consumer: file}, asItIs)
 	if err != nil {
 		t.Fatal(err)

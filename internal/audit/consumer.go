@@ -45,12 +45,25 @@ func (m *model) readConsumer(r *reading) {
 	}
 }
 
+// checkTimeouts refuses those that the library would. A run has shorter ones of its own.
+func (m *model) checkTimeouts(r *reading) {
+	const sessionTimeout = "session.timeout.ms"
+	blame := func(name string) string { return map[bool]string{true: name, false: sessionTimeout}[r.has(name)] }
+	switch session := r.written(sessionTimeout, 45_000); {
+	case m.client.Name() == drivers.Java && r.written("heartbeat.interval.ms", 3000) >= session:
+		r.refuse(blame("heartbeat.interval.ms"), "heartbeat.interval.ms is not below %s, so Java would not start", sessionTimeout)
+	case m.client.Name() == drivers.Librdkafka && r.written("max.poll.interval.ms", 300_000) < session:
+		r.refuse(blame("max.poll.interval.ms"), "max.poll.interval.ms is below %s, so librdkafka would not start", sessionTimeout)
+	}
+}
+
 func (m *model) readAssignor(r *reading) {
 	if r.word("group.protocol", "classic", "classic", "consumer") == "consumer" {
 		m.consumerConfig["group.protocol"] = "consumer"
 		m.consumerConfig["group.remote.assignor"] = r.word("group.remote.assignor", "uniform", "uniform", "range")
 		return
 	}
+	m.checkTimeouts(r)
 	const name = "partition.assignment.strategy"
 	first, _, _ := strings.Cut(r.text(name), ",")
 	first = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(first), "org.apache.kafka.clients.consumer."), "assignor")

@@ -21,6 +21,9 @@ func (m *model) readProducer(r *reading) {
 	if r.set["delivery.timeout.ms"].Value != "0" {
 		delivery = r.number("delivery.timeout.ms", 120_000, 1, max(linger+timeout, 1000), math.MaxInt32)
 	}
+	if m.client.Name() == drivers.Java && r.written("delivery.timeout.ms", math.Inf(1)) < r.written("request.timeout.ms", 30_000)+r.written("linger.ms", 0) {
+		r.refuse("delivery.timeout.ms", "it is below linger.ms plus request.timeout.ms, so Java would not start")
+	}
 	m.producerConfig = map[string]any{
 		acks: m.acks, idempotence: m.idempotent, retries: m.retries, inFlight: m.inFlight,
 		"linger.ms": linger, "request.timeout.ms": timeout, "delivery.timeout.ms": delivery,

@@ -71,7 +71,22 @@ func (r *reading) word(name, otherwise string, choices ...string) string {
 }
 
 func (r *reading) flag(name string, otherwise bool) bool {
+	if r.spring { // its YAML has more words for them
+		return r.word(name, strconv.FormatBool(otherwise), "true on yes", "false off no") == "true"
+	}
 	return r.word(name, strconv.FormatBool(otherwise), "true", "false") == "true"
+}
+
+// written returns a number as the file has it, for a rule about whether the library would start.
+func (r *reading) written(name string, otherwise float64) float64 {
+	if !r.has(name) {
+		return otherwise
+	}
+	n, err := strconv.ParseFloat(r.set[name].Value, 64)
+	if err != nil {
+		return math.NaN() // no rule applies to a placeholder
+	}
+	return n
 }
 
 // number returns a value of at least least, brought into the range in which a run can use it.
@@ -129,6 +144,9 @@ func (r *reading) account() (honoured, ignored, unmodelled []Setting) {
 	}
 	for _, p := range r.foreign {
 		unmodelled = append(unmodelled, Setting{Role: r.role, Name: p.Name, stake: allClaims, Why: "it looks like a client's property, under a prefix that Ordeal does not know; write it by its plain name"})
+	}
+	for _, p := range r.unread {
+		unmodelled = append(unmodelled, Setting{Role: r.role, Name: p.Name, stake: allClaims, Why: "it may hold more of Kafka's settings, and is not read; put those into the file"})
 	}
 	return honoured, ignored, unmodelled
 }

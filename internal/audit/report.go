@@ -67,6 +67,9 @@ func (a *Audit) describe() {
 	*r = Report{Version: 1, Client: string(m.client), Rules: append([]string{}, m.rules...), Honoured: none, Ignored: none, Unmodelled: none, Change: []Change{}}
 	for _, reading := range m.readings {
 		honoured, ignored, unmodelled := reading.account()
+		unmodelled = slices.DeleteFunc(unmodelled, func(s Setting) bool { // one file may serve both roles
+			return slices.ContainsFunc(r.Unmodelled, func(earlier Setting) bool { return earlier.Name == s.Name })
+		})
 		for i, s := range unmodelled {
 			unmodelled[i].Matters = s.stake.touches(a.Claim) && !a.ignores(s)
 		}

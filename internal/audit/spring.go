@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -48,6 +47,9 @@ func fromSpring(p properties.Property, role string) (name string, rank int, err 
 		}
 		return "", 0, nil
 	}
+	if key == role && p.Value != "" {
+		return "", 0, p.Errorf("it has a value where keys should be; YAML needs a space after a colon")
+	}
 	if strings.HasPrefix(key, "streams.") {
 		return "streams", 2, nil
 	}
@@ -65,46 +67,4 @@ func fromSpring(p properties.Property, role string) (name string, rank int, err 
 		return "", 0, p.Errorf("Spring has no such key, and would not pass it on; did you mean %q?", "spring.kafka."+role+".properties."+meant)
 	}
 	return key, 0, nil
-}
-
-// inProfile returns the properties of the documents that apply under a profile. Without one, it is an
-// error that a profile changes Kafka's settings, since any of them may be the one that is deployed.
-func inProfile(all []properties.Property, profile string) ([]properties.Property, error) {
-	activation := map[int]string{}
-	for _, p := range all {
-		if name := strings.ToLower(marks.Replace(p.Name)); name == "springconfigactivateonprofile" || name == "springprofiles" {
-			activation[p.Document] = p.Value
-		}
-	}
-	var kept []properties.Property
-	names, found := func(list string) []string { return strings.Fields(strings.ReplaceAll(strings.ToLower(list), ",", " ")) }, false
-	for _, p := range all {
-		switch on := activation[p.Document]; {
-		case on == "":
-		case !springRoot.MatchString(p.Name) || !matters(p):
-			continue
-		case strings.ContainsAny(on, "!&|"):
-			return nil, p.Errorf("its document has a profile expression, which Ordeal does not work out; audit a file with the settings that are deployed")
-		case profile == "":
-			return nil, p.Errorf("it is set for the profile %s only; give --profile with the one that is deployed, or --profile default", nearest.Quote(on))
-		case !slices.ContainsFunc(names(on), func(name string) bool { return slices.Contains(names(profile), name) }):
-			continue
-		}
-		kept = append(kept, p)
-	}
-	for _, on := range activation {
-		found = found || slices.ContainsFunc(names(on), func(name string) bool { return slices.Contains(names(profile), name) })
-	}
-	if len(activation) > 0 && !found && !strings.EqualFold(cmp.Or(profile, "default"), "default") {
-		return nil, all[0].Errorf("no document of this file is for the profile %s; --profile default takes none", nearest.Quote(profile))
-	}
-	return kept, nil
-}
-
-// matters says whether a key of Spring's may change a verdict.
-func matters(p properties.Property) bool {
-	return slices.ContainsFunc([]string{producer, consumer}, func(role string) bool {
-		name, _, err := fromSpring(p, role)
-		return err != nil || slices.Contains(decisive[role], name) || opaque[name].why != "" || name == "ack-mode"
-	})
 }

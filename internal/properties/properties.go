@@ -37,7 +37,7 @@ var placeholder = regexp.MustCompile(`\$\{([^}:]{0,80})`)
 // Resolved returns an error if the value has a ${PLACEHOLDER}, whose value only a deployment knows.
 func (p Property) Resolved() error {
 	if match := placeholder.FindStringSubmatch(p.Value); match != nil {
-		return p.Errorf("it has the placeholder ${%s}; write the value that is deployed", match[1])
+		return p.Errorf("it has the placeholder ${%s}; write the value that is deployed, which may not be the placeholder's default", match[1])
 	}
 	return nil
 }

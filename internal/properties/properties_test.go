@@ -45,7 +45,8 @@ func TestYAML(t *testing.T) {
 	for text, want := range map[string]string{
 		"spring:\n  kafka:\n    a.b: [x, y]\n---\n# none\n---\nc: 1": "3 spring.kafka.a.b=x,y|7 c=1",
 		"base: &b {acks: 1}\np:\n  acks: all\n  <<: *b":              "1 base.acks=1|1 p.acks=1|3 p.acks=all",
-		"a: b\nc: \"hunter2\n":                                       "f.yml:2: this is not valid YAML; check the indentation and the quotes",
+		"a: b\nc: \"hunter2\n":                                       "f.yml:2: this is not valid YAML; check the indentation, quotes and aliases from here on",
+		"version: @project.version@":                                 "1 version=${project.version}",
 		"acks=1\n":                                                   "f.yml:1: expected YAML keys, such as `spring:`; a file of name=value lines needs the ending .properties",
 		"a: &a {b: *a}":                                              "f.yml:1: with its aliases the file has more than 100000 values, or a name of more than 1000 bytes, the limits",
 	} {

@@ -18,6 +18,9 @@ const (
 	maxName  = 1000
 )
 
+// filtered matches a value that Maven fills in, and that is not YAML until then.
+var filtered = regexp.MustCompile(`(?m)(: +)@([\w.-]+)@ *$`)
+
 var errorLine = regexp.MustCompile(`line (\d+)`)
 
 // flattener gives nested keys dotted names, as Spring does. A list of words becomes one value.
@@ -28,6 +31,7 @@ type flattener struct {
 
 func parseYAML(text string) ([]Property, error) {
 	var f flattener
+	text = filtered.ReplaceAllString(text, `$1"$${$2}"`)
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; f.document++ {
 		var root yaml.Node
 		err := decoder.Decode(&root)
@@ -35,7 +39,7 @@ func parseYAML(text string) ([]Property, error) {
 			return f.all, nil
 		}
 		if err != nil { // the library's own message may quote the text
-			return nil, fmt.Errorf("%s: this is not valid YAML; check the indentation and the quotes", cmp.Or(strings.TrimPrefix(errorLine.FindString(err.Error()), "line "), "1"))
+			return nil, fmt.Errorf("%s: this is not valid YAML; check the indentation, quotes and aliases from here on", cmp.Or(strings.TrimPrefix(errorLine.FindString(err.Error()), "line "), "1"))
 		}
 		if top := root.Content[0]; top.Kind != yaml.MappingNode && top.Tag != "!!null" {
 			return nil, fmt.Errorf("%d: expected YAML keys, such as `spring:`; a file of name=value lines needs the ending .properties", top.Line)

@@ -33,6 +33,7 @@ type savedPlan struct {
 	Seed     int64    `json:"seed"`
 	Duration int64    `json:"duration"`
 	Rerun    []string `json:"rerun"`
+	Doubts   []string `json:"doubts,omitempty"`
 	nemesis.Plan
 }
 
@@ -96,7 +97,7 @@ func (j *Job) rerun() []string {
 
 // save writes the plan and the scenario before anything starts.
 func (j *Job) save(dir string) error {
-	plan, err := json.MarshalIndent(savedPlan{planVersion, j.Scenario.Name, j.Seed, int64(j.Scenario.Duration), j.rerun(), j.plan}, "", "  ")
+	plan, err := json.MarshalIndent(savedPlan{planVersion, j.Scenario.Name, j.Seed, int64(j.Scenario.Duration), j.rerun(), j.Doubts, j.plan}, "", "  ")
 	if err != nil {
 		return err
 	}

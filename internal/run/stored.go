@@ -28,9 +28,11 @@ type Stored struct {
 
 // InRunFolder says whether a file stands beside a plan.
 func InRunFolder(path string) bool {
-	_, isFile := os.Stat(path)
-	_, err := os.Stat(filepath.Join(filepath.Dir(path), planFile))
-	return isFile == nil && err == nil
+	target, err := filepath.EvalSymlinks(path)
+	return err == nil && slices.ContainsFunc([]string{path, target}, func(file string) bool {
+		_, err := os.Stat(filepath.Join(filepath.Dir(file), planFile))
+		return err == nil
+	})
 }
 
 // Open reads a run folder's plan, and judges its history.
@@ -84,7 +86,7 @@ func (s *Stored) Job(o scenarios.Options, h clusters.Host) (*Job, error) {
 	if _, err := nemesis.NewPlan(mixed, scenario.Setup(), job.Host, s.Seed); err != nil {
 		return nil, err
 	}
-	job.plan.Partition = s.Partition
+	job.plan.Partition, job.Doubts = s.Partition, s.Doubts
 	for i, saved := range s.Faults {
 		if slices.ContainsFunc(saved.Times, func(at time.Duration) bool { return at >= scenario.Duration }) {
 			return nil, fmt.Errorf("the plan fires %s after the load has ended", saved.Kind)

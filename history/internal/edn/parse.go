@@ -56,7 +56,7 @@ func (s *scanner) skipSpace(at int) int {
 		if buf[at] != ';' {
 			break
 		}
-		for at < len(buf)-1 && buf[at] != '\n' {
+		for at < len(buf)-1 && buf[at] != '\n' && buf[at] != '\r' {
 			at++
 		}
 	}

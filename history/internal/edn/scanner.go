@@ -118,7 +118,7 @@ func (s *scanner) fill() error {
 	keep := s.at
 	if s.start < len(s.buf) {
 		keep = s.start
-	} else if line := bytes.LastIndexByte(s.buf, '\n') + 1; line > keep {
+	} else if line := bytes.LastIndexAny(s.buf, "\n\r") + 1; line > keep {
 		keep = line // the last line may be a comment that goes on
 	}
 	if len(s.buf)-keep >= s.maxBytes {

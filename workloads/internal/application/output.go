@@ -18,11 +18,7 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-const (
-	// lull is how long a second output is waited for, once every input has a first.
-	lull        = time.Second
-	readTimeout = time.Minute
-)
+const readTimeout = time.Minute
 
 // output follows the topic that the application writes.
 type output struct {
@@ -34,9 +30,8 @@ type output struct {
 
 	state sync.Mutex
 	next  observe.Ends
-	// answered has a bit for each input that has an output, and distinct counts those.
+	// answered has a bit for each input that has an output.
 	answered []uint64
-	distinct uint64
 	last     time.Time
 	// digest sums up the outputs and their places.
 	digest uint64
@@ -93,7 +88,6 @@ func (o *output) take(r *kgo.Record) {
 	if id <= o.IDs.Load() && !o.has(id) {
 		o.answered = append(o.answered, make([]uint64, max(int(id/64)+1-len(o.answered), 0))...)
 		o.answered[id/64] |= 1 << (id % 64)
-		o.distinct++
 	}
 }
 
@@ -146,8 +140,7 @@ func (o *output) Positions() map[consume.Place]int64 {
 func (o *output) Idle() bool {
 	o.state.Lock()
 	defer o.state.Unlock()
-	quiet := time.Since(o.last)
-	return quiet > o.Application.Patience || quiet > lull && o.distinct == o.IDs.Load()
+	return time.Since(o.last) > o.Application.Patience
 }
 
 // Conclude records that the stopped application has reached these ends.

@@ -25,7 +25,7 @@ type Application struct {
 	Record   string            `yaml:"record" doc:"The JSON of an input record, with {{id}}, {{key}}, {{seq}} and {{amount}} filled in. The default has each under its name."`
 	IDPath   string            `yaml:"id-path" doc:"Where an output's JSON has its input's id, such as $.order.id. The default is $.id."`
 	IDHeader string            `yaml:"id-header" doc:"The header in which inputs carry their id and outputs repeat it, in place of id-path."`
-	Patience time.Duration     `yaml:"patience" default:"10s" min:"1s" max:"50s" doc:"How long a missing output is waited for, after later inputs of its partition have theirs."`
+	Patience time.Duration     `yaml:"patience" default:"10s" min:"1s" max:"50s" doc:"How long the program must be quiet at the end, before no missing or second output is expected."`
 }
 
 const usualRecord = `{"id": "{{id}}", "key": "{{key}}", "seq": {{seq}}, "amount": {{amount}}}`
