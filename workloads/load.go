@@ -128,6 +128,11 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 	if groupsFirst {
 		l.producers = produce.Start(producing, l.rig, producers)
 	}
+	if producers.Client.Driven() {
+		// A driver takes a while to start. An early fault would meet its first batches, which Kafka
+		// can lose on a new partition (KAFKA-15591). One that never gets there shows as a stall.
+		wait.Until(ctx, joinTimeout, l.producers.Answered)
+	}
 	env.History.Record(history.Event{Type: history.Phase, Text: env.History.Name(history.PhaseLoad)})
 	l.rig.Begin()
 	l.sampler.Go(func() { l.observer.Sample(sampling, sampled) })

@@ -56,9 +56,14 @@ func TestKillsAtRandomMoments(t *testing.T) {
 	file := scenario(t, "claim: {order: key}\nduration: 4s\nfaults: [{kind: pause, at: 500ms, for: 1s}, {kind: kill, target: follower, at: 2s, for: 1s}]")
 	rng, fates := rand.New(rand.NewPCG(1, 0)), map[string]int{}
 	for i := range *kills {
-		// Each has a moment in its own share of the 16 s from the start to the clean-up.
-		dir, moment := t.TempDir(), time.Now().Add(time.Duration((float64(i)+rng.Float64())/float64(*kills)*float64(16*time.Second)))
-		pid := killed(t, program, func() bool { return time.Now().After(moment) }, "run", file, "--cluster", "docker", "--out", dir)
+		// A quarter of the moments count from the command, and the others from the history's start.
+		dir, began, after := t.TempDir(), time.Now(), time.Duration(rng.Int64N(int64(7*time.Second)))
+		pid := killed(t, program, func() bool {
+			if i%4 != 1 && !exists(filepath.Join(dir, "history.ordeal")) {
+				began = time.Now()
+			}
+			return time.Since(began) > after
+		}, "run", file, "--cluster", "docker", "--out", dir)
 		switch o := ordealIn(t.Context(), "check", dir); {
 		case !exists(filepath.Join(dir, "history.ordeal")):
 			fates["no history begun"]++

@@ -193,6 +193,9 @@ func (p *producer) ended(r *kgo.Record, err error) {
 		return // the dead hear of no error
 	}
 	p.History.Record(p.Rig.Ended(r, err, p.spec.Config.Acks != spec.AcksNone))
+	if !p.seat.answered.Load() {
+		p.seat.answered.Store(true)
+	}
 	if err != nil {
 		p.txn.spoilt.Store(true)
 	} else {

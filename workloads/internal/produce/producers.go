@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,6 +40,8 @@ type seat struct {
 	downUntil atomic.Pointer[time.Time]
 	// resting says that the seat has seen a pause, and that all its sends have ended.
 	resting atomic.Bool
+	// answered says that one of its sends has ended.
+	answered atomic.Bool
 }
 
 // Start starts sending. The producers end abruptly with ctx.
@@ -81,6 +84,11 @@ func (all *Producers) fill(ctx context.Context, s *seat) {
 
 // Stop has the producers invoke no more sends. They end when their sends have.
 func (all *Producers) Stop() { all.stopping.Store(true) }
+
+// Answered says whether every producer has seen a send end.
+func (all *Producers) Answered() bool {
+	return !slices.ContainsFunc(all.seats, func(s *seat) bool { return !s.answered.Load() })
+}
 
 // Ended says whether all producers have.
 func (all *Producers) Ended() bool { return all.busy.Load() == 0 }
