@@ -44,7 +44,7 @@ func startDocker(ctx context.Context, h Host, s Spec, o Options) (c *Cluster, er
 	if err := e.CheckMemory(ctx, s.Brokers+s.Controllers); err != nil {
 		return nil, err
 	}
-	if swept, err := e.Clean(ctx, false); err == nil && swept.Containers+swept.Networks+swept.Volumes > 0 {
+	if swept, err := e.Clean(ctx, false, false); err == nil && swept.Containers+swept.Networks+swept.Volumes > 0 {
 		o.Note(fmt.Sprintf("removed %d containers that a dead run had left", swept.Containers))
 	}
 	base, err := findImage(ctx, e, h, o.Note)

@@ -50,7 +50,7 @@ func Clean(ctx context.Context, all, cache bool) (Cleaned, error) {
 		return Cleaned{}, err
 	}
 	defer e.Close()
-	swept, err := e.Clean(ctx, all)
+	swept, err := e.Clean(ctx, all, true)
 	cleaned := Cleaned{Containers: swept.Containers, Networks: swept.Networks, Volumes: swept.Volumes, LiveRuns: swept.LiveRuns}
 	if err != nil || !cache {
 		return cleaned, err

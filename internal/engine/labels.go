@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ordeal-harness/ordeal/internal/owner"
+	"github.com/ordeal-harness/ordeal/internal/wait"
 )
 
 // The labels on all that a run creates.
@@ -63,7 +64,24 @@ func (e *Engine) RemoveRun(ctx context.Context, id string) error {
 }
 
 // Clean removes what dead runs left. With all, it removes what any run made.
-func (e *Engine) Clean(ctx context.Context, all bool) (Swept, error) {
+//
+// The daemon finishes a call whose caller has been killed, so things may appear after a sweep. Clean
+// sweeps until it finds nothing, and with patient at least twice.
+func (e *Engine) Clean(ctx context.Context, all, patient bool) (total Swept, err error) {
+	const sweeps, pause = 10, time.Second
+	for range sweeps {
+		var swept Swept
+		swept, err = e.cleanOnce(ctx, all)
+		total = Swept{total.Containers + swept.Containers, total.Networks + swept.Networks, total.Volumes + swept.Volumes, swept.LiveRuns}
+		if swept.Containers+swept.Networks+swept.Volumes == 0 && !patient || !wait.For(ctx, pause) {
+			break
+		}
+		patient = false
+	}
+	return total, err
+}
+
+func (e *Engine) cleanOnce(ctx context.Context, all bool) (Swept, error) {
 	live := map[string]bool{}
 	swept, err := e.sweep(ctx, RunLabel, func(labels map[string]string) bool {
 		if labels[RunLabel] == "" { // someone's own container of a cached image
