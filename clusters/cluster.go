@@ -53,6 +53,8 @@ type Cluster struct {
 	// injuries counts those that are not repaired.
 	injuries int
 	spent    bool
+	// wiped says that some broker has had a new disk.
+	wiped bool
 }
 
 // Start starts a cluster and waits until every broker serves. After an error nothing is left.

@@ -36,7 +36,7 @@ func (c *Cluster) Halt(ctx context.Context, nodes []int32, how Halt) (*Injury, e
 		return c.haltEmbedded(ctx, nodes), nil
 	}
 	c.mu.Lock()
-	c.spent = c.spent || marks
+	c.spent, c.wiped = c.spent || marks, c.wiped || how.Wipe
 	c.mu.Unlock()
 	injury := c.injure(nodes)
 	proof, err := atOnce(nodes, func(id int32) (Proof, error) { return c.haltNode(ctx, id, how) })

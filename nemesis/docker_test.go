@@ -185,6 +185,8 @@ func TestEveryFaultOnRealKafka(t *testing.T) {
 		}},
 		{faults: []Fault{{Kind: "power-loss"}}, replicas: 1, during: outside.down, after: func(o outside) bool { return 0 < o.end() && o.end() < written }},
 		{faults: []Fault{{Kind: "wipe-disk"}}, replicas: 1, during: outside.down, after: func(o outside) bool { return o.end() == 0 }},
+		// Once its session has expired, the broker is mostly unfenced before it has named its new disk.
+		{name: "wipe-disk/long", faults: []Fault{{Kind: "wipe-disk", For: 4 * second}}, replicas: 1, during: outside.down, after: func(o outside) bool { return o.end() == 0 }},
 		{faults: []Fault{{Kind: "isolate", For: 3 * second}}, during: func(o outside) bool { return o.unreplicated(1) }},
 		{name: "split/halves", faults: []Fault{{Kind: "split", For: 3 * second}}, during: func(o outside) bool { return o.unreplicated(1) }},
 		{name: "split/bridge", faults: []Fault{{Kind: "split", Shape: "bridge", For: 3 * second}}, during: func(o outside) bool { return o.unreplicated(1) }},

@@ -12,6 +12,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
+// ErrNoLeader marks a partition that Whole found without a leader.
+var ErrNoLeader = errors.New("no leader")
+
 // Partition is one broker's view of one partition.
 type Partition struct {
 	Topic             string
@@ -97,7 +100,7 @@ func (s Survey) Whole(brokers []int32) error {
 		view := partitionsOf(answer)
 		for _, p := range view {
 			if p.Leader < 0 {
-				return fmt.Errorf("partition %d of %s has no leader", p.ID, p.Topic)
+				return fmt.Errorf("partition %d of %s has %w", p.ID, p.Topic, ErrNoLeader)
 			}
 			if len(p.ISR) < len(p.Replicas) {
 				return fmt.Errorf("partition %d of %s has only %v of %v in sync", p.ID, p.Topic, p.ISR, p.Replicas)
