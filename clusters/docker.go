@@ -62,10 +62,10 @@ func startDocker(ctx context.Context, h Host, s Spec, o Options) (c *Cluster, er
 	}
 
 	warm := warmed(ctx, e, h, base, o.Note)
-	c, err = startFleet(ctx, e, h, s, o, warm, fleet.Flags)
+	c, err = startFleet(ctx, e, h, s, o, fleet.Config{Image: warm})
 	if err != nil && warm != base && ctx.Err() == nil {
 		o.Note("the cluster did not start from the cached image; trying " + base.Name + " itself")
-		if c, err = startFleet(ctx, e, h, s, o, base, fleet.Flags); err == nil {
+		if c, err = startFleet(ctx, e, h, s, o, fleet.Config{Image: base}); err == nil {
 			image.Discard(ctx, e, warm.Name)
 		}
 	}
@@ -90,12 +90,11 @@ func findImage(ctx context.Context, e *engine.Engine, h Host, note func(string))
 	return found, err
 }
 
-func startFleet(ctx context.Context, e *engine.Engine, h Host, s Spec, o Options, from image.Image, flags func(int32) []string) (*Cluster, error) {
+// startFleet completes config, which names the image, and starts its nodes.
+func startFleet(ctx context.Context, e *engine.Engine, h Host, s Spec, o Options, config fleet.Config) (*Cluster, error) {
 	return launch(ctx, h, s, o, func(c *Cluster) error {
-		config := fleet.Config{
-			Image: from, JVM: flags, Note: o.Note, Relay: o.Shaping, Controllers: c.Controllers(),
-			ZooKeeper: s.zooKeeper(h.Kafka), Advertised: map[int32]string{}, Features: map[string]int{},
-		}
+		config.Note, config.Relay, config.Controllers, config.ZooKeeper = o.Note, o.Shaping, c.Controllers(), s.zooKeeper(h.Kafka)
+		config.Advertised, config.Features = map[int32]string{}, map[string]int{}
 		c.settings = s.brokerSettings(config.ZooKeeper)
 		config.Settings = c.settings
 		for id, proxy := range c.proxies {

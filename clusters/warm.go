@@ -31,7 +31,7 @@ func warmed(ctx context.Context, e *engine.Engine, h Host, base image.Image, not
 
 // train runs a small cluster to learn which classes Kafka loads.
 func train(ctx context.Context, e *engine.Engine, h Host, base image.Image, note func(string)) (_ image.Image, err error) {
-	c, err := startFleet(ctx, e, h, Spec{Brokers: 2, Controllers: 1}, Options{Note: note}, base, fleet.TrainingFlags)
+	c, err := startFleet(ctx, e, h, Spec{Brokers: 2, Controllers: 1}, Options{Note: note}, fleet.Config{Image: base, Training: true})
 	if err != nil {
 		return image.Image{}, err
 	}

@@ -78,9 +78,9 @@ func (e *Engine) Complete(ctx context.Context, id string) error {
 	return err
 }
 
-// Log copies what a container printed since a time, which may be zero.
+// Log copies what a container printed since a time, which may be zero. Each line begins with its time.
 func (e *Engine) Log(ctx context.Context, id string, since time.Time, w io.Writer) error {
-	var opts container.LogsOptions
+	opts := container.LogsOptions{Timestamps: true}
 	if !since.IsZero() {
 		opts.Since = since.Format(time.RFC3339Nano)
 	}

@@ -12,24 +12,14 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
 )
 
-// Kafka 4 logs through log4j 2 and Kafka 3 through log4j 1. Both are set up, so that an image of
-// unknown version works. The loggers that are turned down print every setting at every start.
+// log4j1 sets up the logging of Kafka 3; that of Kafka 4 is in the JVM's flags. Every node gets both, so
+// that an image of unknown version works. Docker adds the time to each line.
 const log4j1 = `log4j.rootLogger=INFO, out
 log4j.appender.out=org.apache.log4j.ConsoleAppender
 log4j.appender.out.layout=org.apache.log4j.PatternLayout
-log4j.appender.out.layout.ConversionPattern=[%d] %p %m (%c)%n
+log4j.appender.out.layout.ConversionPattern=%p %m (%c)%n
 log4j.logger.kafka.server.KafkaConfig=WARN
 `
-
-// log4j2Flags choose the plain logger of log4j's API. Its full one takes a quarter of a JVM's start.
-func log4j2Flags() []string {
-	const simple = "-Dorg.apache.logging.log4j.simplelog."
-	return []string{
-		"-Dlog4j2.loggerContextFactory=org.apache.logging.log4j.simple.SimpleLoggerContextFactory",
-		simple + "level=INFO", simple + "showdatetime=true", simple + "dateTimeFormat=[yyyy-MM-dd HH:mm:ss,SSS]",
-		simple + "org.apache.kafka.common.config.AbstractConfig.level=WARN",
-	}
-}
 
 // dataDir is the node's log folder, as a path below agent.Root.
 func (n *Node) dataDir() string { return n.Name() + "/data" }
@@ -53,7 +43,7 @@ func (n *Node) files() agent.Files {
 	files := agent.Files{
 		n.Name() + "/log4j.properties":  []byte(log4j1),
 		n.Name() + "/server.properties": properties(n.settings()),
-		"classes/" + fmt.Sprint(n.id):   nil, // see TrainingFlags
+		"classes/" + fmt.Sprint(n.id):   nil, // see flags
 	}
 	if !n.fleet.config.ZooKeeper {
 		files[n.dataDir()+"/meta.properties"] = properties(map[string]string{

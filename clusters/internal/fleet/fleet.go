@@ -31,8 +31,8 @@ type Config struct {
 	Features map[string]int
 	// Relay sends the traffic between nodes through their agents, which can then shape it.
 	Relay bool
-	// JVM holds the flags of each node's JVM.
-	JVM func(node int32) []string
+	// Training prepares the fleet for Warm.
+	Training bool
 	// Note reports a slow step.
 	Note func(string)
 }

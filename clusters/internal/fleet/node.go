@@ -80,7 +80,7 @@ func (n *Node) createJVM(ctx context.Context, from image.Image) error {
 	if len(n.containers) > 0 {
 		name += fmt.Sprintf("-v%d", len(n.containers)+1)
 	}
-	id, err := n.createJava(ctx, name, from, n.fleet.labels, slices.Concat(n.fleet.config.JVM(n.id), n.arguments()))
+	id, err := n.createJava(ctx, name, from, n.fleet.labels, slices.Concat(n.flags(from), n.arguments()))
 	if err == nil {
 		n.containers = append(n.containers, id)
 	}

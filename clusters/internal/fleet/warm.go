@@ -13,35 +13,7 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/engine"
 )
 
-// archive is where a warm image keeps its class-data archive: a folder that any user may write.
-const archive = "/tmp/ordeal.jsa"
-
-// tuning trades peak speed for a quick start and a small heap, which suits many JVMs on one laptop.
-func tuning() []string {
-	return append(log4j2Flags(),
-		"-Xms128m", "-Xmx384m", "-Xss512k", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
-		"-XX:+ExitOnOutOfMemoryError", "-Djava.net.preferIPv4Stack=true",
-		"-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
-		// Code that runs only at the start is not worth compiling, and page faults are dear in a virtual machine.
-		"-XX:CICompilerCount=1", "-XX:Tier3InvocationThreshold=1500", "-XX:Tier3MinInvocationThreshold=800",
-		"-XX:Tier3CompileThreshold=12000", "-XX:+UseTransparentHugePages", "-Xmn64m",
-	)
-}
-
-// Flags are the JVM's flags for a run. The JVM ignores an archive that is missing, stale or damaged.
-func Flags(int32) []string {
-	return append(tuning(), "-XX:SharedArchiveFile="+archive, "-Xshare:auto", "-XX:+VerifySharedSpaces")
-}
-
-// TrainingFlags make each JVM list the classes that it loads, for Warm.
-func TrainingFlags(node int32) []string {
-	return append(tuning(), fmt.Sprintf("-XX:DumpLoadedClassList=%s/classes/%d", agent.Root, node))
-}
-
-// WarmName is the name of the warm image of base.
-func WarmName(base image.Image) string { return image.WarmName(base, strings.Join(Flags(0), " ")) }
-
-// Warm makes the warm image of a fleet that was started with TrainingFlags and has done some work:
+// Warm makes the warm image of a fleet in Training that has done some work:
 // the fleet's image, plus an archive of those classes, parsed and verified. It halts the nodes.
 func (f *Fleet) Warm(ctx context.Context) (image.Image, error) {
 	for _, n := range f.nodes {
@@ -57,7 +29,7 @@ func (f *Fleet) Warm(ctx context.Context) (image.Image, error) {
 	if err := n.call(ctx, "Write", agent.Files{"classes/all": mergeClassLists(lists)}, nil); err != nil {
 		return image.Image{}, err
 	}
-	id, err := n.createJava(ctx, "archive", f.config.Image, f.labels, append(tuning(), "-Xshare:dump", "-Xlog:disable",
+	id, err := n.createJava(ctx, "archive", f.config.Image, f.labels, append(tuning(f.config.Image), "-Xshare:dump", "-Xlog:disable",
 		"-XX:SharedClassListFile="+agent.Root+"/classes/all", "-XX:SharedArchiveFile="+archive, "-cp", image.Classpath))
 	if err != nil {
 		return image.Image{}, err
