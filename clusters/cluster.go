@@ -79,39 +79,18 @@ func Start(ctx context.Context, h Host, s Spec, o Options) (*Cluster, error) {
 	})
 }
 
-// launch opens the proxies, has boot start the nodes behind them, and waits for those.
-func launch(ctx context.Context, h Host, s Spec, o Options, boot func(*Cluster) error) (_ *Cluster, err error) {
-	c := &Cluster{host: h, spec: s, options: o, proxies: map[int32]*wire.Proxy{}, silenced: map[int32]int{}}
+func newCluster(h Host, s Spec, o Options) *Cluster {
+	return &Cluster{host: h, spec: s, options: o, settings: map[string]string{}, proxies: map[int32]*wire.Proxy{}, silenced: map[int32]int{}}
+}
+
+// open opens the proxies, has boot put brokers behind them, and has ready wait for those. After an
+// error nothing is left.
+func (c *Cluster) open(boot, ready func() error) (_ *Cluster, err error) {
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, c.Close())
 		}
 	}()
-	addresses, err := c.openProxies()
-	if err != nil {
-		return nil, err
-	}
-	if err := boot(c); err != nil {
-		return nil, err
-	}
-	if c.admin, err = admin.New(addresses, c.Direct); err != nil {
-		return nil, err
-	}
-	// Asking brokers that are still starting takes processor time from them, so one is asked first.
-	if err := c.await(ctx, startTimeout, func(ctx context.Context) error {
-		if len(c.admin.Survey(ctx, c.Brokers()[:1])) == 0 {
-			return errors.New("broker 1 does not answer")
-		}
-		return c.replicated(ctx)
-	}); err != nil {
-		return nil, c.explainStart(ctx, err)
-	}
-	c.priming.Go(func() { c.admin.OrderProducerIDs(ctx, c.Brokers()) })
-	return c, nil
-}
-
-// openProxies returns their addresses.
-func (c *Cluster) openProxies() (map[int32]string, error) {
 	addresses := map[int32]string{}
 	for _, id := range c.Brokers() {
 		proxy, err := wire.Listen()
@@ -120,7 +99,34 @@ func (c *Cluster) openProxies() (map[int32]string, error) {
 		}
 		c.proxies[id], addresses[id] = proxy, proxy.Addr().String()
 	}
-	return addresses, nil
+	if err := boot(); err != nil {
+		return nil, err
+	}
+	if c.admin, err = admin.New(addresses, c.Direct); err != nil {
+		return nil, err
+	}
+	if err := ready(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// launch opens a cluster of Ordeal's own, whose nodes boot starts.
+func launch(ctx context.Context, h Host, s Spec, o Options, boot func(*Cluster) error) (*Cluster, error) {
+	c := newCluster(h, s, o)
+	return c.open(func() error { return boot(c) }, func() error {
+		// Asking brokers that are still starting takes processor time from them, so one is asked first.
+		if err := c.await(ctx, startTimeout, func(ctx context.Context) error {
+			if len(c.admin.Survey(ctx, c.Brokers()[:1])) == 0 {
+				return errors.New("broker 1 does not answer")
+			}
+			return c.replicated(ctx)
+		}); err != nil {
+			return c.explainStart(ctx, err)
+		}
+		c.priming.Go(func() { c.admin.OrderProducerIDs(ctx, c.Brokers()) })
+		return nil
+	})
 }
 
 // Host says what the cluster runs on, with the version that the brokers of a named image announced.

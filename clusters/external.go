@@ -16,7 +16,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sasl"
 
-	"github.com/ordeal-harness/ordeal/clusters/internal/admin"
 	"github.com/ordeal-harness/ordeal/clusters/internal/secure"
 	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
 	"github.com/ordeal-harness/ordeal/internal/owner"
@@ -101,46 +100,39 @@ func greet(ctx context.Context, r *Remote) (*external, error) {
 	return nil, fmt.Errorf("cannot use the cluster at %w", errors.Join(failures...))
 }
 
-func startExternal(ctx context.Context, h Host, o Options) (_ *Cluster, err error) {
+func startExternal(ctx context.Context, h Host, o Options) (*Cluster, error) {
 	e, err := greet(ctx, h.Remote)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{
-		host: h, spec: Spec{Brokers: len(e.addresses)}, options: o, external: e,
-		settings: map[string]string{}, proxies: map[int32]*wire.Proxy{}, silenced: map[int32]int{},
-	}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, c.Close())
+	c := newCluster(h, Spec{Brokers: len(e.addresses)}, o)
+	c.external = e
+	return c.open(c.aimProxies, func() error {
+		c.admin.Only = e.topics
+		if err := c.await(ctx, greetTimeout, c.replicated); err != nil {
+			return fmt.Errorf("the brokers advertise %v, and %w", e.addresses, err)
 		}
-	}()
-	addresses, err := c.openProxies()
-	if err != nil {
-		return nil, err
-	}
-	remote := &wire.Remote{Dial: e.dialer.Dial, Ports: map[int32]int32{}}
+		owner.Sweep(func(note string) bool {
+			topic, here := strings.CutPrefix(note, e.clusterID+" ")
+			if here = here && c.remove(ctx, topic) == nil; here {
+				o.Note("removed the topic " + topic + " and its groups, which a dead run had left")
+			}
+			return here
+		})
+		return nil
+	})
+}
+
+// aimProxies points each proxy at its external broker.
+func (c *Cluster) aimProxies() error {
+	remote := &wire.Remote{Dial: c.external.dialer.Dial, Ports: map[int32]int32{}}
 	for id, proxy := range c.proxies {
 		remote.Ports[id] = int32(proxy.Addr().(*net.TCPAddr).Port)
 	}
 	for id, proxy := range c.proxies {
-		proxy.SetRemote(e.addresses[id], remote)
+		proxy.SetRemote(c.external.addresses[id], remote)
 	}
-	if c.admin, err = admin.New(addresses, c.Direct); err != nil {
-		return nil, err
-	}
-	c.admin.Only = e.topics
-	if err := c.await(ctx, greetTimeout, c.replicated); err != nil {
-		return nil, fmt.Errorf("the brokers advertise %v, and %w", e.addresses, err)
-	}
-	owner.Sweep(func(note string) bool {
-		topic, here := strings.CutPrefix(note, e.clusterID+" ")
-		if here = here && c.remove(ctx, topic) == nil; here {
-			o.Note("removed the topic " + topic + " and its groups, which a dead run had left")
-		}
-		return here
-	})
-	return c, nil
+	return nil
 }
 
 // remove deletes a topic that a run made, and the groups that are named after it.

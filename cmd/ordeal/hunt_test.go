@@ -1,11 +1,15 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/wait"
 )
 
 func entries(dir string) (names string) {
@@ -18,8 +22,9 @@ func entries(dir string) (names string) {
 
 func TestHuntThenReplayThenShrink(t *testing.T) {
 	hunt, shrunk := t.TempDir(), t.TempDir()
+	// The two idle faults are delays: without idempotence, a leader's move can bring a duplicate too.
 	start := scenario(t, "claim: {delivery: at-most-once, order: none}\nduration: 600ms\nproducers: {config: {enable.idempotence: false}}\n"+
-		"faults: [{kind: delay, at: 0s, for: 100ms}, {kind: move-leader, at: 0s}, {kind: drop-ack, at: 100ms}]")
+		"faults: [{kind: delay, at: 0s, for: 100ms}, {kind: delay, at: 300ms, for: 300ms}, {kind: drop-ack, at: 100ms}]")
 	ordeal(t, 1, "next: ordeal shrink", "hunt", start, "--cluster", "embedded", "--for", "2m", "--first", "--out", hunt)
 	if got := entries(hunt); got != "finding-1-duplicate-write hunt.json" {
 		t.Fatal(got)
@@ -32,9 +37,22 @@ func TestHuntThenReplayThenShrink(t *testing.T) {
 	}
 	ordeal(t, 0, "failed as it should", embedded(t, "verify", filepath.Join(shrunk, "scenario.yaml"))...)
 
-	// With the fault gone from the plan, the anomaly cannot come back.
-	plan, _ := os.ReadFile(filepath.Join(found, "plan.json"))
-	write(t, filepath.Join(found, "plan.json"), strings.Replace(string(plan), `"drop-ack"`, `"inject-error"`, 1))
+	ctx, interrupt := context.WithCancel(t.Context())
+	early := filepath.Join(t.TempDir(), "scenario.yaml")
+	go func() {
+		wait.Until(ctx, time.Minute, func() bool { return strings.Contains(entries(filepath.Dir(early)), "scenario.yaml") })
+		interrupt()
+	}()
+	if o := ordealIn(ctx, "shrink", found, "--out", filepath.Dir(early)); o.code != 130 || !strings.Contains(o.stderr, "so far is in "+early) {
+		t.Errorf("%+v", o)
+	}
+	if text, _ := os.ReadFile(early); !strings.Contains(string(text), "not measured") || !strings.Contains(string(text), "drop-ack") {
+		t.Errorf("an interrupted shrink left %q", text)
+	}
+
+	// With idempotence, the anomaly cannot come back.
+	stored, _ := os.ReadFile(filepath.Join(found, "scenario.yaml"))
+	write(t, filepath.Join(found, "scenario.yaml"), strings.Replace(string(stored), "enable.idempotence: false", "enable.idempotence: true", 1))
 	ordeal(t, 0, "did not come back", "replay", found, "--out", t.TempDir())
 	empty := t.TempDir()
 	if ordeal(t, 3, "no scenario was written", "shrink", found, "--out", empty); entries(empty) != "" {
@@ -64,6 +82,11 @@ func TestAStoredRunsCommandsNeedConsent(t *testing.T) {
 		t.Fatal(err)
 	}
 	ordeal(t, 2, "a b; c", embedded(t, "run", filepath.Join(dir, "scenario.yaml"))...)
+	link := filepath.Join(t.TempDir(), "mine.yaml")
+	if err := os.Symlink(filepath.Join(dir, "scenario.yaml"), link); err != nil {
+		t.Fatal(err)
+	}
+	ordeal(t, 2, "a b; c", embedded(t, "run", link)...)
 	write(t, filepath.Join(dir, "scenario.yaml"), "claim: {order: key}\nduration: 300ms") // the plan alone has the command now
 	ordeal(t, 2, "a b; c", "replay", dir, "--out", t.TempDir())
 	if _, err := os.Stat(mark); err == nil {

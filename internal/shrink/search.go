@@ -18,7 +18,8 @@ type search struct {
 	reproduces func(*scenarios.Scenario) bool
 	// spent says that no more cuts are to be tried.
 	spent func() bool
-	note  func(cut string)
+	// note is told of each cut that is kept.
+	note func(cut string, smaller *scenarios.Scenario)
 	// forgiven is how many runs without the anomaly a cut may have.
 	forgiven int
 	// kept holds each scenario that has reproduced, the smallest last.
@@ -56,7 +57,7 @@ func (s *search) cut(what string, wanted int, change func(*scenarios.Scenario)) 
 		return false
 	}
 	s.kept = append(s.kept, smaller)
-	s.note(what)
+	s.note(what, smaller)
 	return true
 }
 

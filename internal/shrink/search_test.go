@@ -30,7 +30,7 @@ func TestTheSearchFindsAPairThatIsFlaky(t *testing.T) {
 					return !slices.ContainsFunc(s.Faults, func(f nemesis.Fault) bool { return f.Count == i+1 })
 				})
 			}
-			s := &search{reproduces: func(s *scenarios.Scenario) bool { return has(s) && rng.Float64() < chance }, spent: func() bool { return false }, note: func(string) {}}
+			s := &search{reproduces: func(s *scenarios.Scenario) bool { return has(s) && rng.Float64() < chance }, spent: func() bool { return false }, note: func(string, *scenarios.Scenario) {}}
 			if !s.begin(whole) {
 				t.Fatal("it does not reproduce")
 			}

@@ -76,7 +76,7 @@ func (s *Shrinker) Aim() error {
 	return nil
 }
 
-// Run writes scenario.yaml, unless it returns no outcome.
+// Run writes scenario.yaml after each cut, so that a search that is interrupted leaves its work.
 func (s *Shrinker) Run(outer context.Context) (*Outcome, error) {
 	whole, err := s.unfold()
 	if err != nil {
@@ -88,7 +88,12 @@ func (s *Shrinker) Run(outer context.Context) (*Outcome, error) {
 	finder := &search{
 		reproduces: func(c *scenarios.Scenario) bool { return ctx.Err() == nil && s.reproduces(ctx, c, abort) },
 		spent:      func() bool { return time.Now().After(deadline) },
-		note:       func(cut string) { s.Runner.Note("kept: " + cut) },
+		note: func(cut string, smaller *scenarios.Scenario) {
+			s.Runner.Note("kept: " + cut)
+			if _, err := s.save(smaller, "Shrinking did not finish, so how often this reproduces "+s.Anomaly+" is not measured."); err != nil {
+				abort(err)
+			}
+		},
 	}
 	var best *scenarios.Scenario
 	var hits int
@@ -101,11 +106,24 @@ func (s *Shrinker) Run(outer context.Context) (*Outcome, error) {
 	}
 	switch {
 	case ctx.Err() != nil:
+		if _, err := os.Stat(s.file()); err == nil {
+			s.Runner.Note("the smallest scenario so far is in " + s.file())
+		}
 		return nil, context.Cause(ctx)
 	case best == nil:
+		if err := os.RemoveAll(s.file()); err != nil {
+			return nil, err
+		}
 		return nil, exit.With(exit.Inconclusive, fmt.Errorf("%s does not reproduce often enough to be shrunk (%d runs), so no scenario was written", s.Anomaly, s.runs))
 	}
-	return s.write(best, hits, len(whole.Faults))
+	source, err := s.save(best, fmt.Sprintf("%s reproduces in %d of %d runs.", s.Anomaly, hits, finalTries))
+	if err != nil {
+		return nil, err
+	}
+	return &Outcome{
+		Anomaly: s.Anomaly, Scenario: s.file(), FaultsBefore: len(whole.Faults), Faults: len(best.Faults),
+		Reproduced: hits, Tries: finalTries, Flags: s.flags(), Runs: s.runs, source: string(source),
+	}, nil
 }
 
 // unfold returns the stored run as a scenario in which each fault has its time, and each firing of a
@@ -180,22 +198,22 @@ func (s *Shrinker) reproduces(ctx context.Context, c *scenarios.Scenario, abort 
 	return found
 }
 
-func (s *Shrinker) write(best *scenarios.Scenario, hits, before int) (*Outcome, error) {
+func (s *Shrinker) file() string { return filepath.Join(s.Dir, "scenario.yaml") }
+
+// flags are those that the shrunk scenario must be run with.
+func (s *Shrinker) flags() []string {
 	flags := run.HostFlags(s.Start.Host)
 	if !s.anySeed {
 		flags = append(flags, "--seed", fmt.Sprint(s.Start.Seed))
 	}
-	final, err := best.Edit(func(*scenarios.Scenario) {},
-		fmt.Sprintf("%s reproduces in %d of %d runs.", s.Anomaly, hits, finalTries), "", "  ordeal run scenario.yaml "+strings.Join(flags, " "))
+	return flags
+}
+
+// save writes a scenario under a heading and the command that runs it, and returns that text.
+func (s *Shrinker) save(c *scenarios.Scenario, heading string) ([]byte, error) {
+	headed, err := c.Edit(func(*scenarios.Scenario) {}, heading, "", "  ordeal run scenario.yaml "+strings.Join(s.flags(), " "))
 	if err != nil {
 		return nil, err
 	}
-	o := &Outcome{
-		Anomaly: s.Anomaly, Scenario: filepath.Join(s.Dir, "scenario.yaml"), FaultsBefore: before, Faults: len(final.Faults),
-		Reproduced: hits, Tries: finalTries, Flags: flags, Runs: s.runs, source: string(final.Source),
-	}
-	if err := os.WriteFile(o.Scenario, final.Source, 0o666); err != nil {
-		return nil, err
-	}
-	return o, nil
+	return headed.Source, os.WriteFile(s.file(), headed.Source, 0o666)
 }
