@@ -93,7 +93,7 @@ func judge(r *history.Reader, opts Options, checks []check) (*Result, error) {
 		})
 	}
 	_ = work.Wait() // none fails
-	result.Faults = tallyFaults(f)
+	result.Faults, result.SendErrors = tallyFaults(f), commonestErrors(f)
 	shared.report(result, inquiries)
 	shared.conclude(result, inquiries)
 	return result, nil

@@ -205,3 +205,12 @@ func (m *meter) blocked(g *facts.Group) *Blocked {
 	}
 	return b
 }
+
+func commonestErrors(f *facts.Facts) (list []SendError) {
+	const listed = 3
+	for name, count := range f.SendErrors {
+		list = append(list, SendError{Error: f.Text(name), Count: count})
+	}
+	slices.SortFunc(list, func(a, b SendError) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Error, b.Error)) })
+	return list[:min(len(list), listed)]
+}

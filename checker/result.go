@@ -28,6 +28,8 @@ type Result struct {
 	Checks    []Check         `json:"checks"`
 	Faults    []Fault         `json:"faults"`
 	Price     Price           `json:"price"`
+	// SendErrors are the commonest errors that sends ended with, the commonest first.
+	SendErrors []SendError `json:"send_errors,omitempty"`
 	// Settings repeats the history's header.
 	Settings map[string]map[string]string `json:"settings,omitempty"`
 	// Rerun repeats the history's header.
@@ -48,6 +50,12 @@ type Counts struct {
 	Logged    int64 `json:"logged"`
 	Polled    int64 `json:"polled"`
 	Processed int64 `json:"processed"`
+}
+
+// SendError is one error, and the number of sends that ended with it.
+type SendError struct {
+	Error string `json:"error"`
+	Count int64  `json:"count"`
 }
 
 // Anomaly is all that was found of one kind. A kind is listed twice if the claim allows only some

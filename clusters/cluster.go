@@ -42,6 +42,7 @@ type Cluster struct {
 	proxies  map[int32]*wire.Proxy
 	admin    *admin.Client
 	priming  sync.WaitGroup
+	down     downtime
 	// One of these is set.
 	docker   *dockerNodes
 	fake     *embedded.Cluster

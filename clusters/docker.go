@@ -64,7 +64,7 @@ func startDocker(ctx context.Context, h Host, s Spec, o Options) (c *Cluster, er
 	warm := warmed(ctx, e, h, base, o.Note)
 	c, err = startFleet(ctx, e, h, s, o, fleet.Config{Image: warm})
 	if err != nil && warm != base && ctx.Err() == nil {
-		o.Note("the cluster did not start from the cached image; trying " + base.Name + " itself")
+		o.Note("the cluster did not start; trying once more without the cached image, in case that is at fault")
 		if c, err = startFleet(ctx, e, h, s, o, fleet.Config{Image: base}); err == nil {
 			image.Discard(ctx, e, warm.Name)
 		}

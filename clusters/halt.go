@@ -24,6 +24,9 @@ type Halt struct {
 	Wipe bool
 	// Onto is one of the Options' Upgrades, which the node runs from then on.
 	Onto string
+	// Unflushed names the topics whose own settings leave flushing to the operating system, whatever
+	// the brokers' say.
+	Unflushed []string
 }
 
 // Halt ends nodes, all at once. The repair starts them again.
@@ -39,47 +42,52 @@ func (c *Cluster) Halt(ctx context.Context, nodes []int32, how Halt) (*Injury, e
 	c.spent, c.wiped = c.spent || marks, c.wiped || how.Wipe
 	c.mu.Unlock()
 	injury := c.injure(nodes)
-	proof, err := atOnce(nodes, func(id int32) (Proof, error) { return c.haltNode(ctx, id, how) })
+	c.down.begin(nodes)
+	proof, err := atOnce(nodes, func(id int32) (part, error) { return c.haltNode(ctx, id, how) })
 	injury.repair = func(ctx context.Context) (Proof, error) {
-		_, err := atOnce(nodes, func(id int32) (Proof, error) { return Proof{}, c.docker.Node(id).Resume(ctx) })
+		c.down.end(nodes)
+		_, err := atOnce(nodes, func(id int32) (part, error) { return part{}, c.docker.Node(id).Resume(ctx) })
 		return proof, err
 	}
 	return injury.orUndo(ctx, err)
 }
 
-func (c *Cluster) haltNode(ctx context.Context, id int32, how Halt) (Proof, error) {
+func (c *Cluster) haltNode(ctx context.Context, id int32, how Halt) (part, error) {
 	node := c.docker.Node(id)
-	status, err := node.Halt(ctx, how.Orderly)
+	status, already, err := node.Halt(ctx, how.Orderly)
 	if err != nil {
-		return Proof{}, err
+		return part{}, err
 	}
 	proof := Proof{
 		Landed:   status == fleet.StatusKilled && !how.Orderly || status == fleet.StatusTerminated && how.Orderly,
 		Measured: fmt.Sprintf("%s exited with status %d", node, status),
 	}
-	if status == fleet.StatusDown {
+	if already {
 		// Another fault holds it down. Its disk can be wiped, but if it stopped in order it has flushed.
-		proof = Proof{Landed: how.Wipe, Measured: node.String() + " was down already"}
+		proof = Proof{Landed: how.Wipe || how.LosePercent > 0 && status == fleet.StatusKilled, Measured: node.String() + " was down already"}
 	}
 	switch {
 	case how.Wipe:
-		bytes, err := node.Wipe(ctx)
-		return proof.And(Proof{Landed: bytes > 0, Measured: fmt.Sprintf("%d bytes of its logs were wiped", bytes)}), err
+		var bytes int64
+		bytes, err = node.Wipe(ctx)
+		proof = proof.And(Proof{Landed: bytes > 0, Measured: fmt.Sprintf("%d bytes of its logs were wiped", bytes)})
 	case how.LosePercent > 0 && proof.Landed:
-		allFlushed := Topic{}.Flushing(c.spec) != "never"
-		loss, err := node.LoseTail(ctx, agent.Tail{Percent: how.LosePercent, Flushed: how.Flushed, AllFlushed: allFlushed})
-		return proof.And(Proof{
-			Landed:   loss.Bytes > 0 || len(how.Flushed) > 0 || id >= firstController,
+		var loss agent.Loss
+		loss, err = node.LoseTail(ctx, agent.Tail{
+			Percent: how.LosePercent, Flushed: how.Flushed, AllFlushed: Topic{}.Flushing(c.spec) != "never", Unflushed: how.Unflushed,
+		})
+		proof = proof.And(Proof{
+			Landed:   loss.Bytes > 0 || !already && (len(how.Flushed) > 0 || id >= firstController),
 			Measured: fmt.Sprintf("%d unflushed bytes were cut from its %d logs", loss.Bytes, loss.Logs),
-		}), err
+		})
 	case how.Onto != "":
-		next, ready := c.docker.upgrades[how.Onto]
-		if !ready {
-			return proof, fmt.Errorf("the cluster was not started with an upgrade to Kafka %s", how.Onto)
+		if next, ready := c.docker.upgrades[how.Onto]; ready {
+			err = node.Replace(ctx, next)
+		} else {
+			err = fmt.Errorf("the cluster was not started with an upgrade to Kafka %s", how.Onto)
 		}
-		return proof, node.Replace(ctx, next)
 	}
-	return proof, nil
+	return part{Proof: proof, down: already}, err
 }
 
 // dying is how long the sockets of a killed broker take data that nobody will read.
@@ -87,6 +95,7 @@ const dying = 100 * time.Millisecond
 
 func (c *Cluster) haltEmbedded(ctx context.Context, nodes []int32) *Injury {
 	injury := c.injure(nodes)
+	c.down.begin(nodes)
 	swallow, cut := &wire.Rule{Action: wire.Swallow, Key: wire.AnyRequest}, &wire.Rule{Action: wire.Cut, Key: wire.AnyRequest}
 	swallow.Begin(c.proxiesOf(nodes)...)
 	wait.For(ctx, dying)
@@ -102,6 +111,7 @@ func (c *Cluster) haltEmbedded(ctx context.Context, nodes []int32) *Injury {
 		}
 	}
 	injury.repair = func(context.Context) (Proof, error) {
+		c.down.end(nodes)
 		c.fake.Up(nodes)
 		resets := cut.End()
 		return Proof{Landed: resets > 0, Measured: fmt.Sprintf("%d connections were reset and %d partitions changed leader", resets, moved)}, nil
@@ -123,15 +133,15 @@ func (c *Cluster) Pause(ctx context.Context, nodes []int32) (*Injury, error) {
 		return nil, errNeedsDocker
 	}
 	injury := c.injure(nodes)
-	proof, err := atOnce(nodes, func(id int32) (Proof, error) {
+	proof, err := atOnce(nodes, func(id int32) (part, error) {
 		frozen, err := c.docker.Node(id).Pause(ctx)
 		if !frozen {
-			return Proof{Measured: c.Name(id) + " was not running"}, err
+			return part{Proof: Proof{Measured: c.Name(id) + " was not running"}, down: true}, err
 		}
-		return Proof{Landed: true, Measured: "Docker reported " + c.Name(id) + " as paused"}, err
+		return part{Proof: Proof{Landed: true, Measured: "Docker reported " + c.Name(id) + " as paused"}}, err
 	})
 	injury.repair = func(ctx context.Context) (Proof, error) {
-		_, err := atOnce(nodes, func(id int32) (Proof, error) { return Proof{}, c.docker.Node(id).Unpause(ctx) })
+		_, err := atOnce(nodes, func(id int32) (part, error) { return part{}, c.docker.Node(id).Unpause(ctx) })
 		return proof, err
 	}
 	return injury.orUndo(ctx, err)

@@ -68,18 +68,28 @@ func (i *Injury) orUndo(ctx context.Context, err error) (*Injury, error) {
 	return nil, errors.Join(err, undoErr)
 }
 
-// atOnce acts on all nodes at the same moment, and joins their proofs in order.
-func atOnce(nodes []int32, act func(node int32) (Proof, error)) (Proof, error) {
-	proofs, errs := make([]Proof, len(nodes)), make([]error, len(nodes))
+// part is the proof of what was done to one of a fault's nodes.
+type part struct {
+	Proof
+	// down says that another fault had the node down, so that a miss here is not held against the rest.
+	down bool
+}
+
+// atOnce acts on all nodes at the same moment, and joins their proofs in order. The whole has landed
+// if some part did, and no running node was missed.
+func atOnce(nodes []int32, act func(node int32) (part, error)) (Proof, error) {
+	parts, errs := make([]part, len(nodes)), make([]error, len(nodes))
 	var all sync.WaitGroup
 	for i, node := range nodes {
-		all.Go(func() { proofs[i], errs[i] = act(node) })
+		all.Go(func() { parts[i], errs[i] = act(node) })
 	}
 	all.Wait()
 	var joined Proof
-	for _, proof := range proofs {
-		joined = joined.And(proof)
+	hit, missed := false, false
+	for _, p := range parts {
+		joined, hit, missed = joined.And(p.Proof), hit || p.Landed, missed || !p.Landed && !p.down
 	}
+	joined.Landed = hit && !missed
 	return joined, errors.Join(errs...)
 }
 

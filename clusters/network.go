@@ -36,7 +36,7 @@ func (c *Cluster) Harm(ctx context.Context, links Links) (*Injury, error) {
 	if links.LosePercent == 0 && !c.options.Shaping {
 		return nil, errors.New("the cluster was not started for shaping its links")
 	}
-	injury := c.injure(nil)
+	injury, wasUp := c.injure(nil), c.down.watch()
 	var heals []func(context.Context) (int64, error)
 	injury.repair = func(ctx context.Context) (_ Proof, err error) {
 		var total int64
@@ -44,10 +44,14 @@ func (c *Cluster) Harm(ctx context.Context, links Links) (*Injury, error) {
 			count, healErr := heal(ctx)
 			total, err = total+count, errors.Join(err, healErr)
 		}
+		measured, met := "%d bytes were held up", false
 		if links.LosePercent > 0 {
-			return Proof{Landed: total > 0, Measured: fmt.Sprintf("%d packets were dropped", total)}, err
+			measured = "%d packets were dropped"
 		}
-		return Proof{Landed: total > 0, Measured: fmt.Sprintf("%d bytes were held up", total)}, err
+		for node, peers := range links.From {
+			met = met || wasUp(node) && slices.ContainsFunc(peers, wasUp)
+		}
+		return unlessDown(met || len(links.From) == 0, Proof{Landed: total > 0, Measured: fmt.Sprintf(measured, total)}), err
 	}
 	link := agent.Link{Loss: links.LosePercent, Latency: links.Latency, Rate: int64(links.Rate)}
 	for _, id := range slices.Sorted(maps.Keys(links.From)) {
@@ -146,12 +150,12 @@ func (c *Cluster) Intercept(brokers []int32, what Interception) (*Injury, error)
 	} else {
 		hits = "%d " + hits
 	}
-	injury := c.injure(nil)
+	injury, wasUp := c.injure(nil), c.down.watch()
 	rule.Begin(c.proxiesOf(brokers)...)
 	injury.spent = rule.Spent()
 	injury.repair = func(context.Context) (Proof, error) {
 		count := rule.End()
-		return Proof{Landed: count > 0, Measured: fmt.Sprintf(hits, count)}, nil
+		return unlessDown(slices.ContainsFunc(brokers, wasUp), Proof{Landed: count > 0, Measured: fmt.Sprintf(hits, count)}), nil
 	}
 	return injury, nil
 }

@@ -78,7 +78,7 @@ func (s Spec) brokerSettings(zooKeeper bool) map[string]string {
 func (t Topic) Flushing(s Spec) string {
 	const never = "9223372036854775807"
 	messages := cmp.Or(t.Config["flush.messages"], s.Config["log.flush.interval.messages"], never)
-	interval := cmp.Or(t.Config["flush.ms"], s.Config["log.flush.interval.ms"], never)
+	interval := cmp.Or(t.Config["flush.ms"], s.Config["log.flush.interval.ms"], s.Config["log.flush.scheduler.interval.ms"], never)
 	switch {
 	case strings.TrimSpace(messages) == "1":
 		return "always"

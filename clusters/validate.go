@@ -109,7 +109,7 @@ func unjudgeable(name, value string) string {
 	case err != nil:
 		return fmt.Sprintf("must be a whole number, not %q", value)
 	case number >= 0 && (unit == 0 || number < shortestRetention/unit):
-		return "this retention could delete records during a run" + because
+		return "a retention by size, or of under 48 hours, could delete records during the longest run" + because
 	}
 	return ""
 }

@@ -68,7 +68,7 @@ func TestADamagedWarmImageCostsOnlyTime(t *testing.T) {
 	must(err)
 	must(c.Close())
 	// A JVM that does survive it runs without the archive, and then nothing needs to be thrown away.
-	fellBack := strings.Contains(strings.Join(notes, "\n"), "did not start from the cached image")
+	fellBack := strings.Contains(strings.Join(notes, "\n"), "without the cached image")
 	if _, kept, err := image.Find(ctx, e, damaged.Name); err != nil || kept == fellBack {
 		t.Errorf("the damaged image is kept: %v (%v), after %q", kept, err, notes)
 	}

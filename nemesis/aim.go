@@ -13,11 +13,24 @@ import (
 
 // aim resolves the target, waiting for a role that is vacant, and begins the firing.
 func (f *firing) aim(ctx context.Context) ([]int32, error) {
+	return f.aimAt(ctx, func(int32) bool { return true })
+}
+
+// aimAtRunning is aim for a fault that a dead node cannot feel. Metadata names a dead leader for some
+// seconds, and the role counts as vacant then. A node that is named by its id is not waited for.
+func (f *firing) aimAtRunning(ctx context.Context) ([]int32, error) {
+	if _, err := strconv.Atoi(f.role()); err == nil {
+		return f.aim(ctx)
+	}
+	return f.aimAt(ctx, func(node int32) bool { return !f.Cluster.Down(node) })
+}
+
+func (f *firing) aimAt(ctx context.Context, fit func(node int32) bool) ([]int32, error) {
 	var nodes []int32
 	var why string
 	if !wait.Until(ctx, aimTimeout, func() bool {
 		nodes, why = f.resolve(ctx)
-		return len(nodes) > 0 && nodes[0] >= 0
+		return slices.ContainsFunc(nodes, func(node int32) bool { return node >= 0 && fit(node) })
 	}) {
 		return nil, fmt.Errorf("%w: no %s was found in %s", errMissed, f.role(), aimTimeout)
 	}

@@ -9,7 +9,7 @@ import (
 
 // harm is every fault between nodes.
 func (f *firing) harm(ctx context.Context) (clusters.Proof, error) {
-	targets, err := f.aim(ctx)
+	targets, err := f.aimAtRunning(ctx)
 	if err != nil {
 		return clusters.Proof{}, err
 	}

@@ -16,8 +16,11 @@ func (f *firing) halt(ctx context.Context) (clusters.Proof, error) {
 		return clusters.Proof{}, err
 	}
 	how := clusters.Halt{Orderly: f.Kind == "stop", Wipe: f.Kind == "wipe-disk", LosePercent: f.Percent}
-	if f.Setup.Topic.Flushing(f.Setup.Cluster) == "always" {
+	switch f.Setup.Topic.Flushing(f.Setup.Cluster) {
+	case "always":
 		how.Flushed = f.Topics
+	case "never":
+		how.Unflushed = f.Topics
 	}
 	injury, err := f.Cluster.Halt(ctx, nodes, how)
 	return f.hold(ctx, injury, err)

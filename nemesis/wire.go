@@ -33,7 +33,7 @@ func (f *firing) delay(ctx context.Context) (clusters.Proof, error) {
 
 // intercept is every fault between clients and brokers.
 func (f *firing) intercept(ctx context.Context) (clusters.Proof, error) {
-	brokers, err := f.aim(ctx)
+	brokers, err := f.aimAtRunning(ctx)
 	if err != nil {
 		return clusters.Proof{}, err
 	}

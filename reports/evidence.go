@@ -120,6 +120,8 @@ func viewFault(f checker.Fault) faultView {
 		}
 	case f.Fired == 0:
 		v.Fate = "never fired"
+	case len(f.Firings) > 0 && f.Firings[len(f.Firings)-1].Proof == "":
+		v.Fate = "has no proof of landing" // as when the run ended before the repair
 	default:
 		v.Fate = "did not land in " + counted(f.Fired, "firing")
 	}

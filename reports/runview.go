@@ -17,10 +17,12 @@ type runView struct {
 	Name, Sentence       string
 	Cluster, Image       string
 	Claim, Records, Seed string
-	Reasons              []string
-	Forbidden, Allowed   []anomalyView
-	Faults               []faultView
-	Checks               []checkView
+	// Errors names the commonest error of sends.
+	Errors             string
+	Reasons            []string
+	Forbidden, Allowed []anomalyView
+	Faults             []faultView
+	Checks             []checkView
 	// Unshown names the checks that a foreign history's format cannot support, a line per reason.
 	Unshown  []string
 	Settings []scopeView
@@ -53,6 +55,9 @@ func viewRun(r *checker.Result) runView {
 		Story:    viewStory(r),
 		Rerun:    rerun(r.Rerun),
 		Clients:  describeClients(r.Settings),
+	}
+	if len(r.SendErrors) > 0 {
+		v.Errors = counted(r.SendErrors[0].Count, "send") + " ended with: " + plain(r.SendErrors[0].Error)
 	}
 	if ranHere(r.Cluster) {
 		v.Seed = fmt.Sprintf("%d (it fixes the plan, not the timing)", r.Seed)

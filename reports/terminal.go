@@ -87,6 +87,7 @@ func (s *screen) run(v runView) {
 	s.field("clients", v.Clients)
 	s.field("seed", v.Seed)
 	s.field("records", v.Records)
+	s.field("errors", v.Errors)
 	s.field("speed", v.Speed)
 	s.field("faults", faults...)
 	if v.Badge == verdictBadge(checker.Violation) {

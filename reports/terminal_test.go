@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
 )
 
@@ -35,6 +36,10 @@ func TestVerdictOfAViolation(t *testing.T) {
 
 func TestVerdictAdmitsItsLimits(t *testing.T) {
 	has(t, verdictOf(t, undecided()), "? INCONCLUSIVE", "tests clients, not brokers", "the final read did not finish")
+
+	cut := undecided()
+	cut.Faults = []checker.Fault{{Kind: "pause", Fired: 1, Firings: []checker.Firing{{Kind: "pause"}}}}
+	has(t, verdictOf(t, cut), "pause has no proof of landing")
 
 	imported := passing()
 	imported.Cluster = history.Cluster{Kind: "imported"}

@@ -130,6 +130,25 @@ func TestVerify(t *testing.T) {
 	verify(3, "did not land", scenario(t, brief+"faults: [{kind: drop-ack, request: EndTxn, for: 100ms}]"))
 }
 
+func TestAFaultOfTheNetworkNeedsARunningBroker(t *testing.T) {
+	const killed = "claim: {order: key}\nduration: 2s\nfaults: [{kind: kill, target: all, at: 0s, for: 1500ms}, {kind: cut-clients, at: 500ms, for: 500ms, target: "
+	ordeal(t, 3, "kept its target down throughout", embedded(t, "run", scenario(t, killed+"1}]"))...)
+	ordeal(t, 0, "PASS", embedded(t, "run", scenario(t, killed+"all}]"))...)
+}
+
+func TestTheErrorOfRejectedSendsIsNamed(t *testing.T) {
+	file := scenario(t, "claim: {order: key}\nduration: 500ms\nfaults: [{kind: inject-error, error: INVALID_RECORD, at: 0s, for: 400ms}]")
+	dir := t.TempDir()
+	o := ordealIn(t.Context(), "run", file, "--cluster", "embedded", "--out", dir)
+	page, _ := os.ReadFile(filepath.Join(dir, "report.html"))
+	stored, _ := os.ReadFile(filepath.Join(dir, "result.json"))
+	for _, shown := range []string{o.stdout, string(page)} {
+		if !strings.Contains(shown, "ended with: INVALID_RECORD") || !bytes.Contains(stored, []byte(`"error": "INVALID_RECORD`)) {
+			t.Errorf("%+v", o)
+		}
+	}
+}
+
 // Each line is a scenario of parts that the catalogue does not combine. All are safe.
 func TestSafeCombinationsPass(t *testing.T) {
 	for i, parts := range []string{

@@ -102,9 +102,25 @@ func TestABrokerThatCannotStartShowsItsLog(t *testing.T) {
 	ordeal(t, 4, "Invalid value many", "run", scenario(t, "claim: {order: key}\ncluster: {config: {num.io.threads: many}}"), "--cluster", "docker", "--out", t.TempDir())
 }
 
-// The second kill finds its broker dead already.
+// All but the first fault and the last find their broker dead already.
 func TestAFaultThatMissesOnRealKafkaIsInconclusive(t *testing.T) {
 	daemon(t)
-	const missing = "claim: {order: key}\nduration: 3s\nfaults: [{kind: kill, target: 2, at: 0s, for: 4s}, {kind: kill, target: 2, at: 2s, for: 1s}]"
-	ordeal(t, 3, "was down already", "run", scenario(t, missing), "--cluster", "docker", "--out", t.TempDir())
+	const faults = "[{kind: kill, target: 2, at: 0s, for: 6s}, {kind: kill, target: 2, at: 2s, for: 1s}, {kind: isolate, target: 2, at: 2s, for: 1s},\n" +
+		" {kind: cut-clients, target: 2, at: 2s, for: 1s}, {kind: pause, target: all, at: 2s, for: 500ms}]"
+	o := ordeal(t, 3, "was down already", "run", scenario(t, "claim: {order: key}\nduration: 3s\nfaults: "+faults), "--cluster", "docker", "--out", t.TempDir(), "--json")
+	for i, fault := range o.result(t).Faults {
+		if fault.Landed != (i == 0 || i == 4) {
+			t.Errorf("%+v", fault)
+		}
+	}
+}
+
+// Neither padding, nor a flush setting that the topic overrules, nor an earlier kill saves the records.
+func TestAPowerLossFindsTheUnflushedRecords(t *testing.T) {
+	daemon(t)
+	ordeal(t, 1, "lost-write", "run", scenario(t, `claim: {order: key}
+duration: 4s
+cluster: {brokers: 1, config: {log.flush.interval.messages: 1}}
+topic: {config: {preallocate: true, segment.bytes: 10485760, flush.messages: 9223372036854775807}}
+faults: [{kind: kill, target: 1, at: 1s, for: 3s}, {kind: power-loss, target: 1, at: 3s}]`), "--cluster", "docker", "--out", t.TempDir())
 }

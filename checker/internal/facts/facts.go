@@ -33,6 +33,8 @@ type Facts struct {
 	Partitions []Partition
 	// Others holds the events that are not about one record.
 	Others []Placed
+	// SendErrors counts the sends that ended with each error.
+	SendErrors map[history.Name]int64
 	// Probes holds each Probe with how long nothing had moved when it began.
 	Probes []Probe
 

@@ -55,7 +55,7 @@ type cursor struct {
 // Read reads a history to its end.
 func Read(from *history.Reader) (*Facts, error) {
 	r := &reader{
-		Facts:         &Facts{Header: from.Header(), Text: from.Text, Txns: make([]Txn, 1), partitions: map[uint64]int{}},
+		Facts:         &Facts{Header: from.Header(), Text: from.Text, Txns: make([]Txn, 1), SendErrors: map[history.Name]int64{}, partitions: map[uint64]int{}},
 		lastPartition: -1, cursors: map[uint64]*cursor{}, crashes: map[history.Name]int32{},
 	}
 	for {
@@ -181,6 +181,9 @@ func (r *reader) sent(e *history.Event) error {
 	r.Ends.Partition.Add(partition)
 	r.Ends.Offset.Append(offset)
 	*r.ends.At(record) = int32(r.Ends.Outcome.Len())
+	if e.Outcome != history.OK && e.Text != 0 {
+		r.SendErrors[e.Text]++
+	}
 	if e.Outcome == history.OK && r.Sends.Txn.At(record) == 0 {
 		r.moved = r.now
 	}

@@ -3,6 +3,7 @@ package agent
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,14 +51,15 @@ func (d *disk) read(dir string) (Files, error) {
 	return files, err
 }
 
-// segments returns the size of every segment of a log folder, by path.
+// segments returns the bytes of records in every segment of a log folder, by path. A preallocated
+// segment's file is longer.
 func (d *disk) segments(dir string) (map[string]int64, error) {
 	paths, err := filepath.Glob(filepath.Join(d.root, dir, "*", "*.log"))
 	sizes := map[string]int64{}
 	for _, path := range paths {
-		info, statErr := os.Stat(path)
-		if err = errors.Join(err, statErr); statErr == nil {
-			sizes[path] = info.Size()
+		size, readErr := bytesBelow(path, math.MaxInt64)
+		if err = errors.Join(err, readErr); readErr == nil {
+			sizes[path] = size
 		}
 	}
 	return sizes, err

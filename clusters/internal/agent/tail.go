@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +16,9 @@ import (
 // metadataTopic is the KRaft log, which Kafka flushes on every append.
 const metadataTopic = "__cluster_metadata"
 
+// batchHead is the bytes of a batch's base offset and length.
+const batchHead = 12
+
 // Tail says what a power loss takes from one broker.
 type Tail struct {
 	Dir string
@@ -22,8 +27,9 @@ type Tail struct {
 	// Flushed names the topics that Kafka flushes on every append. Their recovery points lag, so
 	// the checkpoint file alone would take back what is safe on disk.
 	Flushed []string
-	// AllFlushed says that of every topic.
+	// AllFlushed says that of every topic but those in Unflushed.
 	AllFlushed bool
+	Unflushed  []string
 }
 
 // Loss is what a power loss took.
@@ -58,10 +64,10 @@ func (d *disk) loseTail(tail Tail) (Loss, error) {
 			continue
 		}
 		loss.Logs++
-		if tail.AllFlushed || slices.Contains(tail.Flushed, topic) {
+		if tail.AllFlushed && !slices.Contains(tail.Unflushed, topic) || slices.Contains(tail.Flushed, topic) {
 			continue
 		}
-		flushed, err := flushedBytes(path, points[log])
+		flushed, err := bytesBelow(path, points[log])
 		if err != nil {
 			return loss, err
 		}
@@ -94,21 +100,29 @@ func recoveryPoints(path string) (map[string]int64, error) {
 	return points, nil
 }
 
-// flushedBytes returns the end of the last batch that begins below the recovery point.
-func flushedBytes(segment string, point int64) (int64, error) {
+// bytesBelow returns the end of the last batch that begins below an offset. The batches end with the
+// file, or where the zeros of a preallocated one begin.
+func bytesBelow(segment string, offset int64) (position int64, _ error) {
 	file, err := os.Open(segment)
 	if err != nil {
 		return 0, err
 	}
 	defer file.Close()
-	var (
-		head     [12]byte // a batch's base offset and its length
-		position int64
-	)
+	in := bufio.NewReaderSize(file, 64<<10)
 	for {
-		if n, _ := file.ReadAt(head[:], position); n < len(head) || int64(binary.BigEndian.Uint64(head[:])) >= point {
-			return position, nil
+		head, err := in.Peek(batchHead)
+		if err == nil {
+			base, length := int64(binary.BigEndian.Uint64(head)), int(int32(binary.BigEndian.Uint32(head[8:])))
+			if base >= offset || length <= 0 {
+				return position, nil
+			}
+			length, err = in.Discard(batchHead + length)
+			position += int64(length)
 		}
-		position += int64(len(head)) + int64(binary.BigEndian.Uint32(head[8:]))
+		if errors.Is(err, io.EOF) {
+			return position, nil
+		} else if err != nil {
+			return 0, err
+		}
 	}
 }

@@ -3,6 +3,10 @@ package agent
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
 	"testing"
 )
 
@@ -38,4 +42,37 @@ func TestAPowerLossTakesNothingThatKafkaFlushed(t *testing.T) {
 			t.Errorf("%s has %d bytes left, want %d", name, len(left[name]), size)
 		}
 	}
+}
+
+func TestAPowerLossTakesRecordsAndNotTheirPadding(t *testing.T) {
+	d := newDisk(t.TempDir())
+	padded := func(records int) []byte { return append(segment()[:records], make([]byte, 1<<20)...) }
+	if err := errors.Join(d.write(Files{"data/restarted-0/00.log": padded(400)}), d.settle("data"),
+		d.write(Files{"data/young-0/00.log": padded(1000), "data/restarted-0/00.log": padded(1000), "data/flushing-0/00.log": padded(1000)})); err != nil {
+		t.Fatal(err)
+	}
+	loss, err := d.loseTail(Tail{Dir: "data", Percent: 50, AllFlushed: true, Unflushed: []string{"young", "restarted"}})
+	left, _ := d.read("data")
+	if err != nil || loss.Bytes != 800 || len(left["young-0/00.log"]) != 500 || len(left["restarted-0/00.log"]) != 700 {
+		t.Errorf("%+v, %v", loss, err)
+	}
+	if wiped, err := d.wipe("data"); wiped != 2200 || err != nil {
+		t.Error(wiped, err)
+	}
+}
+
+func FuzzSegment(f *testing.F) {
+	f.Add(segment(), int64(4))
+	f.Add(append(segment()[:250], make([]byte, 100)...), int64(math.MaxInt64))
+	path := filepath.Join(f.TempDir(), "00.log")
+	f.Fuzz(func(t *testing.T, data []byte, offset int64) {
+		if err := os.WriteFile(path, data, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		below, err := bytesBelow(path, offset)
+		all, _ := bytesBelow(path, math.MaxInt64)
+		if err != nil || below < 0 || below > all || all > int64(len(data)) {
+			t.Error(below, all, err)
+		}
+	})
 }

@@ -34,8 +34,9 @@ type Node struct {
 	mu sync.Mutex
 	// containers holds the JVM's containers, one for each version run. The last is the current one.
 	containers []string
-	// life is nil while the JVM is down.
-	life *life
+	// life is nil while the JVM is down, and status then says how it ended.
+	life   *life
+	status int
 	// halts and pauses count the faults that want the node down or frozen.
 	halts, pauses int
 	frozen        bool

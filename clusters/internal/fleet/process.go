@@ -17,8 +17,6 @@ import (
 const (
 	StatusKilled     = 128 + 9
 	StatusTerminated = 128 + 15
-	// StatusDown stands in for a status where the node was down already.
-	StatusDown = -1
 )
 
 const (
@@ -87,15 +85,16 @@ func (n *Node) relaunch(ended *life, attempt int) {
 	}
 }
 
-// Halt ends the JVM, in an orderly way or at once, and returns its exit status. The node stays down
-// until every Halt has had its Resume, including one that returned an error.
-func (n *Node) Halt(ctx context.Context, orderly bool) (status int, err error) {
+// Halt ends the JVM, in an orderly way or at once, and returns its exit status, which is that of
+// an earlier Halt if it was down already. The node stays down until every Halt has had its Resume,
+// including one that returned an error.
+func (n *Node) Halt(ctx context.Context, orderly bool) (status int, already bool, err error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.halts++
 	l := n.life
 	if l == nil {
-		return StatusDown, nil
+		return n.status, true, nil
 	}
 	ctx, cancel := engine.Finishing(ctx)
 	defer cancel()
@@ -119,10 +118,10 @@ func (n *Node) Halt(ctx context.Context, orderly bool) (status int, err error) {
 	}
 	select {
 	case <-l.over:
-		n.life, n.frozen = nil, false
-		return l.status, nil
+		n.life, n.frozen, n.status = nil, false, l.status
+		return l.status, false, nil
 	case <-ctx.Done():
-		return 0, fmt.Errorf("%s did not exit: %w", n, errors.Join(err, ctx.Err()))
+		return 0, false, fmt.Errorf("%s did not exit: %w", n, errors.Join(err, ctx.Err()))
 	}
 }
 

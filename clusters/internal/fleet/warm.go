@@ -17,7 +17,7 @@ import (
 // the fleet's image, plus an archive of those classes, parsed and verified. It halts the nodes.
 func (f *Fleet) Warm(ctx context.Context) (image.Image, error) {
 	for _, n := range f.nodes {
-		if _, err := n.Halt(ctx, false); err != nil {
+		if _, _, err := n.Halt(ctx, false); err != nil {
 			return image.Image{}, err
 		}
 	}
