@@ -63,6 +63,9 @@ func Start(proxies map[int32]*wire.Proxy, settings map[string]string) (*Cluster,
 		if err != nil || proxy == nil {
 			return listener, err
 		}
+		// kfake may start no session timer for a member that it could not answer, which then holds
+		// its group up for the whole rebalance time-out, or keeps its partitions for good.
+		proxy.Patient.Store(true)
 		proxy.SetUpstream(listener.Addr().String())
 		return advertising{listener, proxy}, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/internal/wait"
@@ -16,6 +17,10 @@ const dialTimeout = 5 * time.Second
 
 // Proxy listens on loopback and forwards to one broker.
 type Proxy struct {
+	// Patient keeps the broker's side of a lost connection open until its JoinGroup or SyncGroup has
+	// been answered.
+	Patient atomic.Bool
+
 	listener net.Listener
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -94,17 +99,20 @@ func (p *Proxy) accept() {
 	}
 }
 
+// forget takes a session out of the reach of rules.
+func (p *Proxy) forget(s *session) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.sessions, s)
+}
+
 func (p *Proxy) serve(client net.Conn) {
 	s := newSession(p, client)
 	defer s.cancel()
 	p.mu.Lock()
 	p.sessions[s], s.remote = struct{}{}, p.remote
 	p.mu.Unlock()
-	defer func() {
-		p.mu.Lock()
-		delete(p.sessions, s)
-		p.mu.Unlock()
-	}()
+	defer p.forget(s)
 	if p.take(Cut, AnyRequest, nil) != nil {
 		s.reset()
 		return

@@ -6,7 +6,10 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/ordeal-harness/ordeal/internal/wait"
 )
@@ -29,6 +32,10 @@ type session struct {
 	cancel    context.CancelFunc
 	exchanges chan exchange
 	arrivals  chan arrival
+	// asked and answered count the requests that the broker owes a response, and its responses.
+	// joining is the number of the last that was a JoinGroup or a SyncGroup.
+	asked, joining int64
+	answered       atomic.Int64
 }
 
 // exchange is a request that awaits its response.
@@ -97,6 +104,11 @@ func (s *session) run(broker net.Conn) {
 		<-unblocked
 		s.deliverLate(broker, late)
 	}
+	if s.proxy.forget(s); s.proxy.Patient.Load() {
+		for open := true; open && s.answered.Load() < s.joining; {
+			_, open = <-s.arrivals
+		}
+	}
 	_ = broker.Close()
 	for open := true; open; {
 		_, open = <-s.arrivals // emptying the queue lets the reader see the closed connection
@@ -141,6 +153,12 @@ func (s *session) forwardRequests(broker net.Conn) *lateRequest {
 		if _, err := broker.Write(frame); err != nil {
 			return nil
 		}
+		if !h.oneWay {
+			s.asked++
+		}
+		if key := kmsg.Key(h.key); key == kmsg.JoinGroup || key == kmsg.SyncGroup {
+			s.joining = s.asked
+		}
 	}
 	return nil
 }
@@ -164,6 +182,7 @@ func (s *session) readResponses(broker net.Conn) {
 		if err != nil {
 			return
 		}
+		s.answered.Add(1)
 		s.arrivals <- arrival{frame: frame, at: time.Now()}
 	}
 }
