@@ -33,7 +33,8 @@ func tuning(of image.Image) []string {
 	return flags
 }
 
-// runFlags are the flags for a run. The JVM ignores an archive that is missing, stale or damaged. One
+// runFlags are the flags for a run. The JVM ignores an archive that is missing, stale or altered, but
+// may crash on one that is cut short; the cluster then starts again from the base image. An archive
 // that it maps where it was made needs no rewriting, and its pages are shared between the nodes.
 func runFlags(of image.Image) []string {
 	return append(tuning(of), "-XX:SharedArchiveFile="+archive, "-Xshare:auto", "-XX:+VerifySharedSpaces", "-XX:ArchiveRelocationMode=0")
