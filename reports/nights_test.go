@@ -37,9 +37,3 @@ func TestMarkdownKeepsTextLiteral(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
-
-func TestTheCommandToRunAgainIsOneCommand(t *testing.T) {
-	if got, want := rerun([]string{"--image", "a'; rm -rf $HOME"}), `ordeal run ./scenario.yaml --image 'a'\''; rm -rf $HOME'`; got != want {
-		t.Errorf("got %s", got)
-	}
-}

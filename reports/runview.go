@@ -53,7 +53,7 @@ func viewRun(r *checker.Result) runView {
 		Reasons:  plainLines(strings.Join(r.Reasons, "\n")),
 		Settings: viewSettings(r.Settings),
 		Story:    viewStory(r),
-		Rerun:    rerun(r.Rerun),
+		Rerun:    rerun(r),
 		Clients:  describeClients(r.Settings),
 	}
 	if len(r.SendErrors) > 0 {

@@ -3,7 +3,6 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -129,19 +128,4 @@ func describeChange(c checker.Change) string {
 		return fmt.Sprintf("a rebalance takes partition %d from its owner", c.Partition)
 	}
 	return fmt.Sprintf("a rebalance gives partition %d to %s", c.Partition, c.Owner)
-}
-
-// rerun returns the command that repeats a run's plan from its folder, or "".
-func rerun(flags []string) string {
-	if len(flags) == 0 {
-		return ""
-	}
-	command, harmless := "ordeal run ./scenario.yaml", regexp.MustCompile(`^[\w./:@=,-]+$`)
-	for _, flag := range plainAll(flags) {
-		if !harmless.MatchString(flag) {
-			flag = "'" + strings.ReplaceAll(flag, "'", `'\''`) + "'"
-		}
-		command += " " + flag
-	}
-	return command
 }

@@ -1,0 +1,56 @@
+package reports
+
+import (
+	"io"
+	"strings"
+)
+
+// Column widths. An entry is printed before the next is known, so they are fixed.
+const (
+	outcomeWidth = 21
+	nameWidth    = 32
+	timeWidth    = 6
+)
+
+// WriteEntry writes one line, aligned with those of other entries. A surprise gets more lines,
+// which say what was expected and what happened. It writes escape sequences only if color is true.
+func WriteEntry(w io.Writer, e Entry, color bool) error {
+	v, s := viewEntry(e), screen{color: color}
+	note := v.Got
+	if v.outcome == skipped {
+		note = strings.Join(v.Detail, " ")
+	}
+	s.line(joined("  ",
+		s.paint(v.Badge.ansi, padded(v.Badge.Sign+" "+v.Badge.Word, outcomeWidth)),
+		padded(joined(" @", v.Name, v.Kafka), nameWidth),
+		strings.Repeat(" ", max(0, timeWidth-len(v.Time)))+v.Time,
+		note))
+	if v.outcome.surprising() {
+		s.field("expected", v.Expected)
+		s.field("detail", v.Detail...)
+		s.field("reason", v.Reasons()...)
+		if v.run != nil {
+			s.field("example", v.run.firstExample())
+			s.field("seed", v.run.Seed)
+		}
+		s.field("folder", plain(v.dir))
+	}
+	return s.flush(w)
+}
+
+// WriteTotals writes a suite's closing lines: how its runs ended, the clusters that they ran on,
+// and indexPath, unless that is empty. It writes escape sequences only if color is true.
+func WriteTotals(w io.Writer, s Suite, indexPath string, color bool) error {
+	v, out := viewSuite(s), screen{color: color}
+	var tallies []string
+	for _, t := range v.Tallies {
+		tallies = append(tallies, t.Text)
+	}
+	out.line("")
+	out.line(out.paint(v.Badge.ansi, v.Badge.Sign+" "+v.Sentence))
+	out.field("runs", strings.Join(tallies, ", "))
+	out.field("cluster", v.Clusters...)
+	out.field("time", v.Time)
+	out.field("report", plain(indexPath))
+	return out.flush(w)
+}
