@@ -25,9 +25,13 @@ type Result struct {
 	Claim     history.Claim   `json:"claim"`
 	Counts    Counts          `json:"counts"`
 	Anomalies []Anomaly       `json:"anomalies"`
-	Checks    []Check         `json:"checks"`
-	Faults    []Fault         `json:"faults"`
-	Price     Price           `json:"price"`
+	// Risks are the forbidden anomalies that the settings leave open, and that the run did not hit.
+	Risks []Risk `json:"risks"`
+	// Incidents are what went wrong and was mended. They break no claim by themselves.
+	Incidents []Incident `json:"incidents"`
+	Checks    []Check    `json:"checks"`
+	Faults    []Fault    `json:"faults"`
+	Price     Price      `json:"price"`
 	// SendErrors are the commonest errors that sends ended with, the commonest first.
 	SendErrors []SendError `json:"send_errors,omitempty"`
 	// Settings repeats the history's header.
@@ -105,6 +109,27 @@ type Record struct {
 	Processed *float64 `json:"processed,omitempty"`
 }
 
+// Risk is a forbidden anomaly that only luck kept out of a history.
+type Risk struct {
+	Anomaly string `json:"anomaly"`
+	// Settings are those to blame, each as NAME=VALUE.
+	Settings []string `json:"settings"`
+	// Fault is the kind of fault that would show the anomaly.
+	Fault string `json:"fault"`
+	// Why says in one sentence how the settings let it happen.
+	Why string `json:"why"`
+}
+
+// Incident is all that happened of one kind, short of an anomaly.
+type Incident struct {
+	// Kind is client-died, stall, lost-commit, repair-failed or forced-recovery.
+	Kind  string `json:"kind"`
+	Count int64  `json:"count"`
+	// Time and Summary tell of the first.
+	Time    float64 `json:"time"`
+	Summary string  `json:"summary"`
+}
+
 // Check says how much one check looked at.
 type Check struct {
 	Name     string `json:"name"`
@@ -124,9 +149,12 @@ type Fault struct {
 	// LeftOut says why an optional fault was not tried.
 	LeftOut string `json:"left_out,omitempty"`
 	// Fired and Landings count the firings, and those that landed.
-	Fired    int      `json:"fired"`
-	Landings int      `json:"landings"`
-	Firings  []Firing `json:"firings,omitempty"`
+	Fired    int `json:"fired"`
+	Landings int `json:"landings"`
+	// Exposed counts the workload's records that were in flight, or waiting to be processed, while a
+	// firing that landed was on.
+	Exposed int64    `json:"exposed"`
+	Firings []Firing `json:"firings,omitempty"`
 }
 
 // Firing is one go of a fault.
@@ -139,6 +167,8 @@ type Firing struct {
 	End    float64 `json:"end"`
 	Landed bool    `json:"landed"`
 	Proof  string  `json:"proof,omitempty"`
+	// Exposed counts the workload's records that were in flight, or waiting to be processed, while it was on.
+	Exposed int64 `json:"exposed"`
 	// Recovery is the seconds from the repair until the cluster was whole, if that was seen.
 	Recovery *float64 `json:"recovery,omitempty"`
 }

@@ -60,7 +60,8 @@ const (
 	Revoke
 	// Seek moves a consumer on purpose: Client, Topic, Partition, Offset.
 	Seek
-	// Crash ends a client abruptly, with all that it owned: Client. Its successor has a new name.
+	// Crash ends a client abruptly, with all that it owned: Client, Text (why, if no fault asked
+	// for it). Its successor has a new name.
 	Crash
 	// Commit invokes an offset commit for one partition: Client, Group, Topic, Partition, Offset
 	// (the next to read), Op (unique in the history), Txn.
@@ -90,9 +91,10 @@ const (
 	FaultStart
 	// FaultProof says whether a firing landed: Op, Outcome (OK if it did), Text (what was measured).
 	FaultProof
-	// FaultEnd says that a firing was repaired: Op, Outcome, Text (the error).
+	// FaultEnd ends a firing: Op, Outcome (OK unless its repair failed), Text (the error).
 	FaultEnd
-	// FaultRecovered is the first moment after FaultEnd at which the cluster was whole: Op.
+	// FaultRecovered is the first moment after FaultEnd at which the cluster was whole: Op, Text (what
+	// the harness did to bring that about, if the cluster did not recover by itself).
 	FaultRecovered
 	// Leader samples a partition when it changes: Topic, Partition, Value (the leader's node id,
 	// -1 if none), Seq (the leader epoch), Text (the in-sync replicas, such as "1,2,3").

@@ -13,7 +13,7 @@ import (
 )
 
 // WriteJSON writes the bytes of result.json: one indented document and a newline. The lists
-// "anomalies", "examples", "checks" and "faults" are never null.
+// "anomalies", "examples", "risks", "incidents", "checks" and "faults" are never null.
 func WriteJSON(w io.Writer, r *checker.Result) error {
 	return encodeJSON(w, withLists(r))
 }
@@ -100,6 +100,8 @@ func withLists(r *checker.Result) *checker.Result {
 	}
 	c := *r
 	c.Anomalies = append([]checker.Anomaly{}, r.Anomalies...)
+	c.Risks = append([]checker.Risk{}, r.Risks...)
+	c.Incidents = append([]checker.Incident{}, r.Incidents...)
 	c.Checks = append([]checker.Check{}, r.Checks...)
 	c.Faults = append([]checker.Fault{}, r.Faults...)
 	for i, a := range c.Anomalies {
