@@ -16,14 +16,15 @@ type runPage struct {
 	Figures []*figure
 	Price   priceView
 	Files   []link
+	Rerun   *rerunView
 }
 
-func writeRunPage(w io.Writer, r *checker.Result, files []link) error {
+func writeRunPage(w io.Writer, r *checker.Result, files []link, again *rerunView) error {
 	plots, err := figures(r.Timeline, r.Faults)
 	if err != nil {
 		return err
 	}
-	return writePage(w, "run.html", runPage{viewRun(r), plots, viewPrice(r), files})
+	return writePage(w, "run.html", runPage{viewRun(r), plots, viewPrice(r), files, again})
 }
 
 // writePage parses its templates on each call, so that commands that write no page pay nothing.

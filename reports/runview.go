@@ -27,8 +27,8 @@ type runView struct {
 	Unshown  []string
 	Settings []scopeView
 	// Story is nil unless the verdict is a violation.
-	Story        *storyView
-	Rerun, Speed string
+	Story *storyView
+	Speed string
 	// Clients is empty if all are built in.
 	Clients string
 }
@@ -53,7 +53,6 @@ func viewRun(r *checker.Result) runView {
 		Reasons:  plainLines(strings.Join(r.Reasons, "\n")),
 		Settings: viewSettings(r.Settings),
 		Story:    viewStory(r),
-		Rerun:    rerun(r),
 		Clients:  describeClients(r.Settings),
 	}
 	if len(r.SendErrors) > 0 {

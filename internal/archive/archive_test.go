@@ -56,7 +56,7 @@ func TestAPageNamesTheCauseAndTheFix(t *testing.T) {
 		"three": {"Auto-commit stored the offsets", "crashed", "enable.auto.commit=false", "never processed", "a rebalance gives partition"},
 		"four":  {"With acks=1, broker 1", "isolated and then killed", "acks=all", "not in the final read", "leads partition 0"},
 	} {
-		has(t, text(t, dir, name, "report.html"), append(parts, "ordeal run ./scenario.yaml --cluster docker --seed")...)
+		has(t, text(t, dir, name, "report.html"), append(parts, "ordeal replay .")...)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/internal/exit"
+	"github.com/ordeal-harness/ordeal/internal/shell"
 )
 
 // Bag is what a hunt brought home. Its JSON form is hunt.json.
@@ -71,7 +72,8 @@ func (b *Bag) Text(dir string) string {
 		lines = append(lines, "  the first error is in "+filepath.Join(dir, "error"))
 	}
 	for _, f := range b.Findings {
-		lines = append(lines, fmt.Sprintf("  %s, first after %.0f s, in %d of the runs; next: ordeal shrink %q", strings.Join(f.Anomalies, ", "), f.Seconds, f.Runs, filepath.Join(dir, f.Dir)))
+		lines = append(lines, fmt.Sprintf("  %s, first after %.0f s, in %d of the runs; next: %s",
+			strings.Join(f.Anomalies, ", "), f.Seconds, f.Runs, shell.Ordeal("", "shrink", filepath.Join(dir, f.Dir))))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -34,6 +34,8 @@ type savedPlan struct {
 	Duration int64    `json:"duration"`
 	Rerun    []string `json:"rerun"`
 	Doubts   []string `json:"doubts,omitempty"`
+	// Directory is where the scenario's programs ran. It is only shown: a replay runs them where it is started.
+	Directory string `json:"directory,omitempty"`
 	nemesis.Plan
 }
 
@@ -97,7 +99,10 @@ func (j *Job) rerun() []string {
 
 // save writes the plan and the scenario before anything starts.
 func (j *Job) save(dir string) error {
-	plan, err := json.MarshalIndent(savedPlan{planVersion, j.Scenario.Name, j.Seed, int64(j.Scenario.Duration), j.rerun(), j.Doubts, j.plan}, "", "  ")
+	plan, err := json.MarshalIndent(savedPlan{
+		Version: planVersion, Scenario: j.Scenario.Name, Seed: j.Seed, Duration: int64(j.Scenario.Duration),
+		Rerun: j.rerun(), Doubts: j.Doubts, Directory: Directory(j.Scenario), Plan: j.plan,
+	}, "", "  ")
 	if err != nil {
 		return err
 	}

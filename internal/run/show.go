@@ -3,8 +3,10 @@ package run
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 
+	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
@@ -26,6 +28,17 @@ func Commands(s *scenarios.Scenario) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// Directory returns the working directory if a scenario runs programs from it, and else "".
+func Directory(s *scenarios.Scenario) string {
+	a := s.Workload.Application
+	hasCommand := func(f nemesis.Fault) bool { return f.Command != nil }
+	if (a == nil || a.Image != "") && !slices.ContainsFunc(s.Faults, hasCommand) {
+		return ""
+	}
+	dir, _ := os.Getwd() // one that has been removed holds no program
+	return dir
 }
 
 // Intent says what a job would do to an external cluster, a line for each thing.

@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/exit"
 	"github.com/ordeal-harness/ordeal/internal/run"
+	"github.com/ordeal-harness/ordeal/internal/shell"
 	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
@@ -52,13 +54,15 @@ type Outcome struct {
 	Tries      int      `json:"tries"`
 	Flags      []string `json:"flags"`
 	// Runs counts all that shrinking took.
-	Runs   int `json:"runs"`
-	source string
+	Runs int `json:"runs"`
+	// source is the scenario, and next says how to run it from the working directory.
+	source, next string
 }
 
 // Text shows the scenario.
 func (o *Outcome) Text() string {
-	return fmt.Sprintf("%s\n%d faults became %d, in %d runs. The scenario is in %s", o.source, o.FaultsBefore, o.Faults, o.Runs, o.Scenario)
+	return fmt.Sprintf("%s\n%d faults became %d, in %d runs. The scenario is in %s\n%s",
+		o.source, o.FaultsBefore, o.Faults, o.Runs, o.Scenario, o.next)
 }
 
 // Aim says why the stored run has nothing to shrink, or returns nil.
@@ -123,6 +127,7 @@ func (s *Shrinker) Run(outer context.Context) (*Outcome, error) {
 	return &Outcome{
 		Anomaly: s.Anomaly, Scenario: s.file(), FaultsBefore: len(whole.Faults), Faults: len(best.Faults),
 		Reproduced: hits, Tries: finalTries, Flags: s.flags(), Runs: s.runs, source: string(source),
+		next: s.howToRun("To run it from here") + " " + shell.Ordeal("", "run", s.file(), s.flags()...),
 	}, nil
 }
 
@@ -209,9 +214,18 @@ func (s *Shrinker) flags() []string {
 	return flags
 }
 
+// howToRun opens a command. An external cluster's address and credentials are left to the user.
+func (s *Shrinker) howToRun(where string) string {
+	if s.Start.Host.Kind == clusters.External {
+		return where + ", with --bootstrap and your cluster's other flags added:"
+	}
+	return where + ":"
+}
+
 // save writes a scenario under a heading and the command that runs it, and returns that text.
 func (s *Shrinker) save(c *scenarios.Scenario, heading string) ([]byte, error) {
-	headed, err := c.Edit(func(*scenarios.Scenario) {}, heading, "", "  ordeal run scenario.yaml "+strings.Join(s.flags(), " "))
+	command := shell.Ordeal(run.Directory(c), "run", "scenario.yaml", s.flags()...)
+	headed, err := c.Edit(func(*scenarios.Scenario) {}, heading, s.howToRun("From this file's folder"), "", "  "+command)
 	if err != nil {
 		return nil, err
 	}

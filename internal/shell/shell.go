@@ -1,0 +1,34 @@
+package shell
+
+import (
+	"path/filepath"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+// Ordeal returns `ordeal COMMAND PATH FLAGS...`. Unless workdir is empty, the line goes there first,
+// since a scenario's programs are found from the working directory. A relative path still counts from
+// the place where the line is typed.
+func Ordeal(workdir, command, path string, flags ...string) string {
+	var cd, target string
+	if workdir != "" {
+		cd = "cd " + shellescape.Quote(notAFlag(workdir)) + " && "
+	}
+	switch {
+	case workdir == "" || filepath.IsAbs(path):
+		target = shellescape.Quote(notAFlag(path))
+	case path == ".":
+		target = `"$OLDPWD"`
+	default:
+		target = `"$OLDPWD"/` + shellescape.Quote(path)
+	}
+	return strings.TrimSuffix(cd+"ordeal "+command+" "+target+" "+shellescape.QuoteCommand(flags), " ")
+}
+
+func notAFlag(path string) string {
+	if strings.HasPrefix(path, "-") {
+		return "./" + path
+	}
+	return path
+}

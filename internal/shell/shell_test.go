@@ -1,0 +1,34 @@
+//go:build unix
+
+package shell
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestAShellReadsTheCommandAsItWasMeant(t *testing.T) {
+	const odd = "a'; $(echo no) `echo no` \"*\\"
+	here, there := filepath.Join(t.TempDir(), odd), filepath.Join(t.TempDir(), odd)
+	for _, dir := range []string{here, there} {
+		if err := os.Mkdir(dir, 0o777); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for line, want := range map[string][]string{
+		Ordeal("", "run", odd, "--image", odd): {here, "run", odd, "--image", odd},
+		Ordeal("", "shrink", "-x"):             {here, "shrink", "./-x"},
+		Ordeal(there, "replay", "."):           {there, "replay", here},
+		Ordeal(there, "run", odd, ""):          {there, "run", here + "/" + odd, ""},
+		Ordeal(there, "run", "/abs"):           {there, "run", "/abs"},
+	} {
+		sh := exec.Command("sh", "-c", `ordeal() { printf '%s\n' "$PWD" "$@"; }; `+line)
+		sh.Dir = here
+		if got, err := sh.CombinedOutput(); err != nil || string(got) != strings.Join(want, "\n")+"\n" {
+			t.Errorf("%s: %v\n%s", line, err, got)
+		}
+	}
+}
