@@ -100,7 +100,7 @@ func (c *Cluster) haltEmbedded(ctx context.Context, nodes []int32) *Injury {
 	swallow.Begin(c.proxiesOf(nodes)...)
 	wait.For(ctx, dying)
 	cut.Begin(c.proxiesOf(nodes)...)
-	swallow.End()
+	swallow.End(ctx)
 	moved := c.fake.Down(nodes)
 	for _, proxy := range c.proxiesOf(nodes) {
 		// A broker that no client uses resets no connection, so the proof makes one.
@@ -110,10 +110,10 @@ func (c *Cluster) haltEmbedded(ctx context.Context, nodes []int32) *Injury {
 			_ = conn.Close()
 		}
 	}
-	injury.repair = func(context.Context) (Proof, error) {
+	injury.repair = func(ctx context.Context) (Proof, error) {
 		c.down.end(nodes)
 		c.fake.Up(nodes)
-		resets := cut.End()
+		resets := cut.End(ctx)
 		return Proof{Landed: resets > 0, Measured: fmt.Sprintf("%d connections were reset and %d partitions changed leader", resets, moved)}, nil
 	}
 	return injury

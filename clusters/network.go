@@ -153,8 +153,8 @@ func (c *Cluster) Intercept(brokers []int32, what Interception) (*Injury, error)
 	injury, wasUp := c.injure(nil), c.down.watch()
 	rule.Begin(c.proxiesOf(brokers)...)
 	injury.spent = rule.Spent()
-	injury.repair = func(context.Context) (Proof, error) {
-		count := rule.End()
+	injury.repair = func(ctx context.Context) (Proof, error) {
+		count := rule.End(ctx)
 		return unlessDown(slices.ContainsFunc(brokers, wasUp), Proof{Landed: count > 0, Measured: fmt.Sprintf(hits, count)}), nil
 	}
 	return injury, nil

@@ -16,7 +16,8 @@ func Requests() []kmsg.Key {
 }
 
 // refusal builds the response with which a broker would refuse a request. It returns nil for a
-// request that it cannot read.
+// request that it cannot read, and for one that names no partition to carry the error, such as the
+// Fetch of an idle fetch session.
 func refusal(h header, body []byte, code int16) []byte {
 	req := kmsg.RequestForKey(h.key)
 	if req == nil || h.version < 0 || h.version > req.MaxVersion() {
@@ -27,13 +28,16 @@ func refusal(h header, body []byte, code int16) []byte {
 		return nil
 	}
 	resp := req.ResponseKind()
-	refuse(reflect.ValueOf(req).Elem(), reflect.ValueOf(resp).Elem(), code)
+	if !refuse(reflect.ValueOf(req).Elem(), reflect.ValueOf(resp).Elem(), code) {
+		return nil
+	}
 	return h.responseFrame(resp)
 }
 
-// refuse gives out the topics and partitions of in, and puts the error on the innermost level.
-// Kafka's messages name these fields alike, which spares a function for each request type.
-func refuse(in, out reflect.Value, code int16) {
+// refuse gives out the topics and partitions of in, puts the error on the innermost level, and says
+// whether there was one. Kafka's messages name these fields alike, which spares a function for each
+// request type.
+func refuse(in, out reflect.Value, code int16) (carried bool) {
 	out.Addr().Interface().(interface{ Default() }).Default()
 	for _, name := range []string{"Topic", "TopicID", "Partition"} {
 		if from, to := in.FieldByName(name), out.FieldByName(name); from.IsValid() && to.IsValid() {
@@ -47,11 +51,16 @@ func refuse(in, out reflect.Value, code int16) {
 		}
 		to.Set(reflect.MakeSlice(to.Type(), from.Len(), from.Len()))
 		for i := range from.Len() {
-			refuse(from.Index(i), to.Index(i), code)
+			carried = refuse(from.Index(i), to.Index(i), code) || carried
 		}
-		return
+		return carried
 	}
 	out.FieldByName("ErrorCode").SetInt(int64(code))
+	if fetched, ok := out.Addr().Interface().(*kmsg.FetchResponseTopicPartition); ok {
+		// librdkafka drops a response whose records are null, and never reads its error.
+		fetched.HighWatermark, fetched.RecordBatches = -1, []byte{}
+	}
+	return true
 }
 
 // succeeded says whether a response reports that at least part of its request took effect.

@@ -158,14 +158,14 @@ func (p *Proxy) take(action Action, key int16, applies func(*Rule) bool) *Rule {
 	return nil
 }
 
-// latency adds up the delays in force, so that one does not hide another.
-func (p *Proxy) latency(key int16) (total time.Duration) {
+// delays takes every delay in force, and adds them up, so that one does not hide another.
+func (p *Proxy) delays(key int16) (rules []*Rule, total time.Duration) {
 	p.mu.RLock()
 	defer p.mu.RUnlock()
 	for _, r := range p.rules {
 		if r.matches(Delay, key) && r.take() {
-			total += r.Latency
+			rules, total = append(rules, r), total+r.Latency
 		}
 	}
-	return total
+	return rules, total
 }

@@ -1,9 +1,11 @@
 package wire
 
 import (
+	"context"
 	"sync"
-	"sync/atomic"
 	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/wait"
 )
 
 // Action is what a rule does.
@@ -44,12 +46,12 @@ type Rule struct {
 	// Latency is the length of a Delay or a Hold.
 	Latency time.Duration
 
-	taken, hits atomic.Int64
-	spent       chan struct{}
-	ended       chan struct{}
-	// held counts the Late requests that are still to be answered.
-	held    sync.WaitGroup
-	proxies []*Proxy
+	spent, ended chan struct{}
+	proxies      []*Proxy
+
+	mu sync.Mutex
+	// taken counts the turns in use, and open those of them whose effect is still to come.
+	taken, open, hits int64
 }
 
 // Begin puts the rule in force on the proxies. A rule is begun once.
@@ -64,34 +66,55 @@ func (r *Rule) Begin(proxies ...*Proxy) {
 func (r *Rule) Spent() <-chan struct{} { return r.spent }
 
 // End lifts the rule, delivers what it held, and returns how often it had its effect: connections
-// reset, or responses dropped, replaced or delayed, or late requests that the broker answered.
-func (r *Rule) End() int64 {
+// reset, responses dropped or delayed, errors sent to a client, or late requests that the broker answered.
+func (r *Rule) End(ctx context.Context) (hits int64) {
 	for _, p := range r.proxies {
 		p.remove(r)
 	}
 	close(r.ended)
-	r.held.Wait()
-	return r.hits.Load()
+	wait.Until(ctx, r.Latency+answerTimeout, func() bool {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		hits = r.hits
+		return r.open == 0
+	})
+	return hits
 }
 
 func (r *Rule) matches(action Action, key int16) bool {
-	return r.Action == action && (r.Key == AnyRequest || r.Key == key) &&
-		(r.Limit == 0 || r.taken.Load() < r.Limit)
+	return r.Action == action && (r.Key == AnyRequest || r.Key == key)
 }
 
-// take claims one of the rule's turns. A Late request counts as a hit only once it is answered.
+// take claims one of the rule's turns. That of a Late, Inject or Delay rule is open until settle.
 func (r *Rule) take() bool {
-	n := r.taken.Add(1)
-	if r.Limit > 0 && n > r.Limit {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.Limit > 0 && r.taken == r.Limit {
 		return false
 	}
-	if r.Action == Late {
-		r.held.Add(1)
+	r.taken++
+	if r.Action == Late || r.Action == Inject || r.Action == Delay {
+		r.open++
 	} else {
-		r.hits.Add(1)
+		r.hits++
 	}
-	if n == r.Limit {
+	if r.Action != Inject && r.taken == r.Limit {
 		close(r.spent)
 	}
 	return true
+}
+
+// settle closes an open turn. An error that never reached its client gives its turn back.
+func (r *Rule) settle(hit bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.open--
+	switch {
+	case hit:
+		if r.hits++; r.Action == Inject && r.hits == r.Limit {
+			close(r.spent)
+		}
+	case r.Action == Inject:
+		r.taken--
+	}
 }

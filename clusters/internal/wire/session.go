@@ -17,8 +17,9 @@ import (
 const (
 	// pipelineDepth bounds the requests and responses that wait in one session.
 	pipelineDepth = 256
-	// lateAnswerTimeout bounds the wait for the broker's answer to a late request.
-	lateAnswerTimeout = 10 * time.Second
+	// answerTimeout bounds the wait for the broker's answer to a late request, or to those that
+	// stand before an injected error.
+	answerTimeout = 10 * time.Second
 )
 
 // session is one client connection and its connection to the broker. Kafka answers the requests of
@@ -41,8 +42,16 @@ type session struct {
 // exchange is a request that awaits its response.
 type exchange struct {
 	header
-	// injected is the response, if the broker is not to give one.
+	// injected is the response, if the broker is not to give one, and rule the Inject rule that made it.
 	injected []byte
+	rule     *Rule
+}
+
+// end says whether the response was handed to the client.
+func (ex exchange) end(delivered bool) {
+	if ex.rule != nil {
+		ex.rule.settle(delivered)
+	}
 }
 
 type arrival struct {
@@ -100,6 +109,9 @@ func (s *session) run(broker net.Conn) {
 	_ = s.client.Close()
 	s.cancel()
 	writer.Wait()
+	for len(s.exchanges) > 0 {
+		(<-s.exchanges).end(false)
+	}
 	if late != nil {
 		<-unblocked
 		s.deliverLate(broker, late)
@@ -140,10 +152,11 @@ func (s *session) forwardRequests(broker net.Conn) *lateRequest {
 			if rule := s.proxy.take(Late, h.key, nil); rule != nil {
 				return &lateRequest{header: h, frame: frame, rule: rule}
 			}
-			ex := exchange{header: h, injected: s.inject(h, body)}
+			ex := s.inject(h, body)
 			select {
 			case s.exchanges <- ex:
 			case <-s.ctx.Done():
+				ex.end(false)
 				return nil
 			}
 			if ex.injected != nil {
@@ -163,15 +176,17 @@ func (s *session) forwardRequests(broker net.Conn) *lateRequest {
 	return nil
 }
 
-func (s *session) inject(h header, body []byte) (response []byte) {
-	readable := func(r *Rule) bool {
+// inject returns a request's exchange, with an error for its response if a rule takes it.
+func (s *session) inject(h header, body []byte) exchange {
+	var response []byte
+	rule := s.proxy.take(Inject, h.key, func(r *Rule) bool {
 		response = refusal(h, body, r.Code)
 		return response != nil
+	})
+	if rule == nil {
+		return exchange{header: h}
 	}
-	if s.proxy.take(Inject, h.key, readable) == nil {
-		return nil
-	}
-	return response
+	return exchange{header: h, injected: response, rule: rule}
 }
 
 func (s *session) readResponses(broker net.Conn) {
@@ -218,7 +233,8 @@ func (s *session) writeResponses() {
 					return
 				}
 			}
-			if answer.frame == nil || !s.answer(ex, answer) {
+			delivered := answer.frame != nil && s.answer(ex, answer)
+			if ex.end(delivered); !delivered {
 				return
 			}
 		}
@@ -235,7 +251,12 @@ func (s *session) answer(ex exchange, a arrival) bool {
 		s.reset()
 		return false
 	}
-	if !wait.For(s.ctx, time.Until(a.at.Add(s.proxy.latency(ex.key)))) {
+	delays, latency := s.proxy.delays(ex.key)
+	open := wait.For(s.ctx, time.Until(a.at.Add(latency)))
+	for _, rule := range delays {
+		rule.settle(true) // a client that gave up waiting has felt it too
+	}
+	if !open {
 		return false
 	}
 	if s.remote != nil {
@@ -248,19 +269,20 @@ func (s *session) answer(ex exchange, a arrival) bool {
 }
 
 func (s *session) deliverLate(broker net.Conn, late *lateRequest) {
-	defer late.rule.held.Done()
+	answered := false
+	defer func() { late.rule.settle(answered) }()
 	select {
 	case <-late.rule.ended:
 	case <-s.proxy.ctx.Done():
 		return
 	}
-	_ = broker.SetDeadline(time.Now().Add(lateAnswerTimeout))
+	_ = broker.SetDeadline(time.Now().Add(answerTimeout))
 	if _, err := broker.Write(late.frame); err != nil {
 		return
 	}
 	for a := range s.arrivals {
 		if _, err := late.responseBody(a.frame); err == nil {
-			late.rule.hits.Add(1)
+			answered = true
 			return
 		}
 	}

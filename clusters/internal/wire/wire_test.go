@@ -21,6 +21,12 @@ func frameOf(key kmsg.Key, correlation int32) []byte {
 		r.Acks, r.Topics = -1, []kmsg.ProduceRequestTopic{{Topic: "t", Partitions: make([]kmsg.ProduceRequestTopicPartition, 1)}}
 	case *kmsg.OffsetCommitRequest:
 		r.Topics = []kmsg.OffsetCommitRequestTopic{{Topic: "t", Partitions: make([]kmsg.OffsetCommitRequestTopicPartition, 1)}}
+	case *kmsg.FetchRequest:
+		r.Topics = []kmsg.FetchRequestTopic{{Topic: "t", Partitions: make([]kmsg.FetchRequestTopicPartition, 1)}}
+	case *kmsg.ListOffsetsRequest:
+		r.Topics = []kmsg.ListOffsetsRequestTopic{{Partitions: make([]kmsg.ListOffsetsRequestTopicPartition, 1)}}
+	case *kmsg.TxnOffsetCommitRequest:
+		r.Topics = []kmsg.TxnOffsetCommitRequestTopic{{Partitions: make([]kmsg.TxnOffsetCommitRequestTopicPartition, 1)}}
 	}
 	return kmsg.NewRequestFormatter().AppendRequest(nil, request, correlation)
 }
@@ -108,7 +114,7 @@ func TestARuleHitsOnlyItsTypeOfRequest(t *testing.T) {
 			fates += r.ask(commit)
 		}
 		before := len(r.received)
-		if hits := test.rule.End(); hits != 1 || fates != test.fates || before != test.before || len(r.received)-before != test.after {
+		if hits := test.rule.End(t.Context()); hits != 1 || fates != test.fates || before != test.before || len(r.received)-before != test.after {
 			t.Errorf("action %d: %d hits, fates %s, %d then %d received", test.rule.Action, hits, fates, before, len(r.received)-before)
 		}
 		if fates := r.ask(commit, produce); fates != "gg" {

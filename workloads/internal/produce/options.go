@@ -28,6 +28,9 @@ func (p *producer) connect(partitioner string) (client, error) {
 	if *c.Idempotence && c.InFlight < 5 {
 		p.life.InFlight = c.InFlight // franz-go's own option is for producers without idempotence
 	}
+	if p.Application != nil {
+		p.life.Direct = p.Direct // it only feeds the application, which faults on requests are meant for
+	}
 	opts := p.Options(p.life, p.label, rig.Tuning{
 		RequestTimeout: spec.Millis(c.RequestTimeout), RetryBackoff: spec.Millis(c.RetryBackoff), MetadataMaxAge: spec.Millis(c.MetadataMaxAge),
 	})

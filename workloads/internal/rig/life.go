@@ -18,6 +18,8 @@ type Life struct {
 	kill context.CancelFunc
 	// InFlight, unless it is zero, is how many requests may await their answer on one connection.
 	InFlight int
+	// Direct, if set, makes the client's connections, in place of a dial of the advertised address.
+	Direct func(ctx context.Context, network, addr string) (net.Conn, error)
 	// Signal, if set, freezes and thaws a real process, whose connections are its own.
 	Signal func(frozen bool)
 
@@ -67,7 +69,11 @@ func (l *Life) Dial(ctx context.Context, network, addr string) (net.Conn, error)
 	if err := l.pass(); err != nil {
 		return nil, err
 	}
-	raw, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, addr)
+	dial := l.Direct
+	if dial == nil {
+		dial = (&net.Dialer{Timeout: dialTimeout}).DialContext
+	}
+	raw, err := dial(ctx, network, addr)
 	if err != nil {
 		return nil, err
 	}
