@@ -43,6 +43,7 @@ type Cluster struct {
 	admin    *admin.Client
 	priming  sync.WaitGroup
 	down     downtime
+	forced   forcedSteps
 	// One of these is set.
 	docker   *dockerNodes
 	fake     *embedded.Cluster

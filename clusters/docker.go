@@ -96,7 +96,7 @@ func startFleet(ctx context.Context, e *engine.Engine, h Host, s Spec, o Options
 		config.Note, config.Relay, config.Controllers, config.ZooKeeper = o.Note, o.Shaping, c.Controllers(), s.zooKeeper(h.Kafka)
 		config.Advertised, config.Features = map[int32]string{}, map[string]int{}
 		c.settings = s.brokerSettings(config.ZooKeeper)
-		config.Settings = c.settings
+		config.Settings, config.Forced = c.settings, c.forced.add
 		for id, proxy := range c.proxies {
 			config.Advertised[id] = proxy.Addr().String()
 		}

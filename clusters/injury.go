@@ -34,9 +34,20 @@ type Injury struct {
 // Spent is closed when an injury that hits a limited number of requests has hit them all.
 func (i *Injury) Spent() <-chan struct{} { return i.spent }
 
+// RepairError is the failure of a repair. The fault may still be in force.
+type RepairError struct{ Err error }
+
+func (e *RepairError) Error() string { return "the repair failed: " + e.Err.Error() }
+
+func (e *RepairError) Unwrap() error { return e.Err }
+
 // Repair undoes the injury. It returns once the cause is gone, which is before Kafka has recovered.
+// Its error is a [*RepairError], and the proof holds beside it.
 func (i *Injury) Repair(ctx context.Context) (Proof, error) {
 	proof, err := i.repair(ctx)
+	if err != nil {
+		err = &RepairError{err}
+	}
 	c := i.cluster
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -93,23 +93,6 @@ func (c *Cluster) AwaitWhole(ctx context.Context, limit time.Duration) error {
 	})
 }
 
-// electAfterWipe ends a wait that Kafka would end only at its next check of leader balance, up to five
-// minutes on. If a broker with a new disk is unfenced before it has told the controller where its
-// replicas now are, the controller passes it over as their leader, and holds no second election.
-func (c *Cluster) electAfterWipe(ctx context.Context) {
-	c.mu.Lock()
-	wiped := c.wiped
-	c.mu.Unlock()
-	if !wiped {
-		return
-	}
-	for _, p := range c.admin.Survey(ctx, c.Brokers()).Newest() {
-		if p.Leader < 0 {
-			_ = c.admin.ElectPreferred(ctx, p.Topic, p.ID) // a refusal leaves it without a leader, which Whole reports
-		}
-	}
-}
-
 // await polls until amiss returns nil, or an error that waiting cannot mend.
 func (c *Cluster) await(ctx context.Context, limit time.Duration, amiss func(context.Context) error) error {
 	deadline := time.Now().Add(limit)

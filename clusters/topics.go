@@ -110,7 +110,8 @@ func (c *Cluster) MoveLeader(ctx context.Context, p Partition, to int32) (Proof,
 		if err := c.admin.Reassign(ctx, p.Topic, p.ID, replicas); err != nil {
 			return err
 		}
-		return c.admin.ElectPreferred(ctx, p.Topic, p.ID)
+		_, err := c.admin.ElectPreferred(ctx, p.Topic, p.ID)
+		return err
 	})
 }
 

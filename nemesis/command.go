@@ -47,13 +47,22 @@ func (f *firing) command(ctx context.Context) (proof clusters.Proof, err error) 
 	if err != nil {
 		return proof, err
 	}
+	var failures error
+	defer func() {
+		if failures == nil {
+			return
+		}
+		failed := &clusters.RepairError{Err: failures}
+		if err = failed; ctx.Err() != nil { // an interrupted firing is not reported
+			f.Note(f.repairFailed(failed).Error())
+		}
+	}()
 	for _, id := range brokers {
 		repair := f.fill(f.Repair, id)
 		forget, _ := owner.Note(fmt.Sprintf("%s%q", owner.Unrepaired, repair)) // it is only a reminder
 		defer func() {
 			if failure := execute(context.WithoutCancel(ctx), repair); failure != nil {
-				err = errors.Join(err, failure)
-				f.Note("the repair failed, so the cluster may still be broken: " + failure.Error())
+				failures = errors.Join(failures, failure)
 			}
 			forget()
 		}()

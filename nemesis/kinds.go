@@ -126,3 +126,14 @@ func (f Fault) withDefaults() Fault {
 
 // shapesLinks says whether the fault slows traffic between nodes.
 func (f Fault) shapesLinks() bool { return f.Kind == "throttle" || f.Between == "nodes" }
+
+// instant says whether the fault leaves something, such as a dead connection or a new leader, that
+// clients meet only when they next act. Its firing lasts until the workload has sent again.
+func (f Fault) instant() bool {
+	switch f.Kind {
+	case "cut-clients", "reset-connections", "drop-ack", "late-request", "inject-error", "add-partitions",
+		"move-leader", "reassign", "crash-consumer", "crash-producer", "scale-consumers":
+		return true
+	}
+	return false
+}

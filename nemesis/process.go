@@ -40,6 +40,9 @@ func (f *firing) pause(ctx context.Context) (clusters.Proof, error) {
 func (f *firing) roll(ctx context.Context) (proof clusters.Proof, err error) {
 	how := clusters.Halt{Orderly: true}
 	how.Onto, _ = clusters.Version(f.Kafka)
+	if err := f.Cluster.AwaitWhole(ctx, wholeTimeout); err != nil {
+		return proof, fmt.Errorf("%w: %w", errMissed, err)
+	}
 	nodes := f.Cluster.Brokers()
 	if f.role() != all {
 		if nodes, err = f.aim(ctx); err != nil {
@@ -49,9 +52,6 @@ func (f *firing) roll(ctx context.Context) (proof clusters.Proof, err error) {
 		nodes = slices.Concat(f.Cluster.Controllers(), nodes)
 	}
 	f.begin(f.names(nodes))
-	if err := f.Cluster.AwaitWhole(ctx, wholeTimeout); err != nil {
-		return proof, fmt.Errorf("%w: %w", errMissed, err)
-	}
 	for _, node := range nodes {
 		restarted, err := f.restart(ctx, node, how)
 		if proof = proof.And(restarted); err != nil {

@@ -2,7 +2,7 @@ package nemesis
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	// aimTimeout bounds the wait for a role to be filled, or for a request to hit.
+	// aimTimeout bounds the wait for a role to be filled, for a request to hit, for the workload's next
+	// send, and for a fault's first moment once the duration has passed.
 	aimTimeout = 15 * time.Second
 	// wholeTimeout bounds the wait for the cluster to recover.
 	wholeTimeout = 2 * time.Minute
@@ -38,6 +39,9 @@ type Env struct {
 	Setup       Setup
 	Application Application
 	History     *history.Writer
+	// Progress counts the workload's sends, their acknowledgements and their effects. It is nil if
+	// there is no workload.
+	Progress func() (sent, acked, processed int64)
 	// Note is told of each firing and its proof.
 	Note func(string)
 }
@@ -50,6 +54,8 @@ type Nemesis struct {
 	watcher *watcher
 	// nextRepair is closed, and replaced, by each repair.
 	nextRepair atomic.Pointer[chan struct{}]
+	// unrepaired is the first repair that failed. Nothing fires after it.
+	unrepaired atomic.Pointer[error]
 }
 
 // Start begins sampling. Nothing breaks before Run.
@@ -65,12 +71,14 @@ func (n *Nemesis) Finish(ctx context.Context) error {
 	n.watcher.close()
 	if err == nil {
 		n.watcher.recovered(len(n.watcher.repaired))
+	} else if failure := n.unrepaired.Load(); failure != nil {
+		return fmt.Errorf("%w; %w", *failure, err)
 	}
 	return err
 }
 
-// Run fires the faults. It returns when the duration has passed and every firing is repaired, or
-// when ctx ends, which leaves the cluster broken.
+// Run fires the faults. It returns when the duration has passed, every fault has had its turn and every
+// firing is repaired, or when ctx ends, which leaves the cluster broken.
 func (n *Nemesis) Run(ctx context.Context) {
 	start := time.Now()
 	var faults sync.WaitGroup
@@ -84,7 +92,7 @@ func (n *Nemesis) Run(ctx context.Context) {
 func (n *Nemesis) repeat(ctx context.Context, index int, start time.Time) {
 	planned := n.plan.Faults[index]
 	rng := rand.New(rand.NewPCG(planned.Draw, 0))
-	var busyUntil time.Duration
+	var busyUntil, overtime time.Duration
 	turn := 0
 	for _, due := range planned.Times {
 		if due < busyUntil {
@@ -96,81 +104,23 @@ func (n *Nemesis) repeat(ctx context.Context, index int, start time.Time) {
 		f := &firing{Nemesis: n, Fault: planned.Fault, index: index, turn: turn, rng: rng}
 		if planned.Kind == mix {
 			if n.Cluster.AwaitWhole(ctx, wholeTimeout) != nil || turn > 0 && time.Since(start) >= n.Setup.Duration {
-				return
+				break
 			}
 			f.Fault = planned.Mix[turn%len(planned.Mix)]
 		}
-		if !n.awaitMoment(ctx, planned.When, n.Setup.Duration-time.Since(start)) {
-			return
+		patience := n.Setup.Duration - time.Since(start)
+		if turn == 0 { // on a busy machine the moment comes late, and the load waits for it
+			patience = max(patience, 0) + aimTimeout
 		}
-		f.run(ctx)
+		if !n.awaitMoment(ctx, planned.When, patience) || n.unrepaired.Load() != nil {
+			break
+		}
+		if took := f.run(ctx); turn == 0 {
+			overtime = took
+		}
 		busyUntil = time.Since(start)
 		turn++
 	}
-}
-
-// firing is one go of a fault.
-type firing struct {
-	*Nemesis
-	Fault
-	index, turn int
-	rng         *rand.Rand
-	// op is zero until the firing has begun.
-	op uint64
-}
-
-// errMissed marks a firing that found nothing to hit, and so left nothing to repair.
-var errMissed = errors.New("it missed")
-
-func (f *firing) run(ctx context.Context) {
-	proof, err := kindOf(f.Kind).fire(f, ctx)
-	if ctx.Err() != nil {
-		return
-	}
-	close(*f.nextRepair.Swap(new(make(chan struct{}))))
-	f.begin(f.role())
-	landed := history.Event{Type: history.FaultProof, Op: f.op, Outcome: history.OK}
-	repaired := history.Event{Type: history.FaultEnd, Op: f.op, Outcome: history.OK}
-	if err != nil {
-		proof = proof.And(clusters.Proof{Measured: err.Error()})
-		if !errors.Is(err, errMissed) {
-			repaired.Outcome, repaired.Text = history.Fail, f.History.Name(err.Error())
-		}
-	}
-	fate := " landed: "
-	if !proof.Landed {
-		landed.Outcome, fate = history.Fail, " did not land: "
-	}
-	landed.Text = f.History.Name(proof.Measured)
-	f.History.Record(landed, repaired)
-	f.watcher.expectRecovery(f.op)
-	f.Note(f.Kind + fate + proof.Measured)
-}
-
-// begin records the firing's start, just before it acts. Only the first call counts.
-func (f *firing) begin(target string) {
-	if f.op != 0 {
-		return
-	}
-	f.op = f.firings.Add(1)
-	f.History.Record(history.Event{
-		Type: history.FaultStart, Op: f.op, Value: int64(f.index), Key: f.History.Name(f.Kind), Text: f.History.Name(target),
-	})
-}
-
-// hold keeps an injury in force for the fault's time, and repairs it.
-func (f *firing) hold(ctx context.Context, injury *clusters.Injury, err error) (clusters.Proof, error) {
-	if err != nil {
-		return clusters.Proof{}, err
-	}
-	if !wait.For(ctx, f.For) {
-		return clusters.Proof{}, ctx.Err()
-	}
-	return injury.Repair(ctx)
-}
-
-func (f *firing) application(ctx context.Context) (clusters.Proof, error) {
-	f.begin("")
-	landed, measured := f.Application.Break(ctx, f.Kind, f.To, f.For, f.rng)
-	return clusters.Proof{Landed: landed, Measured: measured}, nil
+	// The load that was planned to follow a change must follow it, however long the change took to make.
+	wait.For(ctx, n.Setup.Duration+overtime-time.Since(start))
 }

@@ -99,10 +99,11 @@ func (w *watcher) recovery(ctx context.Context) {
 
 // recovered records the recovery of the first few that wait.
 func (w *watcher) recovered(count int) {
+	forced := w.History.Name(strings.Join(w.Cluster.Forced(), "; "))
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, op := range w.repaired[:count] {
-		w.History.Record(history.Event{Type: history.FaultRecovered, Op: op})
+		w.History.Record(history.Event{Type: history.FaultRecovered, Op: op, Text: forced})
 	}
 	w.repaired = w.repaired[count:]
 }

@@ -75,6 +75,7 @@ func (t *trial) steps(ctx context.Context, abort func(error)) (sound bool, err e
 
 	faults := nemesis.Start(ctx, t.plan, nemesis.Env{
 		Cluster: c, Topics: topics, Setup: s.Setup(), Application: load, History: t.history, Note: t.Fault,
+		Progress: load.Progress,
 	})
 	faults.Run(ctx)
 	load.StopProducers()

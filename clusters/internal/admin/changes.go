@@ -83,15 +83,17 @@ func (c *Client) Reassign(ctx context.Context, topic string, partition int32, re
 	return errors.Join(err, answers.Error())
 }
 
-// ElectPreferred hands a partition to its first replica.
-func (c *Client) ElectPreferred(ctx context.Context, topic string, partition int32) error {
+// ElectPreferred hands a partition to its first replica. elected is false if that led already.
+func (c *Client) ElectPreferred(ctx context.Context, topic string, partition int32) (elected bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
 	defer cancel()
 	answers, err := kadm.NewClient(c.routed).ElectLeaders(ctx, kadm.ElectPreferredReplica, kadm.TopicsSet{topic: {partition: {}}})
-	if refused := answers[topic][partition].Err; !errors.Is(refused, kerr.ElectionNotNeeded) {
-		err = errors.Join(err, refused)
+	refused := answers[topic][partition].Err
+	if errors.Is(refused, kerr.ElectionNotNeeded) {
+		return false, err
 	}
-	return err
+	err = errors.Join(err, refused)
+	return err == nil, err
 }
 
 func refusal(code int16, message *string, doneAlready error) error {

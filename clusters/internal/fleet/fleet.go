@@ -35,6 +35,8 @@ type Config struct {
 	Training bool
 	// Note reports a slow step.
 	Note func(string)
+	// Forced reports a restart that no fault asked for.
+	Forced func(string)
 }
 
 // Fleet is a set of nodes, and all that was made for them.

@@ -76,6 +76,7 @@ func (n *Node) relaunch(ended *life, attempt int) {
 	if n.life != ended {
 		return
 	}
+	n.fleet.config.Forced(fmt.Sprintf("Ordeal restarted %s, which exited on finding its old ZooKeeper session", n))
 	err := n.launch(n.fleet.ctx, attempt)
 	if err == nil {
 		err = n.reconcileFreeze(n.fleet.ctx)

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/ordeal-harness/ordeal/internal/drivers"
+)
+
+// consumerLogs returns what the drivers of a run's consumers printed.
+func consumerLogs(t *testing.T, dir string) (text string) {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(dir, "logs", "*consumer*.log"))
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text += string(content)
+	}
+	return text
+}
+
+func TestAnErrorHitsTheApplicationAndNotTheProducerThatFeedsIt(t *testing.T) {
+	needTools(t, "python3")
+	client, _ := drivers.Parse("librdkafka")
+	driver, err := drivers.Provide(t.Context(), client, func(string) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PYTHONPATH", filepath.Dir(driver[len(driver)-1])) // confluent-kafka is installed beside the driver
+	t.Chdir("testdata/landing")
+	ordeal(t, 1, "lost-delivery", embedded(t, "run", "ignores-errors.yaml")...)
+}
+
+func TestAnIdleFetchDoesNotUseUpAnError(t *testing.T) {
+	needTools(t, "mvn", "javac")
+	args := embedded(t, "run", "testdata/landing/idle-fetch-error.yaml", "--client", "java")
+	ordeal(t, 0, "inject-error landed", args...)
+	if logs := consumerLogs(t, args[len(args)-1]); !strings.Contains(logs, "Not authorized to read") {
+		t.Errorf("the consumer did not get the error:\n%s", logs)
+	}
+}
+
+func TestLibrdkafkaCanReadARefusedFetch(t *testing.T) {
+	needTools(t, "python3")
+	args := embedded(t, "run", "testdata/landing/fetch-error.yaml", "--client", "librdkafka")
+	ordeal(t, 0, "inject-error landed", args...)
+	if logs := consumerLogs(t, args[len(args)-1]); strings.Contains(logs, "parse failure") {
+		t.Errorf("the consumer could not read the error:\n%s", logs)
+	}
+}
+
+func TestAFailedRepairIsNamedAsThat(t *testing.T) {
+	args := embedded(t, "run", "testdata/landing/repair-fails.yaml", "--json")
+	o := ordeal(t, 3, "the repair of command failed", args...)
+	if faults := o.result(t).Faults; len(faults) != 1 || !faults[0].Landed {
+		t.Errorf("the fault itself landed, and the result has %+v", faults)
+	}
+}
