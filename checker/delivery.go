@@ -56,6 +56,10 @@ func (q *inquiry) delivery() {
 // record that was put on a retry topic twice.
 func (q *inquiry) singleEffect() {
 	if q.withoutProcessing() {
+		if q.Imported() || q.Polls.Len() > 0 {
+			q.blind = fmt.Sprintf("%s forbids redelivery, and the history has polls but no processing, so it cannot show one; "+
+				"claim %s, or allow redelivery", q.policy.Delivery, atLeastOnce)
+		}
 		return
 	}
 	p := &q.Processes

@@ -20,7 +20,7 @@ type loss struct {
 // durability: an acknowledged write stays in the log.
 //
 // The evidence is its absence from a final read that reached the end. A format without end offsets
-// has only this: nobody read it, although somebody read beyond it. A record that is missing from a
+// has only this: nobody read it, although somebody read past it. A record that is missing from a
 // read which stopped short is a backlog, and one with an unknown outcome was never promised, unless
 // a consumer got it: brokers hand out only what they have committed.
 func (q *inquiry) durability() {
@@ -33,9 +33,11 @@ func (q *inquiry) durability() {
 		record, kind, fate := int(l.record), anomaly.Unseen, "nobody read it"
 		if l.proven {
 			kind, fate = anomaly.LostWrite, "the final read does not have it"
-			if q.Imported() {
-				fate = "nobody read it although a higher offset was read"
-			}
+		}
+		if q.Log.Glimpsed.Has(record) && !l.proven {
+			fate = "no successful poll returned it"
+		} else if l.proven && q.Imported() {
+			fate = "no successful poll returned it, although a consumer read past it"
 		}
 		q.note(kind, false, func() clue {
 			if l.poll >= 0 {
@@ -68,13 +70,12 @@ func (t *trial) findLosses() (losses []loss) {
 		if t.Log.Holds(record) {
 			continue
 		}
-		switch acked, end := t.Acked(record), t.EndOf(record); {
+		switch acked := t.Acked(record); {
 		case acked == facts.Never:
 		case t.Absent(record, acked):
 			losses = append(losses, loss{int32(record), -1, true})
 		case !t.Log.Seen.Has(record):
-			passed := t.Placed(record) && t.Ends.Offset.At(end) < highest[t.Ends.Partition.Int(end)]
-			losses = append(losses, loss{int32(record), -1, passed})
+			losses = append(losses, loss{int32(record), -1, passable && t.Placed(record) && t.passedOver(record, highest)})
 		}
 	}
 	counted := column.NewBits(t.Records())
@@ -88,6 +89,18 @@ func (t *trial) findLosses() (losses []loss) {
 		}
 	}
 	return losses
+}
+
+// passedOver says whether a reader looked where an unread record was acknowledged. Jepsen's consumers
+// start at the beginning, so there any higher offset shows it, unless a poll that failed took a
+// consumer past the record. Otherwise one consumer must have read right through the offset.
+func (t *trial) passedOver(record int, highest []int64) bool {
+	end := t.EndOf(record)
+	partition, offset := t.Ends.Partition.Int(end), t.Ends.Offset.At(end)
+	if t.Header.Origin == history.OriginJepsen && !t.Log.Glimpsed.Has(record) {
+		return offset < highest[partition]
+	}
+	return t.Partitions[partition].Passed(offset)
 }
 
 // findLossy marks the partitions whose conflicts, skips and rewinds the claim excuses: if it allows

@@ -21,6 +21,7 @@ func (t *trial) report(result *Result, inquiries []*inquiry) {
 	for _, q := range inquiries {
 		result.Checks = append(result.Checks, Check{Name: q.name, Examined: q.examined, Of: q.of, NotApplicable: q.notApplicable})
 		maps.Copy(result.Pages, q.pages)
+		result.Incidents = append(result.Incidents, q.incidents...)
 		for kind := range q.found {
 			for allowed, f := range q.found[kind] {
 				all := &found[kind][allowed]

@@ -16,7 +16,7 @@ func tallyFaults(f *facts.Facts) []Fault {
 		faults = append(faults, Fault{Kind: planned.Kind, Target: planned.Target, LeftOut: planned.LeftOut})
 	}
 	type slot struct{ fault, firing int }
-	slots, unplanned := map[uint64]slot{}, map[history.Name]int{}
+	slots, unplanned, windows := map[uint64]slot{}, map[history.Name]int{}, map[int][]window{}
 	for _, e := range f.Others {
 		now := seconds(e.Time.Microseconds())
 		if e.Type == history.FaultStart {
@@ -30,7 +30,10 @@ func tallyFaults(f *facts.Facts) []Fault {
 			fault := &faults[index]
 			slots[e.Op] = slot{index, fault.Fired}
 			fault.Fired++
-			fault.Firings = append(fault.Firings, Firing{Kind: cmp.Or(f.Text(e.Key), fault.Kind), Target: f.Text(e.Text), Start: now, End: seconds(f.End)})
+			fault.Firings = append(fault.Firings, Firing{
+				Kind: cmp.Or(f.Text(e.Key), fault.Kind), Target: f.Text(e.Text), Start: now, End: seconds(f.End),
+			})
+			windows[index] = append(windows[index], window{e.Position, f.Events})
 			continue
 		}
 		s, fired := slots[e.Op]
@@ -44,10 +47,13 @@ func tallyFaults(f *facts.Facts) []Fault {
 				fault.Landings++
 			}
 		case history.FaultEnd:
-			firing.End = now
+			if firing.End, windows[s.fault][s.firing].end = now, e.Position; e.Outcome != history.OK {
+				firing.RepairFailed = cmp.Or(f.Text(e.Text), "no reason was recorded")
+			}
 		case history.FaultRecovered:
-			firing.Recovery = new(math.Round((now-firing.End)*1e6) / 1e6)
+			firing.Recovery, firing.Forced = new(math.Round((now-firing.End)*1e6)/1e6), f.Text(e.Text)
 		}
 	}
+	countExposed(f, faults, windows)
 	return faults
 }

@@ -35,6 +35,12 @@ type inquiry struct {
 	// of is how much there was to examine, if the check takes a sample.
 	of            int64
 	notApplicable string
+	// blind says why the check could not have failed. That is a doubt if the claim needs the check.
+	blind string
+	// split is a key that lies in several partitions, with no drain to keep its order.
+	split string
+	// incidents are what it saw go wrong and be mended.
+	incidents []Incident
 	// doubts are reasons why the history cannot pass.
 	doubts []string
 	// found is indexed by kind, and by whether the claim allows it.

@@ -85,6 +85,11 @@ func judge(r *history.Reader, opts Options, checks []check) (*Result, error) {
 		result.Counts, result.Timeline, result.Price = measure(f)
 		return nil
 	})
+	work.Go(func() error {
+		result.Faults = tallyFaults(f)
+		result.Incidents = findIncidents(shared, result.Faults)
+		return nil
+	})
 	for i, c := range checks {
 		inquiries[i] = &inquiry{trial: shared, check: c}
 		work.Go(func() error {
@@ -93,8 +98,9 @@ func judge(r *history.Reader, opts Options, checks []check) (*Result, error) {
 		})
 	}
 	_ = work.Wait() // none fails
-	result.Faults, result.SendErrors = tallyFaults(f), commonestErrors(f)
+	result.SendErrors = commonestErrors(f)
 	shared.report(result, inquiries)
+	result.Risks = shared.risks(result, inquiries)
 	shared.conclude(result, inquiries)
 	return result, nil
 }

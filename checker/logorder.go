@@ -19,9 +19,14 @@ func (q *inquiry) writeOrder() {
 	}
 	// Each client's highest record so far. partition is counted from 1, so the zero value is none.
 	ahead := make([]leader, q.Names)
+	paired := false
 	for partition := range q.Partitions {
+		records := 0
 		q.firstCopies(partition, func(entry, record int) {
-			q.examined++
+			if q.examined++; !paired && !q.Harness(record) {
+				records++
+				paired = records > 1
+			}
 			l, seq := &ahead[q.Sends.Client.At(record)], q.Sends.Seq.At(record)
 			switch {
 			case l.partition != partition+1 || seq > l.seq:
@@ -38,48 +43,8 @@ func (q *inquiry) writeOrder() {
 			}
 		})
 	}
-}
-
-// keyPlacement: a key stays in one partition, which is all that Kafka orders.
-//
-// The evidence is first copies of one key in two partitions of a topic. It is a warning: after a
-// drain the order still holds.
-func (q *inquiry) keyPlacement() {
-	type home struct {
-		entry, partition int
-		split            bool
-		topic            history.Name // plus one
-	}
-	// A key's first topic has a place in homes, and any other in abroad.
-	homes, abroad := make([]home, q.Names), map[[2]history.Name]*home{}
-	for record := range q.Sent {
-		entry, key := q.Log.First(record), q.Sends.Key.At(record)
-		if entry < 0 || key == 0 {
-			continue
-		}
-		q.examined++
-		partition := q.Entries.Partition.Int(entry)
-		h, topic := &homes[key], q.Partitions[partition].Topic+1
-		if id := [2]history.Name{topic, history.Name(key)}; h.topic != 0 && h.topic != topic {
-			if abroad[id] == nil {
-				abroad[id] = new(home)
-			}
-			h = abroad[id]
-		}
-		switch {
-		case h.topic == 0:
-			*h = home{entry: entry, partition: partition, topic: topic}
-		case h.partition == partition:
-			h.entry = entry
-		case !h.split:
-			h.split = true
-			q.note(anomaly.KeySplit, false, func() clue {
-				return clue{
-					summary: fmt.Sprintf("key %s is in %s and in %s", q.text(key), q.place(h.partition), q.place(partition)),
-					time:    q.Sends.Time.At(record), roles: []role{sighted(&q.Entries, h.entry), sighted(&q.Entries, entry)},
-				}
-			})
-		}
+	if !paired {
+		q.blind = "order had no pair to compare: no partition has two records; use fewer partitions, or send more records"
 	}
 }
 

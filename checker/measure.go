@@ -33,6 +33,9 @@ func measure(f *facts.Facts) (Counts, Timeline, Price) {
 	m.timeline = Timeline{Bin: seconds(m.bin), Acked: m.series(), Failed: m.series(), Unknown: m.series(), Processed: m.series()}
 	counts, price := m.sends()
 	counts.Events, counts.Polled = f.Events, int64(f.Polls.Len())
+	if counts.Sent < int64(f.Sent) {
+		m.leaveOutHarness(&counts)
+	}
 	m.partitions(&counts, &price)
 	for _, g := range f.Groups {
 		counts.Processed += int64(len(g.Firsts) + len(g.Repeats))
@@ -42,14 +45,33 @@ func measure(f *facts.Facts) (Counts, Timeline, Price) {
 	return counts, m.timeline, price
 }
 
+// leaveOutHarness takes the polls and processings of the harness's own records off the counts.
+func (m *meter) leaveOutHarness(counts *Counts) {
+	for row := range m.Polls.Len() {
+		if m.Harness(m.Polls.Record(row)) {
+			counts.Polled--
+		}
+	}
+	for _, g := range m.Groups {
+		for _, row := range slices.Concat(g.Firsts, g.Repeats) {
+			if m.Harness(m.Processes.Record(int(row))) {
+				counts.Processed--
+			}
+		}
+	}
+}
+
 func (m *meter) series() []int64 { return make([]int64, m.End/m.bin+1) }
 
 func (m *meter) sends() (counts Counts, price Price) {
 	var latencies histogram.Histogram
 	binned := make([]histogram.Histogram, len(m.timeline.Acked))
 	first, last, own := facts.Never, int64(0), 0
-	counts.Sent = int64(m.Sent)
 	for record := range m.Sent {
+		if m.Harness(record) {
+			continue
+		}
+		counts.Sent++
 		sent := m.Sends.Time.At(record)
 		ended := sent
 		if end := m.EndOf(record); end >= 0 {
@@ -91,7 +113,7 @@ func latencyOf(h *histogram.Histogram) Latency {
 
 func (m *meter) partitions(counts *Counts, price *Price) {
 	for record := range m.Records() {
-		if m.Log.Holds(record) {
+		if m.Log.Holds(record) && !m.Harness(record) {
 			counts.Logged++
 		}
 	}

@@ -95,7 +95,9 @@ func newModel(seed uint64) *model {
 	for i := range 1 + m.IntN(3)*m.IntN(4) {
 		m.producers = append(m.producers, &modelProducer{name: m.newClient(), transactional: i > 0 && m.IntN(2) == 0})
 	}
-	m.invoke(m.producers[0])
+	for range 1 + firstClient - firstKey { // so that some key has two records
+		m.invoke(m.producers[0])
+	}
 	m.settle(m.producers[0])
 	for range m.IntN(80) {
 		m.step()

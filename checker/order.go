@@ -17,6 +17,8 @@ type frontier struct {
 	keys  []keyMarks
 	// crowd holds the marks that found no room in keys, by key and producer.
 	crowd map[uint64]*mark
+	// paired says that it has met two records of which one precedes the other, so that add could have objected.
+	paired bool
 }
 
 // keyMarks holds a key's last sent record, and the last numbered one of each of its first producers.
@@ -65,6 +67,7 @@ func (f *frontier) marks(record int) (newest, highest *mark) {
 func (f *frontier) add(record, tag int) (successor int) {
 	newest, highest := f.marks(record)
 	seq := f.Sends.Seq.At(record)
+	f.paired = f.paired || f.ordered(record, int(newest.record)-1) || f.ordered(record, int(highest.record)-1)
 	switch successor = -1; {
 	case f.Outcome(record) != history.OK:
 	case highest.record > 0 && highest.seq > seq:
@@ -81,6 +84,15 @@ func (f *frontier) add(record, tag int) (successor int) {
 	return successor
 }
 
+// ordered says whether one of two records precedes the other. b may be -1, for none.
+func (t *trial) ordered(a, b int) bool {
+	precedes := func(a, b int) bool {
+		return t.Outcome(a) == history.OK && t.Sends.Client.At(a) == t.Sends.Client.At(b) && t.Sends.Seq.At(a) < t.Sends.Seq.At(b) ||
+			t.Placed(a) && t.Acked(a) < t.Sends.Position.At(b)
+	}
+	return b >= 0 && (precedes(a, b) || precedes(b, a))
+}
+
 // keyOrder: a group first processes a key's records in their order, whatever partitions, topics and
 // consumers they cross.
 //
@@ -92,15 +104,18 @@ func (q *inquiry) keyOrder() { q.processingOrder(anomaly.KeyReorder) }
 func (q *inquiry) totalOrder() { q.processingOrder(anomaly.TotalReorder) }
 
 func (q *inquiry) processingOrder(kind anomaly.Kind) {
+	byKey := kind == anomaly.KeyReorder
 	if q.withoutProcessing() {
+		q.orderOfTheLog(kind)
 		return
 	}
+	paired := false
 	for _, g := range q.Groups {
-		done := q.newFrontier(kind == anomaly.KeyReorder)
+		done := q.newFrontier(byKey)
 		for _, first := range g.Firsts {
 			row := int(first)
 			record := q.Root(q.Processes.Record(row))
-			if record >= q.Sent || done.byKey && q.Sends.Key.At(record) == 0 {
+			if !q.Workload(record) || byKey && q.Sends.Key.At(record) == 0 {
 				continue
 			}
 			q.examined++
@@ -108,6 +123,47 @@ func (q *inquiry) processingOrder(kind anomaly.Kind) {
 				q.note(kind, false, func() clue { return q.crossing(row, ahead) })
 			}
 		}
+		paired = paired || done.paired
+	}
+	if !paired {
+		q.unpaired(kind)
+	}
+}
+
+// orderOfTheLog says what keeps a history without processing from showing an order. There the
+// log must stand in for it, which it can only for records of one partition.
+func (q *inquiry) orderOfTheLog(kind anomaly.Kind) {
+	if !q.policy.forbids(kind, false) {
+		return
+	}
+	byKey := kind == anomaly.KeyReorder
+	logged, used := q.newFrontier(byKey), 0
+	for partition := range q.Partitions {
+		holds := false
+		q.firstCopies(partition, func(entry, record int) {
+			if q.Workload(record) && (!byKey || q.Sends.Key.At(record) != 0) {
+				if holds = true; !logged.paired {
+					logged.add(record, entry)
+				}
+			}
+		})
+		if holds {
+			used++
+		}
+	}
+	switch {
+	case !byKey && (used > 1 || q.Imported()):
+		q.blind = "total order is the order of processing, and " + q.notApplicable + "; claim partition order"
+	case !logged.paired:
+		q.unpaired(kind)
+	}
+}
+
+func (q *inquiry) unpaired(kind anomaly.Kind) {
+	q.blind = "total order had no two records to compare; send more records"
+	if kind == anomaly.KeyReorder {
+		q.blind = "key order had no pair to compare: no key has two records of which one precedes the other; " +
+			"use fewer keys, or send more records"
 	}
 }
 

@@ -246,7 +246,8 @@ func (r *reference) reads() {
 	for _, e := range polls {
 		since := -1
 		for _, o := range r.by[0][:e.i] {
-			if o.Client == e.Client && (o.Type == history.Crash || o.Type == history.Assign && samePartition(o, e)) {
+			aborts := o.Type == history.TxnAbort || o.Type == history.TxnEnd && o.Outcome != history.OK
+			if o.Client == e.Client && (aborts || o.Type == history.Crash || o.Type == history.Assign && samePartition(o, e)) {
 				since = o.i
 			}
 		}

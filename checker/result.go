@@ -109,17 +109,6 @@ type Record struct {
 	Processed *float64 `json:"processed,omitempty"`
 }
 
-// Risk is a forbidden anomaly that only luck kept out of a history.
-type Risk struct {
-	Anomaly string `json:"anomaly"`
-	// Settings are those to blame, each as NAME=VALUE.
-	Settings []string `json:"settings"`
-	// Fault is the kind of fault that would show the anomaly.
-	Fault string `json:"fault"`
-	// Why says in one sentence how the settings let it happen.
-	Why string `json:"why"`
-}
-
 // Incident is all that happened of one kind, short of an anomaly.
 type Incident struct {
 	// Kind is client-died, stall, lost-commit, repair-failed or forced-recovery.
@@ -171,4 +160,8 @@ type Firing struct {
 	Exposed int64 `json:"exposed"`
 	// Recovery is the seconds from the repair until the cluster was whole, if that was seen.
 	Recovery *float64 `json:"recovery,omitempty"`
+	// RepairFailed is the error of a repair that failed.
+	RepairFailed string `json:"repair_failed,omitempty"`
+	// Forced says what the harness did to make the cluster whole, if it did not recover by itself.
+	Forced string `json:"forced,omitempty"`
 }

@@ -34,6 +34,21 @@ type script struct {
 	cut        bool
 }
 
+func newScript(name string) *script {
+	return &script{name: name, header: history.Header{
+		Version: 1, Claim: history.Claim{Delivery: atLeastOnce, Order: keyOrder},
+		Groups: []history.Group{{Name: "g", Topics: []string{"t"}}},
+	}}
+}
+
+// do takes lines that semicolons divide.
+func (s *script) do(format string, args ...any) {
+	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), ";") {
+		words := strings.Fields(line)
+		s.take(words[0], words[1:])
+	}
+}
+
 func readScripts(t *testing.T, path string) (scripts []*script) {
 	t.Helper()
 	text, err := os.ReadFile(path)
@@ -42,13 +57,30 @@ func readScripts(t *testing.T, path string) (scripts []*script) {
 	}
 	for line := range strings.Lines(string(text)) {
 		if name, opens := strings.CutPrefix(strings.TrimSpace(line), "== "); opens {
-			scripts = append(scripts, &script{name: name, header: history.Header{
-				Version: 1, Claim: history.Claim{Delivery: atLeastOnce, Order: keyOrder},
-				Groups: []history.Group{{Name: "g", Topics: []string{"t"}}},
-			}})
+			scripts = append(scripts, newScript(name))
 		} else if words := strings.Fields(line); len(words) > 0 {
 			scripts[len(scripts)-1].take(words[0], words[1:])
 		}
+	}
+	return scripts
+}
+
+// readAnomalyScripts returns those of one kind. So that each can be about one record and still earn a
+// pass, each begins with a sound pair of another key, in a topic of its own.
+func readAnomalyScripts(t *testing.T, kind string) []*script {
+	t.Helper()
+	scripts := readScripts(t, "testdata/anomalies/"+kind+".txt")
+	for _, s := range scripts {
+		pair, g := new(script), &s.header.Groups[0]
+		for _, line := range []string{"write 901 @0", "write 902 @1", "consume 901 @0", "consume 902 @1", "state value=0", "log 901 902"} {
+			if words := strings.Fields(line + " topic=pair key=z client=z"); words[0] != "state" || g.Sink != "" {
+				pair.take(words[0], words[1:])
+			}
+		}
+		for _, line := range pair.lines {
+			line["time"], line["began"] = 0, 0
+		}
+		s.lines, g.Topics = append(pair.lines, s.lines...), append(g.Topics, "pair")
 	}
 	return scripts
 }
@@ -189,7 +221,7 @@ func (s *script) run(t *testing.T) {
 
 func TestAnomalies(t *testing.T) {
 	for _, kind := range Kinds() {
-		scripts := readScripts(t, "testdata/anomalies/"+kind+".txt")
+		scripts := readAnomalyScripts(t, kind)
 		for _, role := range []string{"violation:", "near miss:", "unknown outcome:"} {
 			if !slices.ContainsFunc(scripts, func(s *script) bool { return strings.HasPrefix(s.name, role) }) {
 				t.Errorf("%s has no history for the %s", kind, role)
@@ -198,6 +230,12 @@ func TestAnomalies(t *testing.T) {
 		for _, s := range scripts {
 			t.Run(kind+"/"+s.name, s.run)
 		}
+	}
+}
+
+func TestAnApplicationsOutputs(t *testing.T) {
+	for _, s := range readAnomalyScripts(t, "outputs") {
+		t.Run(s.name, s.run)
 	}
 }
 
@@ -225,7 +263,7 @@ func TestAContradictionIsBadInput(t *testing.T) {
 func TestRemovingAnyCheckFailsAScript(t *testing.T) {
 	var scripts []*script
 	for _, kind := range Kinds() {
-		scripts = append(scripts, readScripts(t, "testdata/anomalies/"+kind+".txt")...)
+		scripts = append(scripts, readAnomalyScripts(t, kind)...)
 	}
 	for i, removed := range allChecks() {
 		rest := slices.Delete(allChecks(), i, i+1)

@@ -3,6 +3,7 @@ package checker
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
@@ -29,15 +30,14 @@ func (t *trial) conclude(result *Result, inquiries []*inquiry) {
 			violated = true
 		}
 	}
-	for _, q := range inquiries {
-		needed := slices.ContainsFunc(q.finds, func(kind anomaly.Kind) bool { return t.policy.forbids(kind, false) })
-		// Where there is another reason, it is the cause of this one.
-		if needed && q.examined == 0 && q.notApplicable == "" && len(reasons) == 0 {
-			reasons = append(reasons, fmt.Sprintf("the claim needs the %s check, which found no %s to examine", q.name,
-				cmp.Or(map[string]string{"poll-order": "poll", "key-order": "processed record that has a key"}[q.name], "record")))
-		}
+	if len(reasons) == 0 && !violated { // another reason would be the cause of these
+		reasons = t.doubtChecks(inquiries)
 	}
-	result.Reasons = reasons[:min(len(reasons), maxReasons)]
+	reasons = reasons[:min(len(reasons), maxReasons-1)]
+	if len(result.Risks) > 0 && !violated {
+		reasons = append(reasons, t.doubtRisks(result.Risks))
+	}
+	result.Reasons = reasons
 	switch {
 	case violated:
 		result.Verdict = Violation
@@ -46,6 +46,25 @@ func (t *trial) conclude(result *Result, inquiries []*inquiry) {
 	default:
 		result.Verdict = Pass
 	}
+}
+
+// doubtChecks names the checks that the claim needs, and that could not have failed.
+func (t *trial) doubtChecks(inquiries []*inquiry) (reasons []string) {
+	for _, q := range inquiries {
+		named := slices.IndexFunc(q.finds, t.policy.names)
+		switch {
+		case !slices.ContainsFunc(q.finds, func(kind anomaly.Kind) bool { return t.policy.forbids(kind, false) }):
+		case q.blind != "":
+			reasons = append(reasons, q.blind)
+		case q.notApplicable != "" && named >= 0:
+			reasons = append(reasons, fmt.Sprintf("the claim forbids %s by name, and nothing could show it: %s",
+				q.finds[named], q.notApplicable))
+		case q.notApplicable == "" && q.examined == 0 && len(reasons) == 0:
+			reasons = append(reasons, fmt.Sprintf("the claim needs the %s check, which found no %s to examine",
+				q.name, cmp.Or(map[string]string{"poll-order": "poll"}[q.name], "record")))
+		}
+	}
+	return reasons
 }
 
 // doubtRun says why the run as a whole cannot earn a pass.
@@ -62,9 +81,7 @@ func (t *trial) doubtRun(result *Result) (reasons []string) {
 		case history.FaultStart:
 			recovered, unrepaired[e.Op] = false, true
 		case history.FaultEnd:
-			if delete(unrepaired, e.Op); e.Outcome != history.OK {
-				say("a fault could not be made or repaired: %s", t.Text(e.Text))
-			}
+			delete(unrepaired, e.Op)
 		}
 	}
 	if t.Truncated {
@@ -72,25 +89,43 @@ func (t *trial) doubtRun(result *Result) (reasons []string) {
 	} else if !ended {
 		say("the history is cut short: it does not reach the phase %q", history.PhaseEnd)
 	}
-	if result.Counts.Acked == 0 {
-		say("no record was acknowledged")
-	}
-	if t.Imported() || t.Truncated || !ended {
+	reasons = slices.Concat(reasons, doubtRepairs(result.Faults), t.doubtSends(result))
+	if t.Truncated || !ended {
 		return reasons
 	}
-	for _, fault := range result.Faults[:len(t.Header.Faults)] {
-		switch {
-		case fault.Landed || fault.LeftOut != "":
-		case fault.Fired == 0:
-			say("the fault %s never fired", fault.Kind)
-		default:
-			say("the fault %s did not land: %s", fault.Kind, fault.Firings[fault.Fired-1].Proof)
-		}
+	if reasons = append(reasons, t.doubtFaults(result.Faults)...); t.Imported() {
+		return reasons
 	}
 	if !recovered || len(unrepaired) > 0 {
 		say("the cluster was not seen to recover from the faults")
 	}
 	return append(reasons, t.doubtReaders()...)
+}
+
+// doubtSends objects to a workload of which brokers took less than half.
+func (t *trial) doubtSends(result *Result) []string {
+	var sent, refused, acked int64
+	for record := range t.Sent {
+		if !t.Workload(record) {
+			continue
+		}
+		if sent++; t.Acked(record) != facts.Never {
+			acked++
+		} else if t.Outcome(record) != history.OK && !t.Log.Holds(record) {
+			refused++
+		}
+	}
+	advice := ""
+	if len(result.SendErrors) > 0 {
+		advice = "; mend the commonest error first: " + result.SendErrors[0].Error
+	}
+	switch {
+	case acked == 0:
+		return []string{"no record of the workload was acknowledged" + advice}
+	case 2*refused > sent:
+		return []string{fmt.Sprintf("most sends were refused or never written, %d of %d%s", refused, sent, advice)}
+	}
+	return nil
 }
 
 // doubtReaders says where the final read or a group fell short.
@@ -115,8 +150,14 @@ func (t *trial) doubtReaders() (reasons []string) {
 			reasons = append(reasons, fmt.Sprintf("the group %s owes the topics %q, and the history does not have them all", g.Name, g.Topics))
 		case g.Sink == "" && len(g.State) > 0 && t.policy.forbids(anomaly.WrongState, false):
 			reasons = append(reasons, fmt.Sprintf("the group %s has a state, and the header does not say of which sink", g.Name))
-		case len(g.Firsts) == 0:
+		case !slices.ContainsFunc(g.Firsts, func(row int32) bool { return !t.Harness(t.Processes.Record(int(row))) }):
 			reasons = append(reasons, fmt.Sprintf("the group %s processed nothing", g.Name))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.PollGroups)) {
+		if !slices.ContainsFunc(t.Groups, func(g *facts.Group) bool { return g.Name == t.Text(name) }) {
+			reasons = append(reasons, fmt.Sprintf("polls name the group %s, which the header does not list, so what it owes "+
+				"is not known; list it under groups, and record what it processed", t.Text(name)))
 		}
 	}
 	return reasons

@@ -10,14 +10,14 @@
 //
 // An imported history has Cluster.Kind "imported", no Groups and no Faults. It has no final read
 // (Read, LogEnd, ReadEnd), so its log is what its polls returned: an acknowledged record that was
-// never polled is lost if a higher offset of its partition was, and unseen otherwise. It has no
+// never polled is lost if a consumer read past its offset, and unseen otherwise. It has no
 // Process, Commit, EndOffset, GroupOffset, State or Probe, and Group is always empty. Its one
 // Phase is PhaseEnd, last, unless it is truncated. Its times never go back.
 //
 // IDs count from 1 without large gaps. A polled record that nobody sent has an ID and no Send.
 // A Poll need not follow an Assign. Assign, Revoke, Seek and Crash all mean that the consumer's
 // next record in that partition may be any; without one, it is the next in the log. The Offset of
-// a Seek is NoOffset, and the generation of an Assign is 0.
+// a Seek is NoOffset, or 0 for one to the beginning, and the generation of an Assign is 0.
 //
 // # Jepsen and Maelstrom
 //
@@ -37,14 +37,15 @@
 //	  :info                         Sent and TxnEnd are Unknown, but in a transaction a send that
 //	                                got an offset is OK; an Unknown Sent keeps any offset it got
 //	:ok of :assign, :subscribe      Revoke for each key given up, Assign for each new one; a key
-//	                                that stays keeps its position, unless :seek-to-beginning?
+//	                                that stays keeps its position; :seek-to-beginning? gives each an
+//	                                Assign and a Seek
 //	any :info of a client           after the above, Crash (:crash is just this)
 //	an operation of the nemesis     FaultStart (Value -1, Key the :f), FaultProof when it
 //	                                completes, FaultEnd at its repair
 //
 // The history does not say when a commit began, so TxnCommit stands as early as it could have,
 // and the only provable uncommitted read is a Poll with the Txn of its own Send. Polls that
-// completed inside a :fail or :info operation count, since a consumer must never see bad data.
+// completed inside a :fail or :info operation can show bad data, and prove no survival.
 // They carry that Outcome (other polls carry none), and a Seek follows, since the client may roll
 // back. A Seek also precedes each poll of a key that the operation's :rebalance-log names, and
 // each operation's first poll of a key by a subscriber, whose partitions move unannounced.

@@ -25,6 +25,10 @@ const NoOffset int64 = -1
 // NoPartition marks a partition that is not known.
 const NoPartition int32 = -1
 
+// HarnessKeyPrefix begins the key of each record that Ordeal sends for its own ends, such as to
+// learn where a reader stands. Those records are no evidence for a claim.
+const HarnessKeyPrefix = "ordeal-nudge-"
+
 // Type says what an Event is, and so which of its fields mean something.
 type Type uint8
 
@@ -39,6 +43,7 @@ const (
 	Sent
 	// Poll is one record handed to a consumer: Client, Group, Topic, Partition, Offset, ID, Sum,
 	// Op (the same for all records of one poll), Txn. ID 0 is a record that could not be decoded.
+	// An Outcome other than OK marks a poll in an operation that failed or got no answer.
 	Poll
 	// Process says that a record's effect took hold: Client, Group, Topic, Partition, Offset, ID.
 	// With Txn, it took hold only if that transaction committed.

@@ -19,7 +19,9 @@ func TestJepsenOperationsBecomeEvents(t *testing.T) {
 {"type":"fault-start","time":20,"key":"start-partition","op":2,"value":-1,"text":"nil"}
 {"type":"fault-proof","time":20,"op":2,"outcome":"ok","text":"[:isolated {\"n1\" #{\"n2\"}}]"}
 {"type":"assign","time":20,"client":"process 1","topic":"7","partition":0}
+{"type":"seek","time":20,"client":"process 1","topic":"7","partition":0,"offset":0}
 {"type":"assign","time":20,"client":"process 1","topic":":x","partition":0}
+{"type":"seek","time":20,"client":"process 1","topic":":x","partition":0,"offset":0}
 {"type":"poll","time":20,"client":"process 1","topic":"7","partition":0,"offset":0,"id":2,"op":3}
 {"type":"poll","time":20,"client":"process 1","topic":"7","partition":0,"offset":2,"id":3,"op":3}
 {"type":"send","time":20,"client":"process 2","topic":"7","key":"7","id":4,"seq":1,"value":2}

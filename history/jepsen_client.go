@@ -245,6 +245,9 @@ func (j *jepsen) assign(p *jepsenProcess, op *operation) {
 		if now = append(now, key); op.rewinds || !kept {
 			j.emit(&Event{Type: Assign, Client: p.name, Topic: key})
 		}
+		if op.rewinds {
+			j.emit(&Event{Type: Seek, Client: p.name, Topic: key, Offset: 0})
+		}
 	}
 	slices.Sort(now)
 	for _, key := range p.assigned {

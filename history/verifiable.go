@@ -17,7 +17,8 @@ import (
 
 // verifiableEvent matches a line that one of Kafka's verifiable clients printed.
 const verifiableEvent = `"name"\s*:\s*"(startup_complete|shutdown_complete|tool_data|producer_send_success|producer_send_error|` +
-	`record_data|records_consumed|partitions_assigned|partitions_revoked|offsets_committed)"`
+	`record_data|records_consumed|partitions_assigned|partitions_revoked|offsets_committed|` +
+	`offsets_acknowledged|offset_reset_strategy_set)"`
 
 func openVerifiable(all inputs) (Header, decoder) {
 	return importedHeader(OriginVerifiable), func(out *stream) error {
@@ -74,8 +75,14 @@ type verifiableLine struct {
 	Partitions           []struct {
 		Topic     string
 		Partition int32
+		// Offsets is listed by a share consumer alone.
+		Offsets []int64
 	}
 }
+
+// A share group hands out records in no order and more than once, which would read as skips and rewinds.
+var errShareConsumer = errors.New("this is the output of VerifiableShareConsumer, and share groups cannot be judged; " +
+	"give the output of VerifiableConsumer")
 
 // verifiableFile is what is known of one process.
 type verifiableFile struct {
@@ -144,7 +151,12 @@ func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
 			v.events, file.polled, v.printed = append(v.events, e), true, true
 			return nil
 		}
+	case "offsets_acknowledged", "offset_reset_strategy_set":
+		return errShareConsumer
 	case "records_consumed":
+		if len(line.Partitions) > 0 && line.Partitions[0].Offsets != nil {
+			return errShareConsumer
+		}
 		if v.polls++; !file.polled && len(line.Partitions) > 0 {
 			v.silent = file.label
 		}

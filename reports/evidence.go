@@ -113,10 +113,15 @@ func viewFault(f checker.Fault) faultView {
 	switch {
 	case f.LeftOut != "":
 		v.Fate, v.Badge = "left out: "+plain(f.LeftOut), skipped.badge()
+	case slices.ContainsFunc(f.Firings, func(g checker.Firing) bool { return g.RepairFailed != "" }):
+		v.Fate = "could not be repaired"
 	case f.Landed:
-		v.Fate, v.Badge = "landed", passed.badge()
+		v.Fate = "landed"
 		if f.Fired > 1 {
 			v.Fate += " " + number(f.Landings) + " of " + number(f.Fired) + " times"
+		}
+		if v.Fate += " and met " + counted(f.Exposed, "record"); f.Exposed > 0 {
+			v.Badge = passed.badge()
 		}
 	case f.Fired == 0:
 		v.Fate = "never fired"
@@ -137,6 +142,12 @@ func viewFault(f checker.Fault) faultView {
 		}
 		if g.Recovery != nil {
 			firing.Recovery = fmt.Sprintf("%.2f s", *g.Recovery)
+		}
+		if g.Forced != "" {
+			firing.Recovery += ", forced: " + plain(g.Forced)
+		}
+		if g.RepairFailed != "" {
+			firing.Recovery = "the repair failed: " + plain(g.RepairFailed)
 		}
 		v.Firings = append(v.Firings, firing)
 	}

@@ -48,6 +48,7 @@ func TestJSONKeepsTheResultAndHasNoNullList(t *testing.T) {
 	var got checker.Result
 	must(t, json.Unmarshal([]byte(out.String()), &got))
 	r.Timeline, r.Pages, r.Anomalies[0].Examples = checker.Timeline{}, nil, []checker.Example{}
+	r.Risks, r.Incidents = []checker.Risk{}, []checker.Incident{}
 	if !reflect.DeepEqual(&got, r) {
 		t.Errorf("read back %+v, want %+v", got, *r)
 	}

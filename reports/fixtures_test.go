@@ -18,7 +18,7 @@ func passing() *checker.Result {
 		Counts:  checker.Counts{Sent: 40000, Acked: 39990, Unknown: 10, Processed: 39995},
 		Checks:  []checker.Check{{Name: "key-order", Examined: 39995}, {Name: "transactions", NotApplicable: "none was begun"}},
 		Faults: []checker.Fault{
-			{Kind: "kill", Target: "leader", Landed: true, Fired: 2, Landings: 1, Firings: []checker.Firing{
+			{Kind: "kill", Target: "leader", Landed: true, Fired: 2, Landings: 1, Exposed: 1500, Firings: []checker.Firing{
 				{Kind: "kill", Target: "node 2", Start: 1, End: 2, Landed: true, Proof: "exit status 137", Recovery: new(4.25)},
 				{Kind: "kill", Target: "node 3", Start: 3, End: 3.5, Proof: "it was already down"},
 			}},

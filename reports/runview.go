@@ -20,6 +20,8 @@ type runView struct {
 	// Errors names the commonest error of sends.
 	Errors             string
 	Reasons            []string
+	Risks              []riskView
+	Incidents          []string
 	Forbidden, Allowed []anomalyView
 	Faults             []faultView
 	Checks             []checkView
@@ -71,6 +73,7 @@ func viewRun(r *checker.Result) runView {
 			v.Forbidden = append(v.Forbidden, viewAnomaly(a, r.Pages))
 		}
 	}
+	v.Risks, v.Incidents = viewRisks(r.Risks), describeIncidents(r.Incidents)
 	for _, f := range r.Faults {
 		v.Faults = append(v.Faults, viewFault(f))
 	}
@@ -107,8 +110,8 @@ func sentence(r *checker.Result, v runView) string {
 		switch {
 		case landings > 0:
 			return held + ", through " + counted(landings, "fault firing") + "."
-		case ranHere(r.Cluster):
-			return held + ", with no fault injected."
+		case len(r.Faults) == 0:
+			return held + ". No fault was tried."
 		}
 		return held + "."
 	}

@@ -30,6 +30,9 @@ func (s *screen) run(v runView) {
 	for _, f := range v.Faults {
 		faults = append(faults, f.Name+" "+f.Fate)
 	}
+	if len(faults) == 0 {
+		faults = []string{"none was tried"}
+	}
 	for _, a := range v.Forbidden {
 		broke = append(broke, joined(": ", s.paint("1;31", a.Kind+" ×"+a.Count), a.Meaning))
 	}
@@ -52,6 +55,8 @@ func (s *screen) run(v runView) {
 		s.field("fix", joined(" ", v.Story.Advice, v.Story.Settings()))
 	}
 	s.field("allowed", tally(v.Allowed))
+	s.field("incident", v.Incidents...)
+	s.field("risk", v.riskLines()...)
 	s.field("reason", v.Reasons...)
 	s.field("unchecked", v.Unshown...)
 }

@@ -140,12 +140,12 @@ func (a *Audit) Run(ctx context.Context, runner *run.Runner, h clusters.Host, se
 		return nil, err
 	}
 	a.Report.Imitated = imitated
-	job.Doubts = a.doubts(h)
+	job.Doubts = a.doubts(job)
 	result, err := runner.Run(ctx, job, dir)
 	if result == nil || err != nil {
 		return result, err
 	}
-	if a.Report.Held, err = a.held(dir, h); err != nil {
+	if a.Report.Held, err = a.held(dir, job.Doubts); err != nil {
 		return result, err
 	}
 	if changes, changed := a.model.smallestChange(a.Claim); changed != nil && result.Verdict != checker.Pass {
@@ -155,23 +155,6 @@ func (a *Audit) Run(ctx context.Context, runner *run.Runner, h clusters.Host, se
 		}
 	}
 	return result, errors.Join(err, a.Report.save(dir))
-}
-
-// doubts says why a run of the settings as they were given cannot pass.
-func (a *Audit) doubts(h clusters.Host) (doubts []string) {
-	for _, s := range a.Report.Unmodelled {
-		if s.Matters {
-			doubts = append(doubts, fmt.Sprintf("%s cannot be modelled: %s (--ignore %[1]s goes on without it)", s.Name, s.Why))
-		}
-	}
-	for _, kind := range a.model.risks(a.Claim) {
-		doubt := "these settings leave " + kind + " open, whether or not a run hits it"
-		if kind == "lost-write" && h.Kind != clusters.Docker && a.model.acks != "0" {
-			doubt += "; only real Kafka has the replication that can show it, so use --cluster docker"
-		}
-		doubts = append(doubts, doubt)
-	}
-	return doubts
 }
 
 // prove runs the changed settings under the same faults.

@@ -36,9 +36,9 @@ func (m *model) readConsumer(r *reading) {
 		m.reset, r.honoured[offsetReset] = "latest", "by_duration (run as latest)"
 	} else {
 		// With none, a consumer stops where it has no offset. That skips nothing.
-		m.reset = strings.Replace(r.word(offsetReset, d.reset, "earliest smallest beginning", "latest largest end", "none error"), "none", "earliest", 1)
+		m.reset = strings.Replace(r.word(offsetReset, d.Reset, "earliest smallest beginning", "latest largest end", "none error"), "none", "earliest", 1)
 	}
-	m.isolation, m.static = r.word(isolation, d.isolation, "read_committed", "read_uncommitted"), r.present("group.instance.id")
+	m.isolation, m.static = r.word(isolation, d.Isolation, "read_committed", "read_uncommitted"), r.present("group.instance.id")
 	m.consumerConfig = map[string]any{
 		offsetReset: m.reset, isolation: m.isolation, "max.poll.records": r.number("max.poll.records", 500, 1, 10, 100_000),
 		"auto.commit.interval.ms": r.number("auto.commit.interval.ms", 5000, 0, 10, 1000),
@@ -73,5 +73,5 @@ func (m *model) readAssignor(r *reading) {
 	} else if first != "" {
 		r.cannotModel(name, allClaims, "an assignor of your own may leave a partition out, or give it to two members")
 	}
-	m.consumerConfig[name] = cmp.Or(assignor, m.defaults().assignor)
+	m.consumerConfig[name] = cmp.Or(assignor, m.defaults().Assignor)
 }

@@ -3,9 +3,9 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strings"
 
+	"github.com/ordeal-harness/ordeal/checker/risk"
 	"github.com/ordeal-harness/ordeal/internal/drivers"
 )
 
@@ -26,29 +26,7 @@ type setup struct {
 	Habits
 }
 
-// defaults are those of a library that decide a verdict.
-type defaults struct {
-	acks, partitioner, isolation, reset, assignor string
-	idempotent                                    bool
-	retries, inFlight                             int
-}
-
-func (s setup) defaults() defaults {
-	switch s.client.Name() {
-	case drivers.Librdkafka:
-		return defaults{"all", "crc32", "read_committed", "latest", "range", false, math.MaxInt32, 1_000_000}
-	case drivers.Sarama:
-		return defaults{"1", "fnv1a", "read_uncommitted", "latest", "range", false, 3, 5}
-	case drivers.KafkaGo:
-		return defaults{"0", "round-robin", "read_uncommitted", "earliest", "range", false, 9, 1}
-	case drivers.FranzGo, drivers.BuiltIn:
-		return defaults{"all", "murmur2", "read_uncommitted", "earliest", "cooperative-sticky", true, math.MaxInt32, 1}
-	}
-	if strings.HasPrefix(s.client.Version(), "2.") {
-		return defaults{"1", "murmur2", "read_uncommitted", "latest", "range", false, math.MaxInt32, 5}
-	}
-	return defaults{"all", "murmur2", "read_uncommitted", "latest", "range", true, math.MaxInt32, 5}
-}
+func (s setup) defaults() risk.Defaults { return risk.DefaultsOf(string(s.client)) }
 
 // model is a setup as its library would have it.
 type model struct {

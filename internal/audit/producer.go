@@ -10,10 +10,10 @@ import (
 
 func (m *model) readProducer(r *reading) {
 	d := m.defaults()
-	m.acks = r.word(acks, d.acks, "all -1", "1", "0")
-	m.retries, m.inFlight = r.number(retries, d.retries, 0, 0, math.MaxInt32), r.number(inFlight, d.inFlight, 1, 1, 1000)
+	m.acks = r.word(acks, d.Acks, "all -1", "1", "0")
+	m.retries, m.inFlight = r.number(retries, d.Retries, 0, 0, math.MaxInt32), r.number(inFlight, d.InFlight, 1, 1, 1000)
 	m.transactions = r.present("transactional.id")
-	m.idempotent = r.flag(idempotence, d.idempotent || m.transactions)
+	m.idempotent = r.flag(idempotence, d.Idempotent || m.transactions)
 	m.applyIdempotence(r)
 
 	linger, timeout := r.number("linger.ms", 5, 0, 0, 20), r.number("request.timeout.ms", 30_000, 0, 200, 3000)
@@ -84,7 +84,7 @@ func (m *model) applyIdempotence(r *reading) {
 }
 
 func (m *model) readPartitioner(r *reading) {
-	m.partitioner = r.word("partitioner", m.defaults().partitioner, "crc32 consistent consistent_random", "murmur2 murmur2_random", "fnv1a fnv1a_random", "sticky random")
+	m.partitioner = r.word("partitioner", m.defaults().Partitioner, "crc32 consistent consistent_random", "murmur2 murmur2_random", "fnv1a fnv1a_random", "sticky random")
 	if r.flag("partitioner.ignore.keys", false) {
 		m.partitioner = "sticky"
 	}

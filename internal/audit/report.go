@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
-	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/run"
 )
@@ -95,7 +94,7 @@ func (a *Audit) describe() {
 
 // held judges the history under each guarantee, the strongest first. One counts only if the run
 // could have broken it, and the settings and the properties that cannot be modelled leave nothing open.
-func (a *Audit) held(dir string, h clusters.Host) (Held, error) {
+func (a *Audit) held(dir string, doubts []string) (Held, error) {
 	held := Held{Against: []Evidence{}}
 	for _, name := range []string{"exactly-once", "at-least-once", "at-most-once", "total", "key", "partition"} {
 		opts, strongest, label := checker.Options{Delivery: name, Order: "none"}, &held.Delivery, name
@@ -109,7 +108,7 @@ func (a *Audit) held(dir string, h clusters.Host) (Held, error) {
 		if err != nil {
 			return held, err
 		}
-		if text := a.against(result, h); text != "" {
+		if text := a.against(result, doubts); text != "" {
 			held.Against = append(held.Against, Evidence{label, text})
 		} else {
 			*strongest = name
@@ -119,14 +118,14 @@ func (a *Audit) held(dir string, h clusters.Host) (Held, error) {
 	return held, nil
 }
 
-// against returns "" for a result whose claim held.
-func (a *Audit) against(r *checker.Result, h clusters.Host) string {
+// against returns "" for a result whose claim held. ours are the doubts about the claim that was asked for.
+func (a *Audit) against(r *checker.Result, ours []string) string {
 	for _, found := range r.Anomalies {
 		if slices.Contains(run.Violations(r), found.Kind) && !found.Allowed {
 			return fmt.Sprintf("%s ×%d: %s", found.Kind, found.Count, found.Examples[0].Summary)
 		}
 	}
-	if open := slices.DeleteFunc(a.model.risks(r.Claim), func(kind string) bool { return slices.Contains(r.Claim.Allow, kind) }); len(open) > 0 {
+	if open := a.model.risks(r.Claim); len(open) > 0 {
 		return "not shown: the settings leave " + strings.Join(open, " and ") + " open"
 	}
 	for _, s := range a.Report.Unmodelled {
@@ -134,7 +133,6 @@ func (a *Audit) against(r *checker.Result, h clusters.Host) string {
 			return "not shown: " + s.Name + " cannot be modelled"
 		}
 	}
-	ours := a.doubts(h) // those are about the claim that was asked for
 	if reasons := slices.DeleteFunc(r.Reasons, func(reason string) bool { return slices.Contains(ours, reason) }); len(reasons) > 0 {
 		return "not shown: " + reasons[0]
 	}

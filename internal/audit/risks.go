@@ -1,146 +1,77 @@
 package audit
 
 import (
-	"maps"
+	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/drivers"
-	"github.com/ordeal-harness/ordeal/internal/properties"
+	"github.com/ordeal-harness/ordeal/internal/run"
 )
 
-// fragile says whether brokers' faults can lose an acknowledged write.
-func (m *model) fragile() bool {
-	return m.acks != "all" || m.unclean && m.replicas > 1 || m.minISR < 2 && !m.flushes
+// header states the model as a run with the real library would, which is how the checker's rules read it.
+func (m *model) header(c history.Claim) history.Header {
+	client := m.client.Name()
+	if !m.client.Driven() {
+		client = drivers.FranzGo // a service has run before, which the built-in client's group has not
+	}
+	h := history.Header{Claim: c, Settings: map[string]map[string]string{
+		producer: {
+			acks: m.acks, idempotence: strconv.FormatBool(m.idempotent), retries: strconv.Itoa(m.retries),
+			inFlight: strconv.Itoa(m.inFlight), "partitioner": m.partitioner, "on-add-partitions": "continue",
+		},
+		consumer: {
+			"client": client, "commit": m.commit, "processing": cmp.Or(m.Processing, "inline"),
+			"deduplicate": strconv.FormatBool(m.Deduplicate), offsetReset: m.reset, isolation: m.isolation,
+		},
+		topic: {
+			"partitions": strconv.Itoa(m.partitions), "replicas": strconv.Itoa(m.replicas),
+			minISR: strconv.Itoa(m.minISR), unclean: strconv.FormatBool(m.unclean),
+		},
+	}}
+	if m.Keyless {
+		h.Settings[producer]["record-key"] = "none"
+	}
+	if m.transactions {
+		h.Settings[producer]["transactional.id"] = "set"
+	}
+	if m.flushes {
+		h.Settings[topic]["flush.messages"] = "1"
+	}
+	if m.AddPartitions {
+		h.Faults = []history.Fault{{Kind: "add-partitions"}}
+	}
+	return h
 }
 
 // risks lists the anomalies that the claim forbids and the settings leave open.
-func (m *model) risks(c history.Claim) (kinds []string) {
-	lossless, single := c.Delivery != "at-most-once", c.Delivery != "at-least-once"
-	byKey := c.Order == "key" || c.Order == "total"
-	repeatsWrites := !m.idempotent && m.retries > 0 && m.acks != "0"
-	reordersWrites := repeatsWrites && m.inFlight > 1
-	pooled, spread := m.Processing != "" && m.Processing != "inline", m.partitions > 1
-	commitsFirst := m.commit == beforeProcessing || m.commit == auto && m.client.Name() == drivers.KafkaGo
-	for kind, open := range map[string]bool{
-		"lost-write":      lossless && m.fragile(),
-		"lost-delivery":   lossless && (commitsFirst || m.commitsEarly || m.commit == auto && pooled || m.reset == "latest" && m.AddPartitions),
-		"duplicate-write": single && repeatsWrites && (!m.Deduplicate || !lossless),
-		"redelivery":      single && !m.Deduplicate && !commitsFirst && m.commit != "in-sink",
-		"write-reorder":   c.Order != "none" && reordersWrites,
-		"key-reorder":     byKey && (m.Processing == "pool" || m.AddPartitions || spread && (m.Keyless || m.partitioner == "round-robin" || m.partitioner == "sticky")),
-		"total-reorder":   c.Order == "total" && (spread || pooled),
-		"aborted-read":    m.transactions && m.isolation != "read_committed",
-	} {
-		if open {
-			kinds = append(kinds, kind)
-		}
+func (m *model) risks(c history.Claim) []string { return kindsOf(checker.Risks(m.header(c))) }
+
+func kindsOf(risks []checker.Risk) (kinds []string) {
+	for _, r := range risks {
+		kinds = append(kinds, r.Anomaly)
 	}
-	slices.Sort(kinds)
 	return kinds
 }
 
-// Change is one thing to do.
-type Change struct {
-	// Role is producer, consumer or topic for a property, or else service.
-	Role string `json:"role"`
-	File string `json:"file,omitempty"`
-	// Name and Value are a property as the file would have it. An empty Value takes the property out.
-	Name  string `json:"name,omitempty"`
-	Value string `json:"value,omitempty"`
-	Text  string `json:"text"`
-	habit func(*Habits)
-}
-
-// changes lists all that may help, what is to be preferred first.
-func (m *model) changes() (all []Change) {
-	set := func(helps bool, role, name, value string) {
-		if helps {
-			all = append(all, Change{Role: role, Name: name, Value: value})
+// doubts says why a job cannot pass, beyond what the checker will find in its history's settings.
+func (a *Audit) doubts(job *run.Job) (doubts []string) {
+	for _, s := range a.Report.Unmodelled {
+		if s.Matters {
+			doubts = append(doubts, fmt.Sprintf("%s cannot be modelled: %s (--ignore %[1]s goes on without it)", s.Name, s.Why))
 		}
 	}
-	do := func(helps bool, text string, habit func(*Habits)) {
-		if helps {
-			all = append(all, Change{Role: "service", Text: text, habit: habit})
-		}
+	imitation := a.model.header(a.Claim)
+	_, clients := job.Scenario.Workload.Describe(topic)
+	imitation.Settings[producer], imitation.Settings[consumer] = clients[producer], clients[consumer]
+	known := kindsOf(checker.Risks(imitation))
+	if more := slices.DeleteFunc(a.model.risks(a.Claim), func(kind string) bool { return slices.Contains(known, kind) }); len(more) > 0 {
+		doubts = append(doubts, fmt.Sprintf("with %s these settings leave %s open, which this run cannot show",
+			a.model.client.Name(), strings.Join(more, ", ")))
 	}
-	unkeyed := m.partitioner == "round-robin" || m.partitioner == "sticky"
-	set(m.acks != "all", producer, acks, "all")
-	set(!m.idempotent, producer, idempotence, "true")
-	set(m.inFlight > 5, producer, inFlight, "5")
-	set(m.inFlight > 1 && !m.idempotent, producer, inFlight, "1")
-	set(m.retries == 0, producer, retries, "2147483647")
-	set(m.retries > 0 && !m.idempotent && m.client.Name() == drivers.KafkaGo, producer, retries, "0")
-	set(unkeyed && m.producer.set["partitioner.class"].Value != "", producer, "partitioner.class", "")
-	set(unkeyed && m.producer.set["partitioner.ignore.keys"].Value != "", producer, "partitioner.ignore.keys", "false")
-	set(unkeyed && m.client.Name() != drivers.Java, producer, "partitioner", "murmur2_random")
-	set(m.commit == auto, consumer, autoCommit, "false")
-	set(m.reset == "latest" && m.AddPartitions, consumer, offsetReset, "earliest")
-	set(m.transactions, consumer, isolation, "read_committed")
-	set(m.replicas < 3, topic, replicas, "3")
-	set(m.minISR < 2, topic, minISR, "2")
-	set(m.unclean, topic, unclean, "false")
-	do(m.commit == beforeProcessing, "commit after processing", func(h *Habits) { h.Commit = afterProcessing })
-	do(m.commit != beforeProcessing, "commit before processing", func(h *Habits) { h.Commit = beforeProcessing })
-	do(!m.Deduplicate, "drop a record whose id has been seen", func(h *Habits) { h.Deduplicate = true })
-	do(m.Processing == "pool", "choose a record's worker by its key", func(h *Habits) { h.Processing = "keyed-pool" })
-	do(m.Processing != "", "process in the thread that polls", func(h *Habits) { h.Processing = "inline" })
-	do(m.Keyless, "give each record its entity as the Kafka key", func(h *Habits) { h.Keyless = false })
-	do(m.AddPartitions, "do not add partitions under load", func(h *Habits) { h.AddPartitions = false })
-	set(m.partitions > 1, topic, partitions, "1")
-	return all
-}
-
-// with returns the setup after some changes, which it gives their files' own spelling.
-func (s setup) with(changes []Change) setup {
-	for i, c := range changes {
-		if c.habit != nil {
-			c.habit(&s.Habits)
-			continue
-		}
-		at := map[string]**file{producer: &s.producer, consumer: &s.consumer, topic: &s.topic}[c.Role]
-		f := **at
-		name := f.set[c.Name].Name
-		if name == "" {
-			if name = c.Name; f.spring {
-				name = "spring.kafka." + c.Role + ".properties." + name
-			}
-		}
-		*at, f.set = &f, maps.Clone(f.set)
-		f.set[c.Name] = properties.Property{Name: name, Value: c.Value, File: f.path}
-		if changes[i].File, changes[i].Name, changes[i].Text = f.path, name, name+"="+c.Value; c.Value == "" {
-			changes[i].Text = "take out " + name
-		}
-		if c.Name == replicas {
-			s.Replicas = 0
-		}
-	}
-	return s
-}
-
-// smallestChange returns the fewest changes that leave no risk, and their result, or nil.
-func (m *model) smallestChange(claim history.Claim) ([]Change, *model) {
-	var search func(chosen, rest []Change, more int) ([]Change, *model)
-	search = func(chosen, rest []Change, more int) ([]Change, *model) {
-		if more == 0 {
-			chosen = slices.Clone(chosen)
-			if changed, err := m.with(chosen).resolve(); err == nil && len(changed.risks(claim)) == 0 {
-				return chosen, changed
-			}
-			return nil, nil
-		}
-		for i, c := range rest {
-			if found, changed := search(append(chosen, c), rest[i+1:], more-1); changed != nil {
-				return found, changed
-			}
-		}
-		return nil, nil
-	}
-	all := m.changes()
-	for size := 1; size <= len(all) && len(m.risks(claim)) > 0; size++ {
-		if found, changed := search(nil, all, size); changed != nil {
-			return found, changed
-		}
-	}
-	return nil, nil
+	return doubts
 }

@@ -1,6 +1,8 @@
 package facts
 
 import (
+	"strings"
+
 	"github.com/ordeal-harness/ordeal/checker/internal/column"
 	"github.com/ordeal-harness/ordeal/history"
 )
@@ -28,6 +30,10 @@ type Facts struct {
 	Altered []Alteration
 	// Jumps lists the polls that did not directly follow their consumer's last in that partition.
 	Jumps column.Paged[Jump]
+	// Resumes lists the first poll after each assignment, unless a seek came between. An imported history has none.
+	Resumes column.Paged[Resume]
+	// PollGroups holds the groups that polls name.
+	PollGroups map[history.Name]bool
 	// Txns holds the transactions from index 1.
 	Txns       []Txn
 	Partitions []Partition
@@ -35,14 +41,15 @@ type Facts struct {
 	Others []Placed
 	// SendErrors counts the sends that ended with each error.
 	SendErrors map[history.Name]int64
-	// Probes holds each Probe with how long nothing had moved when it began.
-	Probes []Probe
+	Probes     []Probe
 
 	Log    Log
 	Groups []*Group
 
 	partitions map[uint64]int
 	ids        column.Index
+	// failedPolls lists the rows of Polls whose operation failed or got no answer.
+	failedPolls []int32
 	// ends holds each record's row in Ends, plus one.
 	ends column.Paged[int32]
 	// marks holds each record's outcome and flags, which most checks ask for.
@@ -63,7 +70,7 @@ type Sends struct {
 // Ends has a row for each Sent. Partition is an index of Facts.Partitions, or -1.
 type Ends struct {
 	Stamps
-	Outcome, Partition, Offset column.Packed
+	Record, Outcome, Partition, Offset column.Packed
 }
 
 // Sightings has a row for each time that a record was seen at an offset. Each table fills the
@@ -123,6 +130,8 @@ type Partition struct {
 	Final bool
 	// Output says that it belongs to a group's history.Group.Output.
 	Output bool
+	// passed holds the stretches that consumers read through, apart and in order. Only imports have them.
+	passed []stretch
 }
 
 // Placed is an event with its position.
@@ -134,7 +143,8 @@ type Placed struct {
 // Probe is a Probe event.
 type Probe struct {
 	Placed
-	Quiet int64
+	// Stepped is the time of the last Phase or FaultEnd before it.
+	Stepped int64
 }
 
 // Records returns the number of records.
@@ -194,15 +204,30 @@ func (f *Facts) Placed(record int) bool {
 	return f.marks[record]&placed != 0
 }
 
+// Harness says that Ordeal sent a record, or the one that it derives from, for its own ends.
+func (f *Facts) Harness(record int) bool { return f.marks[record]&harness != 0 }
+
+// Workload says that a record is one of the load's own: sent, derived from no other, and not the harness's.
+func (f *Facts) Workload(record int) bool {
+	return record < f.Sent && !f.Harness(record) && f.Root(record) == record
+}
+
 // The parts of a mark.
 const (
 	outcomeBits = 3
 	placed      = 4
 	aborted     = 8
+	harness     = 16
 )
 
 func (f *Facts) markRecords() {
 	f.marks = make([]uint8, f.Records())
+	harnessKeys := column.NewBits(f.Names)
+	for name := 0; name < f.Names && !f.Imported(); name++ {
+		if strings.HasPrefix(f.Text(history.Name(name)), history.HarnessKeyPrefix) {
+			harnessKeys.Add(name)
+		}
+	}
 	for record := range f.marks {
 		outcome, end := history.Unknown, f.EndOf(record)
 		if end >= 0 {
@@ -213,6 +238,9 @@ func (f *Facts) markRecords() {
 			f.marks[record] |= aborted
 		case outcome == history.OK && f.Ends.Offset.At(end) >= 0:
 			f.marks[record] |= placed
+		}
+		if !f.Imported() && harnessKeys.Has(f.Sends.Key.Int(f.Root(record))) {
+			f.marks[record] |= harness
 		}
 	}
 }

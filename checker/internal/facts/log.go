@@ -9,13 +9,14 @@ import (
 )
 
 // Log is what the partitions hold: what the final read returned or, in a partition that had none,
-// what was polled. An imported history adds the offsets that sends were given.
+// what successful polls returned. An imported history adds the offsets that sends were given.
 type Log struct {
 	// Groups holds the rows of Facts.Entries by partition, in the order of their offsets.
 	column.Groups
-	// Seen holds the records that any poll or the final read returned.
-	Seen column.Bits
-	// Read is the number of entries that were read. Those after them were only acknowledged.
+	// Seen holds the records that a successful poll or the final read returned, and Glimpsed those
+	// that a poll returned in an operation which failed or got no answer.
+	Seen, Glimpsed column.Bits
+	// Read is the number of entries that were read. Those after them were only glimpsed or acknowledged.
 	Read int
 	// OfPolls says that every poll is its record's only entry.
 	OfPolls bool
@@ -50,7 +51,8 @@ func (f *Facts) Absent(record int, position int64) bool {
 
 func (r *reader) buildLog() {
 	log, entries := &r.Log, &r.Entries
-	log.first, log.Seen, log.held = make([]int32, r.Records()), column.NewBits(r.Records()), column.NewBits(r.Records())
+	log.first, log.held = make([]int32, r.Records()), column.NewBits(r.Records())
+	log.Seen, log.Glimpsed = column.NewBits(r.Records()), column.NewBits(r.Records())
 	r.enterUnread()
 	log.Groups = column.GroupBy(entries.Len(), len(r.Partitions), entries.Partition.Int)
 	order := func(a, b int32) int {
@@ -126,13 +128,24 @@ func (r *reader) enterUnread() {
 		entries.Position.Append(from.Position.At(row))
 		entries.Time.Append(from.Time.At(row))
 	}
-	for row := range r.Polls.Len() {
+	enterPoll := func(row int, into column.Bits) {
 		record := r.Polls.Record(row)
-		if log.Seen.Add(record); unread {
+		if into.Add(record); unread {
 			enter(copyOf{record, r.Polls.Partition.Int(row), r.Polls.Offset.At(row)}, &r.Polls.Stamps, row)
 		}
 	}
+	failed := r.failedPolls
+	for row := range r.Polls.Len() {
+		if len(failed) > 0 && int(failed[0]) == row {
+			failed = failed[1:]
+		} else {
+			enterPoll(row, log.Seen)
+		}
+	}
 	log.Read = entries.Len()
+	for _, row := range r.failedPolls {
+		enterPoll(int(row), log.Glimpsed)
+	}
 	for record := 0; unread && r.Imported() && record < r.Sent; record++ {
 		if end := r.EndOf(record); r.Placed(record) {
 			enter(copyOf{record, r.Ends.Partition.Int(end), r.Ends.Offset.At(end)}, &r.Ends.Stamps, end)

@@ -19,8 +19,8 @@ const maxEvents = math.MaxInt32
 type reader struct {
 	*Facts
 	position, now int64
-	// moved is the last time at which work got done, or the run took a step.
-	moved int64
+	// stepped is the last time at which the run took a step, or a fault was repaired.
+	stepped int64
 
 	// lastPlace and lastPartition remember the last look-up.
 	lastPlace     uint64
@@ -30,8 +30,10 @@ type reader struct {
 
 	cursors    map[uint64]*cursor
 	lastCursor *cursor
-	// crashes counts each client's.
-	crashes map[history.Name]int32
+	// resets counts each client's crashes and aborts, after which it may stand anywhere.
+	resets map[history.Name]int32
+	// lastPollGroup spares most polls a look at PollGroups.
+	lastPollGroup history.Name
 }
 
 // stranger is a sighting of a record that had no Send yet.
@@ -42,21 +44,14 @@ type stranger struct {
 	topic history.Name
 }
 
-// cursor is where a consumer stands in a partition.
-type cursor struct {
-	key              uint64
-	last, high       int64
-	lastRow, highRow int32
-	crashes          int32
-	// known is false after anything that lets the next record be any.
-	known bool
-}
-
 // Read reads a history to its end.
 func Read(from *history.Reader) (*Facts, error) {
 	r := &reader{
-		Facts:         &Facts{Header: from.Header(), Text: from.Text, Txns: make([]Txn, 1), SendErrors: map[history.Name]int64{}, partitions: map[uint64]int{}},
-		lastPartition: -1, cursors: map[uint64]*cursor{}, crashes: map[history.Name]int32{},
+		Facts: &Facts{
+			Header: from.Header(), Text: from.Text, Txns: make([]Txn, 1), SendErrors: map[history.Name]int64{},
+			PollGroups: map[history.Name]bool{}, partitions: map[uint64]int{},
+		},
+		lastPartition: -1, cursors: map[uint64]*cursor{}, resets: map[history.Name]int32{},
 	}
 	for {
 		events, err := from.Next()
@@ -77,6 +72,7 @@ func Read(from *history.Reader) (*Facts, error) {
 		}
 	}
 	r.Events, r.End, r.Truncated = r.position, r.now, from.Truncated()
+	r.endStretches()
 	r.meetStrangers()
 	r.ids.Seal()
 	r.markRecords()
@@ -100,9 +96,6 @@ func (r *reader) add(e *history.Event) error {
 		r.Processes.Client.Add(int(e.Client))
 		r.Processes.Group.Add(int(e.Group))
 		r.Processes.Txn.Add(r.txn(e.Txn))
-		if e.Txn == 0 {
-			r.moved = r.now
-		}
 	case history.Read:
 		partition := r.sight(&r.Entries, e)
 		r.Partitions[partition].Final = true
@@ -177,15 +170,13 @@ func (r *reader) sent(e *history.Event) error {
 		partition, offset = r.partition(history.Name(r.Sends.Topic.At(record)), e.Partition), max(e.Offset, history.NoOffset)
 	}
 	r.stamp(&r.Ends.Stamps)
+	r.Ends.Record.Add(record)
 	r.Ends.Outcome.Add(int(e.Outcome))
 	r.Ends.Partition.Add(partition)
 	r.Ends.Offset.Append(offset)
 	*r.ends.At(record) = int32(r.Ends.Outcome.Len())
 	if e.Outcome != history.OK && e.Text != 0 {
 		r.SendErrors[e.Text]++
-	}
-	if e.Outcome == history.OK && r.Sends.Txn.At(record) == 0 {
-		r.moved = r.now
 	}
 	return nil
 }
@@ -230,47 +221,6 @@ func (r *reader) meetStrangers() {
 	}
 }
 
-func (r *reader) poll(e *history.Event) {
-	row := int32(r.Polls.Len())
-	partition := r.sight(&r.Polls, e)
-	r.Polls.Client.Add(int(e.Client))
-	r.Polls.Op.Append(int64(e.Op))
-	r.Polls.Txn.Add(r.txn(e.Txn))
-	if e.Offset < 0 {
-		r.unsettle(e.Client, partition)
-		return
-	}
-	c := r.cursorOf(e.Client, partition)
-	switch {
-	case !c.known:
-	case e.Offset <= c.last:
-		r.Jumps.Append(Jump{c.lastRow, row})
-	case e.Offset-1 > c.high:
-		r.Jumps.Append(Jump{c.highRow, row})
-	}
-	if !c.known || e.Offset > c.high {
-		c.high, c.highRow = e.Offset, row
-	}
-	c.known, c.last, c.lastRow = true, e.Offset, row
-}
-
-func (r *reader) cursorOf(client history.Name, partition int) *cursor {
-	key := uint64(client)<<32 | uint64(partition)
-	if r.lastCursor != nil && r.lastCursor.key == key {
-		return r.lastCursor
-	}
-	c := r.cursors[key]
-	if c == nil {
-		c = &cursor{key: key}
-		r.cursors[key] = c
-	}
-	if crashes := r.crashes[client]; c.crashes != crashes {
-		c.known, c.crashes = false, crashes
-	}
-	r.lastCursor = c
-	return c
-}
-
 // doubled makes room for one more. Doubling copies less than append's growth by a quarter.
 func doubled[T any](list []T) []T {
 	if len(list) < cap(list) {
@@ -279,24 +229,17 @@ func doubled[T any](list []T) []T {
 	return slices.Grow(list, len(list))
 }
 
-func (r *reader) unsettle(client history.Name, partition int) {
-	if c := r.cursors[uint64(client)<<32|uint64(partition)]; c != nil {
-		c.known = false
-	}
-}
-
 func (r *reader) other(e *history.Event) {
 	other := Placed{*e, r.position}
 	other.Time = time.Duration(r.now) * time.Microsecond
 	switch e.Type {
 	case history.Assign, history.Revoke, history.Seek:
-		r.unsettle(e.Client, r.partition(e.Topic, e.Partition))
+		r.move(e)
 		if r.Imported() {
 			return // there are many, and they say nothing more
 		}
 	case history.Crash:
-		r.crashes[e.Client]++
-		r.lastCursor = nil
+		r.reset(e.Client)
 	case history.LogEnd:
 		index := r.partition(e.Topic, e.Partition)
 		p := &r.Partitions[index]
@@ -307,9 +250,9 @@ func (r *reader) other(e *history.Event) {
 	case history.Keep, history.Leader, history.EndOffset, history.Commit, history.GroupOffset, history.Drained:
 		r.partition(e.Topic, e.Partition)
 	case history.Probe:
-		r.Probes = append(r.Probes, Probe{other, e.Began.Microseconds() - r.moved})
+		r.Probes = append(r.Probes, Probe{other, r.stepped})
 	case history.Phase, history.FaultEnd:
-		r.moved = r.now
+		r.stepped = r.now
 	}
 	r.Others = append(r.Others, other)
 }

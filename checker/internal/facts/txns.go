@@ -32,8 +32,12 @@ func (r *reader) stepTxn(e *history.Event) error {
 		}
 		txn.End, txn.EndTime, txn.Told = r.position, r.now, e.Outcome
 		if e.Outcome == history.OK {
-			txn.Commit, r.moved = min(txn.Commit, r.position), r.now
+			txn.Commit = min(txn.Commit, r.position)
 		}
+	}
+	// An importer says with a Seek which positions an abort may have moved.
+	if aborts := e.Type == history.TxnAbort || e.Type == history.TxnEnd && e.Outcome != history.OK; aborts && !r.Imported() {
+		r.reset(e.Client)
 	}
 	return nil
 }

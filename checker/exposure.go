@@ -1,0 +1,171 @@
+package checker
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// The kinds of fault that a pass asks more of than that they landed.
+const (
+	mixFault           = "mix"
+	addPartitionsFault = "add-partitions"
+)
+
+// window holds the positions of a firing's start and end.
+type window struct{ start, end int64 }
+
+// countExposed fills in how many of the workload's records met each firing and each fault. windows
+// holds those of each fault's firings, in order.
+func countExposed(f *facts.Facts, faults []Fault, windows map[int][]window) {
+	if len(windows) == 0 {
+		return
+	}
+	sends, settles := underWay(f)
+	ends := slices.Clone(settles)
+	slices.Sort(ends)
+	before := func(positions []int32, position int64) int {
+		count, _ := slices.BinarySearch(positions, int32(position))
+		return count
+	}
+	for index := range faults {
+		fault, next := &faults[index], 0
+		for i, w := range windows[index] {
+			sent := before(sends, w.end)
+			fault.Firings[i].Exposed = int64(sent - before(ends, w.start))
+			// A record that had settled before this firing meets no later one, so each is looked at once.
+			for ; fault.Firings[i].Landed && next < sent; next++ {
+				if int64(settles[next]) > w.start {
+					fault.Exposed++
+				}
+			}
+		}
+	}
+}
+
+// underWay returns, for each of the workload's records, the positions of its send and of the moment
+// at which it was neither in flight nor waiting to be processed. A record that nobody ever processed
+// waited for nobody. Without groups, it waits for its first poll.
+func underWay(f *facts.Facts) (sends, settles []int32) {
+	last, crashes := make([]int32, f.Records()), firstCrashes(f)
+	for _, g := range f.Groups {
+		for _, row := range g.Firsts {
+			root := f.Root(f.Processes.Record(int(row)))
+			last[root] = max(last[root], int32(f.Processes.Position.At(int(row))))
+		}
+	}
+	for row := f.Polls.Len() - 1; row >= 0 && len(f.Groups) == 0; row-- {
+		last[f.Polls.Record(row)] = int32(f.Polls.Position.At(row))
+	}
+	sends, settles = make([]int32, 0, f.Sent), last[:0]
+	for record := range f.Sent {
+		if f.Workload(record) {
+			sent := int32(f.Sends.Position.At(record))
+			sends = append(sends, sent)
+			settles = append(settles, max(last[record], sent, int32(answered(f, record, crashes))))
+		}
+	}
+	return sends, settles
+}
+
+// firstCrashes returns the position of each client's first Crash.
+func firstCrashes(f *facts.Facts) map[int64]int64 {
+	crashes := map[int64]int64{}
+	for _, e := range slices.Backward(f.Others) {
+		if e.Type == history.Crash {
+			crashes[int64(e.Client)] = e.Position
+		}
+	}
+	return crashes
+}
+
+// answered returns the position at which a send ended, or else its client or the history did.
+func answered(f *facts.Facts, record int, crashes map[int64]int64) int64 {
+	if end := f.EndOf(record); end >= 0 {
+		return f.Ends.Position.At(end)
+	}
+	if crash, crashed := crashes[f.Sends.Client.At(record)]; crashed {
+		return crash
+	}
+	return f.Events
+}
+
+// doubtRepairs names each fault of which a repair failed.
+func doubtRepairs(faults []Fault) (reasons []string) {
+	for _, fault := range faults {
+		if at := slices.IndexFunc(fault.Firings, func(f Firing) bool { return f.RepairFailed != "" }); at >= 0 {
+			firing := fault.Firings[at]
+			reasons = append(reasons, fmt.Sprintf("the repair of the fault %s failed: %s", firing.Kind, firing.RepairFailed))
+		}
+	}
+	return reasons
+}
+
+// doubtFaults says which faults put the workload to no test. Every planned one must; of those that
+// no plan lists, one is enough.
+func (t *trial) doubtFaults(faults []Fault) (reasons []string) {
+	const unmet = "no record of the workload met %s: none was in flight or waiting to be processed; " +
+		"fire it while the load runs, or raise the rate"
+	say := func(format string, args ...any) { reasons = append(reasons, fmt.Sprintf(format, args...)) }
+	planned := faults[:len(t.Header.Faults)]
+	for _, fault := range planned {
+		switch {
+		case fault.LeftOut != "":
+		case fault.Fired == 0:
+			say("the fault %s never fired", fault.Kind)
+		case !fault.Landed && fault.Firings[fault.Fired-1].RepairFailed != "": // which is the better reason
+		case fault.Kind == mixFault:
+			reasons = append(reasons, doubtMix(fault)...)
+		case !fault.Landed:
+			say("the fault %s did not land: %s", fault.Kind, fault.Firings[fault.Fired-1].Proof)
+		case fault.Exposed == 0:
+			say(unmet, "the fault "+fault.Kind)
+		case fault.Kind == addPartitionsFault && !t.usedAddedPartitions():
+			say("no record went to a partition that add-partitions made; add them earlier, or use more keys")
+		}
+	}
+	switch tried := slices.ContainsFunc(faults, func(f Fault) bool { return f.LeftOut == "" }); {
+	case len(planned) > 0 && !tried:
+		say("every planned fault was left out (%s: %s); run it on a cluster that can make them", planned[0].Kind, planned[0].LeftOut)
+	case len(reasons) == 0 && tried && !slices.ContainsFunc(faults, func(f Fault) bool { return f.Exposed > 0 }):
+		say(unmet, "any fault")
+	}
+	return reasons
+}
+
+// doubtMix objects to a mix of which most firings, or most kinds, met no record.
+func doubtMix(mix Fault) []string {
+	met, missed := map[string]bool{}, 0
+	for _, firing := range mix.Firings {
+		hit := firing.Landed && firing.Exposed > 0
+		if met[firing.Kind] = met[firing.Kind] || hit; !hit {
+			missed++
+		}
+	}
+	never := slices.DeleteFunc(slices.Sorted(maps.Keys(met)), func(kind string) bool { return met[kind] })
+	if 2*missed <= mix.Fired && 2*len(never) <= len(met) {
+		return nil
+	}
+	reason := fmt.Sprintf("most of the mix never landed on a record: %d of %d firings missed", missed, mix.Fired)
+	if len(never) > 0 {
+		reason += ", and all of " + strings.Join(never, ", ")
+	}
+	return []string{reason + "; run it for longer, or list the kinds that apply"}
+}
+
+// usedAddedPartitions says whether the workload wrote beyond the partitions that its topic began
+// with. If the header does not say how many those were, it cannot be denied.
+func (t *trial) usedAddedPartitions() bool {
+	first, err := strconv.Atoi(t.Header.Settings["topic"]["partitions"])
+	for index, p := range t.Partitions {
+		if int(p.ID) >= first && slices.ContainsFunc(t.Log.Of(index), func(row int32) bool { return t.Workload(t.Entries.Record(int(row))) }) {
+			return true
+		}
+	}
+	return err != nil
+}

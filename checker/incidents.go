@@ -1,0 +1,140 @@
+package checker
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// incident gathers those of one kind.
+type incident struct{ Incident }
+
+// add counts one, at a time in microseconds. The earliest is told.
+func (i *incident) add(time int64, summary string) {
+	if i.Count++; i.Count == 1 || seconds(time) < i.Time {
+		i.Time, i.Summary = seconds(time), summary
+	}
+}
+
+func listIncidents(all ...incident) []Incident {
+	list := []Incident{}
+	for _, i := range all {
+		if i.Count > 0 {
+			list = append(list, i.Incident)
+		}
+	}
+	return list
+}
+
+// findIncidents lists what went wrong and was mended, other than stalls, which the progress check finds.
+func findIncidents(t *trial, faults []Fault) []Incident {
+	unrepaired, forced := incident{Incident{Kind: "repair-failed"}}, incident{Incident{Kind: "forced-recovery"}}
+	for _, fault := range faults {
+		for _, firing := range fault.Firings {
+			end := int64(firing.End * 1e6)
+			if firing.RepairFailed != "" {
+				unrepaired.add(end, fmt.Sprintf("the repair of %s failed: %s", firing.Kind, firing.RepairFailed))
+			}
+			if firing.Forced != "" {
+				forced.add(end, fmt.Sprintf("the cluster did not recover from %s by itself: %s", firing.Kind, firing.Forced))
+			}
+		}
+	}
+	return listIncidents(t.findDeaths(), t.findLostCommits(), unrepaired, forced)
+}
+
+// findDeaths counts the crashes that give a reason, and those that came while no fault that crashes
+// clients was on. An importer's crashes only mark where a consumer's position is not known.
+func (t *trial) findDeaths() incident {
+	deaths, asked := incident{Incident{Kind: "client-died"}}, map[uint64]bool{}
+	for _, e := range t.Others {
+		switch e.Type {
+		case history.FaultStart:
+			kind := t.Text(e.Key)
+			if kind == "" && e.Value >= 0 && e.Value < int64(len(t.Header.Faults)) {
+				kind = t.Header.Faults[e.Value].Kind
+			}
+			if kind == "crash-consumer" || kind == "crash-producer" {
+				asked[e.Op] = true
+			}
+		case history.FaultEnd:
+			delete(asked, e.Op)
+		case history.Crash:
+			if !t.Imported() && (e.Text != 0 || len(asked) == 0) {
+				deaths.add(e.Time.Microseconds(), fmt.Sprintf("%s died unasked: %s",
+					t.Text(e.Client), cmp.Or(t.Text(e.Text), "no fault was aimed at it")))
+			}
+		}
+	}
+	return deaths
+}
+
+// committed is what a group's committed offset in one partition must be at least.
+type committed struct {
+	// floor is the last acknowledged commit, or a lower one that was invoked since. It is 0 if nothing is known.
+	floor int64
+	// at is when the floor was acknowledged, and latest the last commit that was invoked.
+	at     int64
+	latest *facts.Placed
+	// stale is a read below the floor, which only a later read or a resuming consumer can confirm.
+	stale *facts.Placed
+}
+
+// findLostCommits counts the acknowledged commits that a group went back behind: its next consumer
+// resumed below one, or two reads in a row were below it. One read may be a deposed coordinator's.
+func (t *trial) findLostCommits() incident {
+	lost := incident{Incident{Kind: "lost-commit"}}
+	offsets, open, groups := map[[2]int]*committed{}, map[uint64]*facts.Placed{}, map[history.Name]history.Name{}
+	of := func(group history.Name, partition int) *committed {
+		id := [2]int{int(group), partition}
+		if offsets[id] == nil {
+			offsets[id] = new(committed)
+		}
+		return offsets[id]
+	}
+	lose := func(c *committed, group history.Name, partition int, how string) {
+		lost.add(c.at, fmt.Sprintf("%s committed offset %d of %s, the broker acknowledged it, and then %s",
+			t.Text(group), c.floor, t.place(partition), how))
+		c.floor, c.stale = 0, nil
+	}
+	resumed := make(map[int64]int, t.Resumes.Len())
+	for i := range t.Resumes.Len() {
+		resumed[t.Resumes.At(i).Assigned] = int(t.Resumes.At(i).Row)
+	}
+	for i := range t.Others {
+		switch e := &t.Others[i]; e.Type {
+		case history.Join:
+			groups[e.Client] = e.Group
+		case history.Commit:
+			c := of(e.Group, t.PartitionOf(e))
+			if c.floor, c.latest = min(c.floor, e.Offset), e; e.Txn == 0 { // the transaction decides the others
+				open[e.Op] = e
+			}
+		case history.Committed:
+			if commit := open[e.Op]; commit != nil && e.Outcome == history.OK {
+				if c := of(commit.Group, t.PartitionOf(commit)); c.latest == commit {
+					c.floor, c.at, c.stale = commit.Offset, e.Time.Microseconds(), nil
+				}
+			}
+			delete(open, e.Op)
+		case history.GroupOffset:
+			switch c := of(e.Group, t.PartitionOf(e)); {
+			case max(e.Offset, 0) >= c.floor || e.Began.Microseconds() < c.at:
+				c.stale = nil
+			case c.stale == nil:
+				c.stale = e
+			default:
+				lose(c, e.Group, t.PartitionOf(e), fmt.Sprintf("the committed offset read %d", e.Offset))
+			}
+		case history.Assign:
+			group := cmp.Or(e.Group, groups[e.Client])
+			row, polled := resumed[e.Position]
+			if c := of(group, t.PartitionOf(e)); polled && t.Polls.Offset.At(row) < c.floor {
+				lose(c, group, t.PartitionOf(e), fmt.Sprintf("%s resumed at %d", t.Text(e.Client), t.Polls.Offset.At(row)))
+			}
+		}
+	}
+	return lost
+}

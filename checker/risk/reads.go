@@ -1,0 +1,80 @@
+package risk
+
+import (
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+)
+
+func readsProducers(g scope) bool { return g["input"] == "" }
+
+func deduplicates(g scope) bool { return g.word("deduplicate", "") == "true" }
+
+// commits finds the ways in which a group's offsets get ahead of its work, or stay behind it.
+func (f *finder) commits(g scope) {
+	const crash = "crash-consumer"
+	commit := g.word("commit", map[string]string{"true": "auto"}[g.word("enable.auto.commit", "")])
+	blame, processing := "commit="+commit, g.word("processing", "inline")
+	// kafka-go commits as it hands a record out. librdkafka stores the offset then, and commits it later.
+	first := commit == "before-processing" || commit == "auto" && g.library() == "kafka-go"
+	switch {
+	case first:
+		f.open(anomaly.LostDelivery, crash, "an offset is committed before its record is processed", blame)
+	case commit != "auto":
+	case g.library() == "librdkafka":
+		f.open(anomaly.LostDelivery, crash, "auto-commit covers a record as soon as it is handed out", blame, "client="+g["client"])
+	case processing != "inline":
+		f.open(anomaly.LostDelivery, crash, "auto-commit covers records that workers still hold", blame, "processing="+processing)
+	case g["slow-partition.delay"] != "":
+		f.open(anomaly.LostDelivery, crash, "auto-commit covers records that still wait", blame, "slow-partition.delay="+g["slow-partition.delay"])
+	}
+	if g.word("auto.offset.reset", g.defaults().Reset) == "latest" {
+		const latest = "auto.offset.reset=latest"
+		switch {
+		case f.plans("add-partitions", ""):
+			f.open(anomaly.LostDelivery, "add-partitions", "a consumer skips what a new partition got before it was assigned", latest)
+		case commit == "never" || g["auto.offset.reset"] != "" && (g.library() == "" || g.library() == "built-in"):
+			// A library's group starts with stored offsets.
+			f.open(anomaly.LostDelivery, crash, "a consumer that starts with no committed offset skips what is waiting", latest)
+		}
+	}
+	switch {
+	case commit == "" || first || commit == "transactional" || deduplicates(g):
+	case commit != "in-sink":
+		f.open(anomaly.Redelivery, crash, "a record that was processed and not yet committed is processed again", blame)
+	case g.word("unfenced", "") == "true":
+		f.open(anomaly.Redelivery, "freeze-consumer", "a former owner of a partition can still write to the sink", "unfenced=true")
+	}
+}
+
+// processing finds the ways in which a group reorders or drops what it has polled.
+func (f *finder) processing(g scope) {
+	const outage = "sink-outage"
+	switch processing := g.word("processing", ""); {
+	case g.number("workers", 2) < 2:
+	case processing == "pool":
+		f.open(anomaly.KeyReorder, outage, "any worker may take any record", "processing=pool")
+	case processing == "keyed-pool":
+		f.open(anomaly.TotalReorder, outage, "each worker goes at its own pace", "processing=keyed-pool")
+	}
+	switch g.word("on-failure", "") {
+	case "retry-topic":
+		f.open(anomaly.KeyReorder, outage, "later records of a key overtake one that waits for its retry", "on-failure=retry-topic")
+	case "skip":
+		f.open(anomaly.LostDelivery, "poison", "a record that fails is dropped", "on-failure=skip")
+	}
+}
+
+// isolation finds a group that can read what a transaction has not committed.
+func (f *finder) isolation(g scope) {
+	level := g.word("isolation.level", g.defaults().Isolation)
+	fault, written := "crash-producer", f.producer["transactions.records"] != "" || f.producer["transactional.id"] != ""
+	if !readsProducers(g) {
+		fault, written = "crash-consumer", slices.ContainsFunc(f.groups, func(writer scope) bool {
+			return writer["output"] == g["input"] && writer.word("commit", "") == "transactional"
+		})
+	}
+	if written && level != "read_committed" {
+		f.open(anomaly.AbortedRead, fault, "the consumer gets the records of open and aborted transactions", "isolation.level="+level)
+	}
+}

@@ -1,0 +1,130 @@
+package risk
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// Risk is an anomaly that some settings leave open.
+type Risk struct {
+	Anomaly string `json:"anomaly"`
+	// Settings are those to blame, each as NAME=VALUE.
+	Settings []string `json:"settings"`
+	// Fault is the kind of fault that would show the anomaly.
+	Fault string `json:"fault"`
+	// Why says in one sentence how the settings let it happen.
+	Why string `json:"why"`
+}
+
+// Find returns what a header's settings and planned faults leave open, whatever its claim. An
+// anomaly comes once for each of its causes, and brings along those that it leads to.
+func Find(h history.Header) []Risk {
+	f := &finder{header: h, producer: scope(h.Settings["producer"]), topic: scope(h.Settings["topic"])}
+	for _, name := range slices.Sorted(maps.Keys(h.Settings)) {
+		if name == "consumer" || strings.HasPrefix(name, "consumer ") {
+			f.groups = append(f.groups, h.Settings[name])
+		}
+	}
+	f.durability()
+	f.retries()
+	f.placement()
+	for _, g := range f.groups {
+		f.commits(g)
+		f.processing(g)
+		f.isolation(g)
+	}
+	return f.found
+}
+
+// Split returns the risks of a key that was seen in several partitions, which seen tells of.
+func Split(h history.Header, seen string) []Risk {
+	blamed := []string{}
+	for _, setting := range [][2]string{{"application", "program"}, {"producer", "partitioner"}} {
+		if value := h.Settings[setting[0]][setting[1]]; value != "" && len(blamed) == 0 {
+			blamed = append(blamed, setting[1]+"="+value)
+		}
+	}
+	f := &finder{header: h}
+	f.open(anomaly.KeyReorder, "crash-consumer", seen+", and Kafka keeps no order across partitions", blamed...)
+	return f.found
+}
+
+// scope holds the settings of one role.
+type scope map[string]string
+
+// word returns a setting in lower case, or else usual.
+func (s scope) word(name, usual string) string {
+	return cmp.Or(strings.ToLower(strings.TrimSpace(s[name])), usual)
+}
+
+// number returns a setting, or else usual.
+func (s scope) number(name string, usual int) int {
+	if n, err := strconv.Atoi(s.word(name, "")); err == nil {
+		return n
+	}
+	return usual
+}
+
+// defaults are Kafka's, unless the client keeps its library's.
+func (s scope) defaults() Defaults {
+	if s.word("defaults", "") == "library" {
+		return DefaultsOf(s.word("client", ""))
+	}
+	return DefaultsOf("")
+}
+
+func (s scope) library() string {
+	name, _, _ := strings.Cut(s.word("client", ""), "@")
+	return name
+}
+
+type finder struct {
+	header          history.Header
+	producer, topic scope
+	groups          []scope
+	found           []Risk
+}
+
+// open adds a risk, and those that follow from it.
+func (f *finder) open(kind anomaly.Kind, fault, why string, settings ...string) {
+	for _, kind := range append([]anomaly.Kind{kind}, f.effects(kind)...) {
+		f.found = append(f.found, Risk{kind.String(), settings, fault, why})
+	}
+}
+
+// effects returns the anomalies that one leads to.
+func (f *finder) effects(kind anomaly.Kind) (effects []anomaly.Kind) {
+	some := func(name string, values ...string) bool {
+		return slices.ContainsFunc(f.groups, func(g scope) bool { return slices.Contains(values, g.word(name, "")) })
+	}
+	for _, step := range []struct {
+		cause, effect anomaly.Kind
+		applies       bool
+	}{
+		{anomaly.WriteReorder, anomaly.KeyReorder, len(f.groups)+len(f.header.Groups) > 0},
+		{anomaly.KeyReorder, anomaly.TotalReorder, true},
+		{anomaly.KeyReorder, anomaly.WrongState, some("sink", "status")},
+		{anomaly.DuplicateWrite, anomaly.Redelivery, some("deduplicate", "", "false")},
+		{anomaly.Redelivery, anomaly.WrongState, some("sink", "ledger")},
+		{anomaly.LostDelivery, anomaly.WrongState, some("sink", "ledger", "status")},
+		{anomaly.AbortedRead, anomaly.UncommittedRead, true},
+	} {
+		if step.applies && (step.cause == kind || slices.Contains(effects, step.cause)) {
+			effects = append(effects, step.effect)
+		}
+	}
+	return effects
+}
+
+// plans says whether a fault will be tried, on this target if one is given.
+func (f *finder) plans(kind, target string) bool {
+	return slices.ContainsFunc(f.header.Faults, func(fault history.Fault) bool {
+		return fault.Kind == kind && fault.LeftOut == "" && (target == "" || fault.Target == target)
+	})
+}

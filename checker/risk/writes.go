@@ -1,0 +1,91 @@
+package risk
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+)
+
+const (
+	minISR   = "min.insync.replicas"
+	unclean  = "unclean.leader.election.enable"
+	inFlight = "max.in.flight.requests.per.connection"
+)
+
+func (f *finder) acks() string {
+	if acks := f.producer.word("acks", f.producer.defaults().Acks); acks != "-1" {
+		return acks
+	}
+	return "all"
+}
+
+// durability finds the ways in which brokers' faults can lose an acknowledged write.
+func (f *finder) durability() {
+	broker := scope(f.header.Settings["broker"])
+	flushes := f.topic.number("flush.messages", broker.number("log.flush.interval.messages", 0)) == 1
+	if acks := f.acks(); acks != "all" {
+		f.open(anomaly.LostWrite, "kill", "a write is acknowledged before any follower has it", "acks="+acks)
+	}
+	if f.topic.word(unclean, broker.word(unclean, "false")) == "true" && f.topic.number("replicas", 2) > 1 {
+		f.open(anomaly.LostWrite, "kill", "a replica that lacks acknowledged writes may become the leader", unclean+"=true")
+	}
+	if f.topic.number(minISR, broker.number(minISR, 2)) < 2 && !flushes {
+		f.open(anomaly.LostWrite, "power-loss", "an acknowledged write may be in one broker's memory alone", minISR+"=1")
+	} else if f.plans("power-loss", "all") && !flushes {
+		f.open(anomaly.LostWrite, "power-loss", "all replicas lose power, and none has to flush a write before it is acknowledged",
+			"flush.messages="+f.topic.word("flush.messages", "unset"))
+	}
+}
+
+// retries finds the ways in which a producer repeats or reorders its own writes.
+func (f *finder) retries() {
+	p, d := f.producer, f.producer.defaults()
+	if threads := p.number("threads", 1); threads > 1 {
+		f.open(anomaly.WriteReorder, "delay", "threads race to send records that are already numbered", fmt.Sprint("threads=", threads))
+	}
+	retries, requests := p.number("retries", d.Retries), p.number(inFlight, d.InFlight)
+	idempotent := p.word("enable.idempotence", strconv.FormatBool(d.Idempotent && f.acks() == "all" && requests <= 5)) == "true"
+	if idempotent || retries == 0 || f.acks() == "0" {
+		return
+	}
+	// Exactly-once asks for one effect, and so excuses a copy that every reader drops.
+	if f.header.Claim.Delivery != "exactly-once" || slices.Contains(f.header.Claim.Forbid, anomaly.DuplicateWrite.String()) ||
+		len(f.groups) == 0 || slices.ContainsFunc(f.groups, func(g scope) bool { return readsProducers(g) && !deduplicates(g) }) {
+		f.open(anomaly.DuplicateWrite, "drop-ack", "a batch whose answer was lost is written again",
+			"enable.idempotence=false", fmt.Sprint("retries=", retries))
+	}
+	if requests > 1 {
+		f.open(anomaly.WriteReorder, "inject-error", "a batch that is retried lands behind a later one",
+			"enable.idempotence=false", fmt.Sprint(inFlight, "=", requests))
+	}
+}
+
+// placement finds the ways in which records that are in an order get into different partitions.
+func (f *finder) placement() {
+	const lag = "crash-consumer" // it lets one partition fall behind another
+	p, partitions, grows := f.producer, f.topic.number("partitions", 0), f.plans("add-partitions", "")
+	split := func(fault, why string, settings ...string) {
+		f.open(anomaly.KeySplit, fault, why, settings...)
+		f.open(anomaly.KeyReorder, fault, why, settings...)
+	}
+	if grows && p.word("on-add-partitions", "") == "continue" {
+		split("add-partitions", "a key moves to a new partition while its older records wait in the old one", "on-add-partitions=continue")
+	}
+	if partitions <= 1 && !grows {
+		return
+	}
+	if partitions > 1 {
+		f.open(anomaly.TotalReorder, lag, "Kafka keeps no order across partitions", fmt.Sprint("partitions=", partitions))
+	}
+	partitioner := p.word("partitioner", p.defaults().Partitioner)
+	switch next := p.word("handover.partitioner", partitioner); {
+	case slices.Contains([]string{"round-robin", "sticky", "by-type"}, partitioner):
+		split(lag, "the partitioner spreads one key over several partitions", "partitioner="+partitioner)
+	case p.word("record-key", "") == "none" && partitioner != "by-entity":
+		split(lag, "records without a Kafka key are spread over the partitions", "record-key=none")
+	case next != partitioner:
+		split(lag, "the two partitioners put one key in different partitions", "partitioner="+partitioner, "handover.partitioner="+next)
+	}
+}

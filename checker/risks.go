@@ -1,0 +1,73 @@
+package checker
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/risk"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// Risk is a forbidden anomaly that only luck keeps out of a history.
+type Risk = risk.Risk
+
+// Risks returns the anomalies that a header's claim, which must be valid, forbids and its settings leave open.
+func Risks(h history.Header) []Risk {
+	h.Claim = normalize(h.Claim)
+	return policy(h.Claim).forbidden(risk.Find(h))
+}
+
+// forbidden returns one risk for each anomaly that the claim forbids, in the order of the kinds. It
+// has the fault and the reason of the first cause, and the settings of all.
+func (p policy) forbidden(open []Risk) []Risk {
+	risks := []Risk{}
+	for kind := range anomaly.Count {
+		first := slices.IndexFunc(open, func(r Risk) bool { return r.Anomaly == kind.String() })
+		if first < 0 || !p.forbids(kind, false) {
+			continue
+		}
+		merged := open[first]
+		merged.Settings = []string{}
+		for _, r := range open {
+			for _, setting := range r.Settings {
+				if r.Anomaly == merged.Anomaly && !slices.Contains(merged.Settings, setting) {
+					merged.Settings = append(merged.Settings, setting)
+				}
+			}
+		}
+		risks = append(risks, merged)
+	}
+	return risks
+}
+
+// risks returns what the settings, or a key that was seen split, leave open and the history does not show.
+func (t *trial) risks(result *Result, inquiries []*inquiry) []Risk {
+	h := t.Header
+	h.Claim = history.Claim(t.policy)
+	open := risk.Find(h)
+	explained := slices.ContainsFunc(open, func(r Risk) bool { return r.Anomaly == anomaly.KeySplit.String() })
+	for _, q := range inquiries {
+		if q.split != "" && !explained {
+			open = append(open, risk.Split(h, q.split)...)
+		}
+	}
+	return slices.DeleteFunc(t.policy.forbidden(open), func(r Risk) bool {
+		return slices.ContainsFunc(result.Anomalies, func(a Anomaly) bool { return a.Kind == r.Anomaly && !a.Allowed })
+	})
+}
+
+// doubtRisks says why risks keep a history from passing, and what to do.
+func (t *trial) doubtRisks(risks []Risk) string {
+	var kinds []string
+	for _, r := range risks {
+		kinds = append(kinds, r.Anomaly)
+	}
+	list := strings.Join(kinds, ", ")
+	reason := fmt.Sprintf("these settings leave %s open, whether or not a run hits it; change them, or accept the risk with allow: [%[1]s]", list)
+	if t.Header.Cluster.Kind == "embedded" && kinds[0] == anomaly.LostWrite.String() && !slices.Contains(risks[0].Settings, "acks=0") {
+		reason += "; only real Kafka has the replication that can show a lost write, so use --cluster docker"
+	}
+	return reason
+}
