@@ -38,8 +38,10 @@ func (a *app) hunt() *cobra.Command {
 			}
 			h.Runner = a.runner(false)
 			bag, err := h.Run(c.Context())
-			a.console.Clear()
-			a.code = bag.ExitCode()
+			if a.console.Clear(); bag == nil {
+				return err
+			}
+			a.code, bag.Connection = bag.ExitCode(), connectionFlags(c)
 			return errors.Join(err, h.Runner.Close(), a.answer(bag, bag.Text(h.Dir)))
 		},
 	}
@@ -47,6 +49,17 @@ func (a *app) hunt() *cobra.Command {
 	c.Flags().DurationVar(&h.For, "for", 30*time.Minute, "how long to hunt")
 	c.Flags().BoolVar(&h.First, "first", false, "stop at the first finding")
 	return c
+}
+
+// connectionFlags returns those that were given to reach an external cluster, other than the password.
+func connectionFlags(c *cobra.Command) (flags []string) {
+	const names = "bootstrap client-properties tls tls-ca tls-cert tls-key sasl-mechanism sasl-user"
+	for name := range strings.FieldsSeq(names) {
+		if flag := c.Flags().Lookup(name); flag.Changed {
+			flags = append(flags, "--"+name+"="+flag.Value.String())
+		}
+	}
+	return flags
 }
 
 func (a *app) shrink() *cobra.Command {

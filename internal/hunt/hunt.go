@@ -17,7 +17,7 @@ import (
 )
 
 // Files are the names that a hunt's folder gets.
-const Files = "hunt.json finding-* error current"
+const Files = "hunt.json finding-* problem-* error current"
 
 // maxErrors in a row end a hunt: the harness or the cluster is broken.
 const maxErrors = 3
@@ -34,11 +34,34 @@ type Hunt struct {
 }
 
 // Run hunts until the time is up, which cuts a run short. The time to build a driver does not count.
-func (h *Hunt) Run(outer context.Context) (*Bag, error) {
-	bag := &Bag{Version: 1, Scenario: h.Start.Scenario.Name, Cluster: h.Start.Host.Kind, Seed: h.Start.Seed, Findings: []*Finding{}}
-	if err := h.Start.Scenario.Workload.Prepare(outer, h.Runner.Note); err != nil {
-		return bag, err
+// It returns no Bag if it could not begin.
+func (h *Hunt) Run(ctx context.Context) (*Bag, error) {
+	bag := &Bag{
+		Version: 1, Scenario: h.Start.Scenario.Name, Cluster: h.Start.Host.Kind, Seed: h.Start.Seed,
+		Findings: []*Finding{}, Problems: []*Problem{},
 	}
+	if err := claim(h.Dir); err != nil {
+		return nil, err
+	}
+	err := bag.save(h.Dir)
+	if err == nil {
+		err = h.Start.Scenario.Workload.Prepare(ctx, h.Runner.Note)
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(filepath.Join(h.Dir, totalsFile)))
+	}
+	if err = h.search(ctx, bag); err == nil {
+		bag.Finished = true
+		err = bag.save(h.Dir)
+	}
+	if err != nil {
+		bag.Finished, bag.Error = false, err.Error()
+		_ = bag.save(h.Dir) // if this fails too, the file still says that the hunt has not finished
+	}
+	return bag, err
+}
+
+func (h *Hunt) search(outer context.Context, bag *Bag) error {
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(outer, h.For)
 	defer cancel()
@@ -52,11 +75,11 @@ func (h *Hunt) Run(outer context.Context) (*Bag, error) {
 			err = os.Mkdir(dir, 0o777)
 		}
 		if err != nil {
-			return bag, err
+			return err
 		}
 		result, failure := h.Runner.Run(ctx, job, dir)
 		bag.Seconds = time.Since(began).Round(time.Second).Seconds()
-		if ctx.Err() != nil && len(run.Violations(result)) == 0 {
+		if ctx.Err() != nil && failure != nil && len(run.Violations(result)) == 0 {
 			break
 		}
 		fresh := 0
@@ -72,16 +95,16 @@ func (h *Hunt) Run(outer context.Context) (*Bag, error) {
 			failures = 0
 		}
 		if err := errors.Join(h.file(bag, job.Scenario, result, failure, dir, fresh), bag.save(h.Dir)); err != nil {
-			return bag, err
+			return err
 		}
 		if failures == maxErrors || failures > 0 && bag.Runs == 1 {
-			return bag, failure
+			return failure
 		}
 	}
-	return bag, bag.save(h.Dir)
+	return nil
 }
 
-// file counts a run, and keeps its folder if it is a new finding or the first error.
+// file counts a run, and keeps its folder if it is a new finding, the first error, or has a problem.
 func (h *Hunt) file(bag *Bag, s *scenarios.Scenario, result *checker.Result, failure error, dir string, fresh int) error {
 	var keep, fate string
 	kinds := run.Violations(result)
@@ -103,6 +126,9 @@ func (h *Hunt) file(bag *Bag, s *scenarios.Scenario, result *checker.Result, fai
 		bag.Passed, fate = bag.Passed+1, "pass"
 	default:
 		bag.Inconclusive, fate = bag.Inconclusive+1, "inconclusive: "+result.Reasons[0]
+	}
+	if failure == nil && keep == "" {
+		keep = bag.noteProblem(problemOf(dir, result))
 	}
 	var faults []string
 	for _, f := range s.Faults {
