@@ -46,14 +46,17 @@ bench: build
 	go run ./clusters/internal/bench -ordeal $(ORDEAL)
 
 # One shard of one night. All shards of a night need the same NIGHT, which is also their seed.
+# ATTEMPT gives a shard that is run again a folder of its own.
 NIGHTS ?= ordeal-runs/nights
 NIGHT ?= $(shell date -u +%Y%m%d)
 SHARD ?= 1/1
 NIGHTLY ?= --suite full --cluster docker --kafka 3.9,4.0,4.3,4.4
 nightly: build
-	$(ORDEAL) verify $(NIGHTLY) --seed $(NIGHT) --shard $(SHARD) --out "$(NIGHTS)/$(NIGHT)/shard-$(subst /,-of-,$(SHARD))"
+	$(ORDEAL) verify $(NIGHTLY) --seed $(NIGHT) --shard $(SHARD) \
+		--out "$(NIGHTS)/$(NIGHT)/shard-$(subst /,-of-,$(SHARD))$(if $(ATTEMPT),-attempt-$(ATTEMPT))"
 
-# Merges the night's shards, and compares them with the nights before.
+# Merges the night's shards, and compares them with the nights before. It fails if the night did,
+# with the reports written.
 nightly-report: build
 	@test -d "$(NIGHTS)/$(NIGHT)" || { echo "no shard of night $(NIGHT) is in $(NIGHTS)" >&2; exit 1; }
 	$(ORDEAL) report "$(NIGHTS)"

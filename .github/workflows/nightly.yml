@@ -25,12 +25,12 @@ jobs:
       - run: make nightly
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+          ATTEMPT: ${{ github.run_attempt }}
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: shard-${{ matrix.shard }}
+          name: shard-${{ matrix.shard }}-attempt-${{ github.run_attempt }}
           path: ${{ env.NIGHTS }}/${{ env.NIGHT }}
-          overwrite: true
           retention-days: 3
   report:
     needs: shard
@@ -47,11 +47,14 @@ jobs:
           path: ${{ env.NIGHTS }}/*/*/suite.json
           key: nights-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: nights-
+      # A failure counts for as long as its night is kept, so a retired scenario must age out.
+      - run: mkdir -p "$NIGHTS" && find "$NIGHTS" -name suite.json -mtime +13 -delete
       - uses: actions/download-artifact@v4
         with:
           pattern: shard-*
           merge-multiple: true
           path: ${{ env.NIGHTS }}/${{ env.NIGHT }}
+      # This fails if the night did, so the steps that publish the report run regardless.
       - run: make nightly-report
       - if: always()
         run: cat "$NIGHTS/summary.md" >>"$GITHUB_STEP_SUMMARY"
