@@ -32,7 +32,8 @@ const (
 // A page's name must be a file's name with no folder.
 func WriteRun(dir string, r *checker.Result) error { return writeRun(dir, r, createAll) }
 
-// RewriteRun is WriteRun for a folder that has its reports, which it replaces.
+// RewriteRun is WriteRun for a folder that has its reports, which it replaces. If one of the files
+// is not Ordeal's, it writes none and its error matches [fs.ErrExist].
 func RewriteRun(dir string, r *checker.Result) error { return writeRun(dir, r, replaceAll) }
 
 func writeRun(dir string, r *checker.Result, store func(string, []file) error) error {
@@ -57,8 +58,8 @@ func writeRun(dir string, r *checker.Result, store func(string, []file) error) e
 // If dir already has one of the files, WriteSuite writes none and its error matches [fs.ErrExist].
 func WriteSuite(dir string, s Suite) error { return createAll(dir, suiteFiles(dir, s)) }
 
-// RewriteSuite is WriteSuite for a folder that may have its reports, which it replaces. It keeps a
-// suite.json unless told otherwise, since that is a record and not only a report.
+// RewriteSuite is WriteSuite for a folder that may have its reports, which it replaces as
+// RewriteRun does. It keeps a suite.json unless told otherwise, since that is a record and not only a report.
 func RewriteSuite(dir string, s Suite, record bool) error {
 	files := suiteFiles(dir, s)
 	if !record {
@@ -104,16 +105,23 @@ func createAll(dir string, files []file) error {
 	return nil
 }
 
-// replaceAll swaps each file whole, so that a reader or a crash never meets half of one.
+// replaceAll swaps each file whole, so that a reader or a crash never meets half of one. It swaps
+// none until all are written, so that a full disk leaves the old ones, which agree with each other.
 func replaceAll(dir string, files []file) error {
 	for _, f := range files {
-		draft := filepath.Join(dir, ".draft-"+rand.Text())
-		err := create(draft, f.write)
-		if err == nil {
-			err = os.Rename(draft, filepath.Join(dir, f.name))
+		if err := mayReplace(dir, f.name); err != nil {
+			return err
 		}
-		if err != nil {
-			_ = os.Remove(draft)
+	}
+	draft := filepath.Join(dir, ".draft-"+rand.Text()+"-")
+	for _, f := range files {
+		defer os.Remove(draft + f.name)
+		if err := create(draft+f.name, f.write); err != nil {
+			return fmt.Errorf("write %s: %w", f.name, err)
+		}
+	}
+	for _, f := range files {
+		if err := os.Rename(draft+f.name, filepath.Join(dir, f.name)); err != nil {
 			return fmt.Errorf("write %s: %w", f.name, err)
 		}
 	}

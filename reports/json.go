@@ -3,6 +3,7 @@ package reports
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -24,7 +25,8 @@ func WriteJSON(w io.Writer, r *checker.Result) error {
 // "runs", which counts every entry, "as_expected", "unexpected", "skipped", "errors" and "seconds".
 func WriteSuiteJSON(w io.Writer, s Suite) error {
 	doc := suiteJSON{
-		Version: 1, Started: s.Started, Shard: s.Shard, Shards: s.Shards, Seed: s.Seed, Plan: s.Plan, Merged: s.Merged, Incomplete: s.Incomplete, Runs: []entryJSON{},
+		Version: 1, Started: s.Started, Shard: s.Shard, Shards: s.Shards, Seed: s.Seed, Plan: s.Plan, Target: s.Target,
+		Merged: s.Merged, Incomplete: s.Incomplete, Runs: []entryJSON{}, Totals: &totalsJSON{},
 	}
 	for _, e := range s.Entries {
 		switch outcomeOf(e) {
@@ -34,7 +36,7 @@ func WriteSuiteJSON(w io.Writer, s Suite) error {
 			doc.Totals.Unexpected++
 		case skipped:
 			doc.Totals.Skipped++
-		case errored:
+		case errored, notRun:
 			doc.Totals.Errors++
 			e.Status = Errored
 		}
@@ -52,10 +54,16 @@ func ReadSuiteJSON(data []byte) (Suite, error) {
 	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &doc); err != nil {
 		return Suite{}, err
 	}
+	if doc.Runs == nil || doc.Totals == nil {
+		return Suite{}, errors.New("it lacks the runs and totals of a suite of Ordeal's")
+	}
 	if doc.Version != 1 || doc.Shard < 0 || doc.Shard > doc.Shards || doc.Shards > MaxShards {
 		return Suite{}, fmt.Errorf("it is of version %d and shard %d of %d, which this Ordeal does not read", doc.Version, doc.Shard, doc.Shards)
 	}
-	s := Suite{Started: doc.Started, Shard: doc.Shard, Shards: doc.Shards, Seed: doc.Seed, Plan: doc.Plan, Merged: doc.Merged, Incomplete: doc.Incomplete}
+	s := Suite{
+		Started: doc.Started, Shard: doc.Shard, Shards: doc.Shards, Seed: doc.Seed, Plan: doc.Plan, Target: doc.Target,
+		Merged: doc.Merged, Incomplete: doc.Incomplete,
+	}
 	for _, run := range doc.Runs {
 		s.Entries = append(s.Entries, Entry(run))
 	}
@@ -69,28 +77,34 @@ type suiteJSON struct {
 	Shards     int         `json:"shards,omitempty"`
 	Seed       int64       `json:"seed"`
 	Plan       string      `json:"plan,omitempty"`
+	Target     string      `json:"target,omitempty"`
 	Merged     bool        `json:"merged,omitempty"`
 	Incomplete string      `json:"incomplete,omitempty"`
 	Runs       []entryJSON `json:"runs"`
-	Totals     struct {
-		Runs       int     `json:"runs"`
-		AsExpected int     `json:"as_expected"`
-		Unexpected int     `json:"unexpected"`
-		Skipped    int     `json:"skipped"`
-		Errors     int     `json:"errors"`
-		Seconds    float64 `json:"seconds"`
-	} `json:"totals"`
+	Totals     *totalsJSON `json:"totals"`
+}
+
+type totalsJSON struct {
+	Runs       int     `json:"runs"`
+	AsExpected int     `json:"as_expected"`
+	Unexpected int     `json:"unexpected"`
+	Skipped    int     `json:"skipped"`
+	Errors     int     `json:"errors"`
+	Seconds    float64 `json:"seconds"`
 }
 
 type entryJSON struct {
-	Scenario string          `json:"scenario"`
-	Kafka    string          `json:"kafka"`
-	Dir      string          `json:"dir"`
-	Expected string          `json:"expected"`
-	Status   string          `json:"status"`
-	Detail   string          `json:"detail"`
-	Seconds  float64         `json:"seconds"`
-	Result   *checker.Result `json:"result"`
+	Scenario   string          `json:"scenario"`
+	Kafka      string          `json:"kafka"`
+	Dir        string          `json:"dir"`
+	Expected   string          `json:"expected"`
+	Status     string          `json:"status"`
+	Detail     string          `json:"detail"`
+	Seconds    float64         `json:"seconds"`
+	Result     *checker.Result `json:"result"`
+	Setup      string          `json:"setup,omitempty"`
+	Source     string          `json:"source,omitempty"`
+	Incomplete bool            `json:"incomplete,omitempty"`
 }
 
 // withLists returns a copy of r in which a script can iterate over every list.

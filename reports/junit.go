@@ -65,7 +65,7 @@ func writeJUnit(w io.Writer, v suiteView) error {
 		case skipped:
 			suite.Skipped++
 			c.Skipped = &junitNote{Message: cmp.Or(strings.Join(e.Detail, " "), message)}
-		case errored:
+		case errored, notRun:
 			suite.Errors++
 			c.Error = &junitNote{message, e.Badge.Word, story}
 		case unexpected, inconclusive:
@@ -96,6 +96,8 @@ func junitStory(e entryView) string {
 	s.field("detail", e.Detail...)
 	if e.run != nil {
 		s.run(*e.run)
+		s.field("risk", e.Risks...)
+		s.field("incident", e.Incidents...)
 	}
 	s.field("folder", plain(e.dir))
 	return s.text.String()

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// markdownRows keeps a summary well under the 1 MiB that GitHub takes. Surprises come first.
-const markdownRows = 400
+// These keep a summary well under the 1 MiB that GitHub takes. Surprises come first.
+const markdownRows, markdownBytes = 400, 512 << 10
 
 // literal keeps text from being markup, a link or a mention.
 func literal(text string) string {
@@ -23,6 +23,13 @@ func literal(text string) string {
 	return b.String()
 }
 
+func labelled(label string, lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return label + ": " + literal(strings.Join(lines, "; "))
+}
+
 // writeMarkdown writes a summary for a CI step.
 func writeMarkdown(w io.Writer, v suiteView) error {
 	var b strings.Builder
@@ -35,12 +42,16 @@ func writeMarkdown(w io.Writer, v suiteView) error {
 	}
 	b.WriteString("\n| Outcome | Scenario | Kafka | Expected | What happened |\n|---|---|---|---|---|\n")
 	entries := v.SurprisesFirst()
-	for _, e := range entries[:min(len(entries), markdownRows)] {
-		happened := joined("; ", e.Got, e.Cause(), strings.Join(e.Detail, " "), strings.Join(e.Reasons(), " "))
-		fmt.Fprintf(&b, "| %s %s | %s | %s | %s | %s |\n", e.Badge.Sign, e.Badge.Word, literal(e.Name), literal(e.Kafka), literal(e.Expected), literal(happened))
-	}
-	if more := len(entries) - markdownRows; more > 0 {
-		fmt.Fprintf(&b, "\nindex.html lists %s.\n", counted(more, "more run"))
+	for i, e := range entries {
+		if i == markdownRows || b.Len() > markdownBytes {
+			fmt.Fprintf(&b, "\nindex.html lists %s.\n", counted(len(entries)-i, "more run"))
+			break
+		}
+		// Each part is shortened by itself, so that a long error cannot push a risk out.
+		happened := joined("; ", literal(joined("; ", e.Got, e.Cause(), strings.Join(e.Detail, " "))),
+			labelled("risk", e.Risks), labelled("incident", e.Incidents), literal(strings.Join(e.Reasons(), " ")))
+		fmt.Fprintf(&b, "| %s %s | %s | %s | %s | %s |\n",
+			e.Badge.Sign, e.Badge.Word, literal(e.Name), literal(e.Kafka), literal(e.Expected), happened)
 	}
 	_, err := io.WriteString(w, b.String())
 	return err

@@ -3,13 +3,22 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 )
 
 // nightsShown is how far back the trends and the search for flaky scenarios go.
 const nightsShown = 14
+
+// The states of a scenario across nights. One that goes on as expected has none.
+const (
+	newlyFailing    = "newly failing"
+	stillFailing    = "still failing"
+	flaky           = "flaky"
+	fixed           = "fixed"
+	notRunTonight   = "not run"
+	failedAndNotRun = "not run since it failed"
+)
 
 // nightsView compares a suite with those before it.
 type nightsView struct {
@@ -37,7 +46,9 @@ type trend struct {
 
 // night is how one scenario did in one suite.
 type night struct {
-	good, bad            bool
+	good, bad bool
+	// standing says that it failed on an earlier night, and has had no verdict since.
+	standing             bool
 	throughput, recovery []float64
 }
 
@@ -48,34 +59,46 @@ func viewNights(s Suite) *nightsView {
 	suites := append(slices.Clone(s.Earlier[max(len(s.Earlier)-nightsShown+1, 0):]), s)
 	const day = "2 January 2006"
 	v := &nightsView{Count: len(suites), From: suites[0].Started.Format(day), To: s.Started.Format(day)}
-	byName := map[string][]night{}
+	bySubject, named := map[Subject][]night{}, setupNamer(s)
 	for i, suite := range suites {
 		for _, e := range suite.Entries {
 			// An entry that expects nothing stands for a missing shard, not for a scenario.
-			if name := plain(joined(" @", e.Scenario, e.Kafka)); outcomeOf(e) != skipped && e.Expected != "" {
-				if byName[name] == nil {
-					byName[name] = make([]night, len(suites))
-				}
-				byName[name][i].add(e)
+			planned := i == len(suites)-1 && e.Status != Skipped && e.Expected != ""
+			if e.Source == FromSingleRun || !e.Judged() && !planned {
+				continue
 			}
+			if bySubject[e.Subject()] == nil {
+				bySubject[e.Subject()] = make([]night, len(suites))
+			}
+			bySubject[e.Subject()][i].add(e)
 		}
 	}
-	news := map[string][]string{}
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		row := viewTrends(name, byName[name])
-		v.Rows, news[row.State] = append(v.Rows, row), append(news[row.State], name)
+	for subject, nights := range bySubject {
+		name := named(joined(" @", subject.Scenario, subject.Kafka), subject.Setup)
+		v.Rows = append(v.Rows, viewTrends(name, nights))
 	}
-	states := []badge{{"✗", "newly failing", "bad", ""}, {"~", "flaky", "unsure", ""}, {"✗", "still failing", "bad", ""}, {"✓", "fixed", "good", ""}}
-	for _, b := range states {
+	slices.SortFunc(v.Rows, func(a, b trendRow) int {
+		return cmp.Or(cmp.Compare(min(len(b.State), 1), min(len(a.State), 1)), cmp.Compare(a.Name, b.Name))
+	})
+	news := map[string][]string{}
+	for _, row := range v.Rows {
+		news[row.State] = append(news[row.State], row.Name)
+	}
+	for _, b := range []badge{
+		{"✗", newlyFailing, "bad", ""}, {"~", flaky, "unsure", ""}, {"✗", stillFailing, "bad", ""},
+		{"✗", failedAndNotRun, "bad", ""}, {"✓", fixed, "good", ""}, {"·", notRunTonight, "skip", ""},
+	} {
 		if names := news[b.Word]; names != nil {
 			v.News = append(v.News, newsView{b, strings.Join(names, ", ")})
 		}
 	}
-	slices.SortStableFunc(v.Rows, func(a, b trendRow) int { return cmp.Compare(min(len(b.State), 1), min(len(a.State), 1)) })
 	return v
 }
 
 func (n *night) add(e Entry) {
+	if n.standing = n.standing || e.Source == FromEarlierNight; e.Source != "" || !e.Judged() {
+		return
+	}
 	surprise := outcomeOf(e).surprising()
 	if n.good, n.bad = n.good || !surprise, n.bad || surprise; e.Result == nil {
 		return
@@ -96,8 +119,8 @@ func (n *night) add(e Entry) {
 	}
 }
 
-// viewTrends calls a scenario flaky if it went both ways in its newest night, or has failed in two
-// separate spells.
+// viewTrends passes over the nights with no verdict. It calls a scenario flaky if it went both ways
+// in the newest night, or has failed in two separate spells, unless the last two verdicts are failures.
 func viewTrends(name string, nights []night) trendRow {
 	row := trendRow{Name: name}
 	var failed []bool
@@ -117,18 +140,29 @@ func viewTrends(name string, nights []night) trendRow {
 			recovery = append(recovery, median(n.recovery))
 		}
 	}
-	row.Throughput = viewTrend(throughput, func(v float64) string { return number(int64(v)) + " a second" })
-	row.Recovery = viewTrend(recovery, elapsed)
 	newest, failedBefore := nights[len(nights)-1], len(failed) > 1 && failed[len(failed)-2]
+	if newest.throughput != nil {
+		row.Throughput = viewTrend(throughput, func(v float64) string { return number(int64(v)) + " a second" })
+	}
+	if newest.recovery != nil {
+		row.Recovery = viewTrend(recovery, elapsed)
+	}
+	ran, failedLast := newest.good || newest.bad, len(failed) > 0 && failed[len(failed)-1]
 	switch changes := len(slices.Compact(failed)) - 1; {
-	case newest.good && newest.bad, changes > 2, changes == 2 && newest.bad:
-		row.State = "flaky"
+	case !ran && (failedLast || newest.standing):
+		row.State = failedAndNotRun
+	case !ran:
+		row.State = notRunTonight
+	case newest.good && newest.bad:
+		row.State = flaky
 	case newest.bad && failedBefore:
-		row.State = "still failing"
+		row.State = stillFailing
+	case changes > 2, changes == 2 && newest.bad:
+		row.State = flaky
 	case newest.bad:
-		row.State = "newly failing"
+		row.State = newlyFailing
 	case newest.good && failedBefore:
-		row.State = "fixed"
+		row.State = fixed
 	}
 	return row
 }
@@ -137,9 +171,6 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 
 // viewTrend draws from zero, so that noise does not look like a cliff.
 func viewTrend(values []float64, format func(float64) string) (t trend) {
-	if len(values) == 0 {
-		return t
-	}
 	last := len(values) - 1
 	if t.Text = format(values[last]); last == 0 || slices.Max(values) <= 0 {
 		return t

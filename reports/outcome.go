@@ -9,6 +9,7 @@ type outcome int
 const (
 	unexpected outcome = iota
 	errored
+	notRun
 	inconclusive
 	skipped
 	inconclusiveAsExpected
@@ -31,6 +32,8 @@ func outcomeOf(e Entry) outcome {
 	switch {
 	case e.Status == Skipped:
 		return skipped
+	case e.NotRun():
+		return notRun
 	case e.Status == Unexpected && verdict == checker.Inconclusive:
 		return inconclusive
 	case e.Status == Unexpected:
@@ -56,6 +59,8 @@ func (o outcome) badge() badge {
 		return badge{"◇", "undecided as meant", "meant", "36"}
 	case skipped:
 		return badge{"○", "skipped", "skip", "2"}
+	case notRun:
+		return badge{"·", "not run", "error", "1;35"}
 	case inconclusive:
 		return badge{"?", "inconclusive", "unsure", "1;33"}
 	case unexpected:

@@ -29,12 +29,16 @@ type Suite struct {
 	// Seed is its first, and Plan tells which runs all its shards make together.
 	Seed int64
 	Plan string
+	// Target tells one external cluster from another, without giving its address.
+	Target string
 	// Merged says that it was put together from other suites' folders.
 	Merged bool
 	// Incomplete says what is missing from it, such as a shard. An Entry stands for each such thing.
 	Incomplete string
 	// Earlier are the suites of the nights before, the oldest first. They are not part of suite.json.
 	Earlier []Suite
+	// Unread are the folders of earlier suites whose suite.json is damaged. They are not part of suite.json.
+	Unread []string
 	// Entries are in the order in which they ran.
 	Entries []Entry
 }
@@ -56,6 +60,38 @@ type Entry struct {
 	Detail string
 	// Seconds is how long the run took.
 	Seconds float64
-	// Result is nil after a skip or an error.
+	// Result is nil after a skip, and may be after an error.
 	Result *checker.Result
+	// Setup holds the flags, other than seed and version, that set the run apart from others of its
+	// scenario. Only a merged suite has it.
+	Setup string
+	// Source is empty for a run of the suite itself, and else FromEarlierNight or FromSingleRun.
+	Source string
+	// Incomplete says that something stored is missing or damaged: a shard, or the run's folder.
+	Incomplete bool
+}
+
+// The sources of an [Entry] that a merged suite shows beside its own.
+const (
+	// FromEarlierNight is a failure whose scenario has had no verdict since.
+	FromEarlierNight = "earlier-night"
+	// FromSingleRun is a run that belongs to no suite.
+	FromSingleRun = "single-run"
+)
+
+// Subject is what stays the same from night to night. Only runs of one subject are compared.
+type Subject struct{ Scenario, Kafka, Setup string }
+
+// Subject returns what the run tested.
+func (e Entry) Subject() Subject { return Subject{e.Scenario, e.Kafka, e.Setup} }
+
+// Judged says whether the run was made and held to its expectation. One that was skipped, stopped
+// or ended by an error says nothing about its scenario.
+func (e Entry) Judged() bool {
+	return e.Status == Unexpected || e.Status == AsExpected && e.Result != nil
+}
+
+// NotRun says whether the suite stopped before it began the run.
+func (e Entry) NotRun() bool {
+	return e.Status == Errored && !e.Incomplete && e.Dir == "" && e.Result == nil && e.Seconds == 0
 }

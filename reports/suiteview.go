@@ -2,9 +2,12 @@ package reports
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ordeal-harness/ordeal/checker"
 )
 
 // suiteView is a suite in words. Its strings have been through plain.
@@ -17,6 +20,8 @@ type suiteView struct {
 	Entries []entryView
 	// Nights is nil unless there are earlier suites.
 	Nights *nightsView
+	// Unread names the earlier suites that could not be read, or is empty.
+	Unread string
 }
 
 type tallyView struct {
@@ -34,8 +39,8 @@ type entryView struct {
 	Badge                       badge
 	Name, Kafka, Expected, Time string
 	// Got is the verdict with its forbidden anomalies, or empty.
-	Got    string
-	Detail []string
+	Got                      string
+	Detail, Risks, Incidents []string
 	// Report is the link to the run's page, or empty.
 	Report string
 }
@@ -49,16 +54,49 @@ func viewEntry(e Entry) entryView {
 	if o == skipped {
 		return v
 	}
-	v.Time = elapsed(e.Seconds)
+	if o != notRun {
+		v.Time = elapsed(e.Seconds)
+	}
 	if e.Result != nil {
 		run := viewRun(e.Result)
 		v.run = &run
 		v.Got = joined(": ", plain(e.Result.Verdict), tally(run.Forbidden))
+		for _, r := range e.Result.Risks {
+			v.Risks = append(v.Risks, plain(describeEntryRisk(r)))
+		}
+		for _, i := range e.Result.Incidents {
+			v.Incidents = append(v.Incidents, plain(i.Kind+" ×"+number(i.Count)+": "+i.Summary))
+		}
 		if filepath.IsLocal(e.Dir) {
 			v.Report = href(filepath.Join(e.Dir, reportFile))
 		}
 	}
 	return v
+}
+
+func describeEntryRisk(r checker.Risk) string {
+	text := joined(", with ", r.Anomaly, strings.Join(r.Settings, " and "))
+	if r.Fault != "" {
+		text += "; the fault " + r.Fault + " would show it"
+	}
+	return text
+}
+
+// setupNamer returns a function that puts a run's setup after its name, where there are several.
+func setupNamer(s Suite) func(name, setup string) string {
+	setups := map[string]bool{}
+	for _, night := range append(slices.Clone(s.Earlier), s) {
+		for _, e := range night.Entries {
+			setups[e.Setup] = true
+		}
+	}
+	delete(setups, "")
+	return func(name, setup string) string {
+		if len(setups) > 1 && setup != "" {
+			name += " (" + setup + ")"
+		}
+		return plain(name)
+	}
 }
 
 // Reasons says what kept the run from passing, where Detail does not say so already.
@@ -76,8 +114,10 @@ func viewSuite(s Suite) suiteView {
 		counts  [passed + 1]int
 		seconds float64
 	)
+	named := setupNamer(s)
 	for _, e := range s.Entries {
 		entry := viewEntry(e)
+		entry.Name = named(e.Scenario, e.Setup)
 		v.Entries = append(v.Entries, entry)
 		counts[entry.outcome]++
 		seconds += e.Seconds
@@ -99,7 +139,7 @@ func viewSuite(s Suite) suiteView {
 	}
 
 	tried := len(s.Entries) - counts[skipped]
-	surprises := counts[unexpected] + counts[errored] + counts[inconclusive]
+	surprises := counts[unexpected] + counts[errored] + counts[notRun] + counts[inconclusive]
 	v.Badge, v.Sentence = unexpected.badge(), number(surprises)+" of "+counted(tried, "run")+" did not end as expected"
 	switch {
 	case tried == 0:
@@ -109,10 +149,16 @@ func viewSuite(s Suite) suiteView {
 		if counts[skipped] > 0 {
 			v.Sentence += "; " + number(counts[skipped]) + " skipped"
 		}
-	case counts[unexpected] == 0 && counts[errored] > 0:
+	case counts[unexpected] == 0 && counts[errored]+counts[notRun] > 0:
 		v.Badge = errored.badge()
 	case counts[unexpected] == 0:
 		v.Badge = inconclusive.badge()
+	}
+	if len(s.Unread) > 0 {
+		v.Unread = plain("the suite.json of an earlier night is damaged in " + strings.Join(s.Unread, ", "))
+	}
+	if s.Shards > 1 {
+		v.Sentence = fmt.Sprintf("Shard %d of %d: %s", s.Shard, s.Shards, v.Sentence)
 	}
 	if s.Incomplete != "" {
 		v.Sentence = "Incomplete: " + plain(s.Incomplete) + ". " + v.Sentence

@@ -13,7 +13,8 @@ const (
 )
 
 // WriteEntry writes one line, aligned with those of other entries. A surprise gets more lines,
-// which say what was expected and what happened. It writes escape sequences only if color is true.
+// which say what was expected and what happened, and so does each risk and incident. It writes
+// escape sequences only if color is true.
 func WriteEntry(w io.Writer, e Entry, color bool) error {
 	v, s := viewEntry(e), screen{color: color}
 	note := v.Got
@@ -35,6 +36,8 @@ func WriteEntry(w io.Writer, e Entry, color bool) error {
 		}
 		s.field("folder", plain(v.dir))
 	}
+	s.field("risk", v.Risks...)
+	s.field("incident", v.Incidents...)
 	return s.flush(w)
 }
 
@@ -49,6 +52,10 @@ func WriteTotals(w io.Writer, s Suite, indexPath string, color bool) error {
 	out.line("")
 	out.line(out.paint(v.Badge.ansi, v.Badge.Sign+" "+v.Sentence))
 	out.field("runs", strings.Join(tallies, ", "))
+	for i := 0; v.Nights != nil && i < len(v.Nights.News); i++ {
+		out.field("nights", v.Nights.News[i].Badge.Word+": "+shortened(v.Nights.News[i].Names, 600))
+	}
+	out.field("note", v.Unread)
 	out.field("cluster", v.Clusters...)
 	out.field("time", v.Time)
 	out.field("report", plain(indexPath))

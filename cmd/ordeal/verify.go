@@ -98,10 +98,14 @@ func (a *app) verifyAll(ctx context.Context, names []string, f verifyFlags) erro
 	return errors.Join(err, a.totals(record, dir))
 }
 
+// totals ends with the path of the page in dir, unless dir is empty.
 func (a *app) totals(s reports.Suite, dir string) error {
 	a.console.Clear()
 	if a.answered = true; a.json {
 		return reports.WriteSuiteJSON(a.stdout, s)
 	}
-	return reports.WriteTotals(a.stdout, s, filepath.Join(dir, "index.html"), console.Color(a.stdout))
+	if dir != "" {
+		dir = filepath.Join(dir, "index.html")
+	}
+	return reports.WriteTotals(a.stdout, s, dir, console.Color(a.stdout))
 }

@@ -62,8 +62,9 @@ func TestAPageNamesTheCauseAndTheFix(t *testing.T) {
 
 func TestACoincidenceIsCalledThat(t *testing.T) {
 	dir := filepath.Join(suiteCopy(t), "four")
-	result, err := RewriteRun(dir)
+	r, err := RewriteRun(dir)
 	must(t, err)
+	result := r.Result
 	result.Settings["producer"]["acks"] = "all" // so that nothing explains the loss
 	must(t, reports.RewriteRun(dir, result))
 	page := text(t, dir, "report.html")

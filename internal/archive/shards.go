@@ -4,81 +4,141 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/reports"
 )
 
-// oneNight is the most time between the starts of two shards of one suite.
+// oneNight is the most time between the starts of two shards, or of two suites, of one night.
 const oneNight = 12 * time.Hour
 
-// part is one folder's suite, which may be a shard. Its entries' folders are relative to the root.
-type part struct {
-	reports.Suite
-	dir string
-}
+// shards are the parts of one suite, the oldest first. A shard that was run again is there twice.
+type shards []*part
 
 // gather joins shards into suites, the oldest first. Nothing but their plan says for sure that two
 // shards belong together, so the likeliest are joined first: those with one folder and one seed.
-func gather(parts []*part) (nights []reports.Suite) {
-	slices.SortStableFunc(parts, func(a, b *part) int { return a.Started.Compare(b.Started) })
-	var groups [][]*part
+func gather(parts []*part) (suites []reports.Suite) {
+	parts = slices.SortedStableFunc(slices.Values(parts), func(a, b *part) int { return a.Started.Compare(b.Started) })
+	setSetups(parts)
+	var groups []shards
 	for _, p := range parts {
-		groups = append(groups, []*part{p})
+		groups = append(groups, shards{p})
 	}
-	for _, need := range []struct{ folder, seed bool }{{true, true}, {true, false}, {false, true}, {false, false}} {
-		var joined [][]*part
+	for _, belongs := range []func(earlier, later shards) bool{
+		func(a, b shards) bool { return a.lacks(b) && sameFolder(a[0], b[0]) && a[0].Seed == b[0].Seed },
+		func(a, b shards) bool { return a.repeatedBy(b, groups) },
+		func(a, b shards) bool { return a.lacks(b) && sameFolder(a[0], b[0]) },
+		func(a, b shards) bool { return a.lacks(b) && a[0].Seed == b[0].Seed },
+		shards.lacks,
+		// Without --seed each shard has its own, so only the folder can tell.
+		func(a, b shards) bool { return a.near(b) && ownFolder(a[0], b[0]) && a.mixesSeeds() && !b.whole() },
+	} {
+		var joined []shards
 		for _, g := range groups {
-			at := slices.IndexFunc(joined, func(earlier []*part) bool {
-				a, b := earlier[0], g[0]
-				return a.Shards > 1 && a.Shards == b.Shards && a.Plan == b.Plan && b.Started.Sub(a.Started) < oneNight && !overlap(earlier, g) &&
-					(!need.folder || filepath.Dir(a.dir) == filepath.Dir(b.dir)) && (!need.seed || a.Seed == b.Seed)
+			at := slices.IndexFunc(joined, func(earlier shards) bool {
+				return g[0].Shards > 1 && samePlan(earlier[0], g[0]) && belongs(earlier, g)
 			})
 			if at < 0 {
 				joined = append(joined, g)
 			} else {
-				joined[at] = append(joined[at], g...)
+				joined[at] = slices.Concat(joined[at], g)
 			}
 		}
 		groups = joined
 	}
 	for _, g := range groups {
-		nights = append(nights, merge(g))
+		suites = append(suites, g.merge())
 	}
-	return nights
+	return suites
 }
 
-func overlap(a, b []*part) bool {
-	return slices.ContainsFunc(a, func(p *part) bool { return shard(b, p.Shard) != nil })
+func samePlan(a, b *part) bool   { return a.Plan == b.Plan && a.Shards == b.Shards }
+func sameFolder(a, b *part) bool { return filepath.Dir(a.dir) == filepath.Dir(b.dir) }
+
+// ownFolder says whether two shards share a folder other than the root, which holds every night.
+func ownFolder(a, b *part) bool { return sameFolder(a, b) && filepath.Dir(a.dir) != "." }
+
+func (g shards) near(later shards) bool { return later[0].Started.Sub(g[0].Started) < oneNight }
+
+// lacks says whether later holds only shards that g is still waiting for.
+func (g shards) lacks(later shards) bool {
+	return g.near(later) && !slices.ContainsFunc(later, func(p *part) bool { return len(g.attempts(p.Shard)) > 0 })
 }
 
-func shard(parts []*part, number int) *part {
-	if at := slices.IndexFunc(parts, func(p *part) bool { return max(p.Shard, 1) == number }); at >= 0 {
-		return parts[at]
+// repeatedBy says whether later holds shards of g that were run again, or late. They have g's seed.
+// But so has every night if the seed is always the same, and a night that lacks a shard must not be
+// made whole with the one before. So something else must show that the seed is this night's alone.
+func (g shards) repeatedBy(later shards, all []shards) bool {
+	a, b := g[0], later[0]
+	if a.Seed != b.Seed {
+		return false
 	}
-	return nil
-}
-
-// merge puts the shards' runs in the order of one whole suite, which deals them out in turn.
-func merge(parts []*part) reports.Suite {
-	first := parts[0]
-	s, shards := reports.Suite{Started: first.Started, Seed: first.Seed, Plan: first.Plan, Merged: true}, max(first.Shards, 1)
-	slices.SortFunc(parts, func(a, b *part) int { return a.Shard - b.Shard })
-	for turn := 0; slices.ContainsFunc(parts, func(p *part) bool { return turn < len(p.Entries) }); turn++ {
-		for _, p := range parts {
-			if turn < len(p.Entries) {
-				s.Entries = append(s.Entries, p.Entries[turn])
+	if g.near(later) && (ownFolder(a, b) || sameFolder(a, b) && !later.whole()) {
+		return true
+	}
+	seedsVary, wholeNights := false, 0
+	for _, other := range all {
+		if samePlan(other[0], a) {
+			if seedsVary = seedsVary || other[0].Seed != a.Seed; other[0].Seed == a.Seed && other.whole() {
+				wholeNights++
 			}
 		}
 	}
-	var missing []string
-	for number := 1; number <= shards; number++ {
-		if name := fmt.Sprintf("shard %d of %d", number, shards); shard(parts, number) == nil {
-			missing = append(missing, name+" is missing")
-			s.Entries = append(s.Entries, reports.Entry{Scenario: name, Status: reports.Errored, Detail: "this shard is missing, so its scenarios are not in the report"})
+	return !later.whole() && wholeNights < 2 && (seedsVary || ownFolder(a, b))
+}
+
+func (g shards) mixesSeeds() bool {
+	return slices.ContainsFunc(g, func(p *part) bool { return p.Seed != g[0].Seed })
+}
+
+func (g shards) whole() bool { return len(g.missing()) == 0 }
+
+func (g shards) missing() (numbers []int) {
+	for number := 1; number <= max(g[0].Shards, 1); number++ {
+		if len(g.attempts(number)) == 0 {
+			numbers = append(numbers, number)
 		}
 	}
-	s.Incomplete = strings.Join(missing, ", ")
+	return numbers
+}
+
+func (g shards) attempts(number int) shards {
+	return slices.DeleteFunc(slices.Clone(g), func(p *part) bool { return max(p.Shard, 1) != number })
+}
+
+// merge puts the shards' runs in the order of one whole suite, which deals them out in turn.
+func (g shards) merge() reports.Suite {
+	first := g[0]
+	s := reports.Suite{Started: first.Started, Seed: first.Seed, Plan: first.Plan, Target: first.Target}
+	for turn := 0; slices.ContainsFunc(g, func(p *part) bool { return turn < len(p.Entries) }); turn++ {
+		for number := 1; number <= max(first.Shards, 1); number++ {
+			s.Entries = append(s.Entries, g.attempts(number).runs(turn)...)
+		}
+	}
+	for _, number := range g.missing() {
+		name := fmt.Sprintf("shard %d of %d", number, first.Shards)
+		s.Incomplete = join(", ", s.Incomplete, name+" is missing")
+		s.Entries = append(s.Entries, gap(name, "this shard is missing, so its scenarios are not in the report"))
+	}
+	if first.damaged {
+		s.Incomplete, s.Unread = "a suite's record is damaged", []string{first.dir}
+	}
 	return s
+}
+
+// runs returns what the attempts at one shard made of one of its runs. Every verdict counts, so running
+// a shard again makes up for a run that was stopped, and never for one that failed.
+func (g shards) runs(turn int) (judged []reports.Entry) {
+	var last []reports.Entry
+	for _, p := range g {
+		if turn < len(p.Entries) {
+			if last = p.Entries[turn : turn+1]; last[0].Judged() {
+				judged = append(judged, last...)
+			}
+		}
+	}
+	if judged == nil {
+		return last
+	}
+	return judged
 }

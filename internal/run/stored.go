@@ -15,6 +15,7 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/exit"
 	"github.com/ordeal-harness/ordeal/internal/plain"
 	"github.com/ordeal-harness/ordeal/nemesis"
+	"github.com/ordeal-harness/ordeal/reports"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
@@ -51,8 +52,11 @@ func Open(dir string) (*Stored, error) {
 	if _, err := os.Stat(s.History()); errors.Is(err, fs.ErrNotExist) {
 		return s, nil
 	}
-	s.Result, err = Check(checker.Options{}, s.History())
-	return s, err
+	// A violation that the run proved is still the one to look for, whatever became of its history.
+	if s.Result, err = Rejudge(dir, reports.ReadResult(dir)); s.Result == nil {
+		return s, err
+	}
+	return s, nil
 }
 
 // History is the path of the history.

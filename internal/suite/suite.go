@@ -89,22 +89,33 @@ func (s Suite) turns() (turns []turn, plan string) {
 // are there from the start, with the runs to come as errors, so one that is killed cannot look whole.
 func (s Suite) Run(ctx context.Context, runner *run.Runner, dir string, each func(reports.Entry)) (reports.Suite, error) {
 	turns, plan := s.turns()
-	record := reports.Suite{Started: time.Now().UTC().Truncate(time.Millisecond), Shard: s.Shard, Shards: s.Shards, Seed: s.Seed, Plan: plan}
+	record := reports.Suite{
+		Started: time.Now().UTC().Truncate(time.Millisecond),
+		Shard:   s.Shard, Shards: s.Shards, Seed: s.Seed, Plan: plan,
+	}
+	if remote := s.Hosts[0].Remote; remote != nil {
+		record.Target = fmt.Sprintf("%.4x", sha256.Sum256([]byte(remote.String())))
+	}
 	for _, t := range turns {
 		record.Entries = append(record.Entries, reports.Entry{
 			Scenario: t.scenario.Name, Kafka: t.host.Kafka, Expected: describe(t.scenario.Expect), Status: reports.Errored, Detail: unfinished,
 		})
 	}
-	err := reports.WriteSuite(dir, record)
-	for i := 0; i < len(turns) && err == nil && ctx.Err() == nil; i++ {
+	if err := reports.WriteSuite(dir, record); err != nil {
+		return record, err
+	}
+	writer := startWriter(func(s reports.Suite) error { return reports.RewriteSuite(dir, s, true) })
+	for i := 0; i < len(turns) && ctx.Err() == nil; i++ {
 		began, e := time.Now(), &record.Entries[i]
 		s.runOne(ctx, runner, dir, turns[i], e)
 		if e.Seconds = time.Since(began).Round(time.Millisecond).Seconds(); ctx.Err() == nil {
 			each(*e)
 		}
-		err = reports.RewriteSuite(dir, record, true)
+		if !writer.update(record) {
+			break
+		}
 	}
-	return record, err
+	return record, writer.close()
 }
 
 const unfinished = "the suite stopped before this run had ended"
@@ -128,10 +139,20 @@ func (s Suite) runOne(ctx context.Context, runner *run.Runner, dir string, t tur
 	}
 	switch {
 	case ctx.Err() != nil:
+		HoldFailed(e, t.scenario.Expect.Verdict, unfinished)
 	case err != nil:
-		e.Detail = err.Error()
+		HoldFailed(e, t.scenario.Expect.Verdict, err.Error())
 	default:
 		Hold(e, t.scenario.Expect)
+	}
+}
+
+// HoldFailed is Hold for a run that ended in an error. A violation that it had proved by then
+// outranks that, unless a violation is the verdict that was expected.
+func HoldFailed(e *reports.Entry, expected, why string) {
+	e.Status, e.Detail = reports.Errored, why
+	if e.Result != nil && e.Result.Verdict == checker.Violation && expected != checker.Violation {
+		e.Status, e.Detail = reports.Unexpected, "the verdict is violation\n"+why
 	}
 }
 
@@ -172,17 +193,19 @@ func differs(e scenarios.Expect, r *checker.Result) string {
 }
 
 // ExitCode is 0 if every run did what was expected, and at least one was made. A wrong verdict
-// outranks an error, and an error outranks a run that was inconclusive.
+// outranks an error, and an error outranks a run that was inconclusive, or is missing or damaged.
 func ExitCode(s reports.Suite) int {
 	var ran, wrong, broken, undecided bool
 	for _, e := range s.Entries {
 		switch {
 		case e.Status == reports.Skipped:
+		case !e.Judged() && e.Incomplete:
+			undecided = true
+		case !e.Judged():
+			broken = true
 		case e.Status == reports.AsExpected:
 			ran = true
-		case e.Status != reports.Unexpected:
-			broken = true
-		case e.Result.Verdict == checker.Inconclusive:
+		case e.Result != nil && e.Result.Verdict == checker.Inconclusive:
 			undecided = true
 		default:
 			wrong = true

@@ -1,0 +1,58 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// Rejudge judges the history in dir again, under the claim of the result that was stored for it.
+// That result may be nil.
+//
+// If the history is no longer the one that gave the stored result, damage says how. The result is
+// then the stored one, unless only the history proves a violation. It is nil if there is neither.
+func Rejudge(dir string, stored *checker.Result) (result *checker.Result, damage error) {
+	fresh, err := Check(optionsOf(stored), dir)
+	switch {
+	case err != nil:
+		return stored, err
+	case isCut(dir):
+		damage = errors.New("its history is cut short")
+	case stored == nil:
+	case fresh.Counts.Events != stored.Counts.Events:
+		damage = fmt.Errorf("its history has %d events, and had %d", fresh.Counts.Events, stored.Counts.Events)
+	case stored.Verdict == checker.Violation && fresh.Verdict != checker.Violation:
+		damage = fmt.Errorf("its history proved a violation, and now gives %s", fresh.Verdict)
+	}
+	if damage == nil || stored == nil || fresh.Verdict == checker.Violation && stored.Verdict != checker.Violation {
+		return fresh, damage
+	}
+	return stored, damage
+}
+
+// optionsOf returns the options that gave a result, which `check` may have been told.
+func optionsOf(r *checker.Result) checker.Options {
+	if r == nil {
+		return checker.Options{}
+	}
+	return checker.Options{
+		Delivery: r.Claim.Delivery, Order: r.Claim.Order, Allow: r.Claim.Allow, Forbid: r.Claim.Forbid,
+		Thorough: slices.ContainsFunc(r.Checks, func(c checker.Check) bool { return c.Of > 0 && c.Examined >= c.Of }),
+	}
+}
+
+func isCut(dir string) bool {
+	reader, err := history.Open(dir)
+	if err != nil {
+		return true
+	}
+	defer reader.Close()
+	for err == nil {
+		_, err = reader.Next()
+	}
+	return !errors.Is(err, io.EOF) || reader.Truncated()
+}

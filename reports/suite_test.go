@@ -1,0 +1,39 @@
+package reports
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ordeal-harness/ordeal/checker"
+)
+
+func TestASuiteShowsRisksAndIncidentsEverywhere(t *testing.T) {
+	lucky, mended := undecided(), passing()
+	lucky.Risks = []checker.Risk{
+		{Anomaly: "duplicate-write", Settings: []string{"enable.idempotence=false"}, Fault: "drop-ack"},
+	}
+	mended.Incidents = []checker.Incident{{Kind: "client-died", Count: 2, Summary: "producer p1 exited"}}
+	s := Suite{Entries: []Entry{
+		{Scenario: "lucky", Expected: "pass", Status: Unexpected, Result: lucky},
+		{Scenario: "mended", Expected: "pass", Status: AsExpected, Result: mended},
+	}}
+	dir := t.TempDir()
+	must(t, WriteSuite(dir, s))
+	var lines strings.Builder
+	for _, e := range s.Entries {
+		must(t, WriteEntry(&lines, e, false))
+	}
+	for _, shown := range []string{
+		lines.String(), read(t, dir, "junit.xml"), read(t, dir, "summary.md"), read(t, dir, "index.html"),
+	} {
+		has(t, shown, "duplicate-write", "enable.idempotence=false", "drop-ack", "client-died", "producer p1 exited")
+	}
+}
+
+func TestARunThatNeverBeganIsNotRun(t *testing.T) {
+	dir := t.TempDir()
+	planned := []Entry{{Scenario: "keyed", Expected: "pass", Status: Errored}}
+	must(t, WriteSuite(dir, Suite{Shard: 1, Shards: 2, Entries: planned}))
+	has(t, read(t, dir, "summary.md"), "## ! Ordeal: Shard 1 of 2", "1 not run")
+	has(t, read(t, dir, "junit.xml"), `errors="1"`, `type="not run"`)
+}
