@@ -1,6 +1,7 @@
 package nemesis
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -95,6 +96,24 @@ func TestWhichLinksAreCut(t *testing.T) {
 		f := &firing{Fault: fault.withDefaults(), rng: rand.New(rand.NewPCG(1, 1))}
 		if got := fmt.Sprint(f.harmed([]int32{1}, []int32{1, 2}, []int32{101})); got != strings.TrimSpace(want) {
 			t.Errorf("%+v cuts %s, want %s", fault, got, want)
+		}
+	}
+}
+
+func TestTheLimitOnFirings(t *testing.T) {
+	long := usual
+	long.Duration = 5000 * second
+	faults := slices.Repeat([]Fault{{Kind: "drop-ack", Every: second / 10}}, 2)
+	plan, err := NewPlan(faults, long, embedded, 1)
+	if err := errors.Join(err, Validate(faults, long)); err != nil {
+		t.Fatal(err)
+	}
+	if due := len(plan.Faults[0].Times) + len(plan.Faults[1].Times); due < maxFirings*0.99 || due > maxFirings*1.01 {
+		t.Errorf("a plan at the limit has %d firings", due)
+	}
+	for _, more := range []Fault{{Kind: "kill"}, {Kind: mix}} {
+		if err := Validate(append(faults, more), long); !strings.Contains(fmt.Sprint(err), "the limit is 100000") {
+			t.Errorf("with a %s more: %v", more.Kind, err)
 		}
 	}
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/nearest"
 )
 
+// maxFirings bounds a plan. Each firing takes memory in the plan, the history's names and the result.
+const maxFirings = 100_000
+
 // Setup is the rest of the scenario, as far as faults depend on it.
 type Setup struct {
 	Cluster  clusters.Spec
@@ -26,9 +29,14 @@ type Setup struct {
 // Validate reports the first fault that no cluster could do. The error begins with the key at
 // fault, such as "2.at: ".
 func Validate(faults []Fault, s Setup) error {
+	firings := int64(0)
 	for i, f := range faults {
 		if err := cmp.Or(f.checkKeys(), f.checkTime(s), f.withDefaults().check(s, partitionsBefore(faults, i, s))); err != nil {
 			return fmt.Errorf("%d.%w", i, err)
+		}
+		if firings += f.withDefaults().timesDue(s.Duration); firings > maxFirings {
+			return fmt.Errorf("%d.kind: with this fault, about %d firings fall due in %v, and the limit is %d; "+
+				"raise every, or shorten duration", i, firings, s.Duration, maxFirings)
 		}
 	}
 	return nil
@@ -65,6 +73,14 @@ func (f Fault) usualStart(duration time.Duration) time.Duration {
 		return min(f.Every, duration) / 2
 	}
 	return duration / 3
+}
+
+// timesDue is how often the fault falls due, leaving out the seed's share.
+func (f Fault) timesDue(duration time.Duration) int64 {
+	if f.Every <= 0 {
+		return 1
+	}
+	return int64((duration-f.usualStart(duration)-1)/f.Every) + 1
 }
 
 func (f Fault) checkKeys() error {
