@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os/exec"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,10 +14,15 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/child"
 	"github.com/ordeal-harness/ordeal/internal/owner"
+	"github.com/ordeal-harness/ordeal/internal/shell"
 	"github.com/ordeal-harness/ordeal/internal/wait"
 )
 
-const commandTimeout = 5 * time.Minute
+const (
+	commandTimeout = 5 * time.Minute
+	// endTimeout bounds the wait for a process that cannot be killed, such as one under sudo.
+	endTimeout = time.Minute
+)
 
 var placeholder = regexp.MustCompile(`\{\{[a-zA-Z_-]+\}\}`)
 
@@ -25,6 +30,9 @@ func (f Fault) checkCommand() error {
 	known := []string{"{{broker}}", "{{host}}", "{{port}}", "{{topic}}"}
 	for i, argv := range [][]string{f.Command, f.Repair} {
 		key := []string{"run", "repair"}[i]
+		if key == "repair" && len(argv) == 0 {
+			continue
+		}
 		if len(argv) == 0 || argv[0] == "" {
 			return fmt.Errorf("kind: command needs `%s`, a program and its arguments, such as [docker, %s, \"kafka-{{broker}}\"]", key, []string{"kill", "start"}[i])
 		}
@@ -40,6 +48,14 @@ func (f Fault) checkCommand() error {
 	return nil
 }
 
+// started is a fault's command for one broker.
+type started struct {
+	*child.Tree
+	broker int32
+	// repaired drops the note of the repair that is owed.
+	repaired func()
+}
+
 // command runs the user's own fault for each target. The repair follows whatever else happens,
 // since a command that failed or was interrupted may have done half its work.
 func (f *firing) command(ctx context.Context) (proof clusters.Proof, err error) {
@@ -47,32 +63,83 @@ func (f *firing) command(ctx context.Context) (proof clusters.Proof, err error) 
 	if err != nil {
 		return proof, err
 	}
-	var failures error
-	defer func() {
-		if failures == nil {
-			return
-		}
-		failed := &clusters.RepairError{Err: failures}
-		if err = failed; ctx.Err() != nil { // an interrupted firing is not reported
-			f.Note(f.repairFailed(failed).Error())
-		}
-	}()
+	var commands []started
 	for _, id := range brokers {
-		repair := f.fill(f.Repair, id)
-		forget, _ := owner.Note(fmt.Sprintf("%s%q", owner.Unrepaired, repair)) // it is only a reminder
-		defer func() {
-			if failure := execute(context.WithoutCancel(ctx), repair); failure != nil {
-				failures = errors.Join(failures, failure)
-			}
-			forget()
-		}()
-		if failure := execute(ctx, f.fill(f.Command, id)); failure != nil {
-			return clusters.Proof{Measured: failure.Error()}, nil
+		printed := &child.Log{}
+		c, failure := f.startCommand(id, printed)
+		if failure == nil {
+			commands, failure = append(commands, c), c.await(ctx)
 		}
-		proof = proof.And(clusters.Proof{Landed: true, Measured: fmt.Sprintf("%s exited with status 0 for %s", f.Command[0], f.Cluster.Name(id))})
+		if failure != nil {
+			proof = proof.And(clusters.Proof{Measured: failed(f.Command, failure, printed).Error()})
+			break
+		}
+		measured := fmt.Sprintf("%s exited with status 0 for %s", f.Command[0], f.Cluster.Name(id))
+		proof = proof.And(clusters.Proof{Landed: true, Measured: measured})
 	}
-	wait.For(ctx, f.For)
+	if proof.Landed {
+		wait.For(ctx, f.For)
+	}
+	if err := f.repairCommands(context.WithoutCancel(ctx), commands); err != nil {
+		repair := &clusters.RepairError{Err: err}
+		if ctx.Err() != nil { // nothing else reports an interrupted firing
+			f.Note(f.repairFailed(repair).Error())
+		}
+		return proof, repair
+	}
 	return proof, nil
+}
+
+func (f *firing) startCommand(broker int32, printed *child.Log) (c started, err error) {
+	c = started{broker: broker, repaired: func() {}}
+	if len(f.Repair) > 0 {
+		dir, _ := os.Getwd() // one that has been removed holds no program
+		if c.repaired, err = owner.OweRepair(shell.In(dir, f.fill(f.Repair, broker))); err != nil {
+			f.Note("if this run is killed, the next cannot name the repair that it owes: " + err.Error())
+		}
+	}
+	if c.Tree, err = child.StartTree(f.fill(f.Command, broker), printed); err != nil {
+		c.repaired()
+	}
+	return c, err
+}
+
+// await waits for the program. One that fails is ended at once, which completes what it printed.
+func (c started) await(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	err := c.Wait(ctx)
+	if err != nil {
+		c.End(endTimeout)
+	}
+	return err
+}
+
+// repairCommands ends all that the commands started before any repair begins, since a process that
+// lived on could break the cluster again.
+func (f *firing) repairCommands(ctx context.Context, commands []started) (err error) {
+	for _, c := range commands {
+		if !c.End(endTimeout) {
+			err = errors.Join(err, fmt.Errorf("a process that %s started could not be ended", f.Command[0]))
+		}
+	}
+	if len(f.Repair) == 0 {
+		return err
+	}
+	for _, c := range slices.Backward(commands) {
+		bounded, cancel := context.WithTimeout(ctx, commandTimeout)
+		printed := &child.Log{}
+		if failure := child.Run(bounded, f.fill(f.Repair, c.broker), printed); failure != nil {
+			err = errors.Join(err, failed(f.Repair, failure, printed))
+		}
+		cancel()
+		c.repaired()
+	}
+	return err
+}
+
+func failed(argv []string, err error, printed *child.Log) error {
+	return fmt.Errorf("%s failed (%w). %s", argv[0], err, printed.Tail())
 }
 
 func (f *firing) fill(argv []string, broker int32) []string {
@@ -83,16 +150,4 @@ func (f *firing) fill(argv []string, broker int32) []string {
 		filled[i] = values.Replace(word)
 	}
 	return filled
-}
-
-// execute leaves alone what the command starts in the background, such as a broker.
-func execute(ctx context.Context, argv []string) error {
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
-	defer cancel()
-	command, printed := exec.CommandContext(ctx, argv[0], argv[1:]...), &child.Log{}
-	command.Env, command.Stdout, command.Stderr, command.WaitDelay = child.Environ(), printed, printed, time.Second
-	if err := command.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return fmt.Errorf("%s failed (%w). %s", argv[0], err, printed.Tail())
-	}
-	return nil
 }

@@ -25,6 +25,6 @@ type Fault struct {
 	Error     string        `yaml:"error" json:"error,omitempty" doc:"inject-error: Kafka's name of the error, such as NOT_ENOUGH_REPLICAS."`
 	Count     int           `yaml:"count" json:"count,omitempty" min:"1" doc:"drop-ack, late-request, inject-error: how many requests each firing hits."`
 	Command   []string      `yaml:"run" json:"run,omitempty" doc:"command: the program and its arguments, run with no shell. {{broker}}, {{host}}, {{port}} and {{topic}} are filled in."`
-	Repair    []string      `yaml:"repair" json:"repair,omitempty" doc:"command: the program that undoes it."`
+	Repair    []string      `yaml:"repair" json:"repair,omitempty" doc:"command: the program that undoes it, if there is something to undo."`
 	Kinds     []string      `yaml:"kinds" json:"kinds,omitempty" doc:"mix: the kinds to draw from. The default is all that the set-up should survive."`
 }

@@ -61,7 +61,12 @@ func (a *app) doctor() *cobra.Command {
 			if a.code != exit.Pass {
 				lines = append(lines, "The embedded cluster needs none of this: --cluster embedded.")
 			}
-			return a.answer(map[string]any{"ok": a.code == exit.Pass, "findings": findings}, strings.Join(lines, "\n"))
+			owed := owner.OwedRepairs(false)
+			for _, repair := range owed {
+				lines = append(lines, "! repair  "+owner.Reminder(repair))
+			}
+			answer := map[string]any{"ok": a.code == exit.Pass, "findings": findings, "owed_repairs": owed}
+			return a.answer(answer, strings.Join(lines, "\n"))
 		},
 	}
 	c.Flags().StringVar(&host.Kafka, "kafka", clusters.DefaultKafka, "the version of Kafka to look for")
@@ -74,14 +79,10 @@ func (a *app) clean() *cobra.Command {
 	c := &cobra.Command{
 		Use: "clean", Short: "Remove the containers, networks and volumes that dead runs left", Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
-			external := owner.Sweep(func(note string) bool {
-				repair, isFault := strings.CutPrefix(note, owner.Unrepaired)
-				if isFault {
-					a.console.Note("a dead run did not repair one of your fault commands; its repair is " + repair)
-				}
-				return isFault
-			})
-			if external > 0 {
+			for _, repair := range owner.OwedRepairs(true) {
+				a.console.Note("this is the last reminder of a repair that a dead run did not make:\n  " + repair)
+			}
+			if external := owner.Sweep(nil); external > 0 {
 				a.console.Note(fmt.Sprintf("dead runs left %d topics on external clusters; the next run on each cluster removes them", external))
 			}
 			done, err := clusters.Clean(c.Context(), all, cache)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -65,6 +66,8 @@ func Start(ctx context.Context, argv, env []string, stdin io.Reader, stdout, std
 	}()
 	return p, nil
 }
+
+func (p *Process) signal(s syscall.Signal) error { return signalGroup(p.guard.Process.Pid, s) }
 
 // Kill sends SIGKILL.
 func (p *Process) Kill() { p.kill() }

@@ -12,4 +12,6 @@ const kill, stop, resume = syscall.SIGKILL, syscall.SIGKILL, syscall.SIGKILL
 
 func inGroup(int) *syscall.SysProcAttr { return nil }
 
-func (*Process) signal(syscall.Signal) error { return errors.ErrUnsupported }
+func inSession() *syscall.SysProcAttr { return nil }
+
+func signalGroup(int, syscall.Signal) error { return errors.ErrUnsupported }

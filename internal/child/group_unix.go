@@ -15,4 +15,7 @@ func inGroup(leader int) *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pgid: leader}
 }
 
-func (p *Process) signal(s syscall.Signal) error { return syscall.Kill(-p.guard.Process.Pid, s) }
+// inSession puts a process in a new session and group, which no terminal signals.
+func inSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+func signalGroup(leader int, s syscall.Signal) error { return syscall.Kill(-leader, s) }

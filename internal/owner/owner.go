@@ -23,18 +23,31 @@ func Self() Process {
 	return Process{Host: name + " " + namespace, PID: strconv.Itoa(os.Getpid()), Started: started}
 }
 
+// stat returns a process's state and the fields that follow it, or nil where /proc is missing.
+func stat(pid int) []string {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	// The name before the last parenthesis may hold spaces.
+	fields := strings.Fields(string(text[strings.LastIndexByte(string(text), ')')+1:]))
+	if len(fields) < 20 {
+		return nil
+	}
+	return fields
+}
+
 // processStart returns "" where /proc is missing.
 func processStart(pid int) (started string, zombie bool) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	if err != nil {
-		return "", false
+	if fields := stat(pid); fields != nil {
+		return fields[19], fields[0] == "Z"
 	}
-	// The name before the last parenthesis may hold spaces. The start time is field 22.
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	if len(fields) < 20 {
-		return "", false
+	return "", false
+}
+
+// Parent returns the id of a process's parent, or 0 if that is not known.
+func Parent(pid int) (parent int) {
+	if fields := stat(pid); fields != nil {
+		parent, _ = strconv.Atoi(fields[1])
 	}
-	return fields[19], fields[0] == "Z"
+	return parent
 }
 
 // Gone says whether the process has certainly ended.

@@ -13,9 +13,6 @@ const (
 	noteFile = "note"
 )
 
-// Unrepaired begins the note of a fault command that is in force. Its repair follows.
-const Unrepaired = "unrepaired "
-
 // Cache returns the folder for what a run can reuse.
 func Cache() (string, error) {
 	dir, err := os.UserCacheDir()

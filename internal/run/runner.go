@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/checker"
@@ -33,6 +34,8 @@ type Runner struct {
 	cluster *clusters.Cluster
 	// topics are those that the last run left on it.
 	topics []string
+	// swept clears up after dead runs, before the first job.
+	swept sync.Once
 }
 
 // Close removes the cluster, if there is one.
@@ -49,7 +52,11 @@ func (r *Runner) Run(ctx context.Context, job *Job, dir string) (*checker.Result
 	if err := job.save(dir); err != nil {
 		return nil, fmt.Errorf("save the plan: %w", err)
 	}
-	owner.Sweep(nil)
+	r.swept.Do(func() {
+		for _, repair := range owner.OwedRepairs(false) {
+			r.Note(owner.Reminder(repair))
+		}
+	})
 	if err := job.Scenario.Workload.Prepare(ctx, r.Note); err != nil {
 		return nil, err
 	}

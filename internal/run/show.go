@@ -23,8 +23,10 @@ func Commands(s *scenarios.Scenario) (lines []string) {
 		lines = append(lines, line)
 	}
 	for _, f := range s.Faults {
-		if f.Command != nil || f.Repair != nil {
+		if len(f.Repair) > 0 {
 			lines = append(lines, fmt.Sprintf("a fault: %q, and its repair: %q", f.Command, f.Repair))
+		} else if f.Command != nil {
+			lines = append(lines, fmt.Sprintf("a fault: %q, with no repair", f.Command))
 		}
 	}
 	return lines

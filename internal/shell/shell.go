@@ -26,6 +26,11 @@ func Ordeal(workdir, command, path string, flags ...string) string {
 	return strings.TrimSuffix(cd+"ordeal "+command+" "+target+" "+shellescape.QuoteCommand(flags), " ")
 }
 
+// In returns a line that runs a program in a directory.
+func In(dir string, argv []string) string {
+	return "cd " + shellescape.Quote(dir) + " && " + shellescape.QuoteCommand(argv)
+}
+
 func notAFlag(path string) string {
 	if strings.HasPrefix(path, "-") {
 		return "./" + path
