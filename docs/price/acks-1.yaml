@@ -1,3 +1,3 @@
-claim: {delivery: at-least-once, order: key}
+claim: {delivery: at-least-once, order: key, allow: [lost-write]}
 duration: 2s
 producers: {rate: unlimited, config: {acks: 1, max.in.flight.requests.per.connection: 1}}
