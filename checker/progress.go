@@ -47,8 +47,9 @@ func (q *inquiry) progress() {
 	}
 	cleared, blamed := incident{Incident{Kind: "stall"}}, map[int64]bool{}
 	q.follow(q.producers(), &cleared, blamed)
+	blockers := sync.OnceValue(q.findBlockers)
 	for _, g := range q.Groups {
-		q.follow(q.consumers(g), &cleared, blamed)
+		q.follow(q.consumers(g, blockers), &cleared, blamed)
 	}
 	q.incidents = listIncidents(cleared)
 }
@@ -127,7 +128,25 @@ func (t *trial) producers() *worker {
 	}
 }
 
-func (t *trial) consumers(g *facts.Group) *worker {
+// findBlockers returns, for each row of Ends, the last to end of the transactions that had written to
+// its partition by then, or 0. A read_committed consumer rightly gets nothing from behind an open
+// transaction. One that never ends is no excuse.
+func (t *trial) findBlockers() []int32 {
+	blockers, last := make([]int32, t.Ends.Outcome.Len()), make([]int32, len(t.Partitions))
+	for end := 0; len(t.Txns) > 1 && end < len(blockers); end++ {
+		partition, txn := t.Ends.Partition.Int(end), t.Sends.Txn.Int(t.Ends.Record.Int(end))
+		if partition < 0 {
+			continue
+		}
+		if ends := t.Txns[txn].End; ends != facts.Never && ends > t.Txns[last[partition]].End {
+			last[partition] = int32(txn)
+		}
+		blockers[end] = last[partition]
+	}
+	return blockers
+}
+
+func (t *trial) consumers(g *facts.Group, blockers func() []int32) *worker {
 	p := &t.Processes
 	done := sync.OnceValue(func() []int32 {
 		positions := make([]int32, t.Records())
@@ -150,9 +169,9 @@ func (t *trial) consumers(g *facts.Group) *worker {
 			if from = t.Acked(record); from == facts.Never || !slices.Contains(g.Topics, t.text(t.Sends.Topic.At(record))) {
 				return 0, 0, 0
 			}
-			if since = t.Ends.Time.At(t.EndOf(record)); t.TxnOf(record) != nil {
-				since = max(since, t.TxnOf(record).EndTime)
-			}
+			end := t.EndOf(record)
+			blocker := &t.Txns[blockers()[end]]
+			since, from = max(t.Ends.Time.At(end), blocker.EndTime), max(from, blocker.End)
 			switch entry := t.Log.First(record); {
 			case g.Done.Has(root):
 				return since, from, int64(done()[root])

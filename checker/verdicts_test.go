@@ -182,3 +182,13 @@ func TestExposureCountsTheWorkloadsRecordsUnderWay(t *testing.T) {
 		t.Errorf("the harness's record was counted: %+v", c)
 	}
 }
+
+// Version 1 recorded no exposure, risks or drains, so those must follow from its events.
+func TestRunsOfTheFirstFormatKeepTheirVerdicts(t *testing.T) {
+	for name, want := range map[string]string{"add-partitions-drained": Pass, "commit-after": Pass, "retry-duplicate": Violation} {
+		result := judgeFiles(t, Options{}, "testdata/v1/"+name+".ordeal")
+		if result.Verdict != want || result.Faults[0].Exposed == 0 || len(result.Incidents) > 0 {
+			t.Errorf("%s: %s, with %+v and %+v", name, told(result), result.Faults, result.Incidents)
+		}
+	}
+}

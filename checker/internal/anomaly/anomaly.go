@@ -51,7 +51,7 @@ var kinds = [Count]struct{ name, meaning string }{
 	TornTransaction: {"torn-transaction", "Only part of a transaction took effect."},
 	ReadCycle:       {"read-cycle", "Transactions read each other's writes."},
 	NotLinearizable: {"not-linearizable", "Appends, end offsets or committed offsets fit no single order in real time."},
-	Stall:           {"stall", "Work was pending and nothing moved for 60 s, while a fresh client could write and read."},
+	Stall:           {"stall", "Work was pending and nothing new got done for 60 s, while a fresh client could write and read."},
 }
 
 // String returns the kind's name in claims and results.
