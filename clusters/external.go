@@ -16,6 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sasl"
 
+	"github.com/ordeal-harness/ordeal/clusters/internal/peer"
 	"github.com/ordeal-harness/ordeal/clusters/internal/secure"
 	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
 	"github.com/ordeal-harness/ordeal/internal/owner"
@@ -36,6 +37,17 @@ type Remote struct {
 
 // String gives the addresses, and never a credential.
 func (r *Remote) String() string { return strings.Join(r.Bootstrap, ",") }
+
+// unsafe says why the cluster must not be used where the proxies cannot be closed to other users, for
+// the reason given, or returns "". One that takes no credentials is as open to those users without Ordeal.
+func (r *Remote) unsafe(ungated error) string {
+	certified := r.TLS != nil && (len(r.TLS.Certificates) > 0 || r.TLS.GetClientCertificate != nil)
+	if ungated == nil || r.SASL == nil && !certified {
+		return ""
+	}
+	return fmt.Sprintf("any user of this machine could reach the cluster with your credentials, through Ordeal's "+
+		"loopback ports (%v); run Ordeal on Linux, in a container if need be", ungated)
+}
 
 // external is the side of a Cluster that Ordeal did not start.
 type external struct {
@@ -101,13 +113,17 @@ func greet(ctx context.Context, r *Remote) (*external, error) {
 }
 
 func startExternal(ctx context.Context, h Host, o Options) (*Cluster, error) {
+	ungated := peer.Check()
+	if why := h.Remote.unsafe(ungated); why != "" {
+		return nil, errors.New(why)
+	}
 	e, err := greet(ctx, h.Remote)
 	if err != nil {
 		return nil, err
 	}
 	c := newCluster(h, Spec{Brokers: len(e.addresses)}, o)
 	c.external = e
-	return c.open(c.aimProxies, func() error {
+	return c.open(func() error { return c.aimProxies(ungated == nil) }, func() error {
 		c.admin.Only = e.topics
 		if err := c.await(ctx, greetTimeout, c.replicated); err != nil {
 			return fmt.Errorf("the brokers advertise %v, and %w", e.addresses, err)
@@ -123,9 +139,12 @@ func startExternal(ctx context.Context, h Host, o Options) (*Cluster, error) {
 	})
 }
 
-// aimProxies points each proxy at its external broker.
-func (c *Cluster) aimProxies() error {
+// aimProxies points each proxy at its external broker. If gated, they serve only the run's own clients.
+func (c *Cluster) aimProxies(gated bool) error {
 	remote := &wire.Remote{Dial: c.external.dialer.Dial, Ports: map[int32]int32{}}
+	if gated {
+		remote.Admits = (&peer.Gate{Note: c.options.Note}).Admits
+	}
 	for id, proxy := range c.proxies {
 		remote.Ports[id] = int32(proxy.Addr().(*net.TCPAddr).Port)
 	}

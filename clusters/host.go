@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/embedded"
+	"github.com/ordeal-harness/ordeal/clusters/internal/peer"
 	"github.com/ordeal-harness/ordeal/internal/engine"
 )
 
@@ -75,6 +76,9 @@ func (h Host) Cannot(s Spec) string {
 		if !embedded.Honours(name) {
 			return fmt.Sprintf("the broker setting %s needs real Kafka in Docker", name)
 		}
+	}
+	if h.Kind == External {
+		return h.Remote.unsafe(peer.Check())
 	}
 	return ""
 }

@@ -36,6 +36,29 @@ func NewRun() (id string, labels map[string]string) {
 	return id, map[string]string{RunLabel: id, hostLabel: self.Host, pidLabel: self.PID, startedLabel: self.Started}
 }
 
+// OwnContainers returns the running containers that this process made, each with the id of its first
+// process. With no daemon there are none.
+func OwnContainers(ctx context.Context) map[string]int {
+	e, err := Connect(ctx)
+	if err != nil {
+		return nil
+	}
+	defer e.Close()
+	self, ours := owner.Self(), filters.NewArgs()
+	for label, value := range map[string]string{hostLabel: self.Host, pidLabel: self.PID, startedLabel: self.Started} {
+		ours.Add("label", label+"="+value)
+	}
+	// A container's program runs a moment before the list says so. An inspection waits for that moment.
+	listed, _ := e.ContainerList(ctx, container.ListOptions{All: true, Filters: ours})
+	pids := map[string]int{}
+	for _, c := range listed {
+		if found, err := e.ContainerInspect(ctx, c.ID); err == nil && found.State.Running {
+			pids[c.ID] = found.State.Pid
+		}
+	}
+	return pids
+}
+
 // Unowned returns one label, and blanks for those of NewRun.
 func Unowned(name, value string) map[string]string {
 	return map[string]string{name: value, RunLabel: "", hostLabel: "", pidLabel: "", startedLabel: ""}

@@ -106,11 +106,24 @@ func (p *Proxy) forget(s *session) {
 	delete(p.sessions, s)
 }
 
+// admit turns away a client that comes before the upstream is set, since that may bring a check with it.
+func (p *Proxy) admit(s *session) bool {
+	p.mu.RLock()
+	ready := p.upstream != ""
+	s.remote = p.remote
+	p.mu.RUnlock()
+	return ready && (s.remote == nil || s.remote.Admits == nil || s.remote.Admits(s.ctx, s.client))
+}
+
 func (p *Proxy) serve(client net.Conn) {
 	s := newSession(p, client)
 	defer s.cancel()
+	if !p.admit(s) { // before any rule, so that a stranger uses up no fault
+		s.reset()
+		return
+	}
 	p.mu.Lock()
-	p.sessions[s], s.remote = struct{}{}, p.remote
+	p.sessions[s] = struct{}{}
 	p.mu.Unlock()
 	defer p.forget(s)
 	if p.take(Cut, AnyRequest, nil) != nil {

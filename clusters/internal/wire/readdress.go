@@ -16,6 +16,8 @@ type Remote struct {
 	Dial func(ctx context.Context, addr string) (net.Conn, error)
 	// Ports holds the port of each broker's proxy.
 	Ports map[int32]int32
+	// Admits, if set, says whether a client may be served.
+	Admits func(ctx context.Context, client net.Conn) bool
 }
 
 // readdress returns a response in which every broker has its proxy's address. It returns nil for
