@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
+
+	"github.com/ordeal-harness/ordeal/internal/memory"
 )
 
 // Reader gives the events of one history, of any format, in order. It decodes ahead on a
@@ -13,6 +16,9 @@ type Reader struct {
 	header Header
 	inputs inputs
 	decode decoder
+	// budget is for all that is kept of the history, and for what is reserved.
+	budget   memory.Budget
+	reserved atomic.Int64
 
 	full, free chan *batch
 	stop       chan struct{}
@@ -57,8 +63,9 @@ func (r *Reader) start() {
 	for range batchesAhead - 1 {
 		r.free <- newBatch()
 	}
+	r.budget = memory.Half()
 	out := &stream{
-		full: r.full, free: r.free, stop: r.stop, admit: r.inputs.admit,
+		full: r.full, free: r.free, stop: r.stop, admit: r.admit,
 		batch: newBatch(), names: map[string]Name{"": 0},
 	}
 	go func() {
@@ -72,6 +79,18 @@ func (r *Reader) start() {
 		}
 		r.outcome = r.inputs.blame(err)
 	}()
+}
+
+// Reserve says how much memory the caller will need for the events so far, beyond what it holds.
+func (r *Reader) Reserve(bytes int64) { r.reserved.Store(bytes) }
+
+// admit refuses a history that has too many events for its compressed size, or of which so much is
+// held, by the decoder and the caller together, that no room would be left to work on it.
+func (r *Reader) admit(events int64) error {
+	if err := r.budget.Check(r.reserved.Load()); err != nil {
+		return fmt.Errorf("after %d events the history is too large: %w; give it more, or record a shorter run", events, err)
+	}
+	return r.inputs.admit(events)
 }
 
 // Text returns the string that a Name of any event so far stands for. Two Names of one history

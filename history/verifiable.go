@@ -22,7 +22,7 @@ const verifiableEvent = `"name"\s*:\s*"(startup_complete|shutdown_complete|tool_
 
 func openVerifiable(all inputs) (Header, decoder) {
 	return importedHeader(OriginVerifiable), func(out *stream) error {
-		v := &verifiable{out: out, all: all, records: map[verifiableValue]*Event{}, killed: map[verifiableValue]Name{}}
+		v := &verifiable{out: out, records: map[verifiableValue]*Event{}, killed: map[verifiableValue]Name{}}
 		for _, in := range all {
 			if err := v.readFile(in); err != nil {
 				if len(all) > 1 {
@@ -38,7 +38,6 @@ func openVerifiable(all inputs) (Header, decoder) {
 // verifiable gathers the files whole, since every Send stands before all other events.
 type verifiable struct {
 	out *stream
-	all inputs
 	// records holds each value's Send. One that was only polled has no Client.
 	records map[verifiableValue]*Event
 	sends   []*Event
@@ -120,7 +119,10 @@ func (v *verifiable) readFile(in *source) error {
 		if err == nil {
 			err = v.take(file, &line)
 		}
-		if err = cmp.Or(err, v.all.admit(int64(len(v.events)))); err != nil {
+		if err == nil && lines.Number%blockEvents == 0 {
+			err = v.out.admit(int64(len(v.events)))
+		}
+		if err != nil {
 			return fmt.Errorf("line %d: %s", lines.Number, strings.TrimPrefix(err.Error(), "json: "))
 		}
 	}

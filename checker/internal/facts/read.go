@@ -22,6 +22,9 @@ type reader struct {
 	// stepped is the last time at which the run took a step, or a fault was repaired.
 	stepped int64
 
+	// firings and changes count those, the latter of a partition's leader or owner.
+	firings, changes int64
+
 	// lastPlace and lastPartition remember the last look-up.
 	lastPlace     uint64
 	lastPartition int
@@ -70,6 +73,7 @@ func Read(from *history.Reader) (*Facts, error) {
 			}
 			r.position++
 		}
+		from.Reserve(r.reserve())
 	}
 	r.Events, r.End, r.Truncated = r.position, r.now, from.Truncated()
 	r.endStretches()
@@ -79,6 +83,12 @@ func Read(from *history.Reader) (*Facts, error) {
 	r.buildLog()
 	r.settleTxns()
 	return r.Facts, r.gatherGroups()
+}
+
+// reserve estimates the bytes that checks and reports will take for what is small when it is read:
+// tables with a row for each name, each group's sets of records, and a page's firings and changes.
+func (r *reader) reserve() int64 {
+	return 128*int64(r.Names) + int64(len(r.Header.Groups))*int64(r.Records())/2 + 4096*r.firings + 1024*r.changes
 }
 
 func (r *reader) add(e *history.Event) error {
@@ -253,6 +263,11 @@ func (r *reader) other(e *history.Event) {
 		r.Probes = append(r.Probes, Probe{other, r.stepped})
 	case history.Phase, history.FaultEnd:
 		r.stepped = r.now
+	}
+	if e.Type == history.FaultStart {
+		r.firings++
+	} else if e.Type == history.Leader || e.Type == history.Assign {
+		r.changes++
 	}
 	r.Others = append(r.Others, other)
 }
