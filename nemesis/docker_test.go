@@ -32,7 +32,9 @@ type noApplication struct{}
 func (noApplication) Break(context.Context, string, int, time.Duration, *rand.Rand) (bool, string) {
 	return false, ""
 }
-func (noApplication) Grow(_ context.Context, add func() error) error { return add() }
+func (noApplication) Grow(_ context.Context, add func() error) (bool, string, error) {
+	return true, "", add()
+}
 func (noApplication) Coordinated() (string, string)                  { return "group", "txn" }
 
 // outside looks at a topic of one partition, led by broker 1, with clients of its own. It uses

@@ -92,11 +92,11 @@ type drainer struct {
 	err   error
 }
 
-func (d drainer) Grow(ctx context.Context, add func() error) error {
+func (d drainer) Grow(ctx context.Context, add func() error) (bool, string, error) {
 	if wait.For(ctx, d.takes); d.err != nil {
-		return d.err
+		return false, "", d.err
 	}
-	return add()
+	return true, "", add()
 }
 
 func TestTheLoadThatWasPlannedToFollowASlowChangeFollowsIt(t *testing.T) {

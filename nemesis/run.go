@@ -26,7 +26,8 @@ type Application interface {
 	// Break makes an application fault, holds it for about lasts, and repairs it.
 	Break(ctx context.Context, kind string, to int, lasts time.Duration, rng *rand.Rand) (landed bool, measured string)
 	// Grow calls add, and does what the workload is set to do around added partitions.
-	Grow(ctx context.Context, add func() error) error
+	// It says whether the change met the workload, and how that is known.
+	Grow(ctx context.Context, add func() error) (landed bool, measured string, err error)
 	// Coordinated returns a group id and a transactional id that are in use.
 	Coordinated() (group, transactionalID string)
 }

@@ -11,11 +11,11 @@ import (
 
 func (f *firing) addPartitions(ctx context.Context) (proof clusters.Proof, err error) {
 	f.begin(fmt.Sprintf("to %d partitions", f.To))
-	err = f.Application.Grow(ctx, func() (err error) {
+	landed, measured, err := f.Application.Grow(ctx, func() (err error) {
 		proof, err = f.Cluster.AddPartitions(ctx, f.Topics[0], f.To, f.Setup.Topic.On(f.Setup.Cluster).Replicas)
 		return err
 	})
-	return proof, err
+	return proof.And(clusters.Proof{Landed: landed, Measured: measured}), err
 }
 
 // moveLeader moves a partition's leadership off the target, or onto it if it does not lead.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/internal/drivers"
+	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
 // Using returns c with a client, written NAME or NAME@VERSION, wherever it names none.
@@ -19,7 +20,7 @@ func (c Config) Using(client string) (Config, error) {
 		return c, errors.New("its application has a client library of its own")
 	}
 	c.Producers.Client = cmp.Or(c.Producers.Client, chosen)
-	if c.Consumers = slices.Clone(c.Consumers); len(c.Consumers) == 0 {
+	if c.Consumers = slices.Clone(c.Consumers); c.Consumers == nil {
 		c.Consumers = []Group{{}}
 	}
 	for i := range c.Consumers {
@@ -28,12 +29,16 @@ func (c Config) Using(client string) (Config, error) {
 	return c, nil
 }
 
+// Supported returns c without the properties that Unfit would refuse, since its clients lack them.
+func (c Config) Supported() Config {
+	c.Consumers = slices.Clone(c.Consumers)
+	spec.DropUnsupported(&c.Producers, c.Consumers)
+	return c
+}
+
 // Prepare builds the drivers that the workload needs and the cache lacks, and tells note of that.
 // Start would do it too, with a cluster waiting.
 func (c Config) Prepare(ctx context.Context, note func(string)) error {
-	if p := c.Producers; p.Client.Name() == drivers.KafkaGo && p.Config.Idempotence != nil && *p.Config.Idempotence {
-		note("kafka-go has no idempotent producer, so this runs without enable.idempotence")
-	}
 	_, err := c.drivers(ctx, note)
 	return err
 }

@@ -18,7 +18,7 @@ import (
 // workload: keyed idempotent producers, and one group that commits after processing.
 type Config struct {
 	Producers   Producers    `yaml:"producers" doc:"The producers and their records."`
-	Consumers   []Group      `yaml:"consumers" default:"[{}]" doc:"The consumer groups, at most 8. One group needs no list."`
+	Consumers   []Group      `yaml:"consumers" default:"[{}]" doc:"The consumer groups, at most 8. One group needs no list, and an empty list runs none."`
 	Application *Application `yaml:"application" doc:"Your own program, in place of consumers."`
 }
 
@@ -48,7 +48,7 @@ func (c Config) Validate() error {
 		return err
 	}
 	switch _, usual, _ := spec.Resolve(Producers{}, nil); {
-	case !reflect.DeepEqual(groups, usual):
+	case len(groups) > 0 && !reflect.DeepEqual(groups, usual):
 		return errors.New("consumers: the application takes their place: leave them out")
 	case p.Client.Driven() || strings.HasPrefix(p.Partitioner, "by-") || p.OnAddPartitions == "drain":
 		return errors.New("producers: an application is fed by the built-in client, with no custom partitioner and no drain: leave those out")
@@ -146,9 +146,13 @@ func (c Config) Cannot(kind string) string {
 	if c.Application != nil && (kind == sinkOutage || kind == poison) {
 		return "only consumers have a sink and a way to handle failures, and an application takes their place"
 	}
+	const noGroup = "there is no consumer group: add one under consumers"
 	switch kind {
 	case crashConsumer, freezeConsumer, scaleConsumers, sinkOutage:
 		why := ""
+		if c.Application == nil {
+			why = noGroup
+		}
 		for _, g := range groups {
 			if why = immune(g, kind); why == "" {
 				break
@@ -156,6 +160,9 @@ func (c Config) Cannot(kind string) string {
 		}
 		return why
 	case poison:
+		if len(groups) == 0 {
+			return noGroup
+		}
 		for _, g := range groups {
 			if g.Input == "" && g.OnFailure != spec.Replay && g.OnFailure != spec.Skip {
 				return fmt.Sprintf("the group %s would retry a record that it cannot decode for ever: set its on-failure to replay or skip", g.Name)
@@ -191,7 +198,7 @@ func (c Config) unfitClients() error {
 	for _, g := range groups {
 		err = cmp.Or(err, g.Unfit())
 	}
-	return err
+	return cmp.Or(err, spec.Unsupported(c.Producers, c.Consumers))
 }
 
 // immune says why a fault that is aimed at one group cannot hit g, or returns "".

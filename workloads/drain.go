@@ -28,9 +28,9 @@ const (
 var nudgePauses = []time.Duration{300 * time.Millisecond, 3 * time.Second, 10 * time.Second}
 
 // drain waits until the producers are quiet and every reader has reached the end of its logs, which
-// it returns. It waits for as long as something moves.
+// it returns. It waits for as long as something moves, and doing a record again is no movement.
 func (l *Load) drain(ctx context.Context, quiet func() bool) (observe.Ends, error) {
-	furthest := map[reader]observe.Ends{}
+	furthest, finished := map[reader]observe.Ends{}, map[reader]int64{}
 	for _, r := range l.readers {
 		furthest[r] = observe.Ends{}
 		defer r.Hurry()()
@@ -50,8 +50,12 @@ func (l *Load) drain(ctx context.Context, quiet func() bool) (observe.Ends, erro
 			acked, moved = now, time.Now()
 		}
 		for _, r := range l.readers {
+			if now := r.Finished().Len(); now > finished[r] {
+				finished[r], moved, unanswered = now, time.Now(), 0
+			}
 			for place, at := range r.Positions() {
-				if at > furthest[r][place] {
+				// In any other topic, repeats have new offsets.
+				if place.Topic == l.env.Topic && at > furthest[r][place] {
 					furthest[r][place], moved, unanswered = at, time.Now(), 0
 				}
 			}

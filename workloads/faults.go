@@ -2,7 +2,6 @@ package workloads
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -85,29 +84,4 @@ func (l *Load) correct(ctx context.Context, bad record.Record) error {
 	err = client.ProduceSync(ctx, correction).FirstErr()
 	h.Record(l.rig.Ended(correction, err, true))
 	return err
-}
-
-// Grow calls add, which adds partitions. If the producers are set to drain, they first pause and
-// the groups catch up, and they resume only when all of them know the new partitions.
-func (l *Load) Grow(ctx context.Context, add func() error) error {
-	if l.spec.OnAddPartitions != "drain" {
-		return add()
-	}
-	resting, resume := l.producers.Pause()
-	defer resume()
-	ends, err := l.drain(ctx, resting)
-	if err != nil {
-		return fmt.Errorf("drain before adding partitions: %w", err)
-	}
-	if err := add(); err != nil {
-		return err
-	}
-	if !wait.Until(ctx, stallAfter, func() bool {
-		places, _ := l.observer.Places(ctx)
-		others := slices.DeleteFunc(slices.Clone(places), func(p consume.Place) bool { return p.Topic == l.env.Topic })
-		return len(places) > len(ends) && l.producers.Know(len(places)-len(others))
-	}) {
-		return errors.New("the producers did not learn of the new partitions")
-	}
-	return nil
 }

@@ -54,6 +54,8 @@ type reader interface {
 	Reads(topic string) bool
 	Joined() bool
 	Positions() map[consume.Place]int64
+	// Finished holds the ids of the producers' records that it has processed at least once.
+	Finished() *rig.IDSet
 	Idle() bool
 	Trouble() string
 	Hurry() (relax func())

@@ -108,5 +108,6 @@ func (m *model) scenario(claim history.Claim, s *schedule, client drivers.Client
 	if err != nil {
 		return nil, err
 	}
-	return parsed.Edit(func(*scenarios.Scenario) {}, "What `ordeal audit` made of a service's properties.")
+	supported := func(s *scenarios.Scenario) { s.Workload = s.Workload.Supported() }
+	return parsed.Edit(supported, "What `ordeal audit` made of a service's properties.")
 }

@@ -126,8 +126,9 @@ func (b *breeder) varyLoad(s *scenarios.Scenario) {
 	case 2:
 		p.Count = 1 + b.rng.IntN(4)
 	default:
-		groups := s.Workload.Consumers // a scenario that has loaded has at least one
-		groups[b.rng.IntN(len(groups))].Count = 1 + b.rng.IntN(4)
+		if groups := s.Workload.Consumers; len(groups) > 0 {
+			groups[b.rng.IntN(len(groups))].Count = 1 + b.rng.IntN(4)
+		}
 	}
 }
 

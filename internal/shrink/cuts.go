@@ -23,7 +23,9 @@ var cuts = []struct {
 	{"half the time", func(s *scenarios.Scenario) {
 		s.Duration = max(s.Duration/2, min(s.Duration, 2*time.Second)).Round(time.Millisecond)
 	}},
-	{"one group", func(s *scenarios.Scenario) { s.Workload.Consumers = s.Workload.Consumers[:1] }},
+	{"one group", func(s *scenarios.Scenario) {
+		s.Workload.Consumers = s.Workload.Consumers[:min(1, len(s.Workload.Consumers))]
+	}},
 	{"one producer", func(s *scenarios.Scenario) { s.Workload.Producers.Count = 1 }},
 	{"one consumer", func(s *scenarios.Scenario) {
 		if a := s.Workload.Application; a != nil {

@@ -119,9 +119,6 @@ func (b binder) list(v reflect.Value, t *shape.Type, n *tree.Node, path string) 
 	if least, err := strconv.Atoi(t.Min); err == nil && len(items) < least {
 		return mistake(n.Line, path, "has %d items, and needs at least %d", len(items), least)
 	}
-	if len(items) == 0 {
-		return nil
-	}
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {
 		at := path

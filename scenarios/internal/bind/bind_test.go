@@ -69,7 +69,7 @@ func TestValues(t *testing.T) {
 		"shout: b":                          func(s *sample) { s.Shout = "B" },
 		"ports: 9":                          func(s *sample) { s.Ports = []int{9} },
 		"extra: {}":                         func(s *sample) { s.Extra = &part{Size: 3} },
-		"parts: []":                         func(s *sample) { s.Parts = nil },
+		"parts: []":                         func(s *sample) { s.Parts = s.Parts[:0] },
 		"parts: {size: 7}":                  func(s *sample) { s.Parts = []part{{Size: 7}} },
 		"parts: [{size: 1}, {}]":            func(s *sample) { s.Parts = []part{{Size: 1}, {Size: 3}} },
 		"part: {config: {A.B: 1.0}}":        func(s *sample) { s.Part.Config = map[string]string{"a.b": "1.0"} },

@@ -67,5 +67,8 @@ func usual(n *yaml.Node, f shape.Field) bool {
 	if n.Kind == yaml.ScalarNode {
 		return n.Value == f.Default
 	}
-	return len(n.Content) == 0 || f.Default == "[{}]" && len(n.Content) == 1 && len(n.Content[0].Content) == 0
+	if f.Default == "[{}]" {
+		return len(n.Content) == 1 && len(n.Content[0].Content) == 0
+	}
+	return len(n.Content) == 0
 }

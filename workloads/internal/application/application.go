@@ -100,6 +100,10 @@ func (a *Application) fill(ctx context.Context, s *seat) {
 		down := s.down
 		s.current, s.label, s.down = nil, "", nil
 		a.mu.Unlock()
+		crash := history.Event{Type: history.Crash, Client: a.History.Name(label)}
+		if down == nil || !killed(status) {
+			crash.Text = a.History.Name("it ended by itself (" + status + ")")
+		}
 		switch {
 		case ctx.Err() != nil:
 			return
@@ -109,7 +113,7 @@ func (a *Application) fill(ctx context.Context, s *seat) {
 		case down == nil:
 			down = new(restartPause)
 		}
-		a.History.Record(history.Event{Type: history.Crash, Client: a.History.Name(label)})
+		a.History.Record(crash)
 		wait.For(ctx, *down)
 	}
 }

@@ -41,8 +41,11 @@ func (a *Application) Crash(ctx context.Context, down time.Duration) (landed boo
 	p.Kill()
 	status := p.Wait()
 	wait.For(ctx, down)
-	return status == "signal: killed" || status == "exit status 137", fmt.Sprintf("%s ended (%s) while outputs flowed", label, status)
+	return killed(status), fmt.Sprintf("%s ended (%s) while outputs flowed", label, status)
 }
+
+// killed says whether SIGKILL ended a command or a container.
+func killed(status string) bool { return status == "signal: killed" || status == "exit status 137" }
 
 // Freeze stops an instance for lasts.
 func (a *Application) Freeze(ctx context.Context, lasts time.Duration) (landed bool, measured string) {

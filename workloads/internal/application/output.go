@@ -15,6 +15,7 @@ import (
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
 	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
+	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -30,8 +31,8 @@ type output struct {
 
 	state sync.Mutex
 	next  observe.Ends
-	// answered has a bit for each input that has an output.
-	answered []uint64
+	// answered holds each input that has an output.
+	answered rig.IDSet
 	last     time.Time
 	// digest sums up the outputs and their places.
 	digest uint64
@@ -85,15 +86,13 @@ func (o *output) take(r *kgo.Record) {
 	})
 	o.Processed.Add(1)
 	o.digest, o.last = o.digest+o.hash(r, id), time.Now()
-	if id <= o.IDs.Load() && !o.has(id) {
-		o.answered = append(o.answered, make([]uint64, max(int(id/64)+1-len(o.answered), 0))...)
-		o.answered[id/64] |= 1 << (id % 64)
+	if id <= o.IDs.Load() {
+		o.answered.Add(id)
 	}
 }
 
-func (o *output) has(id uint64) bool {
-	return id/64 < uint64(len(o.answered)) && o.answered[id/64]>>(id%64)&1 == 1
-}
+// Finished holds the inputs that have an output.
+func (o *output) Finished() *rig.IDSet { return &o.answered }
 
 func (o *output) hash(r *kgo.Record, id uint64) uint64 {
 	return maphash.Comparable(o.seed, [3]int64{int64(r.Partition), r.Offset, int64(id)})
@@ -129,7 +128,7 @@ func (o *output) Positions() map[consume.Place]int64 {
 	defer o.state.Unlock()
 	positions := maps.Clone(o.next)
 	for place, nudge := range o.nudges {
-		if o.has(o.Rig.ID(nudge)) {
+		if o.answered.Has(o.Rig.ID(nudge)) {
 			positions[place] = nudge.Offset + 1
 		}
 	}

@@ -3,7 +3,6 @@ package consume
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -108,15 +107,7 @@ func (m *member) start(ctx context.Context, place Place, committed int64) (int64
 	if committed >= 0 || m.Spec.Config.OffsetReset != spec.Latest {
 		return max(committed, 0), nil
 	}
-	list := kadm.NewClient(m.client).ListEndOffsets
-	if m.Spec.Config.Isolation == spec.ReadCommitted {
-		list = kadm.NewClient(m.client).ListCommittedOffsets
-	}
-	ends, err := list(ctx, place.Topic)
-	if end, found := ends.Lookup(place.Topic, place.Partition); found && end.Err == nil {
-		return end.Offset, nil
-	}
-	return 0, fmt.Errorf("the end of partition %d of %s is not known (%v)", place.Partition, place.Topic, err) //nolint:errorlint // it may be nil
+	return m.resetOffset(ctx, place)
 }
 
 func (m *member) revoked(_ context.Context, _ *kgo.Client, taken map[string][]int32) {
@@ -133,7 +124,7 @@ func (m *member) among(places map[string][]int32) []*partition {
 
 // release gives partitions up. In order, it first finishes what its commits cover, and commits.
 func (m *member) release(parts []*partition, orderly bool) {
-	limit := spec.Millis(m.Spec.Config.MaxPollInterval) / 2
+	limit := m.Spec.Config.RejoinTimeout() / 2
 	if orderly && (m.Spec.Commit == spec.BeforeProcessing || m.Spec.Commit == spec.Auto) {
 		wait.Until(m.life, limit, func() bool {
 			m.state.Lock()

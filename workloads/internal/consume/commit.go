@@ -35,8 +35,9 @@ func (m *member) invokeCommits(parts []*partition) (commits []pending) {
 	m.state.Lock()
 	defer m.state.Unlock()
 	for _, p := range parts {
+		// Auto-commit runs in the next poll, and only a pool lets that come before processing has ended.
 		at := p.finished
-		if m.Spec.Commit == spec.BeforeProcessing || m.Spec.Commit == spec.Auto {
+		if m.Spec.Commit == spec.BeforeProcessing || m.Spec.Commit == spec.Auto && m.lanes != nil {
 			at = p.polled
 		}
 		if at.Offset == p.committed && p.cleared == len(p.queue) || m.life.Err() != nil {
@@ -130,7 +131,7 @@ func (m *member) transact(polled int) {
 		return
 	}
 	if err := m.session.Begin(); err != nil {
-		m.crash(restartPause)
+		m.crash(restartPause, "it could not begin a transaction: "+err.Error())
 		return
 	}
 	m.txn, m.spoilt = m.Txns.Add(1), false
@@ -179,11 +180,11 @@ func (m *member) endTransaction(parts []*partition) {
 		if !committed { // the session has gone back to the committed offsets
 			p.forget()
 			p.begin(p.committed)
-			events = append(events, history.Event{Type: history.Seek, Client: m.self, Topic: p.topic, Partition: p.Partition, Offset: p.committed})
+			events = append(events, m.seek(p, p.committed))
 		}
 	}
 	m.History.Record(events...)
 	if m.txn = 0; err != nil {
-		m.crash(restartPause)
+		m.crash(restartPause, "it could not end a transaction: "+err.Error())
 	}
 }

@@ -95,6 +95,9 @@ func (m *member) processed(steps []step) {
 		events[i] = history.Event{
 			Type: history.Process, Client: m.self, Group: m.name, Topic: s.topic, Partition: s.partition, Offset: s.offset, ID: s.ID, Txn: m.txn,
 		}
+		if s.Origin <= m.IDs.Load() { // a damaged record may name any
+			m.finished.Add(s.Origin)
+		}
 	}
 	m.History.Record(events...)
 	m.Processed.Add(int64(len(steps)))

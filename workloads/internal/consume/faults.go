@@ -106,7 +106,7 @@ func (m *member) checkpoint(now moment) {
 	}
 	if how != "" && m.ambush.CompareAndSwap(a, nil) {
 		wait.For(m.life, delay)
-		m.crash(a.lasts)
+		m.crash(a.lasts, "")
 		a.result <- outcome{true, m.label + " died with " + how}
 	}
 }

@@ -38,7 +38,8 @@ type Group struct {
 	// hurry counts the drains under way, during which processing takes no time.
 	hurry atomic.Int32
 	// backlog counts the records that members have polled and not finished with.
-	backlog atomic.Int64
+	backlog  atomic.Int64
+	finished rig.IDSet
 	// ambush, while it is set, waits for the first member that is in the middle of a batch.
 	ambush  atomic.Pointer[ambush]
 	crashes atomic.Int64
@@ -184,6 +185,9 @@ func (g *Group) Trouble() string {
 	}
 	return ""
 }
+
+// Finished holds the producers' records that the group has processed, or processed a derivative of.
+func (g *Group) Finished() *rig.IDSet { return &g.finished }
 
 // Idle says whether no member holds a record.
 func (g *Group) Idle() bool { return g.backlog.Load() == 0 }

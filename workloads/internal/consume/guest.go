@@ -51,10 +51,7 @@ func (m *member) runGuest() {
 func (m *member) sated() bool {
 	m.state.Lock()
 	defer m.state.Unlock()
-	held := 0
-	for _, p := range m.parts {
-		held += p.cleared
-	}
+	held := m.cleared()
 	return held >= m.Spec.Config.MaxPollRecords || held > 0 && m.lanes == nil
 }
 
@@ -64,7 +61,7 @@ func (m *member) ask(command string) (polled int, err error) {
 	var batch []kgo.FetchPartition
 	topic := m.Spec.InputTopic(m.Topic)
 	for {
-		line, alive := m.guest.Hear(guest.Record, guest.Assigned, guest.Revoked, guest.OK, guest.Error)
+		line, alive := m.guest.Hear(guest.Record, guest.Assigned, guest.Revoked, guest.Reset, guest.OK, guest.Error)
 		if !alive {
 			return 0, m.life.Err()
 		}
@@ -82,6 +79,8 @@ func (m *member) ask(command string) (polled int, err error) {
 			m.assignGuest(topic, line.Partitions)
 		case guest.Revoked:
 			m.release(m.among(map[string][]int32{topic: line.Partitions}), false)
+		case guest.Reset:
+			m.expectJump(m.among(map[string][]int32{topic: line.Partitions}))
 		default:
 			return polled, line.Err()
 		}
@@ -132,7 +131,7 @@ func (m *member) ambushGuest(a *ambush, now moment, unprocessed, uncommitted int
 		if delay = spec.Millis(m.Spec.Config.AutoCommitInterval); m.Spec.Defaults == spec.Library {
 			delay = longestAutoCommit
 		}
-		delay = min(delay+time.Second/2, spec.Millis(m.Spec.Config.MaxPollInterval))
+		delay = min(delay+time.Second/2, m.Spec.Config.RejoinTimeout())
 		return fmt.Sprintf("%d records polled %s before and not processed", unprocessed, delay), delay
 	}
 	return "", 0

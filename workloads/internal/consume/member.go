@@ -2,12 +2,14 @@ package consume
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
@@ -56,6 +58,7 @@ type member struct {
 	// state guards parts and all in them. A frozen member holds it.
 	state sync.Mutex
 	parts map[Place]*partition
+	batch batch
 	// woken is the ambush that froze the member, until the member has tried an effect since.
 	woken *ambush
 }
@@ -126,7 +129,13 @@ func (m *member) poll() int {
 	if err := fetches.Err(); err != nil && ctx.Err() == nil {
 		m.trouble.Store(&err)
 	}
-	return m.take(fetches)
+	polled := m.take(fetches)
+	fetches.EachError(func(topic string, partition int32, err error) {
+		if errors.Is(err, kerr.OffsetOutOfRange) {
+			m.reset(Place{topic, partition})
+		}
+	})
+	return polled
 }
 
 // take records one poll, and queues its records.
@@ -154,6 +163,9 @@ func (m *member) take(fetches kgo.Fetches) int {
 			ready = now.Add(slow.Delay)
 		}
 		for _, r := range fetched.Records {
+			if p.resetting && r.Offset != p.polled.Offset {
+				p.resetting, polls = false, append(polls, m.seek(p, r.Offset))
+			}
 			it := newItem(r, p.topic)
 			it.ready, p.polled, p.queue = ready, it.next(), append(p.queue, it)
 			if !r.Attrs.IsControl() {
@@ -227,12 +239,12 @@ func (m *member) event(t history.Type, p *partition) history.Event {
 	return history.Event{Type: t, Client: m.self, Group: m.name, Topic: p.topic, Partition: p.Partition}
 }
 
-// crash ends the member with no commit and no goodbye.
-func (m *member) crash(down time.Duration) {
+// crash ends the member with no commit and no goodbye. why is empty if a fault asked for that.
+func (m *member) crash(down time.Duration, why string) {
 	if m.life.Err() == nil {
 		m.life.Kill()
 		m.down = down
-		m.History.Record(history.Event{Type: history.Crash, Client: m.self})
+		m.History.Record(history.Event{Type: history.Crash, Client: m.self, Text: m.History.Name(why)})
 	}
 }
 
@@ -254,9 +266,7 @@ func (m *member) rewind() {
 		committed := p.committed
 		p.begin(max(p.finished.Offset-int64(r.Records), 0))
 		p.committed = committed
-		seek := m.event(history.Seek, p)
-		seek.Group, seek.Offset = 0, p.polled.Offset
-		m.History.Record(seek)
+		m.History.Record(m.seek(p, p.polled.Offset))
 		m.client.SetOffsets(map[string]map[int32]kgo.EpochOffset{p.Topic: {p.Partition: p.polled}})
 	}
 }

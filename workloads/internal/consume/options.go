@@ -20,15 +20,14 @@ func (g *Group) tuning() rig.Tuning {
 // options translates Kafka's consumer properties.
 func (m *member) options() []kgo.Opt {
 	c := m.Spec.Config
-	reset, isolation := kgo.NewOffset().AtStart(), kgo.ReadUncommitted()
-	if c.OffsetReset == spec.Latest {
-		reset = kgo.NewOffset().AtEnd()
-	}
+	isolation := kgo.ReadUncommitted()
 	if c.Isolation == spec.ReadCommitted {
 		isolation = kgo.ReadCommitted()
 	}
 	opts := append(m.Options(m.life, m.label, m.tuning()),
-		kgo.Dialer(m.life.Dial), kgo.ConsumeStartOffset(reset), kgo.ConsumeResetOffset(reset), kgo.FetchIsolationLevel(isolation),
+		kgo.Dialer(m.life.Dial), kgo.FetchIsolationLevel(isolation),
+		// The member applies auto.offset.reset itself, in start and reset.
+		kgo.ConsumeStartOffset(kgo.NewOffset().AtStart()), kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 		// Without the markers, a member could not tell that it has reached the end of a log.
 		kgo.KeepControlRecords(),
 		kgo.FetchMaxWait(spec.Millis(c.FetchMaxWait)), kgo.FetchMinBytes(int32(c.FetchMinBytes)),

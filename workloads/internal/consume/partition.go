@@ -60,6 +60,8 @@ type partition struct {
 	// retry is when the first record, which failed, is tried again.
 	retry           time.Time
 	paused, dropped bool
+	// resetting says that a driver has told of a reset, and that its offsets have not jumped yet.
+	resetting bool
 }
 
 // begin sets the position.

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// longestTurn bounds inline processing between two polls.
+	// longestTurn bounds inline processing between two polls, unless a batch is late.
 	longestTurn = 100 * time.Millisecond
 	// shortestWork is the least time that is waited in one go. Timers are too coarse for less.
 	shortestWork = 5 * time.Millisecond
@@ -29,10 +29,14 @@ func (m *member) process() {
 		m.dispatch()
 		return
 	}
-	for began, more := time.Now(), true; more && m.life.Err() == nil && time.Since(began) < longestTurn; {
-		more = false
+	for began := time.Now(); m.life.Err() == nil && (time.Since(began) < longestTurn || m.batch.late); {
+		more := false
 		for _, p := range m.sorted() {
 			more = m.processSome(p) || more
+		}
+		if !more {
+			m.endBatch()
+			return
 		}
 	}
 }
@@ -43,7 +47,7 @@ func (m *member) processSome(p *partition) bool {
 	if count == 0 || p.dropped || p.retry.After(time.Now()) {
 		return false
 	}
-	if work > 0 {
+	if count = m.fromBatch(count); work > 0 {
 		count = min(count, int(shortestWork/work)+1)
 	}
 	if !wait.For(m.life, time.Duration(count)*work) {
@@ -57,6 +61,7 @@ func (m *member) processSome(p *partition) bool {
 	if p.advance(); finished < count {
 		p.retry = time.Now().Add(retryPause)
 	}
+	m.advanceBatch(finished)
 	return finished > 0
 }
 

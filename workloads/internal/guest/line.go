@@ -14,6 +14,7 @@ const (
 	Failed   = "failed"
 	Assigned = "assigned"
 	Revoked  = "revoked"
+	Reset    = "reset"
 	Record   = "record"
 	OK       = "ok"
 	Error    = "error"
@@ -76,7 +77,7 @@ func parse(text string) (l Line, understood bool) {
 		l.Text, w.rest = w.rest, ""
 	case Acked:
 		l.ID, l.Partition, l.Offset = uint64(w.number(1, 64)), int32(w.number(-1, 32)), w.number(-1, 64)
-	case Assigned, Revoked:
+	case Assigned, Revoked, Reset:
 		for w.rest != "" {
 			l.Partitions = append(l.Partitions, int32(w.number(0, 32)))
 		}

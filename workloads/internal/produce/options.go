@@ -31,6 +31,9 @@ func (p *producer) connect(partitioner string) (client, error) {
 	if p.Application != nil {
 		p.life.Direct = p.Direct // it only feeds the application, which faults on requests are meant for
 	}
+	if c.Acks != spec.AcksNone {
+		p.life.ReadTimeout = spec.Millis(c.RequestTimeout) // franz-go would add the broker's time-out to its own
+	}
 	opts := p.Options(p.life, p.label, rig.Tuning{
 		RequestTimeout: spec.Millis(c.RequestTimeout), RetryBackoff: spec.Millis(c.RetryBackoff), MetadataMaxAge: spec.Millis(c.MetadataMaxAge),
 	})
@@ -49,8 +52,7 @@ func options(p spec.Producers, partitioner string) []kgo.Opt {
 		kgo.RecordPartitioner(Partitioner(partitioner, p.Payload)),
 		kgo.RecordRetries(*c.Retries),
 		kgo.ProducerLinger(spec.Millis(*c.Linger)),
-		// Kafka's batch.size lets one large record through, and franz-go's limit does not.
-		kgo.ProducerBatchMaxBytes(int32(max(c.BatchSize, p.RecordSize+512))),
+		kgo.ProducerBatchMaxBytes(int32(p.BatchBytes())),
 		kgo.ProduceRequestTimeout(spec.Millis(c.RequestTimeout)),
 		kgo.RecordDeliveryTimeout(spec.Millis(c.DeliveryTimeout)),
 		kgo.MaxBufferedRecords(50_000), kgo.MaxBufferedBytes(32 << 20),
@@ -61,6 +63,9 @@ func options(p spec.Producers, partitioner string) []kgo.Opt {
 	}
 	if !*c.Idempotence {
 		opts = append(opts, kgo.DisableIdempotentWrite(), kgo.MaxProduceRequestsInflightPerBroker(c.InFlight))
+	} else if p.Transactions == nil {
+		// Otherwise a batch with no answer would outlast retries and delivery.timeout.ms.
+		opts = append(opts, kgo.AllowIdempotentProduceCancellation())
 	}
 	return opts
 }

@@ -118,9 +118,10 @@ func (p *producer) close() {
 	p.client.Close()
 }
 
-func (p *producer) crash() {
+// crash ends the producer abruptly. why is empty if a fault asked for that.
+func (p *producer) crash(why string) {
 	p.life.Kill()
-	p.History.Record(history.Event{Type: history.Crash, Client: p.name})
+	p.History.Record(history.Event{Type: history.Crash, Client: p.name, Text: p.History.Name(why)})
 }
 
 // settle waits until every send has ended, and ends the open transaction.
@@ -192,7 +193,8 @@ func (p *producer) ended(r *kgo.Record, err error) {
 	if err != nil && p.life.Err() != nil {
 		return // the dead hear of no error
 	}
-	p.History.Record(p.Rig.Ended(r, err, p.spec.Config.Acks != spec.AcksNone))
+	end := p.Rig.Ended(r, err, p.spec.Config.Acks != spec.AcksNone)
+	p.History.Record(end)
 	if !p.seat.answered.Load() {
 		p.seat.answered.Store(true)
 	}
@@ -200,6 +202,7 @@ func (p *producer) ended(r *kgo.Record, err error) {
 		p.txn.spoilt.Store(true)
 	} else {
 		p.Acked.Add(1)
+		p.noteWrite(r, end.ID)
 	}
 }
 

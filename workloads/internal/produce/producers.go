@@ -29,6 +29,8 @@ type Producers struct {
 	pauses   atomic.Int32
 	// poison, while it is set, takes the next record that is made.
 	poison atomic.Pointer[chan record.Record]
+	// latest holds each entity's latest Write, packed.
+	latest []atomic.Uint64
 }
 
 // seat is the place of one producer.
@@ -46,7 +48,7 @@ type seat struct {
 
 // Start starts sending. The producers end abruptly with ctx.
 func Start(ctx context.Context, r *rig.Rig, p spec.Producers) *Producers {
-	all := &Producers{Rig: r, spec: p}
+	all := &Producers{Rig: r, spec: p, latest: make([]atomic.Uint64, p.Keys)}
 	for i := range p.Count {
 		all.seats = append(all.seats, &seat{index: i, source: newSource(p, r.Seed, i)})
 	}
@@ -140,7 +142,7 @@ func (all *Producers) Crash(ctx context.Context, down time.Duration, rng *rand.R
 		}
 		if open := p.client.BufferedProduceRecords(); open > 0 {
 			s.downUntil.Store(new(time.Now().Add(down)))
-			p.crash()
+			p.crash("")
 			wait.For(ctx, down)
 			return true, fmt.Sprintf("%s died with %d sends under way", p.label, open)
 		}

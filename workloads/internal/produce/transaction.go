@@ -37,7 +37,7 @@ func (p *producer) admit(count int) int {
 	if p.txn.id == 0 {
 		if err := p.client.BeginTransaction(); err != nil {
 			if wait.For(p.life, restartPause) {
-				p.crash()
+				p.crash("it could not begin a transaction: " + err.Error())
 			}
 			return 0
 		}
@@ -83,6 +83,6 @@ func (p *producer) endTxn() {
 	}
 	p.History.Record(end)
 	if err != nil && p.life.Err() == nil {
-		p.crash()
+		p.crash("it could not end a transaction: " + err.Error())
 	}
 }

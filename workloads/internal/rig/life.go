@@ -20,6 +20,8 @@ type Life struct {
 	InFlight int
 	// Direct, if set, makes the client's connections, in place of a dial of the advertised address.
 	Direct func(ctx context.Context, network, addr string) (net.Conn, error)
+	// ReadTimeout, unless it is zero, shortens each deadline that the client sets for an answer.
+	ReadTimeout time.Duration
 	// Signal, if set, freezes and thaws a real process, whose connections are its own.
 	Signal func(frozen bool)
 
@@ -122,6 +124,13 @@ func (c *conn) Read(p []byte) (int, error) {
 		c.countAnswers(p[:n])
 	}
 	return n, err
+}
+
+func (c *conn) SetReadDeadline(deadline time.Time) error {
+	if limit := c.life.ReadTimeout; limit > 0 && time.Until(deadline) > limit {
+		deadline = time.Now().Add(limit)
+	}
+	return c.Conn.SetReadDeadline(deadline)
 }
 
 func (c *conn) countAnswers(read []byte) {

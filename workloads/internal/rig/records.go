@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 
@@ -34,8 +35,20 @@ func (r *Rig) Put(body record.Record, into *kgo.Record) uint32 {
 		return body.Put(into.Key, into.Value)
 	}
 	into.Value = r.Application.Render(body.ID, r.Entity(body.Entity).Key, body.Seq, body.Value)
+	into.Context = context.WithValue(context.Background(), entityKey{}, body.Entity)
 	into.Headers = []kgo.RecordHeader{{Key: r.Application.Header(), Value: strconv.AppendUint(nil, body.ID, 10)}}
 	return record.Sum(into.Key, into.Value)
+}
+
+// entityKey finds the entity of a record that has the application's form, whose value may not name it.
+type entityKey struct{}
+
+// EntityOf returns the entity of a record that was made by Put in this process.
+func (r *Rig) EntityOf(sent *kgo.Record) uint32 {
+	if r.Application == nil {
+		return record.Get(sent.Value).Entity
+	}
+	return sent.Context.Value(entityKey{}).(uint32)
 }
 
 // ID returns the id that Put gave a record, or 0.

@@ -5,7 +5,10 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/ordeal-harness/ordeal/internal/drivers"
 )
@@ -14,18 +17,9 @@ import (
 const Library = "library"
 
 // pacing are the properties that a library gets even so. They decide how long a run takes.
-var pacing = []string{"metadata.max.age.ms", "session.timeout.ms", "heartbeat.interval.ms", "max.poll.interval.ms", "fetch.max.wait.ms", "enable.auto.commit"}
-
-// adjust makes resolved producers say what their library can do of what they ask for.
-func (p *Producers) adjust() {
-	switch c := &p.Config; p.Client.Name() {
-	case drivers.KafkaGo:
-		c.Idempotence, c.InFlight = new(false), 1
-	case drivers.Sarama:
-		if *c.Idempotence {
-			c.InFlight = 1
-		}
-	}
+var pacing = []string{
+	"metadata.max.age.ms", "session.timeout.ms", "heartbeat.interval.ms", "max.poll.interval.ms",
+	"rebalance.timeout.ms", "fetch.max.wait.ms", "enable.auto.commit",
 }
 
 func (p Producers) checkDefaults() error {
@@ -51,6 +45,15 @@ func properties(config any, defaults string) map[string]string {
 	return given
 }
 
+// BatchBytes is batch.size as a hard limit. Kafka lets one larger record through, and Go's libraries do not.
+func (p Producers) BatchBytes() int {
+	const keyAndHeaders = 512
+	if name := p.Client.Name(); name == drivers.Java || name == drivers.Librdkafka {
+		return p.Config.BatchSize
+	}
+	return max(p.Config.BatchSize, p.RecordSize+keyAndHeaders)
+}
+
 // Properties are what the producers' driver is told.
 func (p Producers) Properties(partitioner string) map[string]string {
 	given := properties(p.Config, p.Defaults)
@@ -58,7 +61,7 @@ func (p Producers) Properties(partitioner string) map[string]string {
 		given["acks"] = "-1"
 	}
 	if p.Defaults != Library {
-		given["partitioner"] = partitioner
+		given["partitioner"], given["batch.size"] = partitioner, strconv.Itoa(p.BatchBytes())
 	}
 	if p.Transactions == nil {
 		delete(given, "transaction.timeout.ms")
@@ -88,6 +91,9 @@ func (p Producers) Unfit() error {
 	partitioners := map[string]string{
 		drivers.Java: "murmur2 round-robin sticky", drivers.Librdkafka: "murmur2 crc32 fnv1a sticky", drivers.FranzGo: "murmur2 crc32 round-robin sticky",
 		drivers.Sarama: "murmur2 crc32 fnv1a round-robin", drivers.KafkaGo: "murmur2 crc32 fnv1a round-robin",
+	}
+	if p.Client.Name() == drivers.Java && semver.Compare("v"+p.Client.Version(), "v3.3.0") < 0 {
+		partitioners[drivers.Java] = "murmur2 round-robin" // it would ignore partitioner.ignore.keys
 	}
 	only, has := "only the built-in client can do this", p.Client.Name()+" has only "+partitioners[p.Client.Name()]
 	return firstBroken("producers",

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -85,7 +86,8 @@ type ConsumerConfig struct {
 	RemoteAssignor      string   `yaml:"group.remote.assignor" enum:"uniform,range" doc:"The assignor of KIP-848. The default is uniform."`
 	SessionTimeout      int      `yaml:"session.timeout.ms" min:"1000" max:"45000" doc:"How long a silent member of a classic group keeps its partitions. The default is 2000."`
 	Heartbeat           int      `yaml:"heartbeat.interval.ms" min:"10" max:"15000" doc:"How often a member of a classic group sends a heartbeat. The default is 200."`
-	MaxPollInterval     int      `yaml:"max.poll.interval.ms" default:"10000" min:"1000" max:"300000" doc:"How long a rebalance waits for a member to rejoin."`
+	MaxPollInterval     int      `yaml:"max.poll.interval.ms" min:"1000" max:"300000" doc:"How long a member may take over one poll's records before it leaves its group, and how long a rebalance waits for it. The default is 10000."`
+	RebalanceTimeout    int      `yaml:"rebalance.timeout.ms" min:"1000" max:"300000" doc:"How long a rebalance waits for a member of sarama, kafka-go or franz-go@VERSION, which have no max.poll.interval.ms. The default is 10000."`
 	MaxPollRecords      int      `yaml:"max.poll.records" default:"500" min:"1" max:"100000" doc:"The most records in one poll. A partition with as many unprocessed is paused."`
 	Isolation           string   `yaml:"isolation.level" default:"read_committed" enum:"read_committed,read_uncommitted" doc:"Whether records of open and aborted transactions are hidden."`
 	OffsetReset         string   `yaml:"auto.offset.reset" default:"earliest" enum:"earliest,latest" doc:"Where to start without a stored offset, or with one that is out of range."`
@@ -93,11 +95,16 @@ type ConsumerConfig struct {
 	AutoCommitInterval  int      `yaml:"auto.commit.interval.ms" default:"1000" min:"10" max:"600000" doc:"The period of commit: auto."`
 	FetchMaxWait        int      `yaml:"fetch.max.wait.ms" default:"100" min:"10" max:"5000" doc:"How long a broker holds a fetch that has too little to return."`
 	FetchMinBytes       int      `yaml:"fetch.min.bytes" default:"1" min:"1" max:"52428800" doc:"How much a broker waits for before it answers a fetch."`
-	FetchMaxBytes       int      `yaml:"fetch.max.bytes" default:"52428800" min:"1" max:"52428800" doc:"The most bytes in one fetch, beyond its first batch."`
+	FetchMaxBytes       int      `yaml:"fetch.max.bytes" min:"1" max:"52428800" doc:"The most bytes in one fetch, beyond its first batch. The default is 52428800."`
 	PartitionFetchBytes int      `yaml:"max.partition.fetch.bytes" default:"1048576" min:"1" max:"52428800" doc:"The most bytes of one partition in one fetch, beyond its first batch."`
-	RequestTimeout      int      `yaml:"request.timeout.ms" default:"3000" min:"200" max:"600000" doc:"How long a request may go unanswered."`
+	RequestTimeout      int      `yaml:"request.timeout.ms" min:"200" max:"600000" doc:"How long a request may go unanswered. The default is 3000."`
 	RetryBackoff        int      `yaml:"retry.backoff.ms" default:"50" min:"1" max:"10000" doc:"The wait before a retry."`
 	MetadataMaxAge      int      `yaml:"metadata.max.age.ms" default:"1000" min:"100" max:"30000" doc:"How often metadata is refreshed, and so how soon new partitions are read."`
+}
+
+// RejoinTimeout is how long a rebalance waits for a member, under whichever name its client has for that.
+func (c ConsumerConfig) RejoinTimeout() time.Duration {
+	return Millis(cmp.Or(c.MaxPollInterval, c.RebalanceTimeout))
 }
 
 // Assignor is a partition.assignment.strategy.

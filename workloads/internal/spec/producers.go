@@ -64,12 +64,12 @@ type ProducerConfig struct {
 	Acks               Acks   `yaml:"acks" default:"all" enum:"all,-1,0,1" doc:"Who must have a record before it is acknowledged."`
 	Idempotence        *bool  `yaml:"enable.idempotence" doc:"Let brokers drop repeated batches. It is on unless acks or retries rule it out."`
 	Retries            *int   `yaml:"retries" min:"0" max:"2147483647" doc:"How often a batch is sent again. The default is no limit."`
-	InFlight           int    `yaml:"max.in.flight.requests.per.connection" default:"5" min:"1" max:"1000" doc:"How many requests may await their answer on one connection."`
+	InFlight           int    `yaml:"max.in.flight.requests.per.connection" min:"1" max:"1000" doc:"How many requests may await their answer on one connection. The default is 5."`
 	Linger             *int   `yaml:"linger.ms" min:"0" max:"10000" doc:"How long a batch waits for more records. The default is 5."`
 	BatchSize          int    `yaml:"batch.size" default:"1000000" min:"512" max:"1000000" doc:"The most bytes in a batch of several records."`
 	Compression        string `yaml:"compression.type" default:"none" enum:"none,gzip,snappy,lz4,zstd" doc:"How batches are compressed."`
-	RequestTimeout     int    `yaml:"request.timeout.ms" default:"3000" min:"200" max:"600000" doc:"How long a request may go unanswered."`
-	DeliveryTimeout    int    `yaml:"delivery.timeout.ms" default:"120000" min:"1000" max:"2147483647" doc:"How long a record is retried. An idempotent batch with no answer is retried beyond it."`
+	RequestTimeout     int    `yaml:"request.timeout.ms" min:"200" max:"600000" doc:"How long a request may go unanswered. The default is 3000."`
+	DeliveryTimeout    int    `yaml:"delivery.timeout.ms" min:"1000" max:"2147483647" doc:"How long a record is retried. The default is 120000."`
 	RetryBackoff       int    `yaml:"retry.backoff.ms" default:"50" min:"1" max:"10000" doc:"The wait before a retry."`
 	MetadataMaxAge     int    `yaml:"metadata.max.age.ms" default:"1000" min:"100" max:"3600000" doc:"How often metadata is refreshed, and so how soon new partitions are used."`
 	TransactionTimeout int    `yaml:"transaction.timeout.ms" default:"10000" min:"2000" max:"50000" doc:"How long a transaction may stay open before its coordinator aborts it."`

@@ -18,23 +18,41 @@ const (
 	maxWeight   = 1_000_000
 )
 
-// Resolve returns the sections with every default filled in, and the first contradiction in them
+// Defaults of properties that some client lacks. They are in no tag, since a scenario's loader would
+// fill them in, and a property that was asked for could then not be told from one that was not.
+const (
+	usualInFlight        = 5
+	usualRequestTimeout  = 3000
+	usualDeliveryTimeout = 120_000
+	usualPollInterval    = 10_000
+	usualFetchBytes      = 50 << 20
+)
+
+// Resolve returns the sections as their clients will run them, and the first contradiction in them
 // as "PATH: what is wrong and what to do". Its arguments are not changed. After an error the
-// results are still safe to describe, but not to run.
+// results are still safe to describe, but not to run. Nil groups stand for one with the defaults.
 func Resolve(p Producers, groups []Group) (Producers, []Group, error) {
-	groups = slices.Clone(groups)
-	if len(groups) == 0 {
-		groups = []Group{{}}
+	p, groups, err := withDefaults(p, groups)
+	p.fitToClient()
+	for i := range groups {
+		groups[i].fitToClient()
 	}
-	if len(groups) > MaxGroups {
-		return p, nil, fmt.Errorf("consumers: there are %d groups, and the limit is %d", len(groups), MaxGroups)
+	return p, groups, err
+}
+
+func withDefaults(p Producers, groups []Group) (Producers, []Group, error) {
+	groups = slices.Clone(groups)
+	if groups == nil {
+		groups = []Group{{}}
 	}
 	err := applyTags(reflect.ValueOf(&p).Elem(), "producers")
 	err = cmp.Or(err, p.resolveKeys(), p.resolveConfig())
 	if p.Defaults == Library {
 		err = cmp.Or(err, p.checkDefaults())
 	}
-	p.adjust()
+	if len(groups) > MaxGroups {
+		return p, nil, fmt.Errorf("consumers: there are %d groups, and the limit is %d", len(groups), MaxGroups)
+	}
 	for i := range groups {
 		path := fmt.Sprintf("consumers.%d", i)
 		g := &groups[i]
@@ -101,6 +119,9 @@ func (p *Producers) resolveKeys() error {
 func (p *Producers) resolveConfig() error {
 	c := &p.Config
 	c.Retries, c.Linger = cmp.Or(c.Retries, new(math.MaxInt32)), cmp.Or(c.Linger, new(5))
+	c.InFlight = cmp.Or(c.InFlight, usualInFlight)
+	c.RequestTimeout = cmp.Or(c.RequestTimeout, usualRequestTimeout)
+	c.DeliveryTimeout = cmp.Or(c.DeliveryTimeout, usualDeliveryTimeout)
 	if c.Idempotence == nil {
 		c.Idempotence = new(p.Transactions != nil || c.Acks == AcksAll && *c.Retries > 0 && c.InFlight <= 5)
 	}
@@ -132,6 +153,9 @@ func (g *Group) resolveCommit(path string) error {
 
 func (g *Group) resolveProtocol(path string) error {
 	c := &g.Config
+	c.MaxPollInterval = cmp.Or(c.MaxPollInterval, usualPollInterval)
+	c.FetchMaxBytes = cmp.Or(c.FetchMaxBytes, usualFetchBytes)
+	c.RequestTimeout = cmp.Or(c.RequestTimeout, usualRequestTimeout)
 	manual, modern := g.Membership == Manual, c.Protocol == NewProtocol
 	why := "with group.protocol: consumer the broker decides this: leave it out"
 	if manual {

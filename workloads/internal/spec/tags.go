@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/drivers"
 )
 
 // applyTags gives the zero fields of a struct their `default` and holds the others to their
@@ -99,6 +101,9 @@ func (p Producers) Settings() map[string]string {
 	settings := properties(p.Config, p.Defaults)
 	if flatten(reflect.ValueOf(p), "", settings); p.Defaults == Library {
 		delete(settings, "partitioner")
+	}
+	if p.Client.Name() == drivers.KafkaGo { // whatever its defaults are
+		settings["enable.idempotence"] = "false"
 	}
 	if p.Transactions == nil {
 		delete(settings, "transaction.timeout.ms")

@@ -46,8 +46,17 @@ func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
 	}[s["partition.assignment.strategy"]]; given {
 		opts = append(opts, kgo.Balancers(balancer))
 	}
+	for name, option := range map[string]func(int32) kgo.ConsumerOpt{
+		"fetch.min.bytes": kgo.FetchMinBytes, "fetch.max.bytes": kgo.FetchMaxBytes,
+		"max.partition.fetch.bytes": kgo.FetchMaxPartitionBytes,
+	} {
+		if size := s.Int(name, 0); size > 0 {
+			opts = append(opts, option(int32(size)))
+		}
+	}
 	client, err := open(s, map[string]func(time.Duration) kgo.Opt{
-		"session.timeout.ms": timer(kgo.SessionTimeout), "heartbeat.interval.ms": timer(kgo.HeartbeatInterval), "max.poll.interval.ms": timer(kgo.RebalanceTimeout),
+		"session.timeout.ms": timer(kgo.SessionTimeout), "heartbeat.interval.ms": timer(kgo.HeartbeatInterval),
+		"rebalance.timeout.ms": timer(kgo.RebalanceTimeout), "request.timeout.ms": timer(kgo.RequestTimeoutOverhead),
 		"fetch.max.wait.ms": timer(kgo.FetchMaxWait), "auto.commit.interval.ms": timer(kgo.AutoCommitInterval),
 	}, opts...)
 	return consumer{client, topic, s.Int("max.poll.records", 500)}, err

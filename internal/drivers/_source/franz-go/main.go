@@ -5,6 +5,7 @@ import (
 	"context"
 	"hash/crc32"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -24,7 +25,24 @@ func open(s protocol.Settings, timers map[string]func(time.Duration) kgo.Opt, op
 		}
 	}
 	return kgo.NewClient(append(opts, kgo.SeedBrokers(s.Servers()...), kgo.ClientID(s["client.id"]),
-		kgo.MetadataMinAge(100*time.Millisecond), kgo.WithLogger(kgo.BasicLogger(os.Stderr, kgo.LogLevelWarn, nil)))...)
+		kgo.MetadataMinAge(100*time.Millisecond),
+		kgo.WithLogger(logger{kgo.BasicLogger(os.Stderr, kgo.LogLevelWarn, nil)}))...)
+}
+
+// logger tells of offset resets, which some versions show nowhere else.
+type logger struct{ kgo.Logger }
+
+func (logger) Level() kgo.LogLevel { return kgo.LogLevelInfo }
+
+func (l logger) Log(level kgo.LogLevel, message string, pairs ...any) {
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if pairs[i] == "partition" && strings.HasPrefix(message, "received OFFSET_OUT_OF_RANGE") {
+			protocol.Reset(pairs[i+1])
+		}
+	}
+	if level <= l.Logger.Level() {
+		l.Logger.Log(level, message, pairs...)
+	}
 }
 
 func timer[O kgo.Opt](option func(time.Duration) O) func(time.Duration) kgo.Opt {
@@ -58,8 +76,14 @@ func newProducer(s protocol.Settings, topic string) (protocol.Producer, error) {
 	}[s["partitioner"]]; given {
 		opts = append(opts, kgo.RecordPartitioner(partitioner))
 	}
+	if size := s.Int("batch.size", 0); size > 0 {
+		opts = append(opts, kgo.ProducerBatchMaxBytes(int32(size)))
+	}
+	if half := s.Millis("request.timeout.ms", 0) / 2; half > 0 { // the library waits for the sum of these
+		opts = append(opts, kgo.ProduceRequestTimeout(half), kgo.RequestTimeoutOverhead(half))
+	}
 	client, err := open(s, map[string]func(time.Duration) kgo.Opt{
-		"linger.ms": timer(kgo.ProducerLinger), "request.timeout.ms": timer(kgo.ProduceRequestTimeout),
+		"linger.ms":           timer(kgo.ProducerLinger),
 		"delivery.timeout.ms": timer(kgo.RecordDeliveryTimeout), "transaction.timeout.ms": timer(kgo.TransactionTimeout),
 	}, opts...)
 	return producer{client, acks != 0}, err

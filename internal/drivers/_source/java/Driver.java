@@ -1,6 +1,7 @@
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Base64;
@@ -8,6 +9,8 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -24,6 +27,7 @@ import org.apache.kafka.common.utils.AppInfoParser;
 public final class Driver implements ConsumerRebalanceListener {
   private static final Map<String, String> ASSIGNORS =
       Map.of("range", "Range", "round-robin", "RoundRobin", "sticky", "Sticky", "cooperative-sticky", "CooperativeSticky");
+  private static final Pattern RESET = Pattern.compile("is out of range for partition \\S+-(\\d+), resetting");
 
   private final Map<String, Object> settings = new HashMap<>();
   private String topic;
@@ -35,6 +39,7 @@ public final class Driver implements ConsumerRebalanceListener {
 
   /** Obeys standard input until it ends. */
   public static void main(String[] args) throws IOException {
+    tellOfResets();
     Driver driver = new Driver();
     BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     say("ready " + AppInfoParser.getVersion());
@@ -47,6 +52,23 @@ public final class Driver implements ConsumerRebalanceListener {
       Runtime.getRuntime().halt(1);
     }
     Runtime.getRuntime().halt(0);
+  }
+
+  /** Offset resets show only in the library's log, under either class's name. */
+  private static void tellOfResets() {
+    for (String name : List.of("Fetcher", "FetchCollector")) {
+      System.setProperty("org.slf4j.simpleLogger.log.org.apache.kafka.clients.consumer.internals." + name, "info");
+    }
+    System.setErr(new PrintStream(System.err, true) {
+      @Override
+      public void println(String line) {
+        Matcher reset = RESET.matcher(line);
+        if (reset.find()) {
+          say("reset " + reset.group(1));
+        }
+        super.println(line);
+      }
+    });
   }
 
   private void obey(String[] words) {

@@ -29,15 +29,25 @@ func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
 	config := kafka.ReaderConfig{
 		Brokers: s.Servers(), GroupID: s["group.id"], Topic: topic, Dialer: &kafka.Dialer{ClientID: s["client.id"], Timeout: 10 * time.Second},
 		SessionTimeout: s.Millis("session.timeout.ms", 0), HeartbeatInterval: s.Millis("heartbeat.interval.ms", 0),
-		RebalanceTimeout: s.Millis("max.poll.interval.ms", 0), JoinGroupBackoff: s.Millis("retry.backoff.ms", 0),
-		MaxWait:               s.Millis("fetch.max.wait.ms", 0),
+		RebalanceTimeout: s.Millis("rebalance.timeout.ms", 0), JoinGroupBackoff: s.Millis("retry.backoff.ms", 0),
+		MaxWait:  s.Millis("fetch.max.wait.ms", 0),
+		MinBytes: s.Int("fetch.min.bytes", 0), MaxBytes: s.Int("max.partition.fetch.bytes", 0),
+		ReadBackoffMin: s.Millis("retry.backoff.ms", 0), ReadBackoffMax: s.Millis("retry.backoff.ms", 0),
 		WatchPartitionChanges: true, PartitionWatchInterval: s.Millis("metadata.max.age.ms", 0),
-		ErrorLogger: kafka.LoggerFunc(log.Printf),
+		ErrorLogger: kafka.LoggerFunc(func(format string, values ...any) {
+			if strings.HasPrefix(format, "the kafka reader is reading before the first offset for partition") {
+				protocol.Reset(values[0])
+			}
+			log.Printf(format, values...)
+		}),
 		Logger: kafka.LoggerFunc(func(format string, _ ...any) {
 			if strings.HasPrefix(format, "subscribed to") && c.ended.Add(1) == 1 {
 				protocol.Assigned()
 			}
 		}),
+	}
+	if c.auto {
+		config.CommitInterval = s.Millis("auto.commit.interval.ms", 0)
 	}
 	if s["auto.offset.reset"] == "latest" {
 		config.StartOffset = kafka.LastOffset

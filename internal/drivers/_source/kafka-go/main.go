@@ -25,6 +25,7 @@ func newProducer(s protocol.Settings, topic string) (protocol.Producer, error) {
 		RequiredAcks: kafka.RequiredAcks(s.Int("acks", 0)),
 		// To the Writer, a zero means its default.
 		MaxAttempts:     s.Int("retries", -1) + 1,
+		BatchBytes:      int64(s.Int("batch.size", 0)),
 		WriteTimeout:    s.Millis("request.timeout.ms", 0),
 		WriteBackoffMin: s.Millis("retry.backoff.ms", 0),
 		Balancer: map[string]kafka.Balancer{
@@ -33,7 +34,7 @@ func newProducer(s protocol.Settings, topic string) (protocol.Producer, error) {
 		Compression: map[string]kafka.Compression{"gzip": kafka.Gzip, "snappy": kafka.Snappy, "lz4": kafka.Lz4, "zstd": kafka.Zstd}[s["compression.type"]],
 	}
 	if _, given := s["linger.ms"]; given {
-		w.BatchTimeout = max(s.Millis("linger.ms", 0), time.Millisecond)
+		w.BatchTimeout = max(s.Millis("linger.ms", 0), time.Nanosecond)
 	}
 	w.Completion = func(messages []kafka.Message, err error) {
 		for _, m := range messages {

@@ -1,7 +1,9 @@
 """The driver of librdkafka, through confluent-kafka. docs/clients.md describes its line protocol."""
 
 import base64
+import logging
 import os
+import re
 import sys
 import threading
 import time
@@ -16,7 +18,7 @@ NAMES: dict[str, str | None] = {
     "fetch.max.wait.ms": "fetch.wait.max.ms",
     "metadata.max.age.ms": "topic.metadata.refresh.interval.ms",
     "max.poll.records": None,
-    "fetch.max.bytes": None,  # librdkafka refuses small ones
+    "request.timeout.ms": "socket.timeout.ms",
 }
 VALUES: dict[str, str] = {
     "murmur2": "murmur2_random",
@@ -51,16 +53,16 @@ def answer(action: Callable[[], object]) -> None:
         say("ok")
 
 
-def translate(settings: dict[str, str], *left_out: str) -> dict[str, Any]:
-    named = {NAMES.get(name, name): value for name, value in settings.items() if name not in left_out}
+def translate(settings: dict[str, str]) -> dict[str, Any]:
+    named = {NAMES.get(name, name): value for name, value in settings.items()}
     return {name: VALUES.get(value, value) for name, value in named.items() if name}
 
 
 class Producer:
     def __init__(self, settings: dict[str, str], topic: str) -> None:
-        # librdkafka refuses a delivery that may outlast its transaction.
-        left_out = ["delivery.timeout.ms"] if "transactional.id" in settings else []
-        self.client: Any = kafka.Producer(translate(settings, *left_out))
+        # To librdkafka, request.timeout.ms is only the broker's side of the time-out.
+        brokers = {name: value for name, value in settings.items() if name == "request.timeout.ms"}
+        self.client: Any = kafka.Producer(translate(settings) | brokers)
         self.topic = topic
         self.fenced = False
         threading.Thread(target=self.report, daemon=True).start()
@@ -95,9 +97,19 @@ class Producer:
         (self.client.commit_transaction if commit else self.client.abort_transaction)(30)
 
 
+class ResetLog(logging.StreamHandler):  # type: ignore[type-arg]
+    """Tells of offset resets, which show only in the library's log."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if reset := re.search(r"\[(\d+)\]: offset reset .*Offset out of range", record.getMessage()):
+            say("reset", reset[1])
+        super().emit(record)
+
+
 class Consumer:
     def __init__(self, settings: dict[str, str], topic: str) -> None:
-        self.client: Any = kafka.Consumer(translate(settings, "request.timeout.ms"))
+        logging.basicConfig(handlers=[ResetLog()], level=logging.INFO)
+        self.client: Any = kafka.Consumer(translate(settings), logger=logging.getLogger())
         self.topic = topic
         # Auto-commit takes a record as done once it is polled, so a poll loop holds one at a time.
         self.most = 1 if settings["enable.auto.commit"] == "true" else int(settings.get("max.poll.records", 500))

@@ -69,6 +69,9 @@ func Assigned(partitions ...int32) { say("assigned", strings.Trim(fmt.Sprint(par
 // Revoked tells of partitions that the member no longer has.
 func Revoked(partitions ...int32) { say("revoked", strings.Trim(fmt.Sprint(partitions), "[]")) }
 
+// Reset tells that the library has met OFFSET_OUT_OF_RANGE in a partition, and moves its position.
+func Reset(partition any) { say("reset", partition) }
+
 // Record tells of a record that the library handed out.
 func Record(partition int32, offset int64, key, value []byte) {
 	say("record", partition, offset, encode(key), encode(value))

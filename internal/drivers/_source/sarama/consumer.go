@@ -31,11 +31,12 @@ func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
 	g.InstanceId = s["group.instance.id"]
 	g.Session.Timeout = s.Millis("session.timeout.ms", g.Session.Timeout)
 	g.Heartbeat.Interval = s.Millis("heartbeat.interval.ms", g.Heartbeat.Interval)
-	g.Rebalance.Timeout = s.Millis("max.poll.interval.ms", g.Rebalance.Timeout)
+	g.Rebalance.Timeout = s.Millis("rebalance.timeout.ms", g.Rebalance.Timeout)
 	g.Rebalance.Retry.Backoff = s.Millis("retry.backoff.ms", g.Rebalance.Retry.Backoff)
 	c.Consumer.Retry.Backoff = s.Millis("retry.backoff.ms", c.Consumer.Retry.Backoff)
 	c.Consumer.MaxWaitTime = s.Millis("fetch.max.wait.ms", c.Consumer.MaxWaitTime)
 	c.Consumer.Fetch.Default = int32(s.Int("max.partition.fetch.bytes", int(c.Consumer.Fetch.Default)))
+	c.Consumer.Fetch.Min = int32(s.Int("fetch.min.bytes", int(c.Consumer.Fetch.Min)))
 	offsets.AutoCommit.Enable = s["enable.auto.commit"] == "true"
 	offsets.AutoCommit.Interval = s.Millis("auto.commit.interval.ms", offsets.AutoCommit.Interval)
 	if s["auto.offset.reset"] == "earliest" {

@@ -9,9 +9,6 @@ import (
 	"driver/protocol"
 )
 
-// mostRetries stands for "no limit": sarama allocates for each retry that it may make.
-const mostRetries = 10_000
-
 type producer struct {
 	sarama.AsyncProducer
 	topic string
@@ -23,14 +20,15 @@ func newProducer(s protocol.Settings, topic string) (protocol.Producer, error) {
 	p.Return.Successes = true
 	p.RequiredAcks = sarama.RequiredAcks(s.Int("acks", int(p.RequiredAcks)))
 	p.Idempotent = s["enable.idempotence"] == "true"
-	p.Retry.Max = min(s.Int("retries", p.Retry.Max), mostRetries)
+	p.Retry.Max = s.Int("retries", p.Retry.Max)
+	p.MaxMessageBytes = s.Int("batch.size", p.MaxMessageBytes)
 	p.Retry.Backoff = s.Millis("retry.backoff.ms", p.Retry.Backoff)
 	p.Flush.Frequency = s.Millis("linger.ms", 0)
 	p.Timeout = s.Millis("request.timeout.ms", p.Timeout)
 	p.Transaction.ID = s["transactional.id"]
 	p.Transaction.Timeout = s.Millis("transaction.timeout.ms", p.Transaction.Timeout)
 	c.Net.MaxOpenRequests = s.Int("max.in.flight.requests.per.connection", c.Net.MaxOpenRequests)
-	c.Net.ReadTimeout = 2 * p.Timeout
+	c.Net.ReadTimeout = s.Millis("request.timeout.ms", c.Net.ReadTimeout)
 	if codec, given := s["compression.type"]; given {
 		if err := p.Compression.UnmarshalText([]byte(codec)); err != nil {
 			return nil, err
