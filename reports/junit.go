@@ -96,8 +96,6 @@ func junitStory(e entryView) string {
 	s.field("detail", e.Detail...)
 	if e.run != nil {
 		s.run(*e.run)
-		s.field("risk", e.Risks...)
-		s.field("incident", e.Incidents...)
 	}
 	s.field("folder", plain(e.dir))
 	return s.text.String()

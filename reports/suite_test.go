@@ -27,6 +27,9 @@ func TestASuiteShowsRisksAndIncidentsEverywhere(t *testing.T) {
 		lines.String(), read(t, dir, "junit.xml"), read(t, dir, "summary.md"), read(t, dir, "index.html"),
 	} {
 		has(t, shown, "duplicate-write", "enable.idempotence=false", "drop-ack", "client-died", "producer p1 exited")
+		if strings.Count(shown, "drop-ack")+strings.Count(shown, "client-died") != 2 {
+			t.Errorf("a risk or an incident is told twice:\n%s", shown)
+		}
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/ordeal-harness/ordeal/checker"
 )
 
 // suiteView is a suite in words. Its strings have been through plain.
@@ -61,25 +59,12 @@ func viewEntry(e Entry) entryView {
 		run := viewRun(e.Result)
 		v.run = &run
 		v.Got = joined(": ", plain(e.Result.Verdict), tally(run.Forbidden))
-		for _, r := range e.Result.Risks {
-			v.Risks = append(v.Risks, plain(describeEntryRisk(r)))
-		}
-		for _, i := range e.Result.Incidents {
-			v.Incidents = append(v.Incidents, plain(i.Kind+" ×"+number(i.Count)+": "+i.Summary))
-		}
+		v.Risks, v.Incidents = run.riskLines(), run.Incidents
 		if filepath.IsLocal(e.Dir) {
 			v.Report = href(filepath.Join(e.Dir, reportFile))
 		}
 	}
 	return v
-}
-
-func describeEntryRisk(r checker.Risk) string {
-	text := joined(", with ", r.Anomaly, strings.Join(r.Settings, " and "))
-	if r.Fault != "" {
-		text += "; the fault " + r.Fault + " would show it"
-	}
-	return text
 }
 
 // setupNamer returns a function that puts a run's setup after its name, where there are several.

@@ -36,9 +36,30 @@ func TestAViolationOutranksALaterErrorInVerify(t *testing.T) {
 	// The command takes the name of the run's page, so the run ends with an error after its verdict.
 	file := scenario(t, "claim: {delivery: at-most-once, order: none}\nduration: 1s\n"+
 		"producers: {config: {enable.idempotence: false}}\nfaults: [{kind: drop-ack, at: 100ms},\n"+
-		"  {kind: command, for: 1ms, run: [touch, '"+dir+"/own/report.html'], repair: ['true']}]")
+		"  {kind: command, for: 1ms, run: [mkdir, '"+dir+"/own/report.html'], repair: ['true']}]")
 	ordeal(t, 1, "file already exists", "verify", file, "--cluster", "embedded", "--out", dir)
 	junitCounts(t, dir, `failures="1" errors="0"`)
+}
+
+func TestAReportOfARunUnderWayDoesNotOutlastIt(t *testing.T) {
+	dir := t.TempDir()
+	file := scenario(t, "claim: {order: key}\nduration: 1s\nfaults: [{kind: command, at: 0s, repair: ['true'],\n"+
+		"  run: [sh, -c, '\"$0\" report \"$1\"; test -f \"$1/result.json\"', '"+build(t, "cmd/ordeal")+"', '"+dir+"']}]")
+	o := ordealIn(t.Context(), "run", file, "--cluster", "embedded", "--out", dir, "--json")
+	if !o.result(t).Faults[0].Landed || o.code == 4 || o.stdout != filesIn(t, dir)["result.json"] {
+		t.Errorf("the folder does not hold the run's own result: exit %d, %s", o.code, o.stderr)
+	}
+}
+
+func TestVerifyIsNotGreenWhereEveryFaultWasLeftOut(t *testing.T) {
+	dir := t.TempDir()
+	file := scenario(t, "claim: {order: key}\nduration: 500ms\n"+
+		"faults: [{kind: isolate, optional: true}, {kind: power-loss, optional: true}]")
+	o := ordeal(t, 3, "left out", "verify", file, "acks-1-failover", "--cluster", "embedded", "--out", dir)
+	junitCounts(t, dir, `failures="1" errors="0" skipped="1"`)
+	if ordeal(t, 3, "left out", "report", dir); strings.Contains(o.stdout, "✓") {
+		t.Error(o.stdout)
+	}
 }
 
 func TestAHuntThatCannotGoOnDoesNotSayNothingFound(t *testing.T) {

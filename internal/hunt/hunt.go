@@ -88,7 +88,7 @@ func (h *Hunt) search(outer context.Context, bag *Bag) error {
 				seen[state], fresh = true, fresh+1
 			}
 		}
-		if bag.States = len(seen); result != nil && result.Verdict == checker.Pass {
+		if bag.States = len(seen); failure == nil && worthVarying(dir, result) {
 			plans.keep(job.Scenario, fresh)
 		}
 		if failures++; failure == nil || ctx.Err() != nil {
@@ -102,6 +102,16 @@ func (h *Hunt) search(outer context.Context, bag *Bag) error {
 		}
 	}
 	return nil
+}
+
+// worthVarying says whether a run went well. Under settings with a risk no run can pass, and those
+// are the settings that a hunt is for.
+func worthVarying(dir string, r *checker.Result) bool {
+	if r.Verdict != checker.Inconclusive || len(r.Risks) == 0 {
+		return r.Verdict == checker.Pass
+	}
+	p := problemOf(dir, r)
+	return p == nil || p.Mended
 }
 
 // file counts a run, and keeps its folder if it is a new finding, the first error, or has a problem.

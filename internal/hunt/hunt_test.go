@@ -78,6 +78,16 @@ func TestADeathIsKeptBesideAKnownFindingAndSoIsAnIncident(t *testing.T) {
 	}
 }
 
+func TestAPlanIsVariedThoughARiskKeepsItFromPassing(t *testing.T) {
+	h, risks := quiet(t), []checker.Risk{{Anomaly: "duplicate-write"}}
+	lucky := &checker.Result{Verdict: checker.Inconclusive, Reasons: []string{"why"}, Risks: risks}
+	fileRun(t, h, &Bag{}, lucky, "broker 1 died by itself", nil)
+	if !worthVarying(h.Dir, lucky) || worthVarying(filepath.Join(h.Dir, "problem-1-1"), lucky) ||
+		worthVarying(h.Dir, &checker.Result{Verdict: checker.Inconclusive}) {
+		t.Error("only the run that has a risk and no problem is to be varied")
+	}
+}
+
 func TestAHuntWithAnErrorDoesNotSayNothingFound(t *testing.T) {
 	h, failedRun := quiet(t), &Bag{}
 	fileRun(t, h, failedRun, &checker.Result{Verdict: checker.Pass}, "", nil)

@@ -90,7 +90,8 @@ func (r *Runner) Run(ctx context.Context, job *Job, dir string) (*checker.Result
 	if checkErr != nil {
 		return nil, errors.Join(err, exit.With(exit.Broken, checkErr))
 	}
-	return result, errors.Join(err, reports.WriteRun(dir, result))
+	// `ordeal report` may have judged the first part of the history meanwhile.
+	return result, errors.Join(err, reports.RewriteRun(dir, result))
 }
 
 // provide makes r.cluster one that the job can run on.

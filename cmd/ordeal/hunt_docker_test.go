@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+
+	"github.com/ordeal-harness/ordeal/internal/wait"
+)
+
+func TestAHuntKeepsTheRunInWhichABrokerDied(t *testing.T) {
+	api, dir := daemon(t), t.TempDir()
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	hunting, ended := context.WithCancel(ctx)
+	done, file := make(chan outcome, 1), scenario(t, "claim: {order: key}\nduration: 2m")
+	go func() {
+		done <- ordealIn(ctx, "hunt", file, "--cluster", "docker", "--out", dir)
+		ended()
+	}()
+	wait.Until(hunting, 10*time.Minute, func() bool {
+		info, err := os.Stat(filepath.Join(dir, "current", "history.ordeal"))
+		return err == nil && info.Size() > 20_000
+	})
+	containers, _ := api.ContainerList(t.Context(), container.ListOptions{Filters: ours()})
+	for _, c := range containers {
+		if strings.HasSuffix(c.Names[0], "broker-2") {
+			_ = api.ContainerKill(t.Context(), c.ID, "KILL")
+		}
+	}
+	wait.Until(hunting, 3*time.Minute, func() bool {
+		totals, _ := os.ReadFile(filepath.Join(dir, "hunt.json"))
+		return !strings.Contains(string(totals), `"runs": 0`)
+	})
+	interrupt()
+	if o := <-done; !strings.Contains(o.stdout, "problem-1-1: broker 2 died by itself") {
+		t.Errorf("%+v", o)
+	}
+	ordeal(t, 3, "broker 2 died by itself", "check", filepath.Join(dir, "problem-1-1"))
+}
