@@ -42,9 +42,9 @@ func TestAViolationOutranksALaterErrorInVerify(t *testing.T) {
 }
 
 func TestAReportOfARunUnderWayDoesNotOutlastIt(t *testing.T) {
-	dir := t.TempDir()
+	dir, program := t.TempDir(), build(t, "cmd/ordeal")
 	file := scenario(t, "claim: {order: key}\nduration: 1s\nfaults: [{kind: command, at: 0s, repair: ['true'],\n"+
-		"  run: [sh, -c, '\"$0\" report \"$1\"; test -f \"$1/result.json\"', '"+build(t, "cmd/ordeal")+"', '"+dir+"']}]")
+		"  run: [sh, -c, '\"$0\" report \"$1\"; test -f \"$1/result.json\"', '"+program+"', '"+dir+"']}]")
 	o := ordealIn(t.Context(), "run", file, "--cluster", "embedded", "--out", dir, "--json")
 	if !o.result(t).Faults[0].Landed || o.code == 4 || o.stdout != filesIn(t, dir)["result.json"] {
 		t.Errorf("the folder does not hold the run's own result: exit %d, %s", o.code, o.stderr)
