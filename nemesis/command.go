@@ -65,7 +65,7 @@ func (f *firing) command(ctx context.Context) (proof clusters.Proof, err error) 
 	}
 	var commands []started
 	for _, id := range brokers {
-		printed := &child.Log{}
+		printed := &child.Log{Secrets: f.Secrets}
 		c, failure := f.startCommand(id, printed)
 		if failure == nil {
 			commands, failure = append(commands, c), c.await(ctx)
@@ -98,7 +98,7 @@ func (f *firing) startCommand(broker int32, printed *child.Log) (c started, err 
 			f.Note("if this run is killed, the next cannot name the repair that it owes: " + err.Error())
 		}
 	}
-	if c.Tree, err = child.StartTree(f.fill(f.Command, broker), printed); err != nil {
+	if c.Tree, err = child.StartTree(f.argv(f.Command, broker), printed); err != nil {
 		c.repaired()
 	}
 	return c, err
@@ -128,8 +128,8 @@ func (f *firing) repairCommands(ctx context.Context, commands []started) (err er
 	}
 	for _, c := range slices.Backward(commands) {
 		bounded, cancel := context.WithTimeout(ctx, commandTimeout)
-		printed := &child.Log{}
-		if failure := child.Run(bounded, f.fill(f.Repair, c.broker), printed); failure != nil {
+		printed := &child.Log{Secrets: f.Secrets}
+		if failure := child.Run(bounded, f.argv(f.Repair, c.broker), printed); failure != nil {
 			err = errors.Join(err, failed(f.Repair, failure, printed))
 		}
 		cancel()
@@ -139,7 +139,13 @@ func (f *firing) repairCommands(ctx context.Context, commands []started) (err er
 }
 
 func failed(argv []string, err error, printed *child.Log) error {
-	return fmt.Errorf("%s failed (%w). %s", argv[0], err, printed.Tail())
+	return fmt.Errorf("%s failed (%s). %s", argv[0], printed.Secrets.Mask(err.Error()), printed.Tail())
+}
+
+// argv is fill with the variables filled in too. It may hold secrets, so it is only for starting the program.
+func (f *firing) argv(words []string, broker int32) []string {
+	argv, _ := f.Secrets.Program(f.fill(words, broker), nil)
+	return argv
 }
 
 func (f *firing) fill(argv []string, broker int32) []string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/secret"
 	"github.com/ordeal-harness/ordeal/internal/wait"
 )
 
@@ -43,6 +44,8 @@ type Env struct {
 	// Progress counts the workload's sends, their acknowledgements and their effects. It is nil if
 	// there is no workload.
 	Progress func() (sent, acked, processed int64)
+	// Secrets fills in the variables of a command, and masks what it prints.
+	Secrets *secret.Set
 	// Note is told of each firing and its proof.
 	Note func(string)
 }

@@ -31,5 +31,5 @@ func (s *Scenario) rewrite(comment []string) (*Scenario, error) {
 	for _, line := range comment {
 		source = fmt.Appendln(source, strings.TrimSpace("# "+plain.Text(line)))
 	}
-	return Parse(s.Name, append(source, text...), Options{})
+	return parseWith(s.Secrets, s.Name, append(source, text...), Options{})
 }

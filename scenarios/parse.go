@@ -12,6 +12,7 @@ import (
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/nearest"
 	"github.com/ordeal-harness/ordeal/internal/plain"
+	"github.com/ordeal-harness/ordeal/internal/secret"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/bind"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
@@ -20,25 +21,33 @@ import (
 // Parse reads a scenario from data. file gives the default name and opens the text of errors; it
 // is not read. A file must be valid as written, and with its fix, whatever the Options.
 func Parse(file string, data []byte, o Options) (*Scenario, error) {
+	return parseWith(nil, file, data, o)
+}
+
+// parseWith is Parse for a file whose variables may stand for secrets that are held already.
+func parseWith(held secret.Values, file string, data []byte, o Options) (*Scenario, error) {
 	if o.Duration != 0 && (o.Duration < minDuration || o.Duration > maxDuration) {
 		return nil, fmt.Errorf("a duration of %v is out of range; give from %v to %.0fh", o.Duration, minDuration, maxDuration.Hours())
 	}
-	s, err := parse(data, o)
+	var s *Scenario
+	root, err := tree.Read(data)
+	if err == nil {
+		held, data, err = hideSecrets(root, data, held)
+	}
+	if err == nil {
+		s, err = parse(root, o)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s:%w", file, err)
 	}
 	s.Name = cmp.Or(s.Name, nameOfFile(file))
 	s.Summary = tree.Comment(plain.Decode(data))
-	s.Source = bytes.Clone(data)
+	s.Source, s.Secrets = bytes.Clone(data), held
 	return s, nil
 }
 
 // parse fails with a *tree.Error, as do all the functions that it calls.
-func parse(data []byte, o Options) (*Scenario, error) {
-	root, err := tree.Read(data)
-	if err != nil {
-		return nil, err
-	}
+func parse(root *tree.Node, o Options) (*Scenario, error) {
 	if err := checkVersion(root); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/secret"
 	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/workloads"
 )
@@ -29,8 +30,10 @@ type Scenario struct {
 	Expect Expect
 	// HasFix says that the file can be loaded with Options.Fixed.
 	HasFix bool
-	// Source is the file as it was given, whatever the Options.
+	// Source is the file as it was given, whatever the Options, unless that held a secret.
 	Source []byte
+	// Secrets were written in the file. A variable stands for each, in Source and in the other fields.
+	Secrets secret.Values
 }
 
 // Setup returns what the scenario's faults depend on.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/secret"
 	"github.com/ordeal-harness/ordeal/internal/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/application"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
@@ -41,6 +42,8 @@ type Env struct {
 	// Dir is the folder for the sinks' files, and for the logs of child processes.
 	Dir     string
 	History *history.Writer
+	// Secrets fills in the application's variables, and masks what child processes print.
+	Secrets *secret.Set
 	// Fail is told of a failure of the workload's own, such as a sink's full disk. The run must end.
 	Fail func(error)
 }
@@ -97,8 +100,11 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 	l := &Load{env: env, spec: producers, rig: &rig.Rig{
 		Seeds: env.Seeds, Direct: env.Direct, Topic: env.Topic, Seed: env.Seed, Duration: env.Duration, History: env.History,
 		Entities: produce.Entities(producers, env.History), RecordSize: producers.RecordSize, Fail: env.Fail,
-		Application: c.application(), Drivers: commands, Dir: env.Dir,
+		Application: c.application(), Drivers: commands, Dir: env.Dir, Secrets: env.Secrets,
 	}}
+	if a := l.rig.Application; a != nil {
+		a.Record = env.Secrets.Reveal(a.Record)
+	}
 	ctx, l.cancel = context.WithCancel(ctx)
 	if l.observer, err = observe.New(ctx, l.rig, c.Topics(env.Topic)); err != nil {
 		l.cancel()

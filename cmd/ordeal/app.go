@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/internal/console"
 	"github.com/ordeal-harness/ordeal/internal/exit"
+	"github.com/ordeal-harness/ordeal/internal/secret"
 	"github.com/ordeal-harness/ordeal/reports"
 )
 
@@ -28,6 +30,8 @@ type app struct {
 	stdout  io.Writer
 	console *console.Console
 	json    bool
+	// given holds the arguments, and the files that they name, for the secrets among them.
+	given []secret.Text
 	// began says that a command's own code ran, and answered that it has written its document.
 	began, answered bool
 	// code is the exit code, unless an error has another.
@@ -35,7 +39,7 @@ type app struct {
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{stdout: stdout, console: console.New(stderr)}
+	a := &app{stdout: stdout, console: console.New(stderr), given: secret.Arguments(args)}
 	root := &cobra.Command{
 		Use: "ordeal", Short: "Verify Kafka's order and delivery guarantees under faults", Long: about,
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
@@ -62,9 +66,12 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		code = exit.Violation
 	}
 	if err != nil {
-		a.console.Note("ordeal: " + err.Error())
+		secrets := secret.New(os.Environ(), nil)
+		secrets.Learn(a.given)
+		message := secrets.MaskMessage(err.Error())
+		a.console.Note("ordeal: " + message)
 		if !a.answered && (a.json || slices.Contains(args, "--json")) {
-			_ = a.print(map[string]any{"error": err.Error(), "exit": code}) // stderr has it already
+			_ = a.print(map[string]any{"error": message, "exit": code}) // stderr has it already
 		}
 	}
 	return code

@@ -17,8 +17,13 @@ import (
 )
 
 // consent shows what jobs would do beyond Ordeal's own containers, and asks unless --yes was given.
-// foreign holds the programs that a run folder names.
+// foreign holds the programs that a run folder names. A job that lacks a variable is refused before the question.
 func (a *app) consent(ctx context.Context, f runFlags, foreign []string, jobs ...*run.Job) error {
+	for _, job := range jobs {
+		if _, err := job.Secrets(nil); err != nil {
+			return err
+		}
+	}
 	var text []string
 	if len(foreign) > 0 {
 		text = append(text, "This comes from a run folder, and would run these programs as you:\n  "+strings.Join(foreign, "\n  "))

@@ -12,7 +12,9 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/connection"
 	"github.com/ordeal-harness/ordeal/internal/drivers"
 	"github.com/ordeal-harness/ordeal/internal/exit"
+	"github.com/ordeal-harness/ordeal/internal/properties"
 	"github.com/ordeal-harness/ordeal/internal/run"
+	"github.com/ordeal-harness/ordeal/internal/secret"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
@@ -91,6 +93,12 @@ func (f *runFlags) hosts(ctx context.Context, a *app) ([]clusters.Host, error) {
 		return run.Hosts(ctx, f.cluster, f.kafka, f.image, a.console.Note)
 	case len(f.kafka) > 0 || f.image != "":
 		return nil, exit.Usage("an external cluster runs the Kafka that it has, so --kafka and --image mean nothing to it")
+	}
+	if f.remote.File != "" {
+		file, _ := properties.Read(f.remote.File) // Remote reports the error
+		for _, p := range file {
+			a.given = append(a.given, secret.Text{Name: p.Name, Value: p.Value})
+		}
 	}
 	remote, err := f.remote.Remote()
 	return []clusters.Host{{Kind: clusters.External, Remote: remote}}, exit.With(exit.BadInput, err)

@@ -61,7 +61,7 @@ func foreign(path string, s *scenarios.Scenario) []string {
 
 // runner returns one that tells of each fault only if asked to.
 func (a *app) runner(faults bool) *run.Runner {
-	r := &run.Runner{Note: a.console.Note, Fault: func(string) {}, Status: a.console.Status}
+	r := &run.Runner{Note: a.console.Note, Fault: func(string) {}, Status: a.console.Status, Given: a.given}
 	if faults {
 		r.Fault = a.console.Note
 	}

@@ -54,6 +54,7 @@ type Job struct {
 // NewJob plans a run. Its error says why the host cannot run the scenario.
 func NewJob(s *scenarios.Scenario, o scenarios.Options, h clusters.Host, seed int64) (*Job, error) {
 	h, s = h.For(s.Cluster), new(*s)
+	hideFaults(s)
 	if o.Client != "" {
 		var err error
 		if s.Workload, err = s.Workload.Using(o.Client); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/exit"
 	"github.com/ordeal-harness/ordeal/internal/owner"
+	"github.com/ordeal-harness/ordeal/internal/secret"
 	"github.com/ordeal-harness/ordeal/reports"
 )
 
@@ -30,7 +31,11 @@ const (
 type Runner struct {
 	// Note is told of slow steps, Fault of each firing, and Status of how far a run is.
 	Note, Fault, Status func(string)
+	// Given is what the user's flags and their files hold. Its secrets are masked too.
+	Given []secret.Text
 
+	// secrets are those of the run that is under way.
+	secrets *secret.Set
 	cluster *clusters.Cluster
 	// topics are those that the last run left on it.
 	topics []string
@@ -48,7 +53,17 @@ func (r *Runner) Close() error {
 }
 
 // Run runs a job in dir. It returns a result whenever a history was begun, even beside an error.
-func (r *Runner) Run(ctx context.Context, job *Job, dir string) (*checker.Result, error) {
+func (r *Runner) Run(ctx context.Context, job *Job, dir string) (result *checker.Result, err error) {
+	if r.secrets, err = job.Secrets(r.Given); err != nil {
+		return nil, err
+	}
+	if result, err = r.run(ctx, job, dir); err != nil {
+		err = maskedError{err, r.secrets}
+	}
+	return result, err
+}
+
+func (r *Runner) run(ctx context.Context, job *Job, dir string) (*checker.Result, error) {
 	if err := job.save(dir); err != nil {
 		return nil, fmt.Errorf("save the plan: %w", err)
 	}

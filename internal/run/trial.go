@@ -64,6 +64,7 @@ func (t *trial) steps(ctx context.Context, abort func(error)) (sound bool, err e
 	}
 	load, err := workloads.Start(ctx, s.Workload, workloads.Env{
 		Seeds: c.Seeds(), Direct: c.Direct, Topic: topics[0], Seed: t.Seed, Duration: s.Duration, Dir: t.dir, History: t.history, Fail: abort,
+		Secrets:     t.secrets,
 		CreateTopic: func(ctx context.Context, topic string) error { return c.CreateTopics(ctx, []string{topic}, s.Topic) },
 	})
 	if err != nil {
@@ -75,6 +76,7 @@ func (t *trial) steps(ctx context.Context, abort func(error)) (sound bool, err e
 
 	faults := nemesis.Start(ctx, t.plan, nemesis.Env{
 		Cluster: c, Topics: topics, Setup: s.Setup(), Application: load, History: t.history, Note: t.Fault,
+		Secrets:  t.secrets,
 		Progress: load.Progress,
 	})
 	faults.Run(ctx)
@@ -101,7 +103,7 @@ func (t *trial) enter(phase string) {
 }
 
 func (t *trial) problem(err error) {
-	t.history.Record(history.Event{Type: history.Problem, Text: t.history.Name(err.Error())})
+	t.history.Record(history.Event{Type: history.Problem, Text: t.history.Name(t.secrets.MaskMessage(err.Error()))})
 }
 
 // watch shows progress, and ends the run when a node dies or the history cannot be written.

@@ -10,11 +10,40 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
+	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
 )
 
 // YAML writes a struct whose shape is t. A required section keeps the keys that have their default.
 func YAML(value any, t *shape.Type) ([]byte, error) {
-	root := node(reflect.ValueOf(value), t, false)
+	return encode(node(reflect.ValueOf(value), t, false))
+}
+
+// Tree writes a file that was read, with its aliases expanded.
+func Tree(root *tree.Node) ([]byte, error) { return encode(fromTree(root)) }
+
+func fromTree(t *tree.Node) *yaml.Node {
+	n := &yaml.Node{Kind: yaml.MappingNode}
+	switch t.Kind {
+	case tree.Null:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
+	case tree.Scalar:
+		return word(t.Text)
+	case tree.List:
+		n.Kind = yaml.SequenceNode
+	case tree.Mapping:
+	}
+	for _, item := range t.Items {
+		if n.Content = append(n.Content, fromTree(item)); item.Kind == tree.Scalar {
+			n.Style = yaml.FlowStyle
+		}
+	}
+	for _, p := range t.Pairs {
+		n.Content = append(n.Content, word(p.Key), fromTree(p.Value))
+	}
+	return n
+}
+
+func encode(root *yaml.Node) ([]byte, error) {
 	root.Style = 0
 	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)
@@ -25,7 +54,7 @@ func YAML(value any, t *shape.Type) ([]byte, error) {
 
 func word(text string) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Value: text}
-	if text == "" || text == "~" || strings.EqualFold(text, "null") {
+	if text == "" || text == "~" || strings.EqualFold(text, "null") || strings.ContainsAny(text, "\n\t") {
 		n.Style = yaml.DoubleQuotedStyle
 	}
 	return n

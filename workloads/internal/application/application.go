@@ -88,7 +88,7 @@ func (a *Application) fill(ctx context.Context, s *seat) {
 		p, err := a.launch(ctx, s)
 		if err != nil {
 			if ctx.Err() == nil {
-				a.Fail(fmt.Errorf("the application did not start: %w", err))
+				a.Fail(fmt.Errorf("the application did not start: %s", a.Secrets.Mask(err.Error())))
 			}
 			return
 		}
@@ -96,6 +96,7 @@ func (a *Application) fill(ctx context.Context, s *seat) {
 		s.current, s.label, s.used = p, label, time.Now()
 		a.mu.Unlock()
 		status := p.Wait()
+		s.log.Flush()
 		a.mu.Lock()
 		down := s.down
 		s.current, s.label, s.down = nil, "", nil
@@ -132,6 +133,7 @@ func (a *Application) launch(ctx context.Context, s *seat) (process, error) {
 	for _, word := range a.Application.Command {
 		argv = append(argv, spec.Fill(word, values))
 	}
+	argv, env = a.Secrets.Program(argv, env)
 	if a.Application.Image != "" {
 		return engine.StartGuest(ctx, a.Application.Image, argv, env, s.log)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/internal/nearest"
+	"github.com/ordeal-harness/ordeal/internal/secret"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -20,14 +21,14 @@ import (
 var aroundID = regexp.MustCompile(`"([^"{}:,]*)\{\{id\}\}([^"{}:,]*)"`)
 
 // idReader returns a function that finds the id of an output's input.
-func idReader(a spec.Application) func(*kgo.Record) (uint64, error) {
+func idReader(a spec.Application, secrets *secret.Set) func(*kgo.Record) (uint64, error) {
 	steps := strings.FieldsFunc(strings.TrimPrefix(a.IDPath, "$"), func(r rune) bool { return strings.ContainsRune(".[]", r) })
 	around := append(aroundID.FindAllStringSubmatch(a.Record, -1), []string{"", "", ""})
 	return func(r *kgo.Record) (uint64, error) {
 		text, err := inHeader(r, a.IDHeader)
 		if a.IDHeader == "" {
 			if text, err = atPath(r.Value, steps); err != nil {
-				err = fmt.Errorf("%s has nothing at %s: %w", nearest.Quote(string(r.Value)), a.IDPath, err)
+				err = fmt.Errorf("%s has nothing at %s: %w", nearest.Quote(secrets.Mask(string(r.Value))), a.IDPath, err)
 			}
 		}
 		if err != nil {
@@ -40,7 +41,7 @@ func idReader(a spec.Application) func(*kgo.Record) (uint64, error) {
 				return id, nil
 			}
 		}
-		return 0, fmt.Errorf("%s is not an id that inputs have", nearest.Quote(text))
+		return 0, fmt.Errorf("%s is not an id that inputs have", nearest.Quote(secrets.Mask(text)))
 	}
 }
 

@@ -15,7 +15,7 @@ func idOf(a spec.Application, r *kgo.Record) string {
 	a, err := a.Resolve()
 	var id uint64
 	if err == nil {
-		id, err = idReader(a)(r)
+		id, err = idReader(a, nil)(r)
 	}
 	return fmt.Sprint(id, " ", err)
 }

@@ -41,7 +41,8 @@ type output struct {
 
 func followOutput(ctx context.Context, observer *observe.Observer) (*output, error) {
 	o := &output{
-		Observer: observer, topic: spec.ApplicationTopic(observer.Topic), idOf: idReader(*observer.Application),
+		Observer: observer, topic: spec.ApplicationTopic(observer.Topic),
+		idOf: idReader(*observer.Application, observer.Secrets),
 		seed: maphash.MakeSeed(), next: observe.Ends{}, nudges: map[consume.Place]*kgo.Record{},
 	}
 	ctx, cancel := context.WithCancel(ctx)

@@ -87,8 +87,9 @@ func (d *Driver) Hear(expected ...string) (Line, bool) {
 	}
 	line, understood := parse(d.lines.Text())
 	if !understood || !slices.Contains(expected, line.Word) {
-		d.fail("said " + nearest.Quote(d.lines.Text()) + ", which the protocol does not allow there")
+		d.fail("said " + nearest.Quote(d.rig.Secrets.Mask(d.lines.Text())) + ", which the protocol does not allow there")
 	}
+	line.Text = d.rig.Secrets.MaskMessage(line.Text)
 	return line, d.life.Err() == nil
 }
 
@@ -111,5 +112,6 @@ func (d *Driver) Tail() string { return d.log.Tail() }
 func (d *Driver) Close() {
 	d.life.Kill()
 	d.process.Wait()
+	d.log.Flush()
 	_, _ = d.in.Close(), d.out.Close()
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/child"
 	"github.com/ordeal-harness/ordeal/internal/drivers"
+	"github.com/ordeal-harness/ordeal/internal/secret"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -37,6 +38,8 @@ type Rig struct {
 	Drivers map[drivers.Client][]string
 	// Dir is the run's folder.
 	Dir string
+	// Secrets must mask all that a child process says, before it is stored or quoted.
+	Secrets *secret.Set
 	// Fail ends the run with a failure of the harness itself.
 	Fail func(error)
 
@@ -50,7 +53,7 @@ type Rig struct {
 // Log returns the log of a child process, such as "producer 1.2". All lives of a seat share a file.
 func (r *Rig) Log(label string) *child.Log {
 	seat, _, _ := strings.Cut(label, ".")
-	return &child.Log{Path: filepath.Join(r.Dir, "logs", strings.ReplaceAll(seat, " ", "-")+".log")}
+	return &child.Log{Path: filepath.Join(r.Dir, "logs", strings.ReplaceAll(seat, " ", "-")+".log"), Secrets: r.Secrets}
 }
 
 // Begin starts the clock of the load.

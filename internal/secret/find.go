@@ -1,0 +1,114 @@
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// span is a part of a text. If it is a secret, name suggests a variable for it.
+type span struct {
+	from, to int
+	name     string
+}
+
+var (
+	secretWord = regexp.MustCompile(`(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|APIKEY|CREDENTIALS?|AUTHORIZATION)\d*(_|$)|` +
+		`(^|_)PASS$|_PWD$|USER_INFO$|(API|ACCESS|ACCOUNT|APP|AUTH|PRIVATE|MASTER|ENCRYPTION|SIGNING|LICENSE|KEYSTORE)_KEY`)
+	// aboutASecret matches names such as PASSWORD_FILE and --no-password, whose value is not the secret.
+	aboutASecret = regexp.MustCompile(`^(NO|ASK)_|_(FILE|PATH|DIR|LOCATION|URL|URI|ENDPOINT|HOST|PORT|NAME|USER|USERNAME|` +
+		`ID|TYPE|SOURCE|TOPIC|TTL|MS|SECONDS|TIMEOUT|LENGTH|SIZE|LIMIT|COUNT|STDIN|ENV|ENABLED?)$`)
+	camelCase   = regexp.MustCompile(`([a-z])([A-Z])`)
+	punctuation = regexp.MustCompile(`[^A-Z0-9]+`)
+	aSwitch     = regexp.MustCompile(`(?i)^(true|false|yes|no|on|off|)$`)
+
+	// A password with a slash cannot begin with a digit here, or http://host:80/a@b would have one.
+	urlPassword = regexp.MustCompile(`://[^\s:/"]*:([^\s/"]+|[^\s/"\d][^\s"@]*)@|\w:([^\s/"]+)@tcp\(`)
+	// naming matches what stands before a value: NAME=, "name":, a header's name, or a flag.
+	naming = regexp.MustCompile(`([A-Za-z][\w.-]*) ?= ?|"([\w.-]+)" ?: ?|(?:^|\s)--?([A-Za-z][\w.-]*) +|` +
+		`(?i:\b(authorization|x-[\w-]+): ?(?:bearer |basic |token )?)`)
+	valueAfter      = regexp.MustCompile(`^(?:\\?"((?:[^"\\]|\\[^"])*)\\?"|'([^']*)'|([^\s"'\\;&|<>]+))`)
+	jsonString      = regexp.MustCompile(`^"((?:[^"\\]|\\.)*)"`)
+	userAndPassword = regexp.MustCompile(`(?:^|\s)(?:-u|--user)[ =]["']?[^\s:\d][^\s:]*:([^\s"']+)`)
+	flagAndValue    = regexp.MustCompile(`^(?:-D|--?)([A-Za-z][\w.-]*)=|^([A-Z]\w*)=`)
+	fromTheShell    = regexp.MustCompile("^(`|\\$[A-Za-z_({])")
+	namingInProse   = regexp.MustCompile(`([A-Za-z][\w.-]*)["']? ?[:=,]`)
+)
+
+// variableFor spells a name as a variable: --db-password and dbPassword are both DB_PASSWORD.
+func variableFor(name string) string {
+	name = strings.ToUpper(camelCase.ReplaceAllString(name, "${1}_$2"))
+	return strings.TrimLeft(strings.Trim(punctuation.ReplaceAllString(name, "_"), "_"), "0123456789_")
+}
+
+func isSecret(name string) bool {
+	name = variableFor(name)
+	return secretWord.MatchString(name) && !aboutASecret.MatchString(name)
+}
+
+// distinctive says that a secret is not a word or number that a text could hold by chance.
+func distinctive(value string) bool {
+	only := func(chars string) bool { return strings.Trim(value, chars) == "" }
+	return len(value) >= 16 || len(value) >= 6 && !only("abcdefghijklmnopqrstuvwxyz") && !only("0123456789")
+}
+
+// group returns the first group that took part in a match at offset in a text.
+func group(match []int, offset int) (s span) {
+	for i := 2; i < len(match); i += 2 {
+		if match[i] >= 0 {
+			return span{from: offset + match[i], to: offset + match[i+1]}
+		}
+	}
+	return s
+}
+
+func groups(pattern *regexp.Regexp, text, name string) (spans []span) {
+	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		s := group(match, 0)
+		spans = append(spans, span{s.from, s.to, name})
+	}
+	return spans
+}
+
+// find returns the secrets of a text. They may overlap: a whole value comes with the secrets inside it.
+func (t Text) find() (found []span) {
+	text, whole := t.Value, span{0, len(t.Value), t.Name}
+	if match := flagAndValue.FindStringSubmatchIndex(text); match != nil && !t.Script && !isSecret(t.Name) {
+		name := group(match, 0)
+		whole.from, whole.name = match[1], text[name.from:name.to]
+	}
+	if isSecret(whole.name) {
+		found = append(found, whole)
+	}
+	found = append(found, groups(urlPassword, text, variableFor(whole.name+" password"))...)
+	found = append(found, groups(userAndPassword, text, "PASSWORD")...)
+	if user, _, ok := strings.Cut(text, ":"); ok && (t.Name == "-u" || t.Name == "--user") && distinctive(text[len(user)+1:]) {
+		found = append(found, span{len(user) + 1, len(text), "PASSWORD"})
+	}
+	for _, match := range naming.FindAllStringSubmatchIndex(text, -1) {
+		name, rest, value := group(match, 0), text[match[1]:], valueAfter
+		if match[4] >= 0 {
+			value = jsonString
+		}
+		if !isSecret(text[name.from:name.to]) || match[6] >= 0 && strings.HasPrefix(rest, "-") {
+			continue
+		}
+		s := group(value.FindStringSubmatchIndex(rest), match[1])
+		found = append(found, span{s.from, s.to, text[name.from:name.to]})
+	}
+	return slices.DeleteFunc(found, func(s span) bool {
+		// In a script, $NAME is not a password, but where the shell finds one.
+		quoted := s.from > 0 && text[s.from-1] == '\''
+		return aSwitch.MatchString(text[s.from:s.to]) || t.Script && !quoted && fromTheShell.MatchString(text[s.from:s.to])
+	})
+}
+
+// InComment says whether a comment may hold a secret, as a setting that is commented out does.
+func (s *Set) InComment(comment string) bool {
+	for _, match := range namingInProse.FindAllStringSubmatch(comment, -1) {
+		if isSecret(match[1]) {
+			return true
+		}
+	}
+	return len(Text{Value: comment, Script: true}.find()) > 0 || s.MaskMessage(comment) != comment
+}
