@@ -39,11 +39,15 @@ type app struct {
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{stdout: stdout, console: console.New(stderr), given: secret.Arguments(args)}
+	a := &app{stdout: console.Stdout{Writer: stdout}, console: console.New(stderr), given: secret.Arguments(args)}
 	root := &cobra.Command{
 		Use: "ordeal", Short: "Verify Kafka's order and delivery guarantees under faults", Long: about,
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRun: func(*cobra.Command, []string) { a.began = true },
+		PersistentPreRunE: func(c *cobra.Command, _ []string) error {
+			err := keepAllGiven(c.Flags(), args)
+			a.began = err == nil
+			return err
+		},
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document on stdout, and nothing else")
 	root.AddCommand(a.run(), a.verify(), a.audit(), a.hunt(), a.shrink(), a.replay(),

@@ -65,7 +65,7 @@ func (a *app) history() *cobra.Command {
 			return interruptible(c.Context(), func() error {
 				reader, err := history.Open(paths...)
 				if err == nil {
-					err = errors.Join(history.Export(a.stdout, reader), reader.Close())
+					err = errors.Join(history.Export(c.OutOrStdout(), reader), reader.Close())
 				}
 				if errors.Is(err, syscall.EPIPE) {
 					return nil // whoever reads has had enough

@@ -30,6 +30,9 @@ type Console struct {
 func New(out io.Writer) *Console { return &Console{out: out, width: width(out), last: time.Now()} }
 
 func width(out io.Writer) int {
+	if stdout, wrapped := out.(Stdout); wrapped {
+		out = stdout.Writer
+	}
 	file, isFile := out.(*os.File)
 	if !isFile || os.Getenv("TERM") == "dumb" {
 		return 0

@@ -3,6 +3,7 @@ package bind
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,8 @@ import (
 func Into(out any, t *shape.Type, n *tree.Node) error {
 	return binder{root: t}.value(reflect.ValueOf(out).Elem(), t, n, "")
 }
+
+var severalItems = regexp.MustCompile(`[,;]|\S\s+\S`)
 
 type binder struct{ root *shape.Type }
 
@@ -109,6 +112,10 @@ func forgotten(t *shape.Type, p tree.Pair, path string) error {
 }
 
 func (b binder) list(v reflect.Value, t *shape.Type, n *tree.Node, path string) error {
+	// The text is not repeated: a command may hold a password.
+	if t.Item.Kind == shape.String && n.Kind == tree.Scalar && severalItems.MatchString(n.Text) {
+		return mistake(n.Line, path, `is a list, and this reads as several items in one; write [a, b], or ["a b"] for one item`)
+	}
 	items := n.Items
 	if n.Kind != tree.List {
 		items = []*tree.Node{n}

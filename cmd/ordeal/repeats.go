@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// keepAllGiven sees to it that no part of args is dropped in silence, once flags has parsed them. It
+// refuses a second value for a flag that takes one, and reads a list that has spaces between its items.
+func keepAllGiven(flags *pflag.FlagSet, args []string) (err error) {
+	again, first := pflag.NewFlagSet("", pflag.ContinueOnError), map[string]string{}
+	again.AddFlagSet(flags)
+	// ParseAll sets no flag, and the arguments are known to parse.
+	_ = again.ParseAll(args, func(flag *pflag.Flag, value string) error {
+		earlier, repeated := first[flag.Name]
+		first[flag.Name] = value
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			return list.Replace(strings.Fields(strings.Join(list.GetSlice(), " ")))
+		}
+		if repeated && (flag.NoOptDefVal == "" || value != earlier) {
+			err = fmt.Errorf("--%s is given twice, and takes one value; give it once", flag.Name)
+		}
+		return err
+	})
+	return err
+}
