@@ -57,6 +57,13 @@ func (t Text) fill(value func(name string, marked bool) string) string {
 	})
 }
 
+// Split returns the text's plain parts, with the name of a variable between each two.
+func (t Text) Split() []string {
+	const edge = "\x00" // no program can be given one
+	t.Value = strings.ReplaceAll(t.Value, edge, "")
+	return strings.Split(t.fill(func(name string, _ bool) string { return edge + name + edge }), edge)
+}
+
 // Variables describes the NAME=VALUE pairs of an environment.
 func Variables(env []string) []Text {
 	texts := make([]Text, len(env))

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
+
+	"github.com/ordeal-harness/ordeal/internal/secret"
 )
 
 // Ordeal returns `ordeal COMMAND PATH FLAGS...`. Unless workdir is empty, the line goes there first,
@@ -26,9 +28,21 @@ func Ordeal(workdir, command, path string, flags ...string) string {
 	return strings.TrimSuffix(cd+"ordeal "+command+" "+target+" "+shellescape.QuoteCommand(flags), " ")
 }
 
-// In returns a line that runs a program in a directory.
+// In returns a line that runs a scenario's program in a directory. The shell fills in the variables
+// that argv names, and stops at one that is not set.
 func In(dir string, argv []string) string {
-	return "cd " + shellescape.Quote(dir) + " && " + shellescape.QuoteCommand(argv)
+	line := "cd " + shellescape.Quote(dir) + " &&"
+	for _, word := range secret.Arguments(argv) {
+		line += " "
+		for i, part := range word.Split() {
+			if i%2 == 1 {
+				line += `"${` + part + `?}"`
+			} else if part != "" || word.Value == "" {
+				line += shellescape.Quote(part)
+			}
+		}
+	}
+	return line
 }
 
 func notAFlag(path string) string {

@@ -32,3 +32,14 @@ func TestAShellReadsTheCommandAsItWasMeant(t *testing.T) {
 		}
 	}
 }
+
+func TestAShellFillsInAProgramsVariables(t *testing.T) {
+	line := In(t.TempDir(), []string{"printf", "%s|", "a ${secret:PW}${PW}", "", "$${PW}"})
+	if printed, err := exec.Command("sh", "-c", line).CombinedOutput(); err == nil || !strings.Contains(string(printed), "PW") {
+		t.Errorf("%s ran without its variable: %s", line, printed)
+	}
+	t.Setenv("PW", "$(x) *")
+	if printed, _ := exec.Command("sh", "-c", line).CombinedOutput(); string(printed) != "a $(x) *$(x) *||${PW}|" {
+		t.Errorf("%s printed %s", line, printed)
+	}
+}
