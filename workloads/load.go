@@ -14,6 +14,7 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/secret"
 	"github.com/ordeal-harness/ordeal/internal/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/application"
+	"github.com/ordeal-harness/ordeal/workloads/internal/capacity"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
 	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
 	"github.com/ordeal-harness/ordeal/workloads/internal/produce"
@@ -83,7 +84,7 @@ type Load struct {
 	observer *observe.Observer
 
 	cancel, killProducers, stopSampling context.CancelFunc
-	sampler                             sync.WaitGroup
+	watchers                            sync.WaitGroup
 }
 
 // Start starts the consumers and the producers, and returns when every partition has an owner.
@@ -115,6 +116,11 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 			err = errors.Join(err, l.Close())
 		}
 	}()
+	l.watchers.Go(func() {
+		if err := capacity.Watch(ctx); err != nil {
+			env.Fail(err)
+		}
+	})
 	sampling, stopSampling := context.WithCancel(ctx)
 	producing, killProducers := context.WithCancel(ctx)
 	l.stopSampling, l.killProducers = stopSampling, killProducers
@@ -143,7 +149,7 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 	}
 	env.History.Record(history.Event{Type: history.Phase, Text: env.History.Name(history.PhaseLoad)})
 	l.rig.Begin()
-	l.sampler.Go(func() { l.observer.Sample(sampling, sampled) })
+	l.watchers.Go(func() { l.observer.Sample(sampling, sampled) })
 	return l, nil
 }
 
@@ -239,7 +245,7 @@ func (l *Load) Close() (err error) {
 	for _, g := range l.readers {
 		err = errors.Join(err, g.Close())
 	}
-	l.sampler.Wait()
+	l.watchers.Wait()
 	l.observer.Close()
 	return err
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/nearest"
 	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/scenarios"
+	"github.com/ordeal-harness/ordeal/workloads"
 )
 
 const (
@@ -64,7 +65,11 @@ func NewJob(s *scenarios.Scenario, o scenarios.Options, h clusters.Host, seed in
 	if h.Kind == clusters.External {
 		s.Workload = s.Workload.OnExternal()
 	}
-	if why := cmp.Or(h.Cannot(s.Cluster), s.Workload.Unfit(h.Kafka)); why != "" {
+	site := workloads.Site{
+		Embedded: h.Kind == clusters.Embedded, Brokers: s.Cluster.Brokers,
+		Partitions: nemesis.MostPartitions(s.Faults, s.Topic), Duration: s.Duration,
+	}
+	if why := cmp.Or(h.Cannot(s.Cluster), s.Workload.Unfit(h.Kafka), s.Workload.Exceeds(site)); why != "" {
 		return nil, errors.New(why)
 	}
 	plan, err := nemesis.NewPlan(s.Faults, s.Setup(), h, seed)

@@ -14,7 +14,8 @@ const (
 	// shortestWork is the least time that is waited in one go. Timers are too coarse for less.
 	shortestWork = 5 * time.Millisecond
 	retryPause   = 20 * time.Millisecond
-	laneDepth    = 4096
+	// laneRoom is how many records a member's lanes hold together.
+	laneRoom = 16_384
 )
 
 // job is a record on its way to a worker.
@@ -85,9 +86,13 @@ func (m *member) startWorkers() {
 	if m.Spec.Processing == spec.Inline {
 		return
 	}
+	lanes := 1
+	if m.Spec.Processing == spec.KeyedPool {
+		lanes = m.Spec.Workers
+	}
 	for i := range m.Spec.Workers {
-		if i == 0 || m.Spec.Processing == spec.KeyedPool {
-			m.lanes = append(m.lanes, make(chan job, laneDepth))
+		if i < lanes {
+			m.lanes = append(m.lanes, make(chan job, laneRoom/lanes))
 		}
 		lane := m.lanes[len(m.lanes)-1]
 		m.workers.Go(func() {
@@ -108,7 +113,7 @@ func (m *member) dispatch() {
 		for end := m.ready(p, p.handed); p.handed < end; p.handed++ {
 			it := p.queue[p.handed]
 			lane := m.lanes[int(it.Entity)%len(m.lanes)]
-			if len(lane) == laneDepth {
+			if len(lane) == cap(lane) {
 				break
 			}
 			lane <- job{it, p}

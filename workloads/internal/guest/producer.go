@@ -10,12 +10,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/internal/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
-)
-
-// maxOpen and maxOpenBytes bound the sends that have not ended.
-const (
-	maxOpen      = 50_000
-	maxOpenBytes = 32 << 20
+	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
 // Producer makes a driver look like the built-in producer.
@@ -70,7 +65,7 @@ func (p *Producer) listen() {
 
 // Produce hands a record to the library. promise is not called if the driver ends first.
 func (p *Producer) Produce(ctx context.Context, r *kgo.Record, promise func(*kgo.Record, error)) {
-	p.await(ctx, min(maxOpen, maxOpenBytes/int64(len(r.Value))))
+	p.await(ctx, min(spec.BufferedRecords, spec.BufferedBytes/int64(len(r.Value))))
 	id := record.Get(r.Value).ID
 	p.mu.Lock()
 	p.open[id] = send{r, promise}

@@ -53,7 +53,7 @@ func (o *Observer) Scan(ctx context.Context, ends Ends, patience time.Duration, 
 	}
 	// A reset could skip records, which would then look lost. So there is none.
 	client, err := o.Harness(ctx, "final read", kgo.ConsumePartitions(from), kgo.ConsumeResetOffset(kgo.NoResetOffset()),
-		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(), kgo.FetchMaxWait(50*time.Millisecond), kgo.FetchMaxBytes(8<<20))
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(), kgo.FetchMaxWait(50*time.Millisecond))
 	if err != nil {
 		return err
 	}

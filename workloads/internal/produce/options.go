@@ -55,7 +55,7 @@ func options(p spec.Producers, partitioner string) []kgo.Opt {
 		kgo.ProducerBatchMaxBytes(int32(p.BatchBytes())),
 		kgo.ProduceRequestTimeout(spec.Millis(c.RequestTimeout)),
 		kgo.RecordDeliveryTimeout(spec.Millis(c.DeliveryTimeout)),
-		kgo.MaxBufferedRecords(50_000), kgo.MaxBufferedBytes(32 << 20),
+		kgo.MaxBufferedRecords(spec.BufferedRecords), kgo.MaxBufferedBytes(spec.BufferedBytes),
 		kgo.ProducerBatchCompression(map[string]kgo.CompressionCodec{
 			"none": kgo.NoCompression(), "gzip": kgo.GzipCompression(), "snappy": kgo.SnappyCompression(),
 			"lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression(),

@@ -58,7 +58,7 @@ func TestSourcesKeepToTheirKeysAndShares(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		s, counts := newSource(p, 1, index), make([]int, p.Keys)
+		s, counts := newSource(p, 1, index, nil), make([]int, p.Keys)
 		for range 11_000 {
 			entity, _ := s.next()
 			counts[entity]++

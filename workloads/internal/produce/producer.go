@@ -132,8 +132,10 @@ func (p *producer) settle() {
 	}
 }
 
+func (p *producer) burst() int { return min(burstRecords, burstBytes/p.RecordSize) }
+
 func (p *producer) sendDue() {
-	count := min(burstRecords, burstBytes/p.RecordSize)
+	count := p.burst()
 	if p.spec.Rate != spec.Unlimited {
 		// A producer that was held up catches up on one second at most.
 		rate, now := float64(p.spec.Rate)/float64(p.spec.Count), time.Now()
@@ -210,11 +212,11 @@ func (p *producer) startThreads() {
 	if p.spec.Threads == 1 {
 		return
 	}
-	p.handed = make(chan *kgo.Record, burstRecords)
+	p.handed = make(chan *kgo.Record, p.burst())
 	for range p.spec.Threads {
 		p.threads.Go(func() {
 			for r := range p.handed {
-				if len(p.handed) < burstRecords/2 { // with a backlog they race anyway, and must keep up
+				if 2*len(p.handed) < cap(p.handed) { // with a backlog they race anyway, and must keep up
 					wait.For(p.life, rand.N(threadWork))
 				}
 				p.client.Produce(p.life, r, p.ended)

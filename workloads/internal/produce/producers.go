@@ -49,8 +49,10 @@ type seat struct {
 // Start starts sending. The producers end abruptly with ctx.
 func Start(ctx context.Context, r *rig.Rig, p spec.Producers) *Producers {
 	all := &Producers{Rig: r, spec: p, latest: make([]atomic.Uint64, p.Keys)}
+	var shares []float64
 	for i := range p.Count {
-		all.seats = append(all.seats, &seat{index: i, source: newSource(p, r.Seed, i)})
+		source := newSource(p, r.Seed, i, shares)
+		all.seats, shares = append(all.seats, &seat{index: i, source: source}), source.shares
 	}
 	all.busy.Store(int32(p.Count))
 	for _, s := range all.seats {

@@ -36,7 +36,8 @@ type source struct {
 	status []int8
 }
 
-func newSource(p spec.Producers, seed int64, index int) *source {
+// newSource takes the shares of an earlier source of p's, or nil.
+func newSource(p spec.Producers, seed int64, index int, shares []float64) *source {
 	s := &source{rng: rand.New(rand.NewPCG(uint64(seed), 1000+uint64(index))), step: 1, count: p.Keys}
 	if p.Ownership == "exclusive" {
 		s.first, s.step, s.count = index, p.Count, (p.Keys-index+p.Count-1)/p.Count
@@ -47,7 +48,9 @@ func newSource(p spec.Producers, seed int64, index int) *source {
 	if p.Payload == spec.Statuses {
 		s.status = make([]int8, s.count)
 	}
-	if p.Distribution == "zipf" || len(p.KeyWeights) > 0 {
+	if shares != nil && p.Ownership != "exclusive" { // every producer has the same
+		s.shares = shares
+	} else if p.Distribution == "zipf" || len(p.KeyWeights) > 0 {
 		total := 0.0
 		for entity := s.first; entity < p.Keys; entity += s.step {
 			if len(p.KeyWeights) > 0 {

@@ -3,6 +3,8 @@ package record
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"math/rand/v2"
+	"sync"
 )
 
 // Size is the length of the shortest value. A longer one is padded.
@@ -15,6 +17,19 @@ const (
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+const (
+	// paddingStarts is as many as the longest value has bytes, at least. paddingStride spreads ids over them.
+	paddingStarts = 1 << 20
+	paddingStride = 648_391
+)
+
+// padding does not compress. With zeros, a fetch of 1 MB could unpack to 1 GB.
+var padding = sync.OnceValue(func() []byte {
+	random := make([]byte, 2*paddingStarts)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(random) // it cannot fail
+	return random
+})
 
 // Record is what a value says.
 type Record struct {
@@ -30,7 +45,7 @@ type Record struct {
 	Poisoned bool
 }
 
-// Put writes r at the start of value, and returns the record's checksum.
+// Put writes r at the start of value, pads the rest, and returns the record's checksum.
 func (r Record) Put(key, value []byte) uint32 {
 	value[0], value[1] = sound, byte(r.Value)
 	if r.Poisoned {
@@ -41,6 +56,7 @@ func (r Record) Put(key, value []byte) uint32 {
 	binary.BigEndian.PutUint64(value[8:], r.ID)
 	binary.BigEndian.PutUint64(value[16:], r.Origin)
 	binary.BigEndian.PutUint32(value[24:], r.Seq)
+	copy(value[Size:], padding()[r.ID*paddingStride%paddingStarts:])
 	sum := Sum(key, value)
 	binary.BigEndian.PutUint32(value[sumAt:], sum)
 	return sum

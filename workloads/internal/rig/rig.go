@@ -86,5 +86,6 @@ func (r *Rig) Options(ctx context.Context, name string, t Tuning) []kgo.Opt {
 // Harness opens a client of the harness's own, which no fault between clients and brokers reaches.
 func (r *Rig) Harness(ctx context.Context, name string, more ...kgo.Opt) (*kgo.Client, error) {
 	options := r.Options(ctx, name, Tuning{RequestTimeout: 3 * time.Second, RetryBackoff: 100 * time.Millisecond, MetadataMaxAge: time.Second})
-	return kgo.NewClient(append(append(options, kgo.Dialer(r.Direct)), more...)...)
+	options = append(options, kgo.Dialer(r.Direct), kgo.FetchMaxBytes(spec.HarnessFetchBytes))
+	return kgo.NewClient(append(options, more...)...)
 }

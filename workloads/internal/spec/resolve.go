@@ -18,6 +18,14 @@ const (
 	maxWeight   = 1_000_000
 )
 
+// The buffers that no key sets.
+const (
+	// BufferedRecords and BufferedBytes bound a producer's sends that have not ended.
+	BufferedRecords, BufferedBytes = 50_000, 32 << 20
+	// HarnessFetchBytes bounds a fetch of the harness's own readers.
+	HarnessFetchBytes = 8 << 20
+)
+
 // Defaults of properties that some client lacks. They are in no tag, since a scenario's loader would
 // fill them in, and a property that was asked for could then not be told from one that was not.
 const (

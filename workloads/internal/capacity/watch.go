@@ -1,0 +1,27 @@
+package capacity
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/memory"
+	"github.com/ordeal-harness/ordeal/internal/wait"
+)
+
+const watchEvery = 20 * time.Millisecond
+
+// Watch returns an error as soon as the process is about to run out of memory or of open files, or
+// nil when ctx ends.
+func Watch(ctx context.Context) error {
+	budget := memory.Half()
+	for wait.For(ctx, watchEvery) {
+		if outOfFiles() {
+			return fmt.Errorf("the run has reached the limit of %d open files: %s", fileLimit(), fewerFiles)
+		}
+		if err := budget.Check(0); err != nil {
+			return fmt.Errorf("the run is out of memory: %w: %s", err, lessMemory)
+		}
+	}
+	return nil
+}
