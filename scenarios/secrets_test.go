@@ -47,7 +47,8 @@ func TestSecretsLeaveTheSourceAndOutliveAnEdit(t *testing.T) {
 	if both := string(s.Source) + string(edited.Source); strings.Contains(both, "made-up") {
 		t.Error(both)
 	}
-	if got := edited.Workload.Application.Env["A_TOKEN"]; got != "${secret:A_TOKEN_2}" || edited.Secrets["A_TOKEN_2"] != "made-up-4" {
+	got := edited.Workload.Application.Env["A_TOKEN"]
+	if got != "${secret:A_TOKEN_2}" || edited.Secrets["A_TOKEN_2"] != "made-up-4" {
 		t.Error(got, edited.Secrets)
 	}
 }

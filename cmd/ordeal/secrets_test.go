@@ -122,8 +122,10 @@ func TestNoSecretOfAnApplicationIsWritten(t *testing.T) {
 claim: {delivery: at-least-once}
 duration: 300ms
 application:
-  command: [sh, -c, 'sh tell.sh . "$@" && test "$DB_PASSWORD" = zq7plant-env && exec ` + program + ` -fixed', sh, --token=zq7plant-arg]
-  env: {KAFKA_BROKERS: "{{bootstrap}}", KAFKA_GROUP: "${ORDEAL_GROUP}", ORDERS_TOPIC: "{{input}}", ENRICHED_TOPIC: "{{output}}",
+  command: [sh, -c, 'sh tell.sh . "$@" && test "$DB_PASSWORD" = zq7plant-env && exec ` + program + ` -fixed',
+    sh, --token=zq7plant-arg]
+  env: {KAFKA_BROKERS: "{{bootstrap}}", KAFKA_GROUP: "${ORDEAL_GROUP}",
+    ORDERS_TOPIC: "{{input}}", ENRICHED_TOPIC: "{{output}}",
     DB_PASSWORD: zq7plant-env, DB: "jdbc:pg://db/x?password=zq7plant-jdbc", COPY: zq7plant-inherited}
   record: '{"id": "order-{{id}}", "account": "zq7plant-env", "token": "zq7plant-record"}'
   count: 1
@@ -157,11 +159,14 @@ func TestNoSecretOfAFlagIsWritten(t *testing.T) {
 	}
 	defer fake.Close()
 	l := newLeaks(t)
-	write(t, "client.properties", "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\nssl.key.password=zq7plant-key\n"+
+	write(t, "client.properties", "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\n"+
+		"ssl.key.password=zq7plant-key\n"+
 		`sasl.jaas.config=PlainLoginModule required username="me" password="zq7plant-jaas";`)
 	write(t, "tell.sh", "echo zq7plant-sasl\n"+tell)
-	write(t, "own.yaml", "claim: {order: key}\nduration: 300ms\nfaults:"+strings.Replace(tellingFault, "WHEN", "missing", 1))
-	external := "run own.yaml --cluster external --client-properties client.properties --bootstrap " + fake.ListenAddrs()[0]
+	write(t, "own.yaml", "claim: {order: key}\nduration: 300ms\nfaults:"+
+		strings.Replace(tellingFault, "WHEN", "missing", 1))
+	external := "run own.yaml --cluster external --client-properties client.properties --bootstrap " +
+		fake.ListenAddrs()[0]
 	l.ordeal(3, "--password\" \"${secret:PASSWORD}", external+" --yes --sasl-password zq7plant-sasl --out out/flag")
 	l.ordeal(2, "--sasl-password", external+" --sasl-password zq7plant-1 --sasl-password=zq7plant-2")
 	l.ordeal(2, "https://u:***@h/own.yaml", "run https://u:zq7plant@h/own.yaml --json")
@@ -187,9 +192,11 @@ func TestShortSecretsChangeNoResult(t *testing.T) {
 	dir := t.TempDir()
 	run := ordeal(t, 0, `"verdict": "pass"`, "run", "--cluster", "embedded", "--seed", "1", "--json", "--out", dir,
 		scenario(t, "claim: {order: key}\nduration: 400ms\nproducers: {key-names: ['1', load]}\n"+
-			"faults: [{kind: command, at: 0s, for: 100ms, run: [sh, -c, 'test $1$3 = --token--secret -a $2$4 = 1load', sh, "+
+			"faults: [{kind: command, at: 0s, for: 100ms, "+
+			"run: [sh, -c, 'test $1$3 = --token--secret -a $2$4 = 1load', sh, "+
 			"--token, '1', --secret, load], repair: ['true']}]"))
-	if again := ordeal(t, 0, "", "check", dir, "--json"); again.stdout != run.stdout || strings.Contains(run.stdout, "***") {
+	again := ordeal(t, 0, "", "check", dir, "--json")
+	if again.stdout != run.stdout || strings.Contains(run.stdout, "***") {
 		t.Errorf("the run gave\n%s\nand its history\n%s", run.stdout, again.stdout)
 	}
 }

@@ -11,10 +11,12 @@ import (
 )
 
 func TestAFlagThatTakesOneValueIsGivenOnce(t *testing.T) {
+	noDocker(t)
 	t.Chdir(t.TempDir())
 	for line, flag := range map[string]string{
-		"audit --producer a --producer b --consumer c": "producer", "run keyed --seed 1 --seed=1": "seed",
-		"verify --suite quick --suite full": "suite", "hunt --for 1s --for 2s": "for", "check a --order key --order none": "order",
+		"audit --producer a --producer b --consumer c": "producer", "run a --seed 1 --seed=1": "seed",
+		"verify --suite a --suite b": "suite", "hunt a --for 1s --for 2s": "for",
+		"check a --order key --order none": "order",
 		"shrink a --anomaly b --anomaly c": "anomaly", "--json replay a --out b --out c": "out",
 		"doctor --kafka 4.0 --kafka 4.1": "kafka", "replay a --yes --yes=false": "yes",
 	} {
@@ -28,14 +30,16 @@ func TestAListInOneString(t *testing.T) {
 	for text, key := range map[string]string{
 		"producers: {key-names: 'alice, bob'}": "key-names", "producers: {key-names: alice bob}": "key-names",
 		"application: {command: java -jar a.jar}": "command", "application: {image: a, command: --port 1}": "command",
-		"faults: {kind: command, run: ./kill.sh 1, repair: x}": "run", "faults: {kind: mix, kinds: 'kill,pause'}": "kinds",
-		"expect: {anomalies: lost-write redelivery}": "anomalies", "fix: {claim: {allow: 'redelivery; stall'}}": "allow",
+		"faults: {kind: command, run: ./kill.sh 1, repair: x}": "run",
+		"faults: {kind: mix, kinds: 'kill,pause'}":             "kinds",
+		"expect: {anomalies: lost-write redelivery}":           "anomalies", "fix: {claim: {allow: 'redelivery; stall'}}": "allow",
 	} {
 		ordeal(t, 2, key+": is a list", "show", scenario(t, "claim: {order: key}\n"+text))
 	}
 	ordeal(t, 0, "", "show", scenario(t, "claim: {allow: redelivery}\nproducers: {key-names: ['Smith, Jo']}"))
 
-	checked := ordealIn(t.Context(), "check", "testdata/v1/commands", "--json", "--allow", "stall, unseen", "--allow", "redelivery key-split")
+	checked := ordealIn(t.Context(), "check", "testdata/v1/commands", "--json",
+		"--allow", "stall, unseen", "--allow", "redelivery key-split")
 	if got := strings.Join(checked.result(t).Claim.Allow, "|"); got != "stall|unseen|redelivery|key-split" {
 		t.Error(got)
 	}

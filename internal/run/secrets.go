@@ -45,7 +45,8 @@ func (j *Job) Secrets(given []secret.Text) (*secret.Set, error) {
 	}
 	for _, f := range j.plan.Faults {
 		if f.LeftOut == "" {
-			missing = slices.Concat(missing, set.Learn(secret.Arguments(f.Command)), set.Learn(secret.Arguments(f.Repair)))
+			texts := append(secret.Arguments(f.Command), secret.Arguments(f.Repair)...)
+			missing = append(missing, set.Learn(texts)...)
 		}
 	}
 	switch slices.Sort(missing); {
@@ -53,8 +54,9 @@ func (j *Job) Secrets(given []secret.Text) (*secret.Set, error) {
 		return nil, exit.Usage("%s names %s, which Ordeal gives to no program; use another variable",
 			j.Scenario.Name, child.PasswordVariable)
 	case len(missing) > 0:
-		return nil, exit.Usage("%s needs a value for %s: set each in the environment, since a run folder keeps no secret. "+
-			"For the plain text ${NAME}, write $${NAME}", j.Scenario.Name, strings.Join(slices.Compact(missing), ", "))
+		return nil, exit.Usage("%s needs a value for %s: set each in the environment, "+
+			"since a run folder keeps no secret. For the plain text ${NAME}, write $${NAME}",
+			j.Scenario.Name, strings.Join(slices.Compact(missing), ", "))
 	}
 	return set, nil
 }

@@ -13,11 +13,12 @@ type span struct {
 }
 
 var (
-	secretWord = regexp.MustCompile(`(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|APIKEY|CREDENTIALS?|AUTHORIZATION)\d*(_|$)|` +
-		`(^|_)PASS$|_PWD$|USER_INFO$|(API|ACCESS|ACCOUNT|APP|AUTH|PRIVATE|MASTER|ENCRYPTION|SIGNING|LICENSE|KEYSTORE)_KEY`)
+	secretWord = regexp.MustCompile(`(^|_)PASS$|_PWD$|USER_INFO$|` +
+		`(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|APIKEY|CREDENTIALS?|AUTHORIZATION)\d*(_|$)|` +
+		`(API|ACCESS|ACCOUNT|APP|AUTH|PRIVATE|MASTER|ENCRYPTION|SIGNING|LICENSE|KEYSTORE)_KEY`)
 	// aboutASecret matches names such as PASSWORD_FILE and --no-password, whose value is not the secret.
-	aboutASecret = regexp.MustCompile(`^(NO|ASK)_|_(FILE|PATH|DIR|LOCATION|URL|URI|ENDPOINT|HOST|PORT|NAME|USER|USERNAME|` +
-		`ID|TYPE|SOURCE|TOPIC|TTL|MS|SECONDS|TIMEOUT|LENGTH|SIZE|LIMIT|COUNT|STDIN|ENV|ENABLED?)$`)
+	aboutASecret = regexp.MustCompile(`^(NO|ASK)_|_(FILE|PATH|DIR|LOCATION|URL|URI|ENDPOINT|HOST|PORT|NAME|` +
+		`USER|USERNAME|ID|TYPE|SOURCE|TOPIC|TTL|MS|SECONDS|TIMEOUT|LENGTH|SIZE|LIMIT|COUNT|STDIN|ENV|ENABLED?)$`)
 	camelCase   = regexp.MustCompile(`([a-z])([A-Z])`)
 	punctuation = regexp.MustCompile(`[^A-Z0-9]+`)
 	aSwitch     = regexp.MustCompile(`(?i)^(true|false|yes|no|on|off|)$`)
@@ -82,7 +83,8 @@ func (t Text) find() (found []span) {
 	}
 	found = append(found, groups(urlPassword, text, variableFor(whole.name+" password"))...)
 	found = append(found, groups(userAndPassword, text, "PASSWORD")...)
-	if user, _, ok := strings.Cut(text, ":"); ok && (t.Name == "-u" || t.Name == "--user") && distinctive(text[len(user)+1:]) {
+	user, password, _ := strings.Cut(text, ":")
+	if (t.Name == "-u" || t.Name == "--user") && distinctive(password) {
 		found = append(found, span{len(user) + 1, len(text), "PASSWORD"})
 	}
 	for _, match := range naming.FindAllStringSubmatchIndex(text, -1) {
@@ -98,8 +100,8 @@ func (t Text) find() (found []span) {
 	}
 	return slices.DeleteFunc(found, func(s span) bool {
 		// In a script, $NAME is not a password, but where the shell finds one.
-		quoted := s.from > 0 && text[s.from-1] == '\''
-		return aSwitch.MatchString(text[s.from:s.to]) || t.Script && !quoted && fromTheShell.MatchString(text[s.from:s.to])
+		value, quoted := text[s.from:s.to], s.from > 0 && text[s.from-1] == '\''
+		return aSwitch.MatchString(value) || t.Script && !quoted && fromTheShell.MatchString(value)
 	})
 }
 

@@ -135,7 +135,8 @@ func merged(spans []span) (apart []span) {
 
 // inherited returns the secrets of an environment. There USE_TOKEN=1 is a switch.
 func inherited(environ []string) []Text {
-	return slices.DeleteFunc(secretsOf(Variables(environ)), func(t Text) bool { return t.Value == "0" || t.Value == "1" })
+	isSwitch := func(t Text) bool { return t.Value == "0" || t.Value == "1" }
+	return slices.DeleteFunc(secretsOf(Variables(environ)), isSwitch)
 }
 
 func secretsOf(texts []Text) (secrets []Text) {

@@ -3,7 +3,6 @@ package secret
 import (
 	"encoding/json"
 	"html"
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -30,12 +29,16 @@ func TestWhatIsHidden(t *testing.T) {
 		{"DB=postgres://kafka:kafka@kafka/kafka", "", "postgres://kafka:${secret:DB_PASSWORD}@kafka/kafka"},
 		{"", "x|redis://:p@ss@h|amqp://u:a/b@h", "x|redis://:${secret:PASSWORD}@h|amqp://u:${secret:PASSWORD_2}@h"},
 		{"DSN=u:pw@tcp(db)/x", "", "u:${secret:DSN_PASSWORD}@tcp(db)/x"},
-		{"", "x|--secret|a b|--token=c;d|-Ddb.password=e", "x|--secret|${secret:SECRET}|--token=${secret:TOKEN}|-Ddb.password=${secret:DB_PASSWORD}"},
-		{"URL=jdbc:pg://h/d?user=u&password=pw&ssl=true", "", "jdbc:pg://h/d?user=u&password=${secret:PASSWORD}&ssl=true"},
+		{"", "x|--secret|a b|--token=c;d|-Ddb.password=e",
+			"x|--secret|${secret:SECRET}|--token=${secret:TOKEN}|-Ddb.password=${secret:DB_PASSWORD}"},
+		{"URL=jdbc:pg://h/d?user=u&password=pw&ssl=true", "",
+			"jdbc:pg://h/d?user=u&password=${secret:PASSWORD}&ssl=true"},
 		{`JAAS=M required username="u" password="p w";`, "", `M required username="u" password="${secret:PASSWORD}";`},
 		{`J={"token": "a\"b", "n": 1}`, "", `{"token": "${secret:TOKEN}", "n": 1}`},
-		{"", "sh|-c|PGPASSWORD='$pw' psql --token t1; x", "sh|-c|PGPASSWORD='${secret:PGPASSWORD}' psql --token ${secret:TOKEN}; x"},
-		{"", "curl|-H|Authorization: Bearer abc|-u|me:hunter2", "curl|-H|Authorization: Bearer ${secret:AUTHORIZATION}|-u|me:${secret:PASSWORD}"},
+		{"", "sh|-c|PGPASSWORD='$pw' psql --token t1; x",
+			"sh|-c|PGPASSWORD='${secret:PGPASSWORD}' psql --token ${secret:TOKEN}; x"},
+		{"", "curl|-H|Authorization: Bearer abc|-u|me:hunter2",
+			"curl|-H|Authorization: Bearer ${secret:AUTHORIZATION}|-u|me:${secret:PASSWORD}"},
 		{"A_TOKEN=hunter2-{{instance}}", "", "${secret:A_TOKEN}{{instance}}"},
 		{"DB_PASSWORD=hunter2", "mysql|-phunter2", "${DB_PASSWORD}|mysql|-p${secret:DB_PASSWORD}"},
 		{"", "mysql|-pinherited-7", "mysql|-p${secret:CI_TOKEN}"},
@@ -51,9 +54,12 @@ func TestWhatIsHidden(t *testing.T) {
 
 func TestWhatIsNoSecret(t *testing.T) {
 	for env, argv := range map[string]string{
-		"PASSWORD_FILE=/a|TOKEN_URL=http://h:80/a@b|PWD=/a|PARTITION_KEY=id|MAX_TOKENS=5": "docker|run|-u|1000:1000|--key|k",
-		"USE_TOKEN=true|DB_PASSWORD=|A_TOKEN=${A_TOKEN}|AUTHORIZATION=Bearer ${T}":        "x|--no-password|db|--password|--other",
-		"A_SECRET={{group}}": `sh|-c|echo "bad password: postgres://app:$DB_PASSWORD@db"; x --token "${t}" TOKEN=$(cat t)`,
+		"PASSWORD_FILE=/a|TOKEN_URL=http://h:80/a@b|PWD=/a": "docker|run|-u|1000:1000",
+		"PARTITION_KEY=id|MAX_TOKENS=5":                     "x|--key|k",
+		"USE_TOKEN=true|DB_PASSWORD=":                       "x|--no-password|db",
+		"A_TOKEN=${A_TOKEN}|AUTHORIZATION=Bearer ${T}":      "x|--password|--other",
+		"A_SECRET={{group}}":                                `sh|-c|echo "password: pg://app:$DB_PASSWORD@db"`,
+		"":                                                  `sh|-c|x --token "${t}" TOKEN=$(cat t)`,
 	} {
 		if got, held := hidden(env, argv); held != nil {
 			t.Errorf("%v was taken, and left %s", held, got)
@@ -84,8 +90,10 @@ func TestVariablesAreFilledInExceptInScripts(t *testing.T) {
 
 func TestAVariableWithoutAValueIsNamed(t *testing.T) {
 	set := New([]string{"EMPTY=", "EMPTY_TOKEN=", "PW=by-position", "MARKED=by-mark"}, nil)
-	missing := set.Learn(Arguments([]string{"x", "${GONE}${EMPTY}${EMPTY_TOKEN}", "--password", "${PW}", "${secret:MARKED}"}))
-	if got := set.Mask("by-position by-mark"); !slices.Equal(missing, []string{"EMPTY_TOKEN", "GONE"}) || got != "*** ***" {
+	argv := []string{"x", "${GONE}${EMPTY}${EMPTY_TOKEN}", "--password", "${PW}", "${secret:MARKED}"}
+	missing := set.Learn(Arguments(argv))
+	got := set.Mask("by-position by-mark")
+	if !slices.Equal(missing, []string{"EMPTY_TOKEN", "GONE"}) || got != "*** ***" {
 		t.Error(missing, got)
 	}
 }
@@ -110,7 +118,8 @@ func TestEverySpellingIsMasked(t *testing.T) {
 func TestShortLongAndUnknownSecrets(t *testing.T) {
 	long := strings.Repeat("0123456789abcdefghi", 40)
 	set := New([]string{
-		"A_TOKEN=kafka", "USE_TOKEN=1", "PRIVATE_KEY={\nfirst-line\nsecond-line\n}", "B_TOKEN=" + long, "DB=x://u:a%2Fb%2Fc@h",
+		"A_TOKEN=kafka", "USE_TOKEN=1", "PRIVATE_KEY={\nfirst-line\nsecond-line\n}",
+		"B_TOKEN=" + long, "DB=x://u:a%2Fb%2Fc@h",
 	}, Values{"PIN": "7"})
 	for text, want := range map[string]string{
 		"pin 7, offset 177, step 1, kafka": "pin ***, offset 177, step 1, ***",
@@ -142,8 +151,9 @@ func FuzzHidingIsUndone(f *testing.F) {
 			held = Hide(texts, held, nil)
 			stored = []string{texts[0].Value, texts[1].Value, texts[2].Value}
 			storedEnv = []string{"A_TOKEN=" + texts[3].Value, "B=" + texts[4].Value}
-			if got, gotEnv := New(nil, held).Program(stored, storedEnv); !slices.Equal(got, argv) || !slices.Equal(gotEnv, env) {
-				t.Fatalf("%q and %q became %q and %q, by %v", stored, storedEnv, got, gotEnv, slices.Collect(maps.Keys(held)))
+			got, gotEnv := New(nil, held).Program(stored, storedEnv)
+			if !slices.Equal(got, argv) || !slices.Equal(gotEnv, env) {
+				t.Fatalf("%q and %q became %q and %q, by %q", stored, storedEnv, got, gotEnv, held)
 			}
 		}
 	})
@@ -158,7 +168,8 @@ func FuzzASplitSecretIsMasked(f *testing.F) {
 			return
 		}
 		set := New(nil, Values{"A": value})
-		text := strings.Repeat("*", int(padding%(2*maxLine))) + around + value + around + strings.Repeat("*", int(padding%maxLine))
+		text := strings.Repeat("*", int(padding%(2*maxLine))) + around + value + around +
+			strings.Repeat("*", int(padding%maxLine))
 		var out, start, rest string
 		for part := range slices.Chunk([]byte(text), 1+int(step%maxLine)+len(text)/50) {
 			start, rest = set.MaskStart(rest + string(part))

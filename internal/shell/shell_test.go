@@ -35,7 +35,8 @@ func TestAShellReadsTheCommandAsItWasMeant(t *testing.T) {
 
 func TestAShellFillsInAProgramsVariables(t *testing.T) {
 	line := In(t.TempDir(), []string{"printf", "%s|", "a ${secret:PW}${PW}", "", "$${PW}"})
-	if printed, err := exec.Command("sh", "-c", line).CombinedOutput(); err == nil || !strings.Contains(string(printed), "PW") {
+	printed, err := exec.Command("sh", "-c", line).CombinedOutput()
+	if err == nil || !strings.Contains(string(printed), "PW") {
 		t.Errorf("%s ran without its variable: %s", line, printed)
 	}
 	t.Setenv("PW", "$(x) *")

@@ -114,7 +114,8 @@ func forgotten(t *shape.Type, p tree.Pair, path string) error {
 func (b binder) list(v reflect.Value, t *shape.Type, n *tree.Node, path string) error {
 	// The text is not repeated: a command may hold a password.
 	if t.Item.Kind == shape.String && n.Kind == tree.Scalar && severalItems.MatchString(n.Text) {
-		return mistake(n.Line, path, `is a list, and this reads as several items in one; write [a, b], or ["a b"] for one item`)
+		return mistake(n.Line, path,
+			`is a list, and this reads as several items in one; write [a, b], or ["a b"] for one item`)
 	}
 	items := n.Items
 	if n.Kind != tree.List {
