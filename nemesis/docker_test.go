@@ -35,7 +35,7 @@ func (noApplication) Break(context.Context, string, int, time.Duration, *rand.Ra
 func (noApplication) Grow(_ context.Context, add func() error) (bool, string, error) {
 	return true, "", add()
 }
-func (noApplication) Coordinated() (string, string)                  { return "group", "txn" }
+func (noApplication) Coordinated() (string, string) { return "group", "txn" }
 
 // outside looks at a topic of one partition, led by broker 1, with clients of its own. It uses
 // nothing that the faults' proofs do.

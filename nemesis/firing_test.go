@@ -26,9 +26,9 @@ func (r recorded) of(kind history.Type) []history.Event {
 }
 
 // onEmbedded runs faults for a duration on the embedded cluster. adjust may change what they run against.
-func onEmbedded(ctx context.Context, t *testing.T, duration time.Duration, adjust func(*Env), faults ...Fault) recorded {
+func onEmbedded(t *testing.T, duration time.Duration, adjust func(*Env), faults ...Fault) recorded {
 	t.Helper()
-	setup := usual
+	ctx, setup := t.Context(), usual
 	setup.Duration = duration
 	c, err := clusters.Start(ctx, embedded, setup.Cluster, clusters.Options{})
 	if err != nil {
@@ -49,7 +49,7 @@ func onEmbedded(ctx context.Context, t *testing.T, duration time.Duration, adjus
 	n := Start(ctx, plan, env)
 	n.Run(ctx)
 	w.Record(history.Event{Type: history.Phase, Text: w.Name(history.PhaseHeal)})
-	if err := errors.Join(n.Finish(t.Context()), w.Close()); err != nil {
+	if err := errors.Join(n.Finish(ctx), w.Close()); err != nil {
 		t.Fatal(err)
 	}
 	reader, _ := history.NewReader(&file)
@@ -62,7 +62,7 @@ func onEmbedded(ctx context.Context, t *testing.T, duration time.Duration, adjus
 
 func TestAnInstantFaultLastsUntilTheWorkloadHasSentAgain(t *testing.T) {
 	for _, fault := range []Fault{{Kind: "move-leader"}, {Kind: "add-partitions", To: 4}} {
-		r := onEmbedded(t.Context(), t, 100*time.Millisecond, func(env *Env) {
+		r := onEmbedded(t, 100*time.Millisecond, func(env *Env) {
 			// A slow producer, which sends only when it has been asked a few times.
 			var asked atomic.Int64
 			env.Progress = func() (sent, _, _ int64) {
@@ -101,7 +101,7 @@ func (d drainer) Grow(ctx context.Context, add func() error) (bool, string, erro
 
 func TestTheLoadThatWasPlannedToFollowASlowChangeFollowsIt(t *testing.T) {
 	const duration = 600 * time.Millisecond
-	r := onEmbedded(t.Context(), t, duration, func(env *Env) { env.Application = drainer{takes: duration} },
+	r := onEmbedded(t, duration, func(env *Env) { env.Application = drainer{takes: duration} },
 		Fault{Kind: "add-partitions", To: 4, At: new(time.Duration)})
 	// No machine is too slow for this: the change and the load after it each take at least the duration.
 	if end := r.of(history.Phase)[0].Time; end < 2*duration {
@@ -110,7 +110,7 @@ func TestTheLoadThatWasPlannedToFollowASlowChangeFollowsIt(t *testing.T) {
 }
 
 func TestTheLoadWaitsForAFaultsFirstMoment(t *testing.T) {
-	r := onEmbedded(t.Context(), t, 100*time.Millisecond, nil,
+	r := onEmbedded(t, 100*time.Millisecond, nil,
 		Fault{Kind: "kill", For: 500 * time.Millisecond}, Fault{Kind: "move-leader", When: "repair"})
 	if starts := r.of(history.FaultStart); len(starts) != 2 {
 		t.Errorf("%d faults fired", len(starts))
@@ -119,7 +119,7 @@ func TestTheLoadWaitsForAFaultsFirstMoment(t *testing.T) {
 
 func TestAFaultThatCouldNotBeMadeIsAProblemAndNoFailedRepair(t *testing.T) {
 	stuck := func(env *Env) { env.Application = drainer{err: errors.New("nothing moved")} }
-	r := onEmbedded(t.Context(), t, 100*time.Millisecond, stuck, Fault{Kind: "add-partitions", To: 4})
+	r := onEmbedded(t, 100*time.Millisecond, stuck, Fault{Kind: "add-partitions", To: 4})
 	proof, end, problems := r.of(history.FaultProof)[0], r.of(history.FaultEnd)[0], r.of(history.Problem)
 	if proof.Outcome != history.Fail || end.Outcome != history.OK ||
 		len(problems) != 1 || !strings.Contains(r.text(problems[0].Text), "nothing moved") {
@@ -128,7 +128,7 @@ func TestAFaultThatCouldNotBeMadeIsAProblemAndNoFailedRepair(t *testing.T) {
 }
 
 func TestAFailedRepairKeepsTheProofAndEndsTheFaults(t *testing.T) {
-	r := onEmbedded(t.Context(), t, 600*time.Millisecond, nil, Fault{
+	r := onEmbedded(t, 600*time.Millisecond, nil, Fault{
 		Kind: "command", Every: 100 * time.Millisecond, For: time.Millisecond,
 		Command: []string{"true"}, Repair: []string{"false"},
 	})

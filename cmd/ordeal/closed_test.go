@@ -45,7 +45,8 @@ func asNobody(t *testing.T) []string {
 }
 
 // askVersions sends ApiVersions to the address $1, and prints whether Kafka answered.
-const askVersions = `trap "" PIPE; { printf '\0\0\0\x0a\0\x12\0\0\0\0\0\x01\xff\xff' >&3; [ "$(head -c 8 <&3 | wc -c)" = 8 ]
+const askVersions = `trap "" PIPE
+	{ printf '\0\0\0\x0a\0\x12\0\0\0\0\0\x01\xff\xff' >&3; [ "$(head -c 8 <&3 | wc -c)" = 8 ]
 	} 2>/dev/null 3<>"/dev/tcp/${1/://}" && echo answered || echo refused`
 
 // runBesideAStranger runs an application, and holds the load with a command fault while this user and another
@@ -53,9 +54,9 @@ const askVersions = `trap "" PIPE; { printf '\0\0\0\x0a\0\x12\0\0\0\0\0\x01\xff\
 func runBesideAStranger(t *testing.T, application string, seeds func() string) {
 	needTools(t, "bash")
 	nobody, dir := asNobody(t), t.TempDir()
-	hold := fmt.Sprintf(`{kind: command, for: 100ms, run: [sh, -c, 'cd %s; touch held; until [ -e tried ]; do sleep 0.1; done'], `+
-		`repair: ['true']}`, dir)
-	args := withCredentials(t, scenario(t, "claim: {order: key}\nduration: 1s\napplication: "+application+"\nfaults: ["+hold+"]"))
+	hold := "[sh, -c, 'cd " + dir + "; touch held; until [ -e tried ]; do sleep 0.1; done']"
+	args := withCredentials(t, scenario(t, "claim: {order: key}\nduration: 1s\napplication: "+application+
+		"\nfaults: [{kind: command, for: 100ms, run: "+hold+", repair: ['true']}]"))
 	var run sync.WaitGroup
 	var o outcome
 	run.Go(func() { o = ordeal(t, 0, "PASS", args...) })
@@ -81,8 +82,8 @@ const enricher = `count: 1, patience: 1s, record: '{"id": "order-{{id}}", "accou
   ENRICHED_TOPIC: "{{output}}"}`
 
 func TestAnExternalClusterServesTheApplicationAndNoOtherUser(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "seeds")
-	command := fmt.Sprintf(`[sh, -c, 'printf %%s "$KAFKA_BROKERS" > %s; exec %s -fixed']`, file, build(t, "examples/enricher"))
+	file, program := filepath.Join(t.TempDir(), "seeds"), build(t, "examples/enricher")
+	command := fmt.Sprintf(`[sh, -c, 'printf %%s "$KAFKA_BROKERS" > %s; exec %s -fixed']`, file, program)
 	runBesideAStranger(t, "{command: "+command+", "+enricher+"}", func() string {
 		seeds, _ := os.ReadFile(file)
 		return string(seeds)
@@ -101,7 +102,8 @@ func TestAnExternalClusterServesAnImageAndNotTheRestOfItsUser(t *testing.T) {
 		}
 		return strings.TrimSpace(string(out))
 	}
-	docker("build", "-q", "-t", image, "-f", "../../examples/enricher/Dockerfile", filepath.Dir(build(t, "examples/enricher")))
+	context := filepath.Dir(build(t, "examples/enricher"))
+	docker("build", "-q", "-t", image, "-f", "../../examples/enricher/Dockerfile", context)
 	t.Cleanup(func() { docker("rmi", image) })
 	runBesideAStranger(t, "{image: '"+image+"', command: [-fixed], "+enricher+"}", func() (seeds string) {
 		var env []string
@@ -119,6 +121,7 @@ func TestAnExternalClusterServesAnImageAndNotTheRestOfItsUser(t *testing.T) {
 // Java's sockets are IPv6 ones, even to an IPv4 address.
 func TestAnExternalClusterServesADriver(t *testing.T) {
 	needTools(t, "mvn", "javac")
-	file := scenario(t, "claim: {order: key}\nduration: 1s\nproducers: {count: 1}\nconsumers: {count: 1}\nfaults: [{kind: drop-ack}]")
+	file := scenario(t, "claim: {order: key}\nduration: 1s\nproducers: {count: 1}\nconsumers: {count: 1}\n"+
+		"faults: [{kind: drop-ack}]")
 	ordeal(t, 0, "PASS", withCredentials(t, file, "--client", "java")...)
 }

@@ -76,9 +76,11 @@ func TestAllThatACommandStartedEndsBeforeItsRepair(t *testing.T) {
 func TestWhatARepairStartsIsLeftRunning(t *testing.T) {
 	needTools(t, "flock")
 	t.Chdir(t.TempDir())
-	const broker = `flock lock sh -c "touch up; timeout 60 sh -c \"while [ -e up ]; do sleep 0.1; done\"" >/dev/null 2>&1 &`
-	ordeal(t, 0, "PASS", embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 1s\nfaults:\n"+
-		"- {kind: command, for: 300ms, run: ['true'], repair: [sh, -c, '"+broker+" until [ -e up ]; do sleep 0.05; done']}"))...)
+	// The broker runs until the test's folder is removed.
+	write(t, "start", `flock lock timeout 60 sh -c 'touch up; while [ -e up ]; do sleep 0.1; done' >/dev/null 2>&1 &
+		until [ -e up ]; do sleep 0.05; done`)
+	ordeal(t, 0, "PASS", embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 1s\n"+
+		"faults: [{kind: command, for: 300ms, run: ['true'], repair: [sh, start]}]"))...)
 	if lockFree("lock") {
 		t.Error("the broker that the repair started was ended")
 	}
@@ -86,14 +88,19 @@ func TestWhatARepairStartsIsLeftRunning(t *testing.T) {
 
 func TestAKillEndsACommandAndItsRepairStaysOwed(t *testing.T) {
 	needTools(t, "setsid", "flock")
-	program, dir := build(t, "cmd/ordeal"), t.TempDir()
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	program, dir, cache := build(t, "cmd/ordeal"), t.TempDir(), t.TempDir()
+	t.Setenv("XDG_CACHE_HOME", cache)
 	noDocker(t)
 	file := scenario(t, "claim: {order: key}\nduration: 1s\nfaults:\n"+
-		"- {kind: command, target: '2', for: 5m, run: "+escaper+", repair: [mend, 'broker {{broker}}']}")
+		"- {kind: command, target: '2', for: 5m, run: "+escaper+
+		", repair: [mend, 'broker {{broker}}', --password, "+password+"]}")
 	signalled(t, program, dir, file, syscall.SIGKILL, func() bool { return exists(filepath.Join(dir, "on")) })
 	if !wait.Until(t.Context(), 30*time.Second, func() bool { return lockFree(filepath.Join(dir, "lock")) }) {
 		t.Error("what the command started lives on")
+	}
+	if stored, err := exec.Command("grep", "-rh", "mend", cache).Output(); bytes.Contains(stored, []byte(password)) ||
+		err != nil {
+		t.Errorf("the cache must hold the repair without its password, and has %q: %v", stored, err)
 	}
 
 	const owed = "&& mend 'broker 2'"

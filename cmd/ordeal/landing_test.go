@@ -37,7 +37,8 @@ func TestAnErrorHitsTheApplicationAndNotTheProducerThatFeedsIt(t *testing.T) {
 
 func TestAnIdleFetchDoesNotUseUpAnError(t *testing.T) {
 	needTools(t, "mvn", "javac")
-	args := embedded(t, "run", "testdata/landing/idle-fetch-error.yaml", "--client", "java")
+	// A pass needs two records of one key among so few. With this seed, they are the third and the sixth.
+	args := embedded(t, "run", "testdata/landing/idle-fetch-error.yaml", "--client", "java", "--seed", "8")
 	ordeal(t, 0, "inject-error landed", args...)
 	if logs := consumerLogs(t, args[len(args)-1]); !strings.Contains(logs, "Not authorized to read") {
 		t.Errorf("the consumer did not get the error:\n%s", logs)

@@ -114,7 +114,8 @@ func TestARuleHitsOnlyItsTypeOfRequest(t *testing.T) {
 			fates += r.ask(commit)
 		}
 		before := len(r.received)
-		if hits := test.rule.End(t.Context()); hits != 1 || fates != test.fates || before != test.before || len(r.received)-before != test.after {
+		hits := test.rule.End(t.Context())
+		if hits != 1 || fates != test.fates || before != test.before || len(r.received)-before != test.after {
 			t.Errorf("action %d: %d hits, fates %s, %d then %d received", test.rule.Action, hits, fates, before, len(r.received)-before)
 		}
 		if fates := r.ask(commit, produce); fates != "gg" {

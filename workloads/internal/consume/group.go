@@ -236,7 +236,8 @@ func (g *Group) Close() error {
 // readCorrections keeps what the replay topic holds, by the id of the record that it corrects.
 func (g *Group) readCorrections() {
 	label, topic := g.Spec.Name+" replay reader", spec.ReplayTopic(g.Topic)
-	client, err := g.Harness(g.ctx, label, kgo.ConsumeTopics(topic), kgo.FetchMaxWait(spec.Millis(g.Spec.Config.FetchMaxWait)))
+	client, err := g.Harness(g.ctx, label,
+		kgo.ConsumeTopics(topic), kgo.FetchMaxWait(spec.Millis(g.Spec.Config.FetchMaxWait)))
 	if err != nil {
 		g.Fail(errors.Join(errors.New("start the replay reader"), err))
 		return
