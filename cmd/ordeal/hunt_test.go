@@ -24,7 +24,7 @@ func TestHuntThenReplayThenShrink(t *testing.T) {
 	hunt, shrunk := t.TempDir(), t.TempDir()
 	// The two idle faults are delays: without idempotence, a leader's move can bring a duplicate too.
 	start := scenario(t, "claim: {delivery: at-most-once, order: none}\nduration: 600ms\nproducers: {config: {enable.idempotence: false}}\n"+
-		"faults: [{kind: delay, at: 0s, for: 100ms}, {kind: delay, at: 300ms, for: 300ms}, {kind: drop-ack, at: 100ms}]")
+		"consumers: {commit: before-processing}\nfaults: [{kind: delay, at: 0s, for: 100ms}, {kind: delay, at: 300ms, for: 300ms}, {kind: drop-ack, at: 100ms}]")
 	ordeal(t, 1, "next: ordeal shrink", "hunt", start, "--cluster", "embedded", "--for", "2m", "--first", "--out", hunt)
 	if got := entries(hunt); got != "finding-1-duplicate-write hunt.json" {
 		t.Fatal(got)
