@@ -196,7 +196,7 @@ func (c Config) unfitClients() error {
 	p, groups := c.resolved()
 	err := p.Unfit()
 	if usual, _, _ := spec.Resolve(Producers{}, nil); c.Application != nil && p.RecordSize != usual.RecordSize {
-		err = errors.New("producers.record-size: an application's records are as long as application.record: leave it out")
+		err = errors.New("producers.record-size: application.record sets the size: leave this out")
 	}
 	for _, g := range groups {
 		err = cmp.Or(err, g.Unfit())

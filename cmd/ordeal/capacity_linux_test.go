@@ -21,18 +21,20 @@ func TestAWorkloadKeepsWithinItsProcessLimits(t *testing.T) {
 			addresses, own("duration: 1s\nproducers: {rate: unlimited, count: 64}"), 2, "its clients may hold",
 		},
 		"a few large records": {addresses, own("duration: 1s\nproducers: {record-size: 900000, rate: 20}"), 0, "PASS"},
-		"most workers":        {addresses, own("duration: 1s\nconsumers: [" + strings.Repeat(pool, 8) + "]"), 0, "PASS"},
+		"most workers": {
+			addresses, own("duration: 1s\nconsumers: [" + strings.Repeat(pool, 8) + "]"), 0, "PASS",
+		},
 		"a prolonged load": {addresses, own(`
 duration: 100ms
 producers: {record-size: 900000, rate: 300}
 faults: [{kind: delay, latency: 1ms, at: 0s, for: 1m}]`), 4, "the run is out of memory"},
 		"many clients": {"-n 1024", workloadCases + "many-clients.yaml", 2, "open files, and the limit is 1024"},
 		"added clients": {
-			"-n 256", own("duration: 5s\nfaults: [{kind: scale-consumers, at: 0s, to: 64}]"), 4, "limit of 256 open files",
+			"-n 256", own("faults: [{kind: scale-consumers, at: 0s, to: 64}]"), 4, "limit of 256 open files",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			args := append([]string{"-c", "ulimit " + c.limit + `; exec "$@"`, "sh", program}, embedded(t, "run", c.file)...)
+			args := embedded(t, "-c", "ulimit "+c.limit+`; exec "$@"`, "sh", program, "run", c.file)
 			command := exec.CommandContext(t.Context(), "sh", args...)
 			out, _ := command.CombinedOutput()
 			if command.ProcessState.ExitCode() != c.code || !strings.Contains(string(out), c.words) {

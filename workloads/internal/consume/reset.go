@@ -2,6 +2,7 @@ package consume
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -54,8 +55,8 @@ func (m *member) resetOffset(ctx context.Context, place Place) (int64, error) {
 	if at, found := listed.Lookup(place.Topic, place.Partition); found && at.Err == nil {
 		return at.Offset, nil
 	}
-	return 0, fmt.Errorf("the %s offset of partition %d of %s is not known (%v)", //nolint:errorlint // it may be nil
-		m.Spec.Config.OffsetReset, place.Partition, place.Topic, err)
+	return 0, errors.Join(fmt.Errorf("the %s offset of partition %d of %s is not known",
+		m.Spec.Config.OffsetReset, place.Partition, place.Topic), err)
 }
 
 // expectJump notes that a driver's library has reset its position in these partitions. Records from

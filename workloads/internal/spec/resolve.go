@@ -21,7 +21,8 @@ const (
 // The buffers that no key sets.
 const (
 	// BufferedRecords and BufferedBytes bound a producer's sends that have not ended.
-	BufferedRecords, BufferedBytes = 50_000, 32 << 20
+	BufferedRecords = 50_000
+	BufferedBytes   = 32 << 20
 	// HarnessFetchBytes bounds a fetch of the harness's own readers.
 	HarnessFetchBytes = 8 << 20
 )
