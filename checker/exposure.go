@@ -133,7 +133,11 @@ func (t *trial) doubtFaults(faults []Fault) (reasons []string) {
 	case len(planned) > 0 && !tried:
 		say("every planned fault was left out (%s: %s); run it on a cluster that can make them", planned[0].Kind, planned[0].LeftOut)
 	case len(reasons) == 0 && tried && !slices.ContainsFunc(faults, func(f Fault) bool { return f.Exposed > 0 }):
-		say(unmet, "any fault")
+		if slices.ContainsFunc(faults, func(f Fault) bool { return f.Landed }) {
+			say(unmet, "any fault")
+		} else {
+			say("none of the history's faults landed")
+		}
 	}
 	return reasons
 }

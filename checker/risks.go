@@ -2,7 +2,9 @@ package checker
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
@@ -46,6 +48,7 @@ func (p policy) forbidden(open []Risk) []Risk {
 func (t *trial) risks(result *Result, inquiries []*inquiry) []Risk {
 	h := t.Header
 	h.Claim = history.Claim(t.policy)
+	h.Settings = t.evidentSettings()
 	open := risk.Find(h)
 	explained := slices.ContainsFunc(open, func(r Risk) bool { return r.Anomaly == anomaly.KeySplit.String() })
 	for _, q := range inquiries {
@@ -56,6 +59,33 @@ func (t *trial) risks(result *Result, inquiries []*inquiry) []Risk {
 	return slices.DeleteFunc(t.policy.forbidden(open), func(r Risk) bool {
 		return slices.ContainsFunc(result.Anomalies, func(a Anomaly) bool { return a.Kind == r.Anomaly && !a.Allowed })
 	})
+}
+
+// evidentSettings returns the header's settings, and those that it leaves out and the events give away.
+func (t *trial) evidentSettings() map[string]map[string]string {
+	settings := map[string]map[string]string{}
+	maps.Copy(settings, t.Header.Settings)
+	assume := func(scope, name, value string) {
+		merged := map[string]string{name: value}
+		maps.Copy(merged, settings[scope])
+		settings[scope] = merged
+	}
+	acked, placed, used := false, false, map[int]bool{}
+	for record := 0; record < t.Sent && (!placed || len(used) < 2); record++ {
+		if t.Workload(record) && t.Outcome(record) == history.OK {
+			acked, placed = true, placed || t.Placed(record)
+			if entry := t.Log.First(record); entry >= 0 {
+				used[t.Entries.Partition.Int(entry)] = true
+			}
+		}
+	}
+	if acked && !placed && t.Header.Origin != history.OriginJepsen { // Jepsen may just not know an offset
+		assume("producer", "acks", "0")
+	}
+	if len(used) > 1 && !t.Imported() {
+		assume("topic", "partitions", strconv.Itoa(len(t.Partitions)))
+	}
+	return settings
 }
 
 // doubtRisks says why risks keep a history from passing, and what to do.

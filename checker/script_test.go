@@ -81,6 +81,7 @@ func readAnomalyScripts(t *testing.T, kind string) []*script {
 			line["time"], line["began"] = 0, 0
 		}
 		s.lines, g.Topics = append(pair.lines, s.lines...), append(g.Topics, "pair")
+		s.header.Settings = map[string]map[string]string{"topic": {"partitions": "1"}} // the pair's is not the script's second
 	}
 	return scripts
 }

@@ -192,3 +192,29 @@ func TestRunsOfTheFirstFormatKeepTheirVerdicts(t *testing.T) {
 		}
 	}
 }
+
+func TestAJepsenFaultCountsOnlyIfItLandedAndWasStillOn(t *testing.T) {
+	const load = `{:type :invoke, :process 0, :f :send, :value [[:send 1 1]]}
+{:type :ok, :process 0, :f :send, :value [[:send 1 [0 1]]]}
+{:type :invoke, :process 0, :f :send, :value [[:send 1 2]]}
+{:type :ok, :process 0, :f :send, :value [[:send 1 [1 2]]]}
+{:type :invoke, :process 1, :f :poll, :value [[:poll]]}
+{:type :ok, :process 1, :f :poll, :value [[:poll {1 [[0 1] [1 2]]}]]}`
+	for operations, want := range map[string]string{
+		`:kill, :value {"n1" :killed}`:            Pass,
+		`:check-clock-offsets`:                    Pass, // like a history with no nemesis
+		`:kill; :restart`:                         "inconclusive no record",
+		`:partition; :heal`:                       "inconclusive no record",
+		`:kill, :error "ssh failed"`:              "inconclusive none of",
+		`:kill, :value {}`:                        "inconclusive none of",
+		`:start-partition, :value [:isolated {}]`: "inconclusive none of",
+	} {
+		edn := ""
+		for operation := range strings.SplitSeq(operations, ";") {
+			edn += strings.Repeat("{:type :info, :process :nemesis, :f "+operation+"}\n", 2)
+		}
+		if got := told(judgeBytes(t, []byte(edn+load), Options{}, allChecks())); !strings.HasPrefix(got, want) {
+			t.Errorf("%s: got %s, want %s", operations, got, want)
+		}
+	}
+}

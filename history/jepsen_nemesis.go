@@ -1,6 +1,12 @@
 package history
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/history/internal/edn"
+)
 
 // jepsenNemesis follows the nemesis, whose invocations and completions are both :info.
 type jepsenNemesis struct {
@@ -11,13 +17,19 @@ type jepsenNemesis struct {
 	active map[string][]uint64
 }
 
-// repairs returns the faults that an :f ends. Jepsen's :start both restarts what was killed and, in
+// repairs returns the faults that an :f ends, or nil if it is a fault. Jepsen's :start both restarts what was killed and, in
 // older tests, starts a fault.
 func (n *jepsenNemesis) repairs(f, value string) []string {
 	_, killed := n.active["kill"]
 	switch {
 	case f == "start" && (killed || value == ":all"):
 		return []string{"kill"}
+	case f == "restart" && killed:
+		return []string{"kill"}
+	case f == "heal" || f == "recover":
+		return append([]string{}, slices.Sorted(maps.Keys(n.active))...)
+	case strings.HasPrefix(f, "check-"): // it only reads
+		return []string{}
 	case f == "resume":
 		return []string{"pause"}
 	case f == "reset-clock":
@@ -28,6 +40,18 @@ func (n *jepsenNemesis) repairs(f, value string) []string {
 	return nil
 }
 
+// landing is Fail for a fault that completed with an error, or that hit an empty set of nodes.
+func landing(op *operation) Outcome {
+	nodes := op.value
+	if nodes.At(0).Is(":isolated") {
+		nodes = nodes.At(1)
+	}
+	if op.failure.Kind() != edn.Missing && !op.failure.Is("nil") || nodes.Kind() == edn.Map && nodes.Len() == 0 {
+		return Fail
+	}
+	return OK
+}
+
 func (j *jepsen) fault(op *operation) {
 	n, f, value := &j.nemesis, strings.TrimPrefix(clip(op.f.Text()), ":"), clipTo(op.value.Text(), 200)
 	if n.active == nil {
@@ -35,7 +59,7 @@ func (j *jepsen) fault(op *operation) {
 	}
 	if n.pending == f {
 		if n.pending = ""; n.firing != 0 {
-			j.emit(&Event{Type: FaultProof, Op: n.firing, Outcome: OK, Text: j.out.name(value)})
+			j.emit(&Event{Type: FaultProof, Op: n.firing, Outcome: landing(op), Text: j.out.name(value)})
 		}
 		return
 	}

@@ -68,7 +68,8 @@ func (v verifiableValue) split() (prefix verifiableValue, counter int64, err err
 type verifiableLine struct {
 	Name, Topic, Message string
 	Key, Value           *string
-	Timestamp, Acked     int64
+	Timestamp            int64
+	Sent, Acked          int64
 	Partition            *int32
 	Offset               *int64
 	Partitions           []struct {
@@ -178,6 +179,10 @@ func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
 		if line.Acked > file.acked {
 			v.events = append(v.events, Event{Type: Problem, Time: e.Time, Text: v.out.name(
 				fmt.Sprintf("%s counts %d acknowledgements, and only %d of its lines show one", file.label, line.Acked, file.acked))})
+		}
+		if 2*line.Acked < line.Sent {
+			v.events = append(v.events, Event{Type: Problem, Time: e.Time, Text: v.out.name(
+				fmt.Sprintf("most sends of %s got no acknowledgement: it counts %d for %d sends", file.label, line.Acked, line.Sent))})
 		}
 		return nil
 	case "shutdown_complete":

@@ -25,7 +25,7 @@ type runView struct {
 	Forbidden, Allowed []anomalyView
 	Faults             []faultView
 	Checks             []checkView
-	// Unshown names the checks that a foreign history's format cannot support, a line per reason.
+	// Unshown names the checks that a foreign history's format, or a run without consumers, cannot support, a line per reason.
 	Unshown  []string
 	Settings []scopeView
 	// Story is nil unless the verdict is a violation.
@@ -63,7 +63,8 @@ func viewRun(r *checker.Result) runView {
 	if ranHere(r.Cluster) {
 		v.Seed = fmt.Sprintf("%d (it fixes the plan, not the timing)", r.Seed)
 		v.Speed = headline(r.Price)
-	} else {
+	}
+	if !ranHere(r.Cluster) || r.Counts.Acked > 0 && r.Counts.Polled+r.Counts.Processed == 0 {
 		v.Unshown = describeUnshown(r.Checks)
 	}
 	for _, a := range r.Anomalies {

@@ -2,6 +2,7 @@ package risk
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
 )
@@ -14,6 +15,7 @@ func deduplicates(g scope) bool { return g.word("deduplicate", "") == "true" }
 func (f *finder) commits(g scope) {
 	const crash = "crash-consumer"
 	commit := g.word("commit", map[string]string{"true": "auto"}[g.word("enable.auto.commit", "")])
+	commit = strings.ReplaceAll(commit, "_", "-")
 	blame, processing := "commit="+commit, g.word("processing", "inline")
 	// kafka-go commits as it hands a record out. librdkafka stores the offset then, and commits it later.
 	first := commit == "before-processing" || commit == "auto" && g.library() == "kafka-go"
@@ -27,6 +29,9 @@ func (f *finder) commits(g scope) {
 		f.open(anomaly.LostDelivery, crash, "auto-commit covers records that workers still hold", blame, "processing="+processing)
 	case g["slow-partition.delay"] != "":
 		f.open(anomaly.LostDelivery, crash, "auto-commit covers records that still wait", blame, "slow-partition.delay="+g["slow-partition.delay"])
+	}
+	if first && g.number("count", 2) > 1 && (f.plans("freeze-consumer", "") || f.plans("mix", "")) {
+		f.open(anomaly.KeyReorder, "freeze-consumer", "a member that wakes processes what it had committed, after its successor", blame)
 	}
 	if g.word("auto.offset.reset", g.defaults().Reset) == "latest" {
 		const latest = "auto.offset.reset=latest"

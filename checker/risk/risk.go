@@ -25,19 +25,31 @@ type Risk struct {
 // Find returns what a header's settings and planned faults leave open, whatever its claim. An
 // anomaly comes once for each of its causes, and brings along those that it leads to.
 func Find(h history.Header) []Risk {
-	f := &finder{header: h, producer: scope(h.Settings["producer"]), topic: scope(h.Settings["topic"])}
+	f := &finder{header: h, producer: scope{}, topic: scope{}, broker: scope{}}
 	for _, name := range slices.Sorted(maps.Keys(h.Settings)) {
-		if name == "consumer" || strings.HasPrefix(name, "consumer ") {
-			f.groups = append(f.groups, h.Settings[name])
+		role, _, _ := strings.Cut(strings.ToLower(name), " ")
+		into := map[string]scope{"producer": f.producer, "topic": f.topic, "broker": f.broker}[strings.TrimSuffix(role, "s")]
+		if into == nil && strings.HasPrefix(role, "consumer") {
+			into = scope{}
+			f.groups = append(f.groups, into)
+		}
+		for _, setting := range slices.Sorted(maps.Keys(h.Settings[name])) {
+			if into != nil {
+				into[strings.ToLower(setting)] = h.Settings[name][setting]
+			}
 		}
 	}
 	f.durability()
 	f.retries()
 	f.placement()
 	for _, g := range f.groups {
+		known := len(f.found)
 		f.commits(g)
 		f.processing(g)
 		f.isolation(g)
+		for i := known; i < len(f.found) && len(f.groups) > 1 && g["name"] != ""; i++ {
+			f.found[i].Why = "in the group " + g["name"] + ", " + f.found[i].Why
+		}
 	}
 	return f.found
 }
@@ -85,10 +97,10 @@ func (s scope) library() string {
 }
 
 type finder struct {
-	header          history.Header
-	producer, topic scope
-	groups          []scope
-	found           []Risk
+	header                  history.Header
+	producer, topic, broker scope
+	groups                  []scope
+	found                   []Risk
 }
 
 // open adds a risk, and those that follow from it.

@@ -15,7 +15,7 @@ const (
 )
 
 func (f *finder) acks() string {
-	if acks := f.producer.word("acks", f.producer.defaults().Acks); acks != "-1" {
+	if acks := f.producer.word("acks", f.producer.word("request.required.acks", f.producer.defaults().Acks)); acks != "-1" {
 		return acks
 	}
 	return "all"
@@ -23,7 +23,7 @@ func (f *finder) acks() string {
 
 // durability finds the ways in which brokers' faults can lose an acknowledged write.
 func (f *finder) durability() {
-	broker := scope(f.header.Settings["broker"])
+	broker := f.broker
 	flushes := f.topic.number("flush.messages", broker.number("log.flush.interval.messages", 0)) == 1
 	if acks := f.acks(); acks != "all" {
 		f.open(anomaly.LostWrite, "kill", "a write is acknowledged before any follower has it", "acks="+acks)
@@ -31,7 +31,7 @@ func (f *finder) durability() {
 	if f.topic.word(unclean, broker.word(unclean, "false")) == "true" && f.topic.number("replicas", 2) > 1 {
 		f.open(anomaly.LostWrite, "kill", "a replica that lacks acknowledged writes may become the leader", unclean+"=true")
 	}
-	if f.topic.number(minISR, broker.number(minISR, 2)) < 2 && !flushes {
+	if f.topic.number(minISR, broker.number(minISR, f.topic.number("replicas", 2))) < 2 && !flushes {
 		f.open(anomaly.LostWrite, "power-loss", "an acknowledged write may be in one broker's memory alone", minISR+"=1")
 	} else if f.plans("power-loss", "all") && !flushes {
 		f.open(anomaly.LostWrite, "power-loss", "all replicas lose power, and none has to flush a write before it is acknowledged",

@@ -77,3 +77,11 @@ func TestTheHarnesssOwnRecordsAreNoEvidence(t *testing.T) {
 		t.Errorf("%+v", counts)
 	}
 }
+
+func TestAFrozenMemberThatCommittedFirstBreaksKeyOrder(t *testing.T) {
+	file := scenario(t, "claim: {delivery: at-most-once, order: key}\nduration: 1s\n"+
+		"consumers: {commit: before-processing}\nfaults: [{kind: freeze-consumer}]")
+	if result, dir := neverPasses(t, file, "key-reorder"); result.Verdict == checker.Violation {
+		ordeal(t, 1, "lost the partition before it had processed them", "check", dir)
+	}
+}

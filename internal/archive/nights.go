@@ -59,7 +59,7 @@ func takeNight(suites []reports.Suite) (night reports.Suite, rest []reports.Suit
 }
 
 // follows says whether a suite is a later night of another: it has the same plan, or some of
-// the same subjects.
+// the same subjects. Another plan does not make up for what is missing or damaged, unless it runs that again.
 func follows(later, earlier reports.Suite) bool {
 	if earlier.Plan != "" && earlier.Plan == later.Plan {
 		return true
@@ -72,7 +72,9 @@ func follows(later, earlier reports.Suite) bool {
 	if len(known) == 0 { // a damaged suite of which nothing is left
 		return later.Started.After(earlier.Started)
 	}
-	return slices.ContainsFunc(known, func(e reports.Entry) bool { return planned[e.Subject()] })
+	again := func(e reports.Entry) bool { return planned[e.Subject()] }
+	owed := func(e reports.Entry) bool { return (e.Incomplete || e.Status == reports.Errored) && !again(e) }
+	return slices.ContainsFunc(known, again) && !slices.ContainsFunc(earlier.Entries, owed)
 }
 
 // setSetups gives each entry its setup, which results record. A run that has none takes that of

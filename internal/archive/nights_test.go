@@ -208,8 +208,10 @@ func TestNoLayoutHidesAFailureOrMakesOneUp(t *testing.T) {
 			},
 			0, "map[a (--cluster docker):fixed]",
 		},
-		"the next night comes at once": {[]stored{{"1", 0, 0, 1, "a=b"}, {"2", 1, 0, 1, "a=g"}}, 0, "map[a:fixed]"},
-		"one shard by itself":          {[]stored{{".", 0, 1, 1, "a=g"}}, 3, "map[]"},
+		"the next night comes at once":          {[]stored{{"1", 0, 0, 1, "a=b"}, {"2", 1, 0, 1, "a=g"}}, 0, "map[a:fixed]"},
+		"a smaller suite after a missing shard": {[]stored{{"x", 0, 1, 1, "a=g"}, {"y", 1, 0, 1, "a=g"}}, 3, "map[]"},
+		"a smaller suite after an error":        {[]stored{{"x", 0, 0, 1, "a=g b=e"}, {"y", 1, 0, 1, "a=g"}}, 4, "map[]"},
+		"one shard by itself":                   {[]stored{{".", 0, 1, 1, "a=g"}}, 3, "map[]"},
 		"one seed for every night, and a shard missing": {
 			[]stored{{"1-1", 0, 1, 1, "a=g"}, {"1-2", 0, 2, 1, "b=g"}, {"2-1", 24, 1, 1, "a=g"}}, 3, "map[b:not run]",
 		},

@@ -3,7 +3,9 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
+	"time"
 
 	"github.com/ordeal-harness/ordeal/checker/risk"
 	"github.com/ordeal-harness/ordeal/internal/drivers"
@@ -82,7 +84,11 @@ func (m *model) readTopic(r *reading) {
 	}
 	for _, name := range []string{"retention.ms", "retention.bytes"} {
 		if value := r.set[name].Value; value != "" && !strings.HasPrefix(value, "-") {
-			r.cannotModel(name, noClaim, "a run is too short to reach it; a consumer that lags beyond it loses records")
+			at := noClaim
+			if name == "retention.ms" && r.written(name, math.Inf(1)) < float64(time.Hour.Milliseconds()) {
+				at = lossClaims // one restart or deployment can last that long
+			}
+			r.cannotModel(name, at, "the run keeps every record; a consumer that lags beyond it loses some")
 		}
 	}
 }

@@ -88,6 +88,9 @@ func (m *model) readPartitioner(r *reading) {
 	if r.flag("partitioner.ignore.keys", false) {
 		m.partitioner = "sticky"
 	}
+	if strings.HasSuffix(r.text("key.serializer"), ".voidserializer") {
+		r.cannotModel("key.serializer", orderClaims, "it drops every key, so a key's records are spread over the partitions")
+	}
 	const name = "partitioner.class"
 	class := r.text(name)
 	if builtIn, found := map[string]string{

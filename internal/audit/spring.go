@@ -14,11 +14,12 @@ import (
 var springKeys = map[string][2]string{
 	"producer.acks": {producer, acks}, "producer.retries": {producer, retries}, "producer.batch-size": {producer, "batch.size"},
 	"producer.compression-type": {producer, "compression.type"}, "producer.transaction-id-prefix": {producer, "transactional.id"},
+	"producer.key-serializer":     {producer, "key.serializer"},
 	"consumer.enable-auto-commit": {consumer, autoCommit}, "consumer.auto-offset-reset": {consumer, offsetReset},
 	"consumer.isolation-level": {consumer, isolation}, "consumer.max-poll-records": {consumer, "max.poll.records"},
 	"listener.ack-mode": {consumer, "ack-mode"}, "listener.async-acks": {consumer, "async-acks"}, "retry.topic.enabled": {consumer, "retry-topics"},
 
-	"producer.buffer-memory": {}, "producer.key-serializer": {}, "producer.value-serializer": {}, "producer.client-id": {}, "producer.bootstrap-servers": {},
+	"producer.buffer-memory": {}, "producer.value-serializer": {}, "producer.client-id": {}, "producer.bootstrap-servers": {},
 	"consumer.auto-commit-interval": {}, "consumer.fetch-max-wait": {}, "consumer.fetch-min-size": {}, "consumer.group-id": {}, "consumer.client-id": {},
 	"consumer.heartbeat-interval": {}, "consumer.key-deserializer": {}, "consumer.value-deserializer": {}, "consumer.max-poll-interval": {},
 	"consumer.bootstrap-servers": {}, "listener.ack-time": {}, "listener.ack-count": {}, "listener.type": {}, "listener.client-id": {},

@@ -18,6 +18,10 @@ func (e evidence) reorder(late, early checker.Record) *Explanation {
 		return e.split(late, early)
 	case late.Offset > early.Offset:
 		return e.writeReorder()
+	case late.Consumer != early.Consumer && e.consumer("commit") == "before-processing" &&
+		len(e.firings(at(late.Polled), at(late.Processed), "freeze-consumer")) > 0:
+		return because("%s committed records and lost the partition before it had processed them, so %s went on with later ones first.", late.Consumer, early.Consumer).
+			then("Store the offsets in the sink, which then refuses a former owner.", inScenario, "consumers: {commit: in-sink}")
 	case late.Consumer != early.Consumer:
 	case processing == "pool" && late.Key == early.Key:
 		return because("The log had the records in order, but any of the consumer's %s workers could take one, and a quick worker overtook a slow one.", e.consumer("workers")).
@@ -106,6 +110,10 @@ func (e evidence) redelivery(first, again checker.Record) *Explanation {
 		return because("The sink does not check offsets, so it took a record from both its former and its present owner.").
 			then("Have the sink refuse an offset below the one that it has stored.", inScenario, "consumers: {unfenced: false}")
 	case slices.Contains([]string{"", "in-sink", "transactional"}, e.consumer("commit")):
+	case e.consumer("commit") == "before-processing" && slices.ContainsFunc(e.Incidents, func(i checker.Incident) bool { return i.Kind == "lost-commit" }):
+		return because("The group's offset went back behind a commit that had been acknowledged, so %s processed the records again.", again.Consumer).
+			then("Have the sink drop the ids that it has seen.", inScenario, "consumers: {deduplicate: true}")
+	case e.consumer("commit") == "before-processing":
 	case e.Claim.Delivery == "at-most-once":
 		return because("%s processed records and %s with their offsets uncommitted (commit: %s), so %s processed them again.", first.Consumer, fate, e.consumer("commit"), again.Consumer).
 			then("Commit before processing.", inScenario, "consumers: {commit: before-processing}")
