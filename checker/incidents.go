@@ -80,6 +80,8 @@ type committed struct {
 	latest *facts.Placed
 	// stale is a read below the floor, which only a later read or a resuming consumer can confirm.
 	stale *facts.Placed
+	// revoked says that the latest commit's client has given the partition up since.
+	revoked bool
 }
 
 // findLostCommits counts the acknowledged commits that a group went back behind: its next consumer
@@ -99,7 +101,7 @@ func (t *trial) findLostCommits() incident {
 			t.Text(group), c.floor, t.place(partition), how))
 		c.floor, c.stale = 0, nil
 	}
-	resumed := make(map[int64]int, t.Resumes.Len())
+	resumed, crashed := make(map[int64]int, t.Resumes.Len()), map[history.Name]bool{}
 	for i := range t.Resumes.Len() {
 		resumed[t.Resumes.At(i).Assigned] = int(t.Resumes.At(i).Row)
 	}
@@ -109,7 +111,7 @@ func (t *trial) findLostCommits() incident {
 			groups[e.Client] = e.Group
 		case history.Commit:
 			c := of(e.Group, t.PartitionOf(e))
-			if c.floor, c.latest = min(c.floor, e.Offset), e; e.Txn == 0 { // the transaction decides the others
+			if c.floor, c.latest, c.revoked = min(c.floor, e.Offset), e, false; e.Txn == 0 { // the transaction decides the others
 				open[e.Op] = e
 			}
 		case history.Committed:
@@ -128,10 +130,18 @@ func (t *trial) findLostCommits() incident {
 			default:
 				lose(c, e.Group, t.PartitionOf(e), fmt.Sprintf("the committed offset read %d", e.Offset))
 			}
+		case history.Revoke:
+			if c := of(cmp.Or(e.Group, groups[e.Client]), t.PartitionOf(e)); c.latest != nil && c.latest.Client == e.Client {
+				c.revoked = true
+			}
+		case history.Crash:
+			crashed[e.Client] = true
 		case history.Assign:
 			group := cmp.Or(e.Group, groups[e.Client])
 			row, polled := resumed[e.Position]
-			if c := of(group, t.PartitionOf(e)); polled && t.Polls.Offset.At(row) < c.floor {
+			// While the one who committed still owns the partition, another may only be emptying an old buffer.
+			c := of(group, t.PartitionOf(e))
+			if polled && c.floor > max(t.Polls.Offset.At(row), 0) && (c.revoked || crashed[c.latest.Client] || c.latest.Client == e.Client) {
 				lose(c, group, t.PartitionOf(e), fmt.Sprintf("%s resumed at %d", t.Text(e.Client), t.Polls.Offset.At(row)))
 			}
 		}
