@@ -219,3 +219,11 @@ func TestAJepsenFaultCountsOnlyIfItLandedAndWasStillOn(t *testing.T) {
 		}
 	}
 }
+
+func TestAResultRepeatsOnlyTheStartOfALongText(t *testing.T) {
+	s := newScript("")
+	s.do("problem text=%s", strings.Repeat("<", 1<<20))
+	if _, result := s.outcome(t, allChecks()); len(result.Reasons[0]) > 20_000 || !strings.Contains(result.Reasons[0], "1048576 bytes") {
+		t.Errorf("the reason has %d bytes", len(result.Reasons[0]))
+	}
+}

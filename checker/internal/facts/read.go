@@ -22,8 +22,8 @@ type reader struct {
 	// stepped is the last time at which the run took a step, or a fault was repaired.
 	stepped int64
 
-	// firings and changes count those, the latter of a partition's leader or owner.
-	firings, changes int64
+	// shown is the part of reserve that is for firings and changes.
+	shown int64
 
 	// lastPlace and lastPartition remember the last look-up.
 	lastPlace     uint64
@@ -51,7 +51,7 @@ type stranger struct {
 func Read(from *history.Reader) (*Facts, error) {
 	r := &reader{
 		Facts: &Facts{
-			Header: from.Header(), Text: from.Text, Txns: make([]Txn, 1), SendErrors: map[history.Name]int64{},
+			Header: from.Header(), Text: shortened(from.Text), Txns: make([]Txn, 1), SendErrors: map[history.Name]int64{},
 			PollGroups: map[history.Name]bool{}, partitions: map[uint64]int{},
 		},
 		lastPartition: -1, cursors: map[uint64]*cursor{}, resets: map[history.Name]int32{},
@@ -83,12 +83,6 @@ func Read(from *history.Reader) (*Facts, error) {
 	r.buildLog()
 	r.settleTxns()
 	return r.Facts, r.gatherGroups()
-}
-
-// reserve estimates the bytes that checks and reports will take for what is small when it is read:
-// tables with a row for each name, each group's sets of records, and a page's firings and changes.
-func (r *reader) reserve() int64 {
-	return 128*int64(r.Names) + int64(len(r.Header.Groups))*int64(r.Records())/2 + 4096*r.firings + 1024*r.changes
 }
 
 func (r *reader) add(e *history.Event) error {
@@ -264,11 +258,7 @@ func (r *reader) other(e *history.Event) {
 	case history.Phase, history.FaultEnd:
 		r.stepped = r.now
 	}
-	if e.Type == history.FaultStart {
-		r.firings++
-	} else if e.Type == history.Leader || e.Type == history.Assign {
-		r.changes++
-	}
+	r.show(e)
 	r.Others = append(r.Others, other)
 }
 
