@@ -18,6 +18,9 @@ func (c *Cluster) CreateTopics(ctx context.Context, names []string, t Topic) err
 	if t = c.Fit(t); t.Replicas > c.spec.Brokers {
 		return fmt.Errorf("topic.replicas is %d, and the cluster has %d brokers", t.Replicas, c.spec.Brokers)
 	}
+	for _, proxy := range c.proxies {
+		proxy.Coordinates.Store(false) // an earlier run may have used the cluster
+	}
 	placement := c.place(0, t.Partitions, t.Replicas)
 	for _, name := range names {
 		if c.external != nil {

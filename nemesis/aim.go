@@ -34,6 +34,7 @@ func (f *firing) aimAt(ctx context.Context, fit func(node int32) bool) ([]int32,
 	}) {
 		return nil, fmt.Errorf("%w: no %s was found in %s", errMissed, f.role(), aimTimeout)
 	}
+	f.noteTarget(ctx, nodes)
 	f.begin(f.names(nodes) + why)
 	return nodes, nil
 }
@@ -81,13 +82,19 @@ func (f *firing) partition(ctx context.Context) (clusters.Partition, bool) {
 	if len(partitions) == 0 {
 		return clusters.Partition{}, false
 	}
-	id := (f.plan.Partition + f.turn) % len(partitions)
-	if f.Partition != nil {
+	var id int
+	switch {
+	case f.Partition != nil:
 		id = *f.Partition
+	case f.meant != nil:
+		id = int(f.meant.ID)
+	default:
+		id = f.choose(ctx, partitions)
 	}
 	if id >= len(partitions) {
 		return clusters.Partition{}, false
 	}
+	f.meant = &partitions[id]
 	return partitions[id], partitions[id].Leader >= 0
 }
 

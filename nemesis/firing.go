@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/clusters/readers"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/wait"
 )
@@ -20,6 +21,11 @@ type firing struct {
 	rng         *rand.Rand
 	// op is zero until the firing has begun.
 	op uint64
+	// meant is the partition that its role or its kind means, once that is chosen.
+	meant *clusters.Partition
+	// targets and before are the nodes hit and the partitions as they were, if the target may be idle.
+	targets []int32
+	before  []clusters.Partition
 }
 
 // errMissed marks a firing that found nothing to hit, and so left nothing to repair.
@@ -55,6 +61,7 @@ func (f *firing) run(ctx context.Context) (took time.Duration) {
 		f.awaitSend(ctx)
 		took = max(time.Since(began)-f.For, 0)
 	}
+	proof = f.unlessIdle(ctx, proof)
 	outcome, fate := history.OK, " landed: "
 	if !proof.Landed {
 		outcome, fate = history.Fail, " did not land: "
@@ -109,6 +116,6 @@ func (f *firing) hold(ctx context.Context, injury *clusters.Injury, err error) (
 
 func (f *firing) application(ctx context.Context) (clusters.Proof, error) {
 	f.begin("")
-	landed, measured := f.Application.Break(ctx, f.Kind, f.To, f.For, f.rng)
+	landed, measured := f.Application.Break(readers.With(ctx, f.Cluster.Readers), f.Kind, f.To, f.For, f.rng)
 	return clusters.Proof{Landed: landed, Measured: measured}, nil
 }

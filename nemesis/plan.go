@@ -12,8 +12,8 @@ import (
 
 // Plan is a scenario's faults with all that a seed decides. Its JSON form has times in nanoseconds.
 type Plan struct {
-	// Partition, counted round the topic's, is the one that the first firing of every fault means
-	// unless it names one. So two faults that are aimed at the leader hit the same broker.
+	// Partition, counted round those that have records, is the one that the first firing of every fault
+	// means unless it names one. So two faults that are aimed at the leader hit the same broker.
 	Partition int       `json:"partition"`
 	Faults    []Planned `json:"faults"`
 }

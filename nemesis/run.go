@@ -60,6 +60,8 @@ type Nemesis struct {
 	nextRepair atomic.Pointer[chan struct{}]
 	// unrepaired is the first repair that failed. Nothing fires after it.
 	unrepaired atomic.Pointer[error]
+	// written holds the place of each partition that has been seen with a record.
+	written sync.Map
 }
 
 // Start begins sampling. Nothing breaks before Run.

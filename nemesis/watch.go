@@ -51,10 +51,6 @@ func (w *watcher) close() {
 }
 
 func (w *watcher) leaders() func(context.Context) {
-	type place struct {
-		topic string
-		id    int32
-	}
 	last := map[place]history.Event{}
 	return func(ctx context.Context) {
 		for _, p := range w.Cluster.Partitions(ctx, w.Topics...) {

@@ -166,3 +166,24 @@ func (c *Client) Coordinator(ctx context.Context, brokers []int32, key string, t
 	}
 	return commonest(named)
 }
+
+// End returns a partition's log end offset, or -1, and whether its leader answered at all.
+func (c *Client) End(ctx context.Context, leader int32, topic string, partition int32) (end int64, answered bool) {
+	asked := kmsg.NewListOffsetsRequestTopicPartition()
+	asked.Partition, asked.Timestamp = partition, -1
+	request := kmsg.NewPtrListOffsetsRequest()
+	request.ReplicaID = -2 // a consumer would get the high watermark, which can lag
+	request.Topics = []kmsg.ListOffsetsRequestTopic{
+		{Topic: topic, Partitions: []kmsg.ListOffsetsRequestTopicPartition{asked}},
+	}
+	answer, err := ask(ctx, c.quick[leader], request)
+	if err != nil {
+		return -1, false
+	}
+	for _, t := range answer.(*kmsg.ListOffsetsResponse).Topics {
+		if len(t.Partitions) == 1 && t.Partitions[0].ErrorCode == 0 {
+			return t.Partitions[0].Offset, true
+		}
+	}
+	return -1, true
+}

@@ -20,6 +20,10 @@ type Proxy struct {
 	// Patient keeps the broker's side of a lost connection open until its JoinGroup or SyncGroup has
 	// been answered.
 	Patient atomic.Bool
+	// Coordinates is set by each request that only a coordinator answers.
+	Coordinates atomic.Bool
+	// fed is when a Fetch last brought records.
+	fed atomic.Pointer[time.Time]
 
 	listener net.Listener
 	ctx      context.Context

@@ -11,6 +11,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/ordeal-harness/ordeal/clusters/readers"
 	"github.com/ordeal-harness/ordeal/internal/wait"
 )
 
@@ -37,6 +38,9 @@ type session struct {
 	// joining is the number of the last that was a JoinGroup or a SyncGroup.
 	asked, joining int64
 	answered       atomic.Int64
+	seen           readers.Conn
+	// fed is when a Fetch last brought records.
+	fed atomic.Pointer[time.Time]
 }
 
 // exchange is a request that awaits its response.
@@ -134,12 +138,14 @@ func (s *session) forwardRequests(broker net.Conn) *lateRequest {
 	for s.ctx.Err() == nil {
 		frame, err := readFrame(in, maxFrame)
 		if err != nil {
+			s.noteEnd(err)
 			return nil
 		}
 		h, body, err := parseRequest(frame)
 		if err != nil {
 			return nil
 		}
+		s.noteRequest(h)
 		if s.proxy.take(Swallow, h.key, nil) != nil {
 			// What follows must not overtake it, so the connection carries nothing more.
 			_, _ = io.Copy(io.Discard, in)
@@ -259,12 +265,14 @@ func (s *session) answer(ex exchange, a arrival) bool {
 	if !open {
 		return false
 	}
+	s.noteResponse(ex.header, body)
 	if s.remote != nil {
 		if a.frame = s.remote.readdress(ex.header, a.frame, body); a.frame == nil {
 			return false
 		}
 	}
 	_, err = s.client.Write(a.frame)
+	s.noteEnd(err)
 	return err == nil
 }
 

@@ -50,6 +50,8 @@ type seat struct {
 	used time.Time
 	// down, if set, says that the instance's end was meant, and how long the seat stays empty.
 	down *time.Duration
+	// held, if set, keeps the seat empty until it is closed, before down begins.
+	held chan struct{}
 }
 
 // Start starts the instances, and reads their output.
@@ -98,8 +100,8 @@ func (a *Application) fill(ctx context.Context, s *seat) {
 		status := p.Wait()
 		s.log.Flush()
 		a.mu.Lock()
-		down := s.down
-		s.current, s.label, s.down = nil, "", nil
+		down, held := s.down, s.held
+		s.current, s.label, s.down, s.held = nil, "", nil, nil
 		a.mu.Unlock()
 		crash := history.Event{Type: history.Crash, Client: a.History.Name(label)}
 		if down == nil || !killed(status) {
@@ -115,6 +117,9 @@ func (a *Application) fill(ctx context.Context, s *seat) {
 			down = new(restartPause)
 		}
 		a.History.Record(crash)
+		if held != nil {
+			<-held
+		}
 		wait.For(ctx, *down)
 	}
 }
