@@ -50,10 +50,14 @@ func workingIn(dir, name string) (count int) {
 
 func TestACommandDoesNotOutliveAnInterruptedRun(t *testing.T) {
 	file, _ := filepath.Abs("testdata/commands/outlives-the-repair.yaml")
-	dir, _ := filepath.EvalSymlinks(t.TempDir())
-	signalled(t, build(t, "cmd/ordeal"), dir, file, syscall.SIGTERM, func() bool { return workingIn(dir, "sleep") > 0 })
-	if left := workingIn(dir, "sh") + workingIn(dir, "sleep"); left > 0 || exists(filepath.Join(dir, "broker-is-down")) {
-		t.Errorf("the broker is down, or %d processes are left to take it down", left)
+	program := build(t, "cmd/ordeal")
+	for _, signal := range []os.Signal{syscall.SIGTERM, syscall.SIGQUIT} {
+		dir, _ := filepath.EvalSymlinks(t.TempDir())
+		signalled(t, program, dir, file, signal, func() bool { return workingIn(dir, "sleep") > 0 })
+		left := workingIn(dir, "sh") + workingIn(dir, "sleep")
+		if left > 0 || exists(filepath.Join(dir, "broker-is-down")) {
+			t.Errorf("%v: the broker is down, or %d processes are left to take it down", signal, left)
+		}
 	}
 }
 

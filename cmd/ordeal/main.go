@@ -14,7 +14,7 @@ func main() {
 	ballast := make([]byte, 64<<20)
 	// A closed pipe must not end the program before it has removed its containers.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ending := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	ending := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT}
 	if !signal.Ignored(syscall.SIGHUP) { // to listen for it would undo nohup
 		ending = append(ending, syscall.SIGHUP)
 	}
