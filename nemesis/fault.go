@@ -13,7 +13,7 @@ type Fault struct {
 	Optional bool           `yaml:"optional" json:"optional,omitempty" doc:"Leave the fault out where the cluster cannot do it."`
 
 	Partition *int          `yaml:"partition" json:"partition,omitempty" min:"0" doc:"The partition that leader, follower, move-leader and reassign mean. The default is a seeded choice."`
-	To        int           `yaml:"to" json:"to,omitempty" min:"1" max:"1000" doc:"add-partitions: the new number of partitions. scale-consumers: the number of members."`
+	To        int           `yaml:"to" json:"to,omitempty" min:"1" max:"1000" doc:"add-partitions: the new number of partitions. scale-consumers: the number of members, at most 64."`
 	Kafka     string        `yaml:"kafka" json:"kafka,omitempty" doc:"rolling-restart: the version to restart onto."`
 	From      string        `yaml:"from" json:"from,omitempty" enum:"all,brokers,controllers" doc:"isolate: the nodes that the target is cut from."`
 	Shape     string        `yaml:"shape" json:"shape,omitempty" enum:"halves,bridge,one-way" doc:"split: how the network is split."`
