@@ -65,3 +65,15 @@ func TestTheCatalogueKeepsItsComments(t *testing.T) {
 		}
 	}
 }
+
+func TestAnErrorDoesNotRepeatAMistypedSecret(t *testing.T) {
+	for _, env := range []string{
+		"DB_PASSWORD=Zq1", "DB_PASSWORD:Zq1", "DB_PASSWORD Zq1", "DB_PASSWORD: !Zq1 ", "DB_PASSWORD: !Zq1 Zq2",
+		"DB_PASSWORD=Zq1: a", "DB_PASSWORD: a,Zq1", "A: b, DB_PASSWORD=Zq1", "DB_PASSWORD=Zq1, DB_PASSWORD=Zq1",
+	} {
+		_, err := Parse("a.yaml", []byte("claim: {order: key}\napplication: {command: [x], env: {"+env+"}}"), Options{})
+		if err == nil || strings.Contains(err.Error(), "Zq") || !strings.HasPrefix(err.Error(), "a.yaml:2:") {
+			t.Errorf("%s: %v", env, err)
+		}
+	}
+}

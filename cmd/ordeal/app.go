@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -24,6 +25,9 @@ client saw, and checks that history for order, loss and duplication.
 
 Exit codes: 0 pass, 1 violation, 2 bad usage or input, 3 inconclusive,
 4 the harness or the cluster could not run, 130 interrupted.`
+
+// unknownFlag matches the parser's error, and leaves out of its group the flag's value, which may be a password.
+var unknownFlag = regexp.MustCompile(`(?s)^((?:unknown .*?|bad flag syntax:) -[\w.-]*).*`)
 
 // app is one invocation.
 type app struct {
@@ -52,6 +56,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document on stdout, and nothing else")
 	root.AddCommand(a.run(), a.verify(), a.audit(), a.hunt(), a.shrink(), a.replay(),
 		a.check(), a.report(), a.list(), a.show(), a.schema(), a.history(), a.image(), a.doctor(), a.clean(), a.version())
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return errors.New(unknownFlag.ReplaceAllString(err.Error(), "$1"))
+	})
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

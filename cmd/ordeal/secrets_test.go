@@ -200,3 +200,12 @@ func TestShortSecretsChangeNoResult(t *testing.T) {
 		t.Errorf("the run gave\n%s\nand its history\n%s", run.stdout, again.stdout)
 	}
 }
+
+func TestAMistypedFlagIsNamedWithoutItsValue(t *testing.T) {
+	for _, flag := range []string{"-sasl-password=", "---sasl-password=", "--sasl-password:", "--sasl-password "} {
+		o := ordeal(t, 2, "-sasl-password", "run", "keyed", flag+"zq7", "--json")
+		if strings.Contains(o.stdout+o.stderr, "zq7") {
+			t.Errorf("%+v", o)
+		}
+	}
+}

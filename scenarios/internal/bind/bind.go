@@ -141,9 +141,12 @@ func (b binder) list(v reflect.Value, t *shape.Type, n *tree.Node, path string) 
 }
 
 func (b binder) table(v reflect.Value, t *shape.Type, n *tree.Node, path string) error {
-	for _, p := range n.Pairs {
+	for i, p := range n.Pairs {
 		key, known := nearest.Find(p.Key, t.Words)
 		if len(t.Words) == 0 {
+			if err := slip(n.Pairs[:i], p, path); err != nil {
+				return err
+			}
 			key = p.Key
 		} else if !known {
 			return b.unknown(p, t.Words, path)
@@ -163,6 +166,21 @@ func (b binder) table(v reflect.Value, t *shape.Type, n *tree.Node, path string)
 			v.Set(reflect.MakeMap(v.Type()))
 		}
 		v.SetMapIndex(reflect.ValueOf(key).Convert(v.Type().Key()), item)
+	}
+	return nil
+}
+
+// slip refuses a name of the user's choice that holds a value, or the end of one, without repeating it.
+func slip(earlier []tree.Pair, p tree.Pair, path string) error {
+	name, joined := tree.CutKey(p.Key)
+	bare := p.Value.Kind == tree.Null && p.Value.Text == ""
+	switch last := len(earlier) - 1; {
+	case bare && last >= 0 && earlier[last].Line == p.Line:
+		name, _ = tree.CutKey(earlier[last].Key)
+		return mistake(p.Line, path, "the name after %s has no value; write `name: value`, "+
+			"and put a value that has a comma in quotes", nearest.Quote(name))
+	case joined && (p.Value.Kind != tree.Scalar || strings.Contains(p.Key, "=")):
+		return mistake(p.Line, path, "put a colon and a space between %s and its value", nearest.Quote(name))
 	}
 	return nil
 }

@@ -51,7 +51,9 @@ func (r *reader) node(y *yaml.Node, depth int) (*Node, error) {
 		return nil, tooMany(y.Line)
 	}
 	if y.Style&yaml.TaggedStyle != 0 && !slices.Contains([]string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!merge"}, y.Tag) {
-		return nil, Errorf(y.Line, "the YAML tag %s means nothing in a scenario; write the value itself, in quotes if it starts with !", nearest.Quote(y.Tag))
+		// The tag is not repeated: it may be a password that starts with !.
+		return nil, Errorf(y.Line, "a YAML tag means nothing in a scenario; "+
+			"write the value itself, in quotes if it starts with !")
 	}
 	switch y.Kind {
 	case yaml.AliasNode:
@@ -112,6 +114,7 @@ func (r *reader) mapping(y *yaml.Node, depth int) (*Node, error) {
 		}
 		name := strings.TrimSpace(key.Text)
 		if first, twice := seen[strings.ToLower(name)]; twice {
+			name, _ = CutKey(name)
 			return nil, Errorf(key.Line, "duplicate key %s, first given on line %d; keep one", nearest.Quote(name), first)
 		}
 		seen[strings.ToLower(name)] = key.Line
@@ -140,4 +143,12 @@ func (r *reader) mapping(y *yaml.Node, depth int) (*Node, error) {
 		}
 	}
 	return n, nil
+}
+
+// CutKey returns a key without the value that a slip has joined to it, as in {NAME=VALUE}. That may be a password.
+func CutKey(key string) (name string, joined bool) {
+	if i := strings.IndexAny(key, ":= \t"); i >= 0 {
+		return key[:i], true
+	}
+	return key, false
 }

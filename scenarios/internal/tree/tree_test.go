@@ -65,7 +65,7 @@ func TestReadRefuses(t *testing.T) {
 		"a: 1\nA: 1":                       `2: duplicate key "A"`,
 		"a: 1\nb: caf\xe9":                 "2: this line is not UTF-8",
 		"a:\n\u00a0\u00a0b: 1":             "2: this line has no-break spaces",
-		"a: 1\nb: !include x":              `2: the YAML tag "!include"`,
+		"a: 1\nb: !include x":              `2: a YAML tag means nothing`,
 		"a: 1\nb: {{count}}":               "2: a key must be a name",
 		"a: 1\n<<: 2":                      "2: << takes a mapping",
 		"a: 1\nb: 2\nc: *x\nd: 4":          "3: not valid YAML: an alias has no anchor",
