@@ -22,18 +22,17 @@ var (
 	camelCase   = regexp.MustCompile(`([a-z])([A-Z])`)
 	punctuation = regexp.MustCompile(`[^A-Z0-9]+`)
 	aSwitch     = regexp.MustCompile(`(?i)^(true|false|yes|no|on|off|)$`)
+	aDirectory  = regexp.MustCompile(`^(/|~|\.\.?(/|$)|[A-Z]:\\)`)
 
 	// A password with a slash cannot begin with a digit here, or http://host:80/a@b would have one.
-	urlPassword = regexp.MustCompile(`://[^\s:/"]*:([^\s/"]+|[^\s/"\d][^\s"@]*)@|\w:([^\s/"]+)@tcp\(`)
-	// naming matches what stands before a value: NAME=, "name":, a header's name, or a flag.
-	naming = regexp.MustCompile(`([A-Za-z][\w.-]*) ?= ?|"([\w.-]+)" ?: ?|(?:^|\s)--?([A-Za-z][\w.-]*) +|` +
-		`(?i:\b(authorization|x-[\w-]+): ?(?:bearer |basic |token )?)`)
-	valueAfter      = regexp.MustCompile(`^(?:\\?"((?:[^"\\]|\\[^"])*)\\?"|'([^']*)'|([^\s"'\\;&|<>]+))`)
-	jsonString      = regexp.MustCompile(`^"((?:[^"\\]|\\.)*)"`)
-	userAndPassword = regexp.MustCompile(`(?:^|\s)(?:-u|--user)[ =]["']?[^\s:\d][^\s:]*:([^\s"']+)`)
-	flagAndValue    = regexp.MustCompile(`^(?:-D|--?)([A-Za-z][\w.-]*)=|^([A-Z]\w*)=`)
-	fromTheShell    = regexp.MustCompile("^(`|\\$[A-Za-z_({])")
-	namingInProse   = regexp.MustCompile(`([A-Za-z][\w.-]*)["']? ?[:=,]`)
+	urlPassword = regexp.MustCompile(`://[^\s:/"]*:([^\s/"]+|[^\s/"\d][^\s"@]*)@|\w:([^\s/"]+)@tcp\(|` +
+		`jdbc:oracle:\w+:[\w$#]+/(?:\\?"([^"]*?)\\?"|([^\s"]+))@`)
+	urlUser       = regexp.MustCompile(`https?://([\w-]+)(?::[^\s/"@]*)?@`)
+	aToken        = regexp.MustCompile(`^(gh[pousr]_|github_pat_|glpat-)`)
+	withDefault   = regexp.MustCompile(`\$\{(\w+):?[-=](?:"([^{}"]*)"|'([^{}']*)'|([^{}]*))\}`)
+	flagAndValue  = regexp.MustCompile(`^(?:-D|--?)([A-Za-z][\w.-]*)=|^([A-Z]\w*)=`)
+	fromTheShell  = regexp.MustCompile("^(`|\\$[A-Za-z_({])")
+	namingInProse = regexp.MustCompile(`([A-Za-z][\w.-]*)["']? ?[:=,]`)
 )
 
 // variableFor spells a name as a variable: --db-password and dbPassword are both DB_PASSWORD.
@@ -45,6 +44,11 @@ func variableFor(name string) string {
 func isSecret(name string) bool {
 	name = variableFor(name)
 	return secretWord.MatchString(name) && !aboutASecret.MatchString(name)
+}
+
+// names is isSecret for a name whose value is known. PWD is a password, unless it is a directory.
+func names(name, value string) bool {
+	return isSecret(name) || variableFor(name) == "PWD" && !aDirectory.MatchString(value)
 }
 
 // distinctive says that a secret is not a word or number that a text could hold by chance.
@@ -71,37 +75,39 @@ func groups(pattern *regexp.Regexp, text, name string) (spans []span) {
 	return spans
 }
 
+// inURLs returns the passwords of a text's URLs, and the tokens that stand in the place of a user.
+func inURLs(text, name string) []span {
+	tokens := slices.DeleteFunc(groups(urlUser, text, variableFor(name+" token")), func(s span) bool {
+		user := text[s.from:s.to]
+		return !aToken.MatchString(user) && (len(user) < 20 || !strings.ContainsAny(user, "0123456789"))
+	})
+	return append(groups(urlPassword, text, variableFor(name+" password")), tokens...)
+}
+
 // find returns the secrets of a text. They may overlap: a whole value comes with the secrets inside it.
 func (t Text) find() (found []span) {
-	text, whole := t.Value, span{0, len(t.Value), t.Name}
+	text, whole, quotes := t.Value, span{0, len(t.Value), t.Name}, t.quotes()
 	if match := flagAndValue.FindStringSubmatchIndex(text); match != nil && !t.Script && !isSecret(t.Name) {
 		name := group(match, 0)
 		whole.from, whole.name = match[1], text[name.from:name.to]
 	}
-	if isSecret(whole.name) {
+	if t.Name != "PWD" && names(whole.name, text[whole.from:]) {
 		found = append(found, whole)
 	}
-	found = append(found, groups(urlPassword, text, variableFor(whole.name+" password"))...)
-	found = append(found, groups(userAndPassword, text, "PASSWORD")...)
-	user, password, _ := strings.Cut(text, ":")
-	if (t.Name == "-u" || t.Name == "--user") && distinctive(password) {
-		found = append(found, span{len(user) + 1, len(text), "PASSWORD"})
-	}
-	for _, match := range naming.FindAllStringSubmatchIndex(text, -1) {
-		name, rest, value := group(match, 0), text[match[1]:], valueAfter
-		if match[4] >= 0 {
-			value = jsonString
+	found = slices.Concat(found, inURLs(text, whole.name), t.logins(), t.named(quotes))
+	for _, match := range withDefault.FindAllStringSubmatchIndex(text, -1) {
+		s, name := group(match[2:], 0), text[match[2]:match[3]]
+		around := slices.IndexFunc(found, func(f span) bool { return f.from <= match[0] && match[0] < f.to })
+		if isSecret(name) {
+			found = append(found, span{s.from, s.to, name})
+		} else if around >= 0 {
+			found = append(found, span{s.from, s.to, found[around].name})
 		}
-		if !isSecret(text[name.from:name.to]) || match[6] >= 0 && strings.HasPrefix(rest, "-") {
-			continue
-		}
-		s := group(value.FindStringSubmatchIndex(rest), match[1])
-		found = append(found, span{s.from, s.to, text[name.from:name.to]})
 	}
 	return slices.DeleteFunc(found, func(s span) bool {
 		// In a script, $NAME is not a password, but where the shell finds one.
-		value, quoted := text[s.from:s.to], s.from > 0 && text[s.from-1] == '\''
-		return aSwitch.MatchString(value) || t.Script && !quoted && fromTheShell.MatchString(value)
+		value := text[s.from:s.to]
+		return aSwitch.MatchString(value) || t.Script && fromTheShell.MatchString(value) && !keptAsItIs(text, quotes, s)
 	})
 }
 

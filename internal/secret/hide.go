@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 // Values holds the secrets that were taken out of a scenario, by the variable that stands for each.
 type Values map[string]string
-
-// filledLater matches the parts of a text that are not yet what the program gets.
-var filledLater = regexp.MustCompile(reference.String() + `|\{\{[a-zA-Z_-]+\}\}`)
 
 type hider struct {
 	values Values
@@ -27,9 +23,9 @@ func Hide(texts []Text, held Values, environ []string) Values {
 	h := hider{Values{}, map[string]bool{}}
 	maps.Copy(h.values, held)
 	for _, t := range texts {
-		t.fill(func(name string, _ bool) string {
-			h.taken[name] = true
-			return ""
+		t.fill(func(v Part) (string, bool) {
+			h.taken[v.Name] = true
+			return "", false
 		})
 	}
 	// Variables go first, so that DB_PASSWORD keeps its name when an argument repeats its value.
@@ -84,10 +80,11 @@ func (h hider) replace(t Text, spans []span) string {
 }
 
 // literal returns the parts of a span that are not filled in later, as "hunter2-" in "hunter2-{{instance}}".
-// What only joins such parts, as in "Bearer ${TOKEN}", is no secret.
+// What only joins such parts, as in "Bearer ${TOKEN}", is no secret, but a default is.
 func literal(text string, s span) (parts []span) {
-	from := s.from
-	for _, later := range filledLater.FindAllStringIndex(text, -1) {
+	from, endsDefault := s.from, map[int]bool{}
+	for _, later := range syntax(text) {
+		endsDefault[later[0]] = text[later[0]] == '}'
 		if later[1] > s.from && later[0] < s.to {
 			parts, from = append(parts, span{from: from, to: max(later[0], from)}), min(later[1], s.to)
 		}
@@ -96,13 +93,17 @@ func literal(text string, s span) (parts []span) {
 		return []span{s}
 	}
 	return slices.DeleteFunc(append(parts, span{from: from, to: s.to}), func(part span) bool {
-		return !distinctive(strings.ToLower(strings.Trim(text[part.from:part.to], ` "'=:`)))
+		value := strings.ToLower(strings.Trim(text[part.from:part.to], ` "'=:`))
+		return !distinctive(value) && (!endsDefault[part.to] || aSwitch.MatchString(value))
 	})
 }
 
 // variable returns one that stands for value, with a name like the one that is suggested.
 func (h hider) variable(suggested, value string) string {
 	base := cmp.Or(variableFor(suggested), "SECRET")
+	if base == "PWD" { // a replay would find the working directory there
+		base = "PASSWORD"
+	}
 	if h.values[base] == value {
 		return base
 	}

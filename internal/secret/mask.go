@@ -21,7 +21,10 @@ const (
 	maxLine     = 4 * maxSpelling
 )
 
-var lettersAndDigits = regexp.MustCompile(`[A-Za-z0-9]+`)
+var (
+	lettersAndDigits = regexp.MustCompile(`[A-Za-z0-9]+`)
+	backslashed      = regexp.MustCompile(`\\(.)`)
+)
 
 // pattern finds one line of a secret.
 type pattern struct {
@@ -32,6 +35,14 @@ type pattern struct {
 }
 
 func (s *Set) add(value string) {
+	s.addDecoded(value)
+	// A shell takes the backslashes out of a script's password.
+	if plain := backslashed.ReplaceAllString(value, "$1"); plain != value {
+		s.addDecoded(plain)
+	}
+}
+
+func (s *Set) addDecoded(value string) {
 	for line := range strings.Lines(value) {
 		for part := range slices.Chunk([]rune(strings.TrimSpace(line)), maxPart) {
 			// The "}" that ends a key file is no secret by itself.
@@ -42,7 +53,7 @@ func (s *Set) add(value string) {
 	}
 	// A program may print a URL's password decoded.
 	if decoded, err := url.PathUnescape(value); err == nil && len(decoded) < len(value) && len(decoded) >= minPart {
-		s.add(decoded)
+		s.addDecoded(decoded)
 	}
 }
 
@@ -115,7 +126,7 @@ func (s *Set) locate(text string, all bool) (spans []span) {
 
 func (s *Set) inLine(line string, all bool) (spans []span) {
 	if strings.Contains(line, "@") {
-		spans = slices.DeleteFunc(groups(urlPassword, line, ""), func(found span) bool {
+		spans = slices.DeleteFunc(inURLs(line, ""), func(found span) bool {
 			return strings.HasPrefix(line[found.from:], "${") // that is where the password is kept
 		})
 	}

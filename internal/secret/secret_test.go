@@ -140,6 +140,7 @@ func TestShortLongAndUnknownSecrets(t *testing.T) {
 func FuzzHidingIsUndone(f *testing.F) {
 	f.Add("--password", "a$", "x://u:p@h token=abc")
 	f.Add("-c", `PGPASSWORD="hunter2" psql -phunter2`, "hunter2{{a}}")
+	f.Add("-c", `curl -ua:b "{\"token\":\"c\"}" 'A_TOKEN=d;e' --pwd f\ g`, "{a: b, pwd: c} <token>d</token>")
 	f.Fuzz(func(t *testing.T, a, b, c string) {
 		if strings.Contains(a+" "+b+" "+c, "${") {
 			return // variables are meant to change

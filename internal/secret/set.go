@@ -32,16 +32,16 @@ func (s *Set) Withhold(name string) { delete(s.variables, name) }
 
 // Learn adds the secrets that a program would be given. It returns the variables that have no value.
 func (s *Set) Learn(texts []Text) (missing []string) {
-	filled := fillAll(texts, func(name string, marked bool) string {
-		value, set := s.variables[name]
-		if marked {
+	filled := fillAll(texts, func(v Part) (string, bool) {
+		value, set := s.variables[v.Name]
+		if v.marked {
 			s.add(value)
 		}
 		// A CI system sets a secret that it lacks to nothing.
-		if !set || value == "" && (marked || isSecret(name)) {
-			missing = append(missing, name)
+		if v.Operator == "" && (!set || value == "" && (v.marked || isSecret(v.Name))) {
+			missing = append(missing, v.Name)
 		}
-		return value
+		return value, set
 	})
 	for _, t := range secretsOf(filled) {
 		s.add(t.Value)
@@ -65,27 +65,27 @@ func (s *Set) Program(argv, env []string) (filledArgv, filledEnv []string) {
 // Reveal fills in each ${secret:NAME} of a text, and nothing else.
 func (s *Set) Reveal(text string) string { return Text{Value: text, Script: true}.fill(s.value) }
 
-func (s *Set) value(name string, _ bool) string {
-	if s == nil {
-		return ""
+func (s *Set) value(v Part) (value string, set bool) {
+	if s != nil {
+		value, set = s.variables[v.Name]
 	}
-	return s.variables[name]
+	return value, set
 }
 
 // fillAll looks for a variable among a program's own first, and then asks outer. In PATH=${PATH}:bin, a
 // variable means the outer one of its own name.
-func fillAll(texts []Text, outer func(name string, marked bool) string) []Text {
+func fillAll(texts []Text, outer lookup) []Text {
 	own := map[string]Text{}
 	for _, t := range texts {
 		own[t.Name] = t
 	}
 	filled := slices.Clone(texts)
 	for i, t := range texts {
-		filled[i].Value = t.fill(func(name string, marked bool) string {
-			if other, found := own[name]; found && !marked && name != t.Name {
-				return other.fill(outer)
+		filled[i].Value = t.fill(func(v Part) (string, bool) {
+			if other, found := own[v.Name]; found && !v.marked && v.Name != t.Name {
+				return other.fill(outer), true
 			}
-			return outer(name, marked)
+			return outer(v)
 		})
 	}
 	return filled

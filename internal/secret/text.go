@@ -14,11 +14,11 @@ type Text struct {
 	Name string
 	// Script says that a shell reads the text, so that ${NAME} is the shell's to fill in.
 	Script bool
+	// earlier is the words of the command line before this one.
+	earlier string
 }
 
 var (
-	// reference matches ${secret:NAME}, ${NAME}, and $${NAME}, which stands for the plain text ${NAME}.
-	reference  = regexp.MustCompile(`\$\{secret:([A-Z_][A-Z0-9_]*)\}|\$?\$\{([A-Z_][A-Z0-9_]*)\}`)
 	scriptFlag = regexp.MustCompile(`^-[a-z]{0,3}c$`)
 	shells     = strings.Fields("sh bash dash ash ksh zsh fish su runuser")
 )
@@ -27,41 +27,26 @@ var (
 func Arguments(argv []string) []Text {
 	texts := make([]Text, len(argv))
 	var shell, remote bool
+	line, at := strings.Join(argv, " "), 0
 	for i, word := range argv {
 		before := argv[max(i-1, 0)]
 		// -c alone may name a file, as in [app, -c, "${CONFIG}"]. An image's arguments lack their shell.
 		afterFlag, spaced := i > 0 && scriptFlag.MatchString(before), strings.ContainsAny(word, " \t\n")
 		script := remote || shell && spaced || afterFlag && (shell || spaced || i == 1)
-		texts[i] = Text{Value: word, Script: script}
+		texts[i] = Text{Value: word, Script: script, earlier: line[:at]}
+		at += len(word) + 1
 		if i > 0 && strings.HasPrefix(before, "-") && !strings.Contains(before, "=") && !strings.HasPrefix(word, "--") {
 			texts[i].Name = before
+		} else if i > 1 && argv[i-2] == "set" && isSecret(before) && !strings.ContainsAny(before, "= ") {
+			texts[i].Name = "--" + before // as in `aws configure set NAME VALUE`
+		}
+		// A password that begins with a dash must not give its text to the next word's variable.
+		if texts[i].Name != "" && isSecret(texts[i-1].Name) {
+			texts[i].Name = map[bool]string{true: "--secret"}[isSecret(before)]
 		}
 		shell, remote = shell || slices.Contains(shells, filepath.Base(word)), remote || filepath.Base(word) == "ssh"
 	}
 	return texts
-}
-
-// fill returns the text with the value of each variable that it names. marked is true for ${secret:NAME}.
-func (t Text) fill(value func(name string, marked bool) string) string {
-	return reference.ReplaceAllStringFunc(t.Value, func(found string) string {
-		switch names := reference.FindStringSubmatch(found); {
-		case names[1] != "":
-			return value(names[1], true)
-		case t.Script:
-			return found
-		case strings.HasPrefix(found, "$$"):
-			return found[1:]
-		default:
-			return value(names[2], false)
-		}
-	})
-}
-
-// Split returns the text's plain parts, with the name of a variable between each two.
-func (t Text) Split() []string {
-	const edge = "\x00" // no program can be given one
-	t.Value = strings.ReplaceAll(t.Value, edge, "")
-	return strings.Split(t.fill(func(name string, _ bool) string { return edge + name + edge }), edge)
 }
 
 // Variables describes the NAME=VALUE pairs of an environment.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -33,16 +34,27 @@ func Ordeal(workdir, command, path string, flags ...string) string {
 func In(dir string, argv []string) string {
 	line := "cd " + shellescape.Quote(dir) + " &&"
 	for _, word := range secret.Arguments(argv) {
-		line += " "
-		for i, part := range word.Split() {
-			if i%2 == 1 {
-				line += `"${` + part + `?}"`
-			} else if part != "" || word.Value == "" {
-				line += shellescape.Quote(part)
-			}
-		}
+		line += " " + cmp.Or(spell(word.Parts(), shellescape.Quote), "''")
 	}
 	return line
+}
+
+var inDoubleQuotes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`")
+
+func spell(parts []secret.Part, quote func(string) string) (word string) {
+	for _, part := range parts {
+		switch {
+		case part.Operator != "":
+			// Single quotes are plain text in a default that stands in double quotes.
+			value := spell(part.Default, func(text string) string { return `"` + inDoubleQuotes.Replace(text) + `"` })
+			word += `"${` + part.Name + part.Operator + value + `}"`
+		case part.Name != "":
+			word += `"${` + part.Name + `?}"`
+		case part.Plain != "":
+			word += quote(part.Plain)
+		}
+	}
+	return word
 }
 
 func notAFlag(path string) string {

@@ -44,3 +44,13 @@ func TestAShellFillsInAProgramsVariables(t *testing.T) {
 		t.Errorf("%s printed %s", line, printed)
 	}
 }
+
+func TestAShellFillsInADefault(t *testing.T) {
+	t.Setenv("SET", "a  b")
+	const odd = "it's \"$(x)\" `y` \\ *"
+	argv := []string{"printf", "%s|", "${SET:-x}", "${GONE:-" + odd + "}", "${GONE-${SET}}", "${GONE:-}"}
+	line := In(t.TempDir(), argv)
+	if printed, _ := exec.Command("sh", "-c", line).CombinedOutput(); string(printed) != "a  b|"+odd+"|a  b||" {
+		t.Errorf("%s printed %s", line, printed)
+	}
+}
