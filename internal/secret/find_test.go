@@ -11,6 +11,7 @@ func TestEachKindIsHiddenAndGivenBack(t *testing.T) {
 	rows := [][]string{
 		{"x", "--pwd", "Zq1", "keep"}, {"x", "-H", "PRIVATE-TOKEN:Zq1"}, {"curl", "-u", "keep:Zq1"},
 		{"aws", "configure", "set", "aws_secret_access_key", "Zq1", "keep"}, {"x", "--auth", "keep:Zq1"},
+		{"sh", "-c", "x", "${A_TOKEN:-Zq1 Zq2}"},
 		{"curl", "-u", "${U}:Zq1"}, {"x", "--password", "-Zq1", "pg://u:Zq2@h"},
 		{"x", "--token", "-Zq1Secret", "a"},
 		{"x", "--password", "${PW:-Zq1}"}, {"x", "${OPTS:---password=Zq1}"}, {"x", "${A:-${A_TOKEN-Zq1}}"},

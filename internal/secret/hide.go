@@ -64,19 +64,34 @@ func copies(text string, known []Text) (spans []span) {
 
 // replace puts a variable in the place of each span.
 func (h hider) replace(t Text, spans []span) string {
+	var parts []span
+	for _, s := range merged(spans) {
+		parts = append(parts, literal(t.Value, s)...)
+	}
 	var out strings.Builder
 	done := 0
-	for _, s := range merged(spans) {
-		for _, part := range literal(t.Value, s) {
-			name := h.variable(s.name, t.Value[part.from:part.to])
-			if name == t.Name && part.to-part.from == len(t.Value) {
-				return "${" + name + "}"
-			}
-			out.WriteString(t.Value[done:part.from] + "${secret:" + name + "}")
-			done = part.to
+	for _, part := range stillAScript(t, parts) {
+		name := h.variable(part.name, t.Value[part.from:part.to])
+		if name == t.Name && part.to-part.from == len(t.Value) {
+			return "${" + name + "}"
 		}
+		out.WriteString(t.Value[done:part.from] + "${secret:" + name + "}")
+		done = part.to
 	}
 	return out.String() + t.Value[done:]
+}
+
+// stillAScript leaves one space of a script whose secrets hold them all. Arguments may know a script only by
+// a space, and without it Ordeal would fill in the variables that are the shell's.
+func stillAScript(t Text, parts []span) []span {
+	space, rest := strings.IndexAny(t.Value, spaces), cover(t.Value, parts)
+	if !t.Script || space < 0 || !strings.Contains(rest, "${") || strings.ContainsAny(rest, spaces) {
+		return parts
+	}
+	i := slices.IndexFunc(parts, func(s span) bool { return s.to > space })
+	s := parts[i]
+	parts = slices.Replace(parts, i, i+1, span{s.from, space, s.name}, span{space + 1, s.to, s.name})
+	return slices.DeleteFunc(parts, func(s span) bool { return s.from == s.to })
 }
 
 // literal returns the parts of a span that are not filled in later, as "hunter2-" in "hunter2-{{instance}}".
@@ -86,13 +101,13 @@ func literal(text string, s span) (parts []span) {
 	for _, later := range syntax(text) {
 		endsDefault[later[0]] = text[later[0]] == '}'
 		if later[1] > s.from && later[0] < s.to {
-			parts, from = append(parts, span{from: from, to: max(later[0], from)}), min(later[1], s.to)
+			parts, from = append(parts, span{from, max(later[0], from), s.name}), min(later[1], s.to)
 		}
 	}
 	if parts == nil {
 		return []span{s}
 	}
-	return slices.DeleteFunc(append(parts, span{from: from, to: s.to}), func(part span) bool {
+	return slices.DeleteFunc(append(parts, span{from, s.to, s.name}), func(part span) bool {
 		value := strings.ToLower(strings.Trim(text[part.from:part.to], ` "'=:`))
 		return !distinctive(value) && (!endsDefault[part.to] || aSwitch.MatchString(value))
 	})

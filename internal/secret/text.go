@@ -18,6 +18,8 @@ type Text struct {
 	earlier string
 }
 
+const spaces = " \t\n"
+
 var (
 	scriptFlag = regexp.MustCompile(`^-[a-z]{0,3}c$`)
 	shells     = strings.Fields("sh bash dash ash ksh zsh fish su runuser")
@@ -31,7 +33,7 @@ func Arguments(argv []string) []Text {
 	for i, word := range argv {
 		before := argv[max(i-1, 0)]
 		// -c alone may name a file, as in [app, -c, "${CONFIG}"]. An image's arguments lack their shell.
-		afterFlag, spaced := i > 0 && scriptFlag.MatchString(before), strings.ContainsAny(word, " \t\n")
+		afterFlag, spaced := i > 0 && scriptFlag.MatchString(before), strings.ContainsAny(word, spaces)
 		script := remote || shell && spaced || afterFlag && (shell || spaced || i == 1)
 		texts[i] = Text{Value: word, Script: script, earlier: line[:at]}
 		at += len(word) + 1
