@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/clusters/readers"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/wait"
 )
@@ -116,6 +115,6 @@ func (f *firing) hold(ctx context.Context, injury *clusters.Injury, err error) (
 
 func (f *firing) application(ctx context.Context) (clusters.Proof, error) {
 	f.begin("")
-	landed, measured := f.Application.Break(readers.With(ctx, f.Cluster.Readers), f.Kind, f.To, f.For, f.rng)
+	landed, measured := f.Application.Break(ctx, f.Kind, f.To, f.For, f.rng)
 	return clusters.Proof{Landed: landed, Measured: measured}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ordeal-harness/ordeal/clusters/readers"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/secret"
 	"github.com/ordeal-harness/ordeal/internal/wait"
@@ -34,6 +35,8 @@ type Env struct {
 	Seeds []string
 	// Direct dials the broker that advertises an address, around any proxy.
 	Direct func(ctx context.Context, network, addr string) (net.Conn, error)
+	// Readers lists the connections through the proxies that are fetching records. It is nil without proxies.
+	Readers func() []*readers.Conn
 	// Topic is the producers' topic. All of Config.Topics must exist.
 	Topic string
 	// CreateTopic creates one more, for the probe that follows a stall.
@@ -101,7 +104,7 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 	l := &Load{env: env, spec: producers, rig: &rig.Rig{
 		Seeds: env.Seeds, Direct: env.Direct, Topic: env.Topic, Seed: env.Seed, Duration: env.Duration, History: env.History,
 		Entities: produce.Entities(producers, env.History), RecordSize: producers.RecordSize, Fail: env.Fail,
-		Application: c.application(), Drivers: commands, Dir: env.Dir, Secrets: env.Secrets,
+		Application: c.application(), Drivers: commands, Dir: env.Dir, Secrets: env.Secrets, Readers: env.Readers,
 	}}
 	if a := l.rig.Application; a != nil {
 		a.Record = env.Secrets.Reveal(a.Record)

@@ -110,7 +110,9 @@ func TestAnExternalKafkaWithTLSAndSCRAM(t *testing.T) {
 	}
 	before, dir, marks := state(), t.TempDir(), filepath.Join(t.TempDir(), "broker-0")
 
-	file := scenario(t, "claim: {order: key}\nduration: 3s\nfaults: [{kind: drop-ack}, {kind: inject-error}, {kind: reset-connections}, {kind: cut-clients, for: 300ms},\n"+
+	// One replica keeps a write through a power cut only if it flushes it.
+	file := scenario(t, "claim: {order: key}\nduration: 3s\ntopic: {config: {flush.messages: 1}}\n"+
+		"faults: [{kind: drop-ack}, {kind: inject-error}, {kind: reset-connections}, {kind: cut-clients, for: 300ms},\n"+
 		fmt.Sprintf(`  {kind: command, for: 100ms, run: [mkdir, "%s-{{broker}}"], repair: [rmdir, "%[1]s-{{broker}}"]}]`, strings.TrimSuffix(marks, "-0")))
 	properties := write(t, filepath.Join(t.TempDir(), "client.properties"), "security.protocol=SASL_SSL\r\nsasl.mechanism=SCRAM-SHA-512\r\nssl.truststore.location="+pemFile+
 		"\r\nsasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required \\\r\n  username=\"alice\" password=\""+password+"\";\r\n")

@@ -63,7 +63,8 @@ func (t *trial) steps(ctx context.Context, abort func(error)) (sound bool, err e
 		return false, err
 	}
 	load, err := workloads.Start(ctx, s.Workload, workloads.Env{
-		Seeds: c.Seeds(), Direct: c.Direct, Topic: topics[0], Seed: t.Seed, Duration: s.Duration, Dir: t.dir, History: t.history, Fail: abort,
+		Seeds: c.Seeds(), Direct: c.Direct, Readers: c.Readers, Topic: topics[0], Seed: t.Seed, Duration: s.Duration,
+		Dir: t.dir, History: t.history, Fail: abort,
 		Secrets:     t.secrets,
 		CreateTopic: func(ctx context.Context, topic string) error { return c.CreateTopics(ctx, []string{topic}, s.Topic) },
 	})

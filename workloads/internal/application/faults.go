@@ -56,9 +56,10 @@ func (h *search) next(ctx context.Context) (v *victim) {
 				s = other
 			}
 		}
-		reading, known := readers.Now(ctx)
-		if len(h.seats) == 1 {
-			reading, known = nil, false
+		var reading []*readers.Conn
+		known := h.Readers != nil && len(h.seats) > 1
+		if known {
+			reading = h.Readers()
 		}
 		if s == nil || known && len(reading) == 0 {
 			return len(untried) == 0

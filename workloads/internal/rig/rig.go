@@ -10,6 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/ordeal-harness/ordeal/clusters/readers"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/child"
 	"github.com/ordeal-harness/ordeal/internal/drivers"
@@ -23,6 +24,8 @@ const Patience = 20 * time.Second
 // Rig is safe for concurrent use once its fields are set.
 type Rig struct {
 	Seeds []string
+	// Readers lists the connections that are fetching records. It may be nil.
+	Readers func() []*readers.Conn
 	// Direct dials a broker and not its proxy.
 	Direct   func(ctx context.Context, network, addr string) (net.Conn, error)
 	Topic    string
