@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/ordeal-harness/ordeal/checker"
-	"github.com/ordeal-harness/ordeal/internal/drivers"
 )
 
 // neverPasses runs a scenario that leaves an anomaly open. It must hit that, or name it as a risk, and
@@ -52,14 +51,7 @@ func TestARiskIsShownUntilTheClaimAllowsIt(t *testing.T) {
 }
 
 func TestAKeyThatAnApplicationSplitsIsSeenInItsOutput(t *testing.T) {
-	needTools(t, "python3")
-	client, _ := drivers.Parse("librdkafka")
-	driver, err := drivers.Provide(t.Context(), client, func(string) {})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("PYTHONPATH", filepath.Dir(driver[len(driver)-1]))
-	t.Chdir("testdata/landing")
+	besideRelay(t)
 	result, _ := neverPasses(t, "two-hashes.yaml", "key-reorder")
 	if !slices.ContainsFunc(result.Anomalies, func(a checker.Anomaly) bool { return a.Kind == "key-split" }) {
 		t.Errorf("no key is split: %+v", result.Anomalies)

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/ordeal-harness/ordeal/internal/drivers"
 )
 
 // consumerLogs returns what the drivers of a run's consumers printed.
@@ -24,14 +22,7 @@ func consumerLogs(t *testing.T, dir string) (text string) {
 }
 
 func TestAnErrorHitsTheApplicationAndNotTheProducerThatFeedsIt(t *testing.T) {
-	needTools(t, "python3")
-	client, _ := drivers.Parse("librdkafka")
-	driver, err := drivers.Provide(t.Context(), client, func(string) {})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("PYTHONPATH", filepath.Dir(driver[len(driver)-1])) // confluent-kafka is installed beside the driver
-	t.Chdir("testdata/landing")
+	besideRelay(t)
 	ordeal(t, 1, "lost-delivery", embedded(t, "run", "ignores-errors.yaml")...)
 }
 
