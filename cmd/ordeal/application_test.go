@@ -8,14 +8,26 @@ import (
 	"testing"
 )
 
+// programs holds what build has linked, which takes seconds each time.
+var programs = map[string][]byte{}
+
 // build builds a program of this module, for Linux containers too.
 func build(t *testing.T, pkg string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), filepath.Base(pkg))
+	if program, built := programs[pkg]; built {
+		if err := os.WriteFile(path, program, 0o777); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
 	command := exec.Command("go", "build", "-o", path, "github.com/ordeal-harness/ordeal/"+pkg)
 	command.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
+	}
+	if program, err := os.ReadFile(path); err == nil {
+		programs[pkg] = program
 	}
 	return path
 }

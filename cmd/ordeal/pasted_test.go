@@ -71,7 +71,6 @@ func TestPrintedCommandsGiveTheSameVerdict(t *testing.T) {
 	}
 
 	t.Run("an inconclusive audit", func(t *testing.T) {
-		t.Parallel()
 		sh := terminal{t, sh.path}
 		write(t, filepath.Join(home, "both"), "acks=all\ninterceptor.classes=a.B\ngroup.id=g\n"+
 			"enable.auto.commit=false\nauto.offset.reset=earliest\nisolation.level=read_committed\n")
@@ -84,7 +83,6 @@ func TestPrintedCommandsGiveTheSameVerdict(t *testing.T) {
 	})
 
 	t.Run("a run with a relative program", func(t *testing.T) {
-		t.Parallel()
 		sh := terminal{t, sh.path}
 		write(t, filepath.Join(home, "fault.sh"), "exit 0\n")
 		write(t, filepath.Join(home, "own.yaml"), "claim: {order: key}\nduration: 500ms\n"+
@@ -100,7 +98,6 @@ func TestPrintedCommandsGiveTheSameVerdict(t *testing.T) {
 	})
 
 	t.Run("a hunt and its shrink", func(t *testing.T) {
-		t.Parallel()
 		sh := terminal{t, sh.path}
 		write(t, filepath.Join(home, "twice.yaml"), "claim: {delivery: at-most-once, order: none}\nduration: 400ms\n"+
 			"producers: {config: {enable.idempotence: false}}\nfaults: [{kind: drop-ack, at: 100ms}]")
