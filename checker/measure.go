@@ -144,8 +144,8 @@ func (m *meter) firstTopic() int64 {
 	return m.Sends.Topic.At(0)
 }
 
-func (m *meter) group(g *facts.Group) GroupPrice {
-	price, p := GroupPrice{Name: g.Name}, &m.Processes
+func (m *meter) group(g *facts.Group) GroupPerformance {
+	price, p := GroupPerformance{Name: g.Name}, &m.Processes
 	var latencies histogram.Histogram
 	waiting, loads := m.series(), make([]int64, m.Names)
 	for _, row := range g.Firsts {

@@ -7,9 +7,9 @@ type Price struct {
 	// AckLatency runs from a send to its acknowledgement.
 	AckLatency Latency `json:"ack_latency"`
 	// Partitions counts the log's records. Skew is the most in one of the producers' topic, over their mean.
-	Partitions []PartitionLoad `json:"partitions,omitempty"`
-	Skew       float64         `json:"skew"`
-	Groups     []GroupPrice    `json:"groups,omitempty"`
+	Partitions []PartitionLoad    `json:"partitions,omitempty"`
+	Skew       float64            `json:"skew"`
+	Groups     []GroupPerformance `json:"groups,omitempty"`
 }
 
 // Latency holds percentiles in seconds, each to within 2%.
@@ -27,8 +27,8 @@ type PartitionLoad struct {
 	Records   int64  `json:"records"`
 }
 
-// GroupPrice is the part of a Price that belongs to one consumer group.
-type GroupPrice struct {
+// GroupPerformance is the part of a Price that belongs to one consumer group.
+type GroupPerformance struct {
 	Name string `json:"name"`
 	// Throughput is the records that first took effect in a second, from the first send to the last effect.
 	Throughput float64 `json:"throughput"`

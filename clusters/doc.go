@@ -8,7 +8,7 @@
 // Every other broker advertises a wire proxy on loopback, where faults between clients and brokers happen.
 // [Cluster.Direct] goes around the proxies, for the harness's own clients.
 //
-// Each way to break a cluster returns an [Injury]. Injuries are independent: a node is up, awake or
+// Each way to break a cluster returns an [ActiveFault]. Injuries are independent: a node is up, awake or
 // reachable again only when all that hurt it have been repaired. A repair returns a [Proof] of what
 // was measured, which may be that the injury hit nothing.
 //

@@ -10,14 +10,14 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/fleet"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 // dockerNodes is the Docker side of a Cluster.
 type dockerNodes struct {
 	*fleet.Fleet
 	// engine is nil where the cluster borrows its connection to the daemon.
-	engine    *engine.Engine
+	engine    *dockerapi.Engine
 	asked     Host
 	zooKeeper bool
 	upgrades  map[string]image.Image
@@ -32,7 +32,7 @@ func (d *dockerNodes) close() error {
 }
 
 func startDocker(ctx context.Context, h Host, s Spec, o Options) (c *Cluster, err error) {
-	e, err := engine.Connect(ctx)
+	e, err := dockerapi.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func startDocker(ctx context.Context, h Host, s Spec, o Options) (c *Cluster, er
 	return c, nil
 }
 
-func findImage(ctx context.Context, e *engine.Engine, h Host, note func(string)) (image.Image, error) {
+func findImage(ctx context.Context, e *dockerapi.Engine, h Host, note func(string)) (image.Image, error) {
 	found, err := image.Resolve(ctx, e, h.Image, h.Kafka, note)
 	if err != nil && h.Image == "" && ctx.Err() == nil {
 		return found, fmt.Errorf("get an image of Kafka %s (the versions known to work are %s): %w", h.Kafka, testedVersions, err)
@@ -91,7 +91,7 @@ func findImage(ctx context.Context, e *engine.Engine, h Host, note func(string))
 }
 
 // startFleet completes config, which names the image, and starts its nodes.
-func startFleet(ctx context.Context, e *engine.Engine, h Host, s Spec, o Options, config fleet.Config) (*Cluster, error) {
+func startFleet(ctx context.Context, e *dockerapi.Engine, h Host, s Spec, o Options, config fleet.Config) (*Cluster, error) {
 	return launch(ctx, h, s, o, func(c *Cluster) error {
 		config.Note, config.Relay, config.Controllers, config.ZooKeeper = o.Note, o.Shaping, c.Controllers(), s.zooKeeper(h.Kafka)
 		config.Advertised, config.Features = map[int32]string{}, map[string]int{}

@@ -19,7 +19,7 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/peer"
 	"github.com/ordeal-harness/ordeal/clusters/internal/secure"
 	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
-	"github.com/ordeal-harness/ordeal/internal/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/owner"
 )
 
 const (

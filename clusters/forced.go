@@ -50,7 +50,7 @@ func (c *Cluster) electAfterWipe(ctx context.Context) {
 		}
 		step := fmt.Sprintf("Ordeal forced an election for partition %d of %s, which had no leader", p.ID, p.Topic)
 		c.forced.try(step, func() bool {
-			elected, _ := c.admin.ElectPreferred(ctx, p.Topic, p.ID) // Whole reports what a refusal leaves
+			elected, _ := c.admin.ElectPreferred(ctx, p.Topic, p.ID) // Healthy reports what a refusal leaves
 			return elected
 		})
 	}

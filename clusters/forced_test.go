@@ -26,7 +26,7 @@ func TestAForcedElectionIsReportedOnce(t *testing.T) {
 	}
 	defer c.Close()
 	c.wiped = true
-	if err := c.AwaitWhole(ctx, 20*time.Second); err != nil || len(c.Forced()) > 0 {
+	if err := c.AwaitHealthy(ctx, 20*time.Second); err != nil || len(c.Forced()) > 0 {
 		t.Fatalf("a healthy cluster was forced to recover: %v", err)
 	}
 
@@ -51,7 +51,7 @@ func TestAForcedElectionIsReportedOnce(t *testing.T) {
 		}
 		return nil, nil, false
 	})
-	if err := c.AwaitWhole(ctx, 20*time.Second); err != nil {
+	if err := c.AwaitHealthy(ctx, 20*time.Second); err != nil {
 		t.Fatal(err)
 	}
 	steps := c.Forced()

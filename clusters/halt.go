@@ -9,7 +9,7 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
 	"github.com/ordeal-harness/ordeal/clusters/internal/fleet"
 	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 // Halt says how nodes go down. The zero Halt is SIGKILL, and is all that an embedded cluster can do.
@@ -30,7 +30,7 @@ type Halt struct {
 }
 
 // Halt ends nodes, all at once. The repair starts them again.
-func (c *Cluster) Halt(ctx context.Context, nodes []int32, how Halt) (*Injury, error) {
+func (c *Cluster) Halt(ctx context.Context, nodes []int32, how Halt) (*ActiveFault, error) {
 	marks := how.LosePercent > 0 || how.Wipe || how.Onto != ""
 	if c.docker == nil {
 		if marks || how.Orderly || c.fake == nil {
@@ -93,7 +93,7 @@ func (c *Cluster) haltNode(ctx context.Context, id int32, how Halt) (part, error
 // dying is how long the sockets of a killed broker take data that nobody will read.
 const dying = 100 * time.Millisecond
 
-func (c *Cluster) haltEmbedded(ctx context.Context, nodes []int32) *Injury {
+func (c *Cluster) haltEmbedded(ctx context.Context, nodes []int32) *ActiveFault {
 	injury := c.injure(nodes)
 	c.down.begin(nodes)
 	swallow, cut := &wire.Rule{Action: wire.Swallow, Key: wire.AnyRequest}, &wire.Rule{Action: wire.Cut, Key: wire.AnyRequest}
@@ -128,7 +128,7 @@ func (c *Cluster) Announced(ctx context.Context, node int32, since time.Time) (s
 }
 
 // Pause freezes nodes, as a long garbage collection would. Their connections stay open.
-func (c *Cluster) Pause(ctx context.Context, nodes []int32) (*Injury, error) {
+func (c *Cluster) Pause(ctx context.Context, nodes []int32) (*ActiveFault, error) {
 	if c.docker == nil {
 		return nil, errNeedsDocker
 	}

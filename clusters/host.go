@@ -8,7 +8,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/embedded"
 	"github.com/ordeal-harness/ordeal/clusters/internal/peer"
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 // The kinds of cluster.
@@ -31,7 +31,7 @@ type Host struct {
 
 // FindDocker returns nil if a Docker daemon answers, and otherwise says where it looked.
 func FindDocker(ctx context.Context) error {
-	e, err := engine.Connect(ctx)
+	e, err := dockerapi.Connect(ctx)
 	if err != nil {
 		return err
 	}

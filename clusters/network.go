@@ -28,8 +28,8 @@ type Links struct {
 	Rate int
 }
 
-// Harm damages links between nodes. Clients' connections are not touched.
-func (c *Cluster) Harm(ctx context.Context, links Links) (*Injury, error) {
+// DisruptLinks damages links between nodes. Clients' connections are not touched.
+func (c *Cluster) DisruptLinks(ctx context.Context, links Links) (*ActiveFault, error) {
 	if c.docker == nil {
 		return nil, errNeedsDocker
 	}
@@ -55,7 +55,7 @@ func (c *Cluster) Harm(ctx context.Context, links Links) (*Injury, error) {
 	}
 	link := agent.Link{Loss: links.LosePercent, Latency: links.Latency, Rate: int64(links.Rate)}
 	for _, id := range slices.Sorted(maps.Keys(links.From)) {
-		heal, err := c.docker.Node(id).Harm(ctx, links.From[id], link)
+		heal, err := c.docker.Node(id).DisruptLinks(ctx, links.From[id], link)
 		if err != nil {
 			return injury.orUndo(ctx, err)
 		}
@@ -140,7 +140,7 @@ func errorCode(name string) (int16, error) {
 }
 
 // Intercept interferes with the traffic between clients and these brokers.
-func (c *Cluster) Intercept(brokers []int32, what Interception) (*Injury, error) {
+func (c *Cluster) Intercept(brokers []int32, what Interception) (*ActiveFault, error) {
 	rule, hits, err := what.rule()
 	if err != nil {
 		return nil, err

@@ -54,9 +54,9 @@ func (c *Cluster) Coordinator(ctx context.Context, key string, transactional boo
 	return c.admin.Coordinator(ctx, c.answering(), key, transactional)
 }
 
-// Whole returns nil if every node is up and every replica of every topic in sync, and otherwise
+// Healthy returns nil if every node is up and every replica of every topic in sync, and otherwise
 // says what is amiss.
-func (c *Cluster) Whole(ctx context.Context) error {
+func (c *Cluster) Healthy(ctx context.Context) error {
 	c.mu.Lock()
 	for node, injuries := range c.silenced {
 		if injuries > 0 {
@@ -75,17 +75,17 @@ func (c *Cluster) Whole(ctx context.Context) error {
 	case c.docker.zooKeeper:
 		return c.admin.ReachZooKeeper(ctx, c.Brokers())
 	}
-	return c.admin.Quorum(ctx, c.Brokers()).Whole()
+	return c.admin.Quorum(ctx, c.Brokers()).Healthy()
 }
 
 func (c *Cluster) replicated(ctx context.Context) error {
-	return c.admin.Survey(ctx, c.Brokers()).Whole(c.Brokers())
+	return c.admin.Survey(ctx, c.Brokers()).Healthy(c.Brokers())
 }
 
-// AwaitWhole waits until the cluster is [Cluster.Whole]. It gives up after limit, or when a node dies.
-func (c *Cluster) AwaitWhole(ctx context.Context, limit time.Duration) error {
+// AwaitHealthy waits until the cluster is [Cluster.Whole]. It gives up after limit, or when a node dies.
+func (c *Cluster) AwaitHealthy(ctx context.Context, limit time.Duration) error {
 	return c.await(ctx, limit, func(ctx context.Context) error {
-		err := c.Whole(ctx)
+		err := c.Healthy(ctx)
 		if errors.Is(err, admin.ErrNoLeader) {
 			c.electAfterWipe(ctx)
 		}

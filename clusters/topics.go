@@ -42,7 +42,7 @@ func (c *Cluster) CreateTopics(ctx context.Context, names []string, t Topic) err
 	}
 	return c.await(ctx, topicTimeout, func(ctx context.Context) error {
 		survey := c.admin.Survey(ctx, c.Brokers())
-		if err := survey.Whole(c.Brokers()); err != nil {
+		if err := survey.Healthy(c.Brokers()); err != nil {
 			return err
 		}
 		return c.admin.Serving(ctx, survey.Newest(), names, t.Partitions)

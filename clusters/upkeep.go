@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
-	"github.com/ordeal-harness/ordeal/internal/engine"
-	"github.com/ordeal-harness/ordeal/internal/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
+	"github.com/ordeal-harness/ordeal/internal/util/owner"
 )
 
 // BuildImage makes an image of a Kafka version from Maven Central's jars and this machine's JDK,
 // prepares it for quick starts, and returns its name. One that exists is kept, unless again is set.
 func BuildImage(ctx context.Context, version string, again bool, note func(string)) (string, error) {
-	e, err := engine.Connect(ctx)
+	e, err := dockerapi.Connect(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -45,7 +45,7 @@ type Cleaned struct {
 // Clean removes what dead runs left in Docker. With all it removes what live runs own too, and with
 // cache all that only makes a start quicker.
 func Clean(ctx context.Context, all, cache bool) (Cleaned, error) {
-	e, err := engine.Connect(ctx)
+	e, err := dockerapi.Connect(ctx)
 	if err != nil {
 		return Cleaned{}, err
 	}
@@ -74,7 +74,7 @@ func Diagnose(ctx context.Context, h Host) []Finding {
 		}
 		return Finding{Name: name, OK: true, Detail: good}
 	}
-	e, err := engine.Connect(ctx)
+	e, err := dockerapi.Connect(ctx)
 	if err != nil {
 		return []Finding{finding("docker", "", err)}
 	}

@@ -9,12 +9,12 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/fleet"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 // warmed returns base with an archive of Kafka's classes added, which halves a JVM's start. It makes
 // that image on first use, and returns base itself if it cannot.
-func warmed(ctx context.Context, e *engine.Engine, h Host, base image.Image, note func(string)) image.Image {
+func warmed(ctx context.Context, e *dockerapi.Engine, h Host, base image.Image, note func(string)) image.Image {
 	warm, found, err := image.Find(ctx, e, fleet.WarmName(base))
 	if !found && err == nil {
 		note("preparing " + base.Name + " for quick starts; this happens once")
@@ -30,7 +30,7 @@ func warmed(ctx context.Context, e *engine.Engine, h Host, base image.Image, not
 }
 
 // train runs a small cluster to learn which classes Kafka loads.
-func train(ctx context.Context, e *engine.Engine, h Host, base image.Image, note func(string)) (_ image.Image, err error) {
+func train(ctx context.Context, e *dockerapi.Engine, h Host, base image.Image, note func(string)) (_ image.Image, err error) {
 	c, err := startFleet(ctx, e, h, Spec{Brokers: 2, Controllers: 1}, Options{Note: note}, fleet.Config{Image: base, Training: true})
 	if err != nil {
 		return image.Image{}, err

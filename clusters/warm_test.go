@@ -13,8 +13,8 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/fleet"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
-	"github.com/ordeal-harness/ordeal/internal/engine"
-	"github.com/ordeal-harness/ordeal/internal/need"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
+	"github.com/ordeal-harness/ordeal/internal/util/need"
 )
 
 // An archive that is cut short is damage that the JVM does not survive by itself.
@@ -27,7 +27,7 @@ func TestADamagedWarmImageCostsOnlyTime(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	e, err := engine.Connect(ctx)
+	e, err := dockerapi.Connect(ctx)
 	must(err)
 	t.Cleanup(func() { _ = e.Close() })
 	var notes []string
@@ -36,7 +36,7 @@ func TestADamagedWarmImageCostsOnlyTime(t *testing.T) {
 	base, err := findImage(ctx, e, h, note)
 	must(err)
 
-	run, labels := engine.NewRun()
+	run, labels := dockerapi.NewRun()
 	t.Cleanup(func() { must(e.RemoveRun(ctx, run)) })
 	copyOf := func(from image.Image, name string, change func(id string)) image.Image {
 		id, err := e.Create(ctx, "", &container.Config{Image: from.ID, Cmd: []string{"java"}, Labels: labels}, &container.HostConfig{})

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 )
 
 // clip returns the start of a piece of input, fit to stand in a message.

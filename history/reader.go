@@ -6,7 +6,7 @@ import (
 	"io"
 	"sync/atomic"
 
-	"github.com/ordeal-harness/ordeal/internal/memory"
+	"github.com/ordeal-harness/ordeal/internal/util/memory"
 )
 
 // Reader gives the events of one history, of any format, in order. It decodes ahead on a

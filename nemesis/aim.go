@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 // aim resolves the target, waiting for a role that is vacant, and begins the firing.

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/child"
-	"github.com/ordeal-harness/ordeal/internal/owner"
-	"github.com/ordeal-harness/ordeal/internal/shell"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/child"
+	"github.com/ordeal-harness/ordeal/internal/util/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/shell"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 const (

@@ -21,8 +21,8 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/need"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/need"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 const second = time.Second

@@ -9,7 +9,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 // firing is one go of a fault.
@@ -103,7 +103,7 @@ func (f *firing) begin(target string) {
 }
 
 // hold keeps an injury in force for the fault's time, and repairs it.
-func (f *firing) hold(ctx context.Context, injury *clusters.Injury, err error) (clusters.Proof, error) {
+func (f *firing) hold(ctx context.Context, injury *clusters.ActiveFault, err error) (clusters.Proof, error) {
 	if err != nil {
 		return clusters.Proof{}, err
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 // recorded is the history of a nemesis. It ends with PhaseHeal, at the end of the load.

@@ -17,7 +17,7 @@ func (f *firing) harm(ctx context.Context) (clusters.Proof, error) {
 	if f.Kind == "isolate" || f.Kind == "split" {
 		links.LosePercent = 100
 	}
-	injury, err := f.Cluster.Harm(ctx, links)
+	injury, err := f.Cluster.DisruptLinks(ctx, links)
 	return f.hold(ctx, injury, err)
 }
 

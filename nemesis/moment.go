@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 // momentHold is how long the request that marks a moment is held, so that the fault comes first.

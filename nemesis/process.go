@@ -40,7 +40,7 @@ func (f *firing) pause(ctx context.Context) (clusters.Proof, error) {
 func (f *firing) roll(ctx context.Context) (proof clusters.Proof, err error) {
 	how := clusters.Halt{Orderly: true}
 	how.Onto, _ = clusters.Version(f.Kafka)
-	if err := f.Cluster.AwaitWhole(ctx, wholeTimeout); err != nil {
+	if err := f.Cluster.AwaitHealthy(ctx, wholeTimeout); err != nil {
 		return proof, fmt.Errorf("%w: %w", errMissed, err)
 	}
 	nodes := f.Cluster.Brokers()
@@ -66,7 +66,7 @@ func (f *firing) restart(ctx context.Context, node int32, how clusters.Halt) (cl
 	stopped := time.Now()
 	proof, err := f.hold(ctx, injury, err)
 	if err == nil {
-		err = f.Cluster.AwaitWhole(ctx, wholeTimeout)
+		err = f.Cluster.AwaitHealthy(ctx, wholeTimeout)
 	}
 	if err != nil || how.Onto == "" {
 		return proof, err

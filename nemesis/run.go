@@ -10,8 +10,8 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/secret"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/secret"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 const (
@@ -73,7 +73,7 @@ func Start(ctx context.Context, plan Plan, env Env) *Nemesis {
 
 // Finish follows Run. It waits until the cluster is whole, or says why it is not, and ends the sampling.
 func (n *Nemesis) Finish(ctx context.Context) error {
-	err := n.Cluster.AwaitWhole(ctx, wholeTimeout)
+	err := n.Cluster.AwaitHealthy(ctx, wholeTimeout)
 	n.watcher.close()
 	if err == nil {
 		n.watcher.recovered(len(n.watcher.repaired))
@@ -109,7 +109,7 @@ func (n *Nemesis) repeat(ctx context.Context, index int, start time.Time) {
 		}
 		f := &firing{Nemesis: n, Fault: planned.Fault, index: index, turn: turn, rng: rng}
 		if planned.Kind == mix {
-			if n.Cluster.AwaitWhole(ctx, wholeTimeout) != nil || turn > 0 && time.Since(start) >= n.Setup.Duration {
+			if n.Cluster.AwaitHealthy(ctx, wholeTimeout) != nil || turn > 0 && time.Since(start) >= n.Setup.Duration {
 				break
 			}
 			f.Fault = planned.Mix[turn%len(planned.Mix)]

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 func (f *firing) addPartitions(ctx context.Context) (proof clusters.Proof, err error) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 // firstRecord bounds the wait of an early firing for the record that shows where the workload writes.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 )
 
 // maxFirings bounds a plan. Each firing takes memory in the plan, the history's names and the result.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 const sampleEvery = 250 * time.Millisecond
@@ -88,7 +88,7 @@ func (w *watcher) recovery(ctx context.Context) {
 	w.mu.Lock()
 	waiting := len(w.repaired)
 	w.mu.Unlock()
-	if waiting > 0 && w.Cluster.Whole(ctx) == nil {
+	if waiting > 0 && w.Cluster.Healthy(ctx) == nil {
 		w.recovered(waiting)
 	}
 }

@@ -25,7 +25,7 @@ func passing() *checker.Result {
 			{Kind: "isolate", LeftOut: "no packet filter"},
 		},
 		Rerun: []string{"--seed", "7"},
-		Price: checker.Price{Throughput: 5, Partitions: []checker.PartitionLoad{{Topic: "t"}, {Topic: "u"}}, Groups: []checker.GroupPrice{
+		Price: checker.Price{Throughput: 5, Partitions: []checker.PartitionLoad{{Topic: "t"}, {Topic: "u"}}, Groups: []checker.GroupPerformance{
 			{Name: "g", Consumers: []checker.ConsumerLoad{{Name: "c0"}}, Blocked: &checker.Blocked{Key: "k7"}},
 		}},
 		Settings: map[string]map[string]string{"producer": {"acks": "all"}},

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/ordeal-harness/ordeal/checker"
-	"github.com/ordeal-harness/ordeal/internal/shell"
+	"github.com/ordeal-harness/ordeal/internal/util/shell"
 )
 
 // rerunView is the command that repeats a run from its folder.

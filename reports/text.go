@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	safe "github.com/ordeal-harness/ordeal/internal/plain"
+	safe "github.com/ordeal-harness/ordeal/internal/util/plain"
 )
 
 func plain(s string) string { return safe.Text(s) }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/plain"
+	"github.com/ordeal-harness/ordeal/internal/util/plain"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/render"
 )
 

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/ordeal-harness/ordeal/internal/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 )
 
 // maxName is in bytes. It leaves room, in a folder's name of 255, for what a run adds.

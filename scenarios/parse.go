@@ -10,9 +10,9 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/nearest"
-	"github.com/ordeal-harness/ordeal/internal/plain"
-	"github.com/ordeal-harness/ordeal/internal/secret"
+	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/plain"
+	"github.com/ordeal-harness/ordeal/internal/util/secret"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/bind"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"

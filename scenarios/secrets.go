@@ -4,8 +4,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/plain"
-	"github.com/ordeal-harness/ordeal/internal/secret"
+	"github.com/ordeal-harness/ordeal/internal/util/plain"
+	"github.com/ordeal-harness/ordeal/internal/util/secret"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/render"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
 )

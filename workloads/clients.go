@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/ordeal-harness/ordeal/internal/drivers"
+	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
 	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
@@ -39,14 +39,14 @@ func (l *Load) drain(ctx context.Context, quiet func() bool) (observe.Ends, erro
 		ends               observe.Ends
 		waiting            error
 		nudges, unanswered int
-		acked              = l.rig.Acked.Load()
+		acked              = l.environment.Acked.Load()
 		began, moved       = time.Now(), time.Now()
 	)
 	for time.Since(moved) < stallAfter && wait.For(ctx, 10*time.Millisecond) {
 		if limit := longestDrain + l.env.Duration; time.Since(began) > limit {
 			return nil, fmt.Errorf("the drain did not end in %s: %w", limit, errors.Join(waiting, errors.New("records kept coming")))
 		}
-		if now := l.rig.Acked.Load(); now > acked {
+		if now := l.environment.Acked.Load(); now > acked {
 			acked, moved = now, time.Now()
 		}
 		for _, r := range l.readers {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -53,7 +53,7 @@ func (l *Load) poison(ctx context.Context, lasts time.Duration) (landed bool, me
 	if !sent {
 		return false, "no producer sent a record"
 	}
-	landed = wait.Until(ctx, rig.Patience, func() bool {
+	landed = wait.Until(ctx, environment.Patience, func() bool {
 		return slices.ContainsFunc(l.groups, func(g *consume.Group) bool { return g.Met(bad.ID) })
 	})
 	measured = fmt.Sprintf("a consumer could not decode record %d", bad.ID)
@@ -73,15 +73,15 @@ func (l *Load) correct(ctx context.Context, bad record.Record) error {
 	defer cancel()
 	// Each correction has an operator of its own, since two that overlap are in no order.
 	label := fmt.Sprintf("operator of record %d", bad.ID)
-	client, err := l.rig.Harness(ctx, label, kgo.AllowIdempotentProduceCancellation())
+	client, err := l.environment.Harness(ctx, label, kgo.AllowIdempotentProduceCancellation())
 	if err != nil {
 		return err
 	}
 	defer client.Close()
 	h := l.env.History
-	correction, send := l.rig.Derive(bad, spec.ReplayTopic(l.env.Topic), h.Name(label), 1)
+	correction, send := l.environment.Derive(bad, spec.ReplayTopic(l.env.Topic), h.Name(label), 1)
 	h.Record(send)
 	err = client.ProduceSync(ctx, correction).FirstErr()
-	h.Record(l.rig.Ended(correction, err, true))
+	h.Record(l.environment.Ended(correction, err, true))
 	return err
 }

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/produce"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -31,7 +31,7 @@ const (
 // moved whose previous record was not yet processed when the change began.
 func (l *Load) Grow(ctx context.Context, add func() error) (landed bool, measured string, err error) {
 	var before int32
-	if !wait.Until(ctx, rig.Patience, func() bool {
+	if !wait.Until(ctx, environment.Patience, func() bool {
 		before, err = l.partitions(ctx)
 		return err == nil
 	}) {
@@ -50,7 +50,7 @@ func (l *Load) Grow(ctx context.Context, add func() error) (landed bool, measure
 	if err != nil {
 		return false, "", err
 	}
-	patience := rig.Patience + min(spec.Millis(l.spec.Config.MetadataMaxAge), l.env.Duration)
+	patience := environment.Patience + min(spec.Millis(l.spec.Config.MetadataMaxAge), l.env.Duration)
 	wait.Until(ctx, patience, func() bool {
 		moves.look()
 		return moves.written && len(moves.moved) > 0 && l.groupsRead(before)

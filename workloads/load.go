@@ -12,14 +12,14 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters/readers"
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/secret"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/secret"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/application"
 	"github.com/ordeal-harness/ordeal/workloads/internal/capacity"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
 	"github.com/ordeal-harness/ordeal/workloads/internal/produce"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -62,7 +62,7 @@ type reader interface {
 	Joined() bool
 	Positions() map[consume.Place]int64
 	// Finished holds the ids of the producers' records that it has processed at least once.
-	Finished() *rig.IDSet
+	Finished() *environment.IDSet
 	Idle() bool
 	Trouble() string
 	Hurry() (relax func())
@@ -77,7 +77,7 @@ type reader interface {
 // Load is a running workload.
 type Load struct {
 	env         Env
-	rig         *rig.Rig
+	environment *environment.Environment
 	spec        spec.Producers
 	producers   *produce.Producers
 	groups      []*consume.Group
@@ -101,16 +101,16 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Load{env: env, spec: producers, rig: &rig.Rig{
+	l := &Load{env: env, spec: producers, environment: &environment.Environment{
 		Seeds: env.Seeds, Direct: env.Direct, Topic: env.Topic, Seed: env.Seed, Duration: env.Duration, History: env.History,
 		Entities: produce.Entities(producers, env.History), RecordSize: producers.RecordSize, Fail: env.Fail,
 		Application: c.application(), Drivers: commands, Dir: env.Dir, Secrets: env.Secrets, Readers: env.Readers,
 	}}
-	if a := l.rig.Application; a != nil {
+	if a := l.environment.Application; a != nil {
 		a.Record = env.Secrets.Reveal(a.Record)
 	}
 	ctx, l.cancel = context.WithCancel(ctx)
-	if l.observer, err = observe.New(ctx, l.rig, c.Topics(env.Topic)); err != nil {
+	if l.observer, err = observe.New(ctx, l.environment, c.Topics(env.Topic)); err != nil {
 		l.cancel()
 		return nil, err
 	}
@@ -132,8 +132,8 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 	if !groupsFirst {
 		// On a new cluster, the first write and the first group each have the brokers load much code.
 		// Together both are slow.
-		l.producers = produce.Start(producing, l.rig, producers)
-		wait.Until(ctx, headStart, func() bool { return l.rig.Acked.Load() > 0 || producers.Client.Driven() })
+		l.producers = produce.Start(producing, l.environment, producers)
+		wait.Until(ctx, headStart, func() bool { return l.environment.Acked.Load() > 0 || producers.Client.Driven() })
 	}
 	sampled, err := l.startReaders(ctx, groups)
 	if err != nil {
@@ -143,7 +143,7 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 		return nil, err
 	}
 	if groupsFirst {
-		l.producers = produce.Start(producing, l.rig, producers)
+		l.producers = produce.Start(producing, l.environment, producers)
 	}
 	if producers.Client.Driven() {
 		// A driver takes a while to start. An early fault would meet its first batches, which Kafka
@@ -151,7 +151,7 @@ func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
 		wait.Until(ctx, joinTimeout, l.producers.Answered)
 	}
 	env.History.Record(history.Event{Type: history.Phase, Text: env.History.Name(history.PhaseLoad)})
-	l.rig.Begin()
+	l.environment.Begin()
 	l.watchers.Go(func() { l.observer.Sample(sampling, sampled) })
 	return l, nil
 }
@@ -165,7 +165,7 @@ func (l *Load) startReaders(ctx context.Context, groups []Group) (sampled []stri
 				return nil, err
 			}
 		}
-		group, err := consume.Start(ctx, l.rig, g)
+		group, err := consume.Start(ctx, l.environment, g)
 		if err != nil {
 			return nil, err
 		}
@@ -174,7 +174,7 @@ func (l *Load) startReaders(ctx context.Context, groups []Group) (sampled []stri
 			sampled = append(sampled, group.ID())
 		}
 	}
-	if l.rig.Application == nil {
+	if l.environment.Application == nil {
 		return sampled, nil
 	}
 	if err := l.observer.Resume(ctx, spec.ApplicationGroup(topic), topic); err != nil {
@@ -217,7 +217,7 @@ func (l *Load) StopProducers() { l.producers.Stop() }
 
 // Progress counts the producers' records, and the effects of all groups.
 func (l *Load) Progress() (sent, acked, processed int64) {
-	return l.rig.Sent.Load(), l.rig.Acked.Load(), l.rig.Processed.Load()
+	return l.environment.Sent.Load(), l.environment.Acked.Load(), l.environment.Processed.Load()
 }
 
 // Coordinated returns a group id and a transactional id that are in use, where there are any.

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ordeal-harness/ordeal/checker"
-	"github.com/ordeal-harness/ordeal/internal/console"
-	"github.com/ordeal-harness/ordeal/internal/exit"
-	"github.com/ordeal-harness/ordeal/internal/secret"
+	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
+	"github.com/ordeal-harness/ordeal/internal/util/console"
+	"github.com/ordeal-harness/ordeal/internal/util/secret"
 	"github.com/ordeal-harness/ordeal/reports"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/audit"
-	"github.com/ordeal-harness/ordeal/internal/exit"
-	"github.com/ordeal-harness/ordeal/internal/run"
+	"github.com/ordeal-harness/ordeal/internal/usecase/audit"
+	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
+	"github.com/ordeal-harness/ordeal/internal/usecase/run"
 )
 
 func (a *app) audit() *cobra.Command {

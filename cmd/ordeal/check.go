@@ -11,8 +11,8 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/exit"
-	"github.com/ordeal-harness/ordeal/internal/run"
+	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
+	"github.com/ordeal-harness/ordeal/internal/usecase/run"
 	"github.com/ordeal-harness/ordeal/reports"
 )
 

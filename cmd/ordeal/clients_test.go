@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/ordeal-harness/ordeal/internal/need"
+	"github.com/ordeal-harness/ordeal/internal/util/need"
 )
 
 func needTools(t *testing.T, tools ...string) {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
-	"github.com/ordeal-harness/ordeal/internal/need"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/need"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 // withCredentials starts a cluster that wants a password, and returns the command that runs a scenario on it.

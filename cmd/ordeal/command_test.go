@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 // lockFree says whether no process holds a file's lock. A process that has ended holds none.

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/exit"
-	"github.com/ordeal-harness/ordeal/internal/run"
+	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
+	"github.com/ordeal-harness/ordeal/internal/usecase/run"
 )
 
 // consent shows what jobs would do beyond Ordeal's own containers, and asks unless --yes was given.

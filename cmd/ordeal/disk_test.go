@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 func TestAReportThatCannotWriteCallsNoRunDamaged(t *testing.T) {

@@ -22,10 +22,10 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/child"
-	"github.com/ordeal-harness/ordeal/internal/maven"
-	"github.com/ordeal-harness/ordeal/internal/tool"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/child"
+	"github.com/ordeal-harness/ordeal/internal/util/maven"
+	"github.com/ordeal-harness/ordeal/internal/util/tool"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 const password = "correct-horse-battery"

@@ -8,13 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/child"
-	"github.com/ordeal-harness/ordeal/internal/connection"
-	"github.com/ordeal-harness/ordeal/internal/drivers"
-	"github.com/ordeal-harness/ordeal/internal/exit"
-	"github.com/ordeal-harness/ordeal/internal/properties"
-	"github.com/ordeal-harness/ordeal/internal/run"
-	"github.com/ordeal-harness/ordeal/internal/secret"
+	"github.com/ordeal-harness/ordeal/clusters/connection"
+	"github.com/ordeal-harness/ordeal/drivers"
+	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
+	"github.com/ordeal-harness/ordeal/internal/usecase/run"
+	"github.com/ordeal-harness/ordeal/internal/util/child"
+	"github.com/ordeal-harness/ordeal/internal/util/properties"
+	"github.com/ordeal-harness/ordeal/internal/util/secret"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 

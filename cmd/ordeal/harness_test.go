@@ -26,8 +26,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/ordeal-harness/ordeal/internal/engine"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 var kills = flag.Int("kills", 2, "how many runs on real Kafka to kill")
@@ -170,13 +170,13 @@ func TestADaemonThatGoesAwayIsNoPass(t *testing.T) {
 		t.Errorf("%+v", o)
 	}
 	t.Setenv("DOCKER_HOST", "unix://"+socket)
-	e, err := engine.Connect(t.Context())
+	e, err := dockerapi.Connect(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer e.Close()
 	left, _ := e.NetworkList(t.Context(), network.ListOptions{Filters: ours()}) // `clean` would spare them, as this process lives
-	if len(left) != 1 || e.RemoveRun(t.Context(), left[0].Labels[engine.RunLabel]) != nil {
+	if len(left) != 1 || e.RemoveRun(t.Context(), left[0].Labels[dockerapi.RunLabel]) != nil {
 		t.Error(left)
 	}
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/exit"
-	"github.com/ordeal-harness/ordeal/internal/hunt"
-	"github.com/ordeal-harness/ordeal/internal/run"
-	"github.com/ordeal-harness/ordeal/internal/shrink"
+	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
+	"github.com/ordeal-harness/ordeal/internal/usecase/hunt"
+	"github.com/ordeal-harness/ordeal/internal/usecase/run"
+	"github.com/ordeal-harness/ordeal/internal/usecase/shrink"
 )
 
 var errNoTime = exit.Usage("--for must be above zero, such as 30m")

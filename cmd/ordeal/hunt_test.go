@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 func entries(dir string) (names string) {
@@ -99,7 +99,7 @@ func TestAStoredRunsCommandsNeedConsent(t *testing.T) {
 }
 
 func TestRunsOfTheFirstFormatReplay(t *testing.T) {
-	plans, _ := filepath.Glob("../../internal/archive/testdata/v1/*/plan.json")
+	plans, _ := filepath.Glob("../../internal/usecase/archive/testdata/v1/*/plan.json")
 	replayed := 0
 	for _, plan := range plans {
 		o := ordealIn(t.Context(), embedded(t, "replay", filepath.Dir(plan), "--json")...)

@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-const firstFormat = "../../internal/archive/testdata/v1"
+const firstFormat = "../../internal/usecase/archive/testdata/v1"
 
 // storedSuite copies a suite of version 1 to dir. Each of its runs proved a violation, as it expected.
 func storedSuite(t *testing.T, dir string) string {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/exit"
-	"github.com/ordeal-harness/ordeal/internal/owner"
+	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
+	"github.com/ordeal-harness/ordeal/internal/util/owner"
 )
 
 func (a *app) image() *cobra.Command {

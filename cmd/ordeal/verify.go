@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ordeal-harness/ordeal/internal/console"
-	"github.com/ordeal-harness/ordeal/internal/exit"
-	"github.com/ordeal-harness/ordeal/internal/run"
-	"github.com/ordeal-harness/ordeal/internal/suite"
+	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
+	"github.com/ordeal-harness/ordeal/internal/usecase/run"
+	"github.com/ordeal-harness/ordeal/internal/usecase/suite"
+	"github.com/ordeal-harness/ordeal/internal/util/console"
 	"github.com/ordeal-harness/ordeal/reports"
 )
 

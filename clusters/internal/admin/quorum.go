@@ -37,8 +37,8 @@ func (c *Client) Quorum(ctx context.Context, brokers []int32) Quorum {
 	return quorum
 }
 
-// Whole returns nil if there is an active controller, and every other has lately caught up with it.
-func (q Quorum) Whole() error {
+// Healthy returns nil if there is an active controller, and every other has lately caught up with it.
+func (q Quorum) Healthy() error {
 	if q.Leader < 0 {
 		return errors.New("no controller is active")
 	}

@@ -85,9 +85,9 @@ func (s Survey) Controller() int32 {
 	return commonest(named)
 }
 
-// Whole returns nil if all these brokers answered, know each other, and agree that every partition
+// Healthy returns nil if all these brokers answered, know each other, and agree that every partition
 // has a leader and all its replicas in sync.
-func (s Survey) Whole(brokers []int32) error {
+func (s Survey) Healthy(brokers []int32) error {
 	var agreed []Partition
 	for i, id := range brokers {
 		answer := s[id]

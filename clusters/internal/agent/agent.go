@@ -82,8 +82,8 @@ func (s *Service) Setup(setup Setup, _ *bool) error {
 	return err
 }
 
-// Harm puts a link fault in force.
-func (s *Service) Harm(link Link, _ *bool) error {
+// DisruptLinks puts a link fault in force.
+func (s *Service) DisruptLinks(link Link, _ *bool) error {
 	if link.Loss > 0 {
 		return addDrop(link)
 	}

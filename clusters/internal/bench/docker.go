@@ -15,12 +15,12 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 // plainInDocker is a plain start from the image that Ordeal's own start uses, on a bridge as that is.
 func plainInDocker(ctx context.Context, dir string) (_ time.Duration, err error) {
-	e, err := engine.Connect(ctx)
+	e, err := dockerapi.Connect(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -29,7 +29,7 @@ func plainInDocker(ctx context.Context, dir string) (_ time.Duration, err error)
 	if err != nil {
 		return 0, err
 	}
-	run, labels := engine.NewRun()
+	run, labels := dockerapi.NewRun()
 	defer func() { err = errors.Join(err, e.RemoveRun(ctx, run)) }()
 	bridge := "ordeal-" + run
 	subnet, err := createBridge(ctx, e, bridge, labels)
@@ -64,7 +64,7 @@ func plainInDocker(ctx context.Context, dir string) (_ time.Duration, err error)
 				host.NetworkMode, host.ExtraHosts, called = container.NetworkMode(bridge), nil, name(node)
 				joins.EndpointsConfig = map[string]*network.EndpointSettings{bridge: {IPAMConfig: &network.EndpointIPAMConfig{IPv4Address: addressOf(node)}}}
 			}
-			creating, cancel := engine.Finishing(ctx)
+			creating, cancel := dockerapi.Finishing(ctx)
 			defer cancel()
 			created, err := e.ContainerCreate(creating, config, host, &joins, nil, called)
 			if err != nil {
@@ -77,7 +77,7 @@ func plainInDocker(ctx context.Context, dir string) (_ time.Duration, err error)
 
 // createBridge makes a network on which addresses can be chosen. Docker allows that only in a subnet
 // that was asked for, so a first network finds a free one.
-func createBridge(ctx context.Context, e *engine.Engine, name string, labels map[string]string) (netip.Prefix, error) {
+func createBridge(ctx context.Context, e *dockerapi.Engine, name string, labels map[string]string) (netip.Prefix, error) {
 	options := network.CreateOptions{Labels: labels, Options: map[string]string{"com.docker.network.bridge.enable_ip_masquerade": "false"}}
 	if _, err := e.NetworkCreate(ctx, name, options); err != nil {
 		return netip.Prefix{}, err

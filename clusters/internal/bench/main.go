@@ -18,9 +18,9 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/engine"
-	"github.com/ordeal-harness/ordeal/internal/maven"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
+	"github.com/ordeal-harness/ordeal/internal/util/maven"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 func main() {
@@ -122,7 +122,7 @@ func firstAcknowledgement(dir string, since time.Time) (time.Duration, error) {
 
 // peakMemory samples all containers of a process's run until ctx ends.
 func peakMemory(ctx context.Context, pid int) (peak int64) {
-	e, err := engine.Connect(ctx)
+	e, err := dockerapi.Connect(ctx)
 	if err != nil {
 		return 0
 	}

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 // Config describes a fleet.
@@ -42,7 +42,7 @@ type Config struct {
 // Fleet is a set of nodes, and all that was made for them.
 type Fleet struct {
 	config    Config
-	engine    *engine.Engine
+	engine    *dockerapi.Engine
 	run       string
 	labels    map[string]string
 	clusterID string
@@ -61,9 +61,9 @@ type Fleet struct {
 }
 
 // Start starts every node's JVM, and returns without waiting for Kafka to serve.
-func Start(ctx context.Context, e *engine.Engine, config Config) (_ *Fleet, err error) {
+func Start(ctx context.Context, e *dockerapi.Engine, config Config) (_ *Fleet, err error) {
 	f := &Fleet{config: config, engine: e, clusterID: newUUID(), nodes: map[int32]*Node{}, dead: make(chan struct{})}
-	f.run, f.labels = engine.NewRun()
+	f.run, f.labels = dockerapi.NewRun()
 	f.ctx, f.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	for id := range config.Advertised {
 		f.nodes[id] = newNode(f, id, true)
@@ -126,7 +126,7 @@ func (f *Fleet) startNodes(ctx context.Context, agentImage image.Image) error {
 // createNetwork makes a bridge without masquerading. An internal network would be tighter, but
 // cannot publish ports; the agents close the difference.
 func (f *Fleet) createNetwork(ctx context.Context) error {
-	ctx, cancel := engine.Finishing(ctx)
+	ctx, cancel := dockerapi.Finishing(ctx)
 	defer cancel()
 	created, err := f.engine.NetworkCreate(ctx, f.name(), network.CreateOptions{
 		Driver: "bridge", Labels: f.labels,
@@ -149,7 +149,7 @@ func (f *Fleet) createNetwork(ctx context.Context) error {
 }
 
 func (f *Fleet) createVolume(ctx context.Context) error {
-	ctx, cancel := engine.Finishing(ctx)
+	ctx, cancel := dockerapi.Finishing(ctx)
 	defer cancel()
 	if _, err := f.engine.VolumeCreate(ctx, volume.CreateOptions{Name: f.name(), Labels: f.labels}); err != nil {
 		return fmt.Errorf("create the run's volume: %w", err)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
-	"github.com/ordeal-harness/ordeal/internal/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/owner"
 )
 
 // bootstrapFiles returns what formatting puts in a controller's log folder, but for meta.properties.

@@ -128,9 +128,9 @@ func (n *Node) call(ctx context.Context, method string, args, reply any) error {
 	}
 }
 
-// Harm damages what reaches this node from its peers. The function that it returns heals the link,
+// DisruptLinks damages what reaches this node from its peers. The function that it returns heals the link,
 // and gives the packets dropped or the bytes held up.
-func (n *Node) Harm(ctx context.Context, peers []int32, link agent.Link) (func(context.Context) (int64, error), error) {
+func (n *Node) DisruptLinks(ctx context.Context, peers []int32, link agent.Link) (func(context.Context) (int64, error), error) {
 	link.ID = n.fleet.links.Add(1)
 	for _, id := range peers {
 		link.Peers = append(link.Peers, n.fleet.nodes[id].address)

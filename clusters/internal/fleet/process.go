@@ -10,7 +10,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 // Exit statuses of a JVM that a signal ended.
@@ -97,7 +97,7 @@ func (n *Node) Halt(ctx context.Context, orderly bool) (status int, already bool
 	if l == nil {
 		return n.status, true, nil
 	}
-	ctx, cancel := engine.Finishing(ctx)
+	ctx, cancel := dockerapi.Finishing(ctx)
 	defer cancel()
 	l.doomed.Store(true)
 	e, id := n.fleet.engine, n.current()
@@ -170,7 +170,7 @@ func (n *Node) reconcileFreeze(ctx context.Context) error {
 	if n.life == nil || wanted == n.frozen {
 		return nil
 	}
-	ctx, cancel := engine.Finishing(ctx)
+	ctx, cancel := dockerapi.Finishing(ctx)
 	defer cancel()
 	change := n.fleet.engine.ContainerUnpause
 	if wanted {

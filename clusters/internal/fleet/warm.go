@@ -10,7 +10,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 // Warm makes the warm image of a fleet in Training that has done some work:
@@ -37,7 +37,7 @@ func (f *Fleet) Warm(ctx context.Context) (image.Image, error) {
 	if err := f.engine.Complete(ctx, id); err != nil {
 		return image.Image{}, fmt.Errorf("write the class-data archive: %w", err)
 	}
-	ctx, cancel := engine.Finishing(ctx)
+	ctx, cancel := dockerapi.Finishing(ctx)
 	defer cancel()
 	warm, err := image.CommitWarm(ctx, f.engine, id, WarmName(f.config.Image))
 	return warm, errors.Join(err, ctx.Err())

@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 )
 
 // Agent returns an image that holds this program, for Linux on the given architecture.
-func Agent(ctx context.Context, e *engine.Engine, architecture string) (Image, error) {
+func Agent(ctx context.Context, e *dockerapi.Engine, architecture string) (Image, error) {
 	program, err := linuxBuild(architecture)
 	if err != nil {
 		return Image{}, err

@@ -10,10 +10,10 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/engine"
-	"github.com/ordeal-harness/ordeal/internal/maven"
-	"github.com/ordeal-harness/ordeal/internal/owner"
-	"github.com/ordeal-harness/ordeal/internal/tool"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
+	"github.com/ordeal-harness/ordeal/internal/util/maven"
+	"github.com/ordeal-harness/ordeal/internal/util/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/tool"
 )
 
 // javaModules are what Kafka, ZooKeeper and their logging load.
@@ -23,7 +23,7 @@ const javaModules = "java.base,java.compiler,java.desktop,java.logging,java.mana
 
 // Build makes the image Local(version) from Maven Central's jars and a runtime cut from this
 // machine's JDK. It has the official image's paths, user and volumes, so that both start alike.
-func Build(ctx context.Context, e *engine.Engine, version string, note func(string)) error {
+func Build(ctx context.Context, e *dockerapi.Engine, version string, note func(string)) error {
 	if err := CanBuild(); err != nil {
 		return fmt.Errorf("build %s: %w", Local(version), err)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/image"
 
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 // keptAgents is how many builds keep their agent image, so that two in use do not evict each other.
@@ -27,11 +27,11 @@ func WarmName(base Image, recipe string) string {
 }
 
 // CommitWarm saves a container, which has written an archive, as the image called name.
-func CommitWarm(ctx context.Context, e *engine.Engine, id, name string) (Image, error) {
+func CommitWarm(ctx context.Context, e *dockerapi.Engine, id, name string) (Image, error) {
 	_, err := e.ContainerCommit(ctx, id, container.CommitOptions{
 		Reference: name,
 		// An image inherits its container's labels. Blanked, they tie it to no run.
-		Config: &container.Config{Labels: engine.Unowned(cacheLabel, "warm")},
+		Config: &container.Config{Labels: dockerapi.Unowned(cacheLabel, "warm")},
 	})
 	if err != nil {
 		return Image{}, err
@@ -40,12 +40,12 @@ func CommitWarm(ctx context.Context, e *engine.Engine, id, name string) (Image, 
 }
 
 // Discard removes a cached image that did not work. Containers that use it keep it alive, unnamed.
-func Discard(ctx context.Context, e *engine.Engine, name string) {
+func Discard(ctx context.Context, e *dockerapi.Engine, name string) {
 	_, _ = e.ImageRemove(ctx, name, image.RemoveOptions{Force: true})
 }
 
 // RemoveCached removes every cached image that no container uses, and returns how many there were.
-func RemoveCached(ctx context.Context, e *engine.Engine) (removed int, err error) {
+func RemoveCached(ctx context.Context, e *dockerapi.Engine) (removed int, err error) {
 	images, err := cached(ctx, e, cacheLabel)
 	for _, found := range images {
 		_, removeErr := e.ImageRemove(ctx, found.ID, image.RemoveOptions{})
@@ -57,7 +57,7 @@ func RemoveCached(ctx context.Context, e *engine.Engine) (removed int, err error
 }
 
 // pruneAgents keeps rebuilds of Ordeal from filling the disk. It is a courtesy, so it cannot fail.
-func pruneAgents(ctx context.Context, e *engine.Engine) {
+func pruneAgents(ctx context.Context, e *dockerapi.Engine) {
 	images, _ := cached(ctx, e, cacheLabel+"=agent")
 	slices.SortFunc(images, func(a, b image.Summary) int { return cmp.Compare(b.Created, a.Created) })
 	for _, old := range images[min(keptAgents, len(images)):] {
@@ -67,6 +67,6 @@ func pruneAgents(ctx context.Context, e *engine.Engine) {
 	}
 }
 
-func cached(ctx context.Context, e *engine.Engine, label string) ([]image.Summary, error) {
+func cached(ctx context.Context, e *dockerapi.Engine, label string) ([]image.Summary, error) {
 	return e.ImageList(ctx, image.ListOptions{Filters: filters.NewArgs(filters.Arg("label", label))})
 }

@@ -10,7 +10,7 @@ import (
 	cerrdefs "github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/image"
 
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 const (
@@ -32,7 +32,7 @@ func Official(version string) string { return "apache/kafka:" + version }
 func Local(version string) string { return "ordeal/kafka:" + version }
 
 // Find returns the first of the named images that is present.
-func Find(ctx context.Context, e *engine.Engine, names ...string) (Image, bool, error) {
+func Find(ctx context.Context, e *dockerapi.Engine, names ...string) (Image, bool, error) {
 	for _, name := range names {
 		found, err := e.ImageInspect(ctx, name)
 		if err == nil {
@@ -55,7 +55,7 @@ func Candidates(name, version string) []string {
 
 // Resolve returns the image called name, pulled if need be. Without a name it returns an image of
 // the version: one that is present, else the official one pulled, else one that it builds.
-func Resolve(ctx context.Context, e *engine.Engine, name, version string, note func(string)) (Image, error) {
+func Resolve(ctx context.Context, e *dockerapi.Engine, name, version string, note func(string)) (Image, error) {
 	names := Candidates(name, version)
 	if found, ok, err := Find(ctx, e, names...); ok || err != nil {
 		return found, err
@@ -74,7 +74,7 @@ func Resolve(ctx context.Context, e *engine.Engine, name, version string, note f
 	return mustFind(ctx, e, names...)
 }
 
-func mustFind(ctx context.Context, e *engine.Engine, names ...string) (Image, error) {
+func mustFind(ctx context.Context, e *dockerapi.Engine, names ...string) (Image, error) {
 	found, ok, err := Find(ctx, e, names...)
 	if err == nil && !ok {
 		err = fmt.Errorf("image %s vanished just after it was made", names[0])
@@ -82,7 +82,7 @@ func mustFind(ctx context.Context, e *engine.Engine, names ...string) (Image, er
 	return found, err
 }
 
-func pull(ctx context.Context, e *engine.Engine, name string) error {
+func pull(ctx context.Context, e *dockerapi.Engine, name string) error {
 	progress, err := e.ImagePull(ctx, name, image.PullOptions{})
 	if err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 // A mock of the daemon stands in for a registry, so this shows the order of the attempts and no more.
@@ -43,7 +43,7 @@ func TestTheOrderInWhichAnImageIsFound(t *testing.T) {
 		}))
 		t.Setenv("DOCKER_HOST", "tcp://"+daemon.Listener.Addr().String())
 		t.Setenv("PATH", "") // so that a build stops at its first step
-		e, err := engine.Connect(t.Context())
+		e, err := dockerapi.Connect(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/docker/docker/api/types/image"
 
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 // rootfs writes an image's only layer. After an error it does nothing more, and keeps the error.
@@ -24,7 +24,7 @@ type rootfs struct {
 }
 
 // load streams the layer that fill writes into the daemon, as the image called name.
-func load(ctx context.Context, e *engine.Engine, name string, changes []string, fill func(*rootfs)) error {
+func load(ctx context.Context, e *dockerapi.Engine, name string, changes []string, fill func(*rootfs)) error {
 	r, w := io.Pipe()
 	filled := make(chan struct{})
 	go func() {

@@ -8,7 +8,7 @@ import (
 	"os"
 	"sync"
 
-	"github.com/ordeal-harness/ordeal/internal/engine"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 // errGone marks a client that has closed its socket, which then has no owner.
@@ -79,7 +79,7 @@ func (g *Gate) inOwnContainer(ctx context.Context, cgroup uint64) bool {
 	}
 	g.asking.Lock()
 	defer g.asking.Unlock()
-	for id, pid := range engine.OwnContainers(ctx) {
+	for id, pid := range dockerapi.OwnContainers(ctx) {
 		if own, found := containerCgroup(id, pid); found {
 			g.containers.Store(own, true)
 		}

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 // Action is what a rule does.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
 )

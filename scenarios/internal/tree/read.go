@@ -6,8 +6,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/ordeal-harness/ordeal/internal/nearest"
-	"github.com/ordeal-harness/ordeal/internal/plain"
+	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/plain"
 )
 
 // The limits on a file. Depth, aliases and values are counted with every alias expanded.

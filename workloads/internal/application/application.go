@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/child"
-	"github.com/ordeal-harness/ordeal/internal/engine"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/child"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
@@ -140,7 +140,7 @@ func (a *Application) launch(ctx context.Context, s *seat) (process, error) {
 	}
 	argv, env = a.Secrets.Program(argv, env)
 	if a.Application.Image != "" {
-		return engine.StartGuest(ctx, a.Application.Image, argv, env, s.log)
+		return dockerapi.StartContainer(ctx, a.Application.Image, argv, env, s.log)
 	}
 	return child.Start(ctx, argv, env, nil, s.log, s.log)
 }

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters/readers"
-	"github.com/ordeal-harness/ordeal/internal/wait"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 )
 
 const (
@@ -46,7 +46,7 @@ type search struct {
 // Nothing shows whether it is in the middle of a batch, and that makes it likeliest.
 func (h *search) next(ctx context.Context) (v *victim) {
 	before := h.Processed.Load()
-	wait.Until(ctx, rig.Patience, func() bool {
+	wait.Until(ctx, environment.Patience, func() bool {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		var s *seat
@@ -162,7 +162,7 @@ func (a *Application) Scale(ctx context.Context, to int, lasts time.Duration) (l
 		to = a.Application.Count
 		a.resize(to)
 	}
-	landed = from != to && wait.Until(ctx, rig.Patience, func() bool {
+	landed = from != to && wait.Until(ctx, environment.Patience, func() bool {
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		return a.seats[len(a.seats)-1].label != ""

@@ -12,8 +12,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/ordeal-harness/ordeal/internal/nearest"
-	"github.com/ordeal-harness/ordeal/internal/secret"
+	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/secret"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 

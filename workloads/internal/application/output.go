@@ -14,8 +14,8 @@ import (
 
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -32,7 +32,7 @@ type output struct {
 	state sync.Mutex
 	next  observe.Ends
 	// answered holds each input that has an output.
-	answered rig.IDSet
+	answered environment.IDSet
 	last     time.Time
 	// digest sums up the outputs and their places.
 	digest uint64
@@ -93,7 +93,7 @@ func (o *output) take(r *kgo.Record) {
 }
 
 // Finished holds the inputs that have an output.
-func (o *output) Finished() *rig.IDSet { return &o.answered }
+func (o *output) Finished() *environment.IDSet { return &o.answered }
 
 func (o *output) hash(r *kgo.Record, id uint64) uint64 {
 	return maphash.Comparable(o.seed, [3]int64{int64(r.Partition), r.Offset, int64(id)})
@@ -129,7 +129,7 @@ func (o *output) Positions() map[consume.Place]int64 {
 	defer o.state.Unlock()
 	positions := maps.Clone(o.next)
 	for place, nudge := range o.nudges {
-		if o.answered.Has(o.Rig.ID(nudge)) {
+		if o.answered.Has(o.Environment.ID(nudge)) {
 			positions[place] = nudge.Offset + 1
 		}
 	}

@@ -21,10 +21,10 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/maven"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/maven"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/produce"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -118,7 +118,7 @@ func (b *bench) measure(ctx context.Context, c *contender, topic string) error {
 }
 
 func (b *bench) recording(ctx context.Context, topic string, watch func(func() int64)) (err error) {
-	r := &rig.Rig{Seeds: b.cluster.Seeds(), Topic: topic, RecordSize: b.spec.RecordSize, Fail: func(err error) { log.Print(err) }}
+	r := &environment.Environment{Seeds: b.cluster.Seeds(), Topic: topic, RecordSize: b.spec.RecordSize, Fail: func(err error) { log.Print(err) }}
 	if r.History, err = history.Create(filepath.Join(b.dir, topic), history.Header{}); err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/memory"
+	"github.com/ordeal-harness/ordeal/internal/util/memory"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/memory"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/memory"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 const watchEvery = 20 * time.Millisecond

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/wait"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -52,21 +52,21 @@ func (g *Group) Freeze(ctx context.Context, lasts time.Duration) (landed bool, m
 
 func (g *Group) lieInWait(ctx context.Context, a *ambush) (landed bool, measured string) {
 	a.result = make(chan outcome, 1)
-	set := wait.Until(ctx, rig.Patience+g.takeoverLimit(), func() bool { return g.ambush.CompareAndSwap(nil, a) })
-	if !set || !wait.Until(ctx, rig.Patience, func() bool { return g.ambush.Load() != a }) && g.ambush.CompareAndSwap(a, nil) {
+	set := wait.Until(ctx, environment.Patience+g.takeoverLimit(), func() bool { return g.ambush.CompareAndSwap(nil, a) })
+	if !set || !wait.Until(ctx, environment.Patience, func() bool { return g.ambush.Load() != a }) && g.ambush.CompareAndSwap(a, nil) {
 		return false, "no member of " + g.Spec.Name + " was in the middle of a batch"
 	}
 	select {
 	case o := <-a.result:
 		return o.landed, o.measured
-	case <-time.After(g.takeoverLimit() + a.lasts + rig.Patience):
+	case <-time.After(g.takeoverLimit() + a.lasts + environment.Patience):
 	case <-ctx.Done():
 	}
 	return false, "the member that woke tried no effect"
 }
 
 func (g *Group) takeoverLimit() time.Duration {
-	return rig.Patience + spec.Millis(g.Spec.Config.SessionTimeout)
+	return environment.Patience + spec.Millis(g.Spec.Config.SessionTimeout)
 }
 
 // checkpoint springs the ambush if this is its moment. The caller holds m.state.
@@ -177,7 +177,7 @@ func (g *Group) settle(ctx context.Context, seats []*seat) bool {
 func (g *Group) Outage(ctx context.Context, lasts time.Duration) (landed bool, measured string) {
 	refused, up := g.sink.Down()
 	defer up()
-	if wait.Until(ctx, rig.Patience, func() bool { return refused() > 0 }) {
+	if wait.Until(ctx, environment.Patience, func() bool { return refused() > 0 }) {
 		wait.For(ctx, lasts)
 	}
 	return refused() > 0, fmt.Sprintf("the sink of %s refused %d attempts", g.Spec.Name, refused())

@@ -12,8 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/wait"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/sink"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
@@ -26,7 +26,7 @@ type Place struct {
 
 // Group is a running consumer group.
 type Group struct {
-	*rig.Rig
+	*environment.Environment
 	Spec spec.Group
 	id   string
 	name history.Name
@@ -39,7 +39,7 @@ type Group struct {
 	hurry atomic.Int32
 	// backlog counts the records that members have polled and not finished with.
 	backlog  atomic.Int64
-	finished rig.IDSet
+	finished environment.IDSet
 	// ambush, while it is set, waits for the first member that is in the middle of a batch.
 	ambush  atomic.Pointer[ambush]
 	crashes atomic.Int64
@@ -66,8 +66,8 @@ type seat struct {
 }
 
 // Start starts a resolved group.
-func Start(ctx context.Context, r *rig.Rig, s spec.Group) (*Group, error) {
-	g := &Group{Rig: r, Spec: s, id: s.ID(r.Topic), lives: map[int]int{}, owners: map[Place]*partition{}}
+func Start(ctx context.Context, r *environment.Environment, s spec.Group) (*Group, error) {
+	g := &Group{Environment: r, Spec: s, id: s.ID(r.Topic), lives: map[int]int{}, owners: map[Place]*partition{}}
 	g.name = r.History.Name(g.id)
 	var err error
 	if g.sink, err = sink.Open(r.Dir, s); err != nil {
@@ -187,7 +187,7 @@ func (g *Group) Trouble() string {
 }
 
 // Finished holds the producers' records that the group has processed, or processed a derivative of.
-func (g *Group) Finished() *rig.IDSet { return &g.finished }
+func (g *Group) Finished() *environment.IDSet { return &g.finished }
 
 // Idle says whether no member holds a record.
 func (g *Group) Idle() bool { return g.backlog.Load() == 0 }

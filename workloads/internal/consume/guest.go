@@ -8,8 +8,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/wait"
-	"github.com/ordeal-harness/ordeal/workloads/internal/guest"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/driverproc"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -21,7 +21,7 @@ func (m *member) startGuest() (err error) {
 	if properties["group.id"] = m.id; m.Spec.Membership == spec.Static {
 		properties["group.instance.id"] = m.TransactionalID(m.seat.index)
 	}
-	m.guest, err = guest.Start(m.Rig, m.life, m.Spec.Client, m.label, "consumer "+m.Spec.InputTopic(m.Topic), properties)
+	m.guest, err = driverproc.Start(m.Environment, m.life, m.Spec.Client, m.label, "consumer "+m.Spec.InputTopic(m.Topic), properties)
 	return err
 }
 
@@ -61,11 +61,11 @@ func (m *member) ask(command string) (polled int, err error) {
 	var batch []kgo.FetchPartition
 	topic := m.Spec.InputTopic(m.Topic)
 	for {
-		line, alive := m.guest.Hear(guest.Record, guest.Assigned, guest.Revoked, guest.Reset, guest.OK, guest.Error)
+		line, alive := m.guest.Hear(driverproc.Record, driverproc.Assigned, driverproc.Revoked, driverproc.Reset, driverproc.OK, driverproc.Error)
 		if !alive {
 			return 0, m.life.Err()
 		}
-		if line.Word == guest.Record {
+		if line.Word == driverproc.Record {
 			at := slices.IndexFunc(batch, func(p kgo.FetchPartition) bool { return p.Partition == line.Partition })
 			if at < 0 {
 				at, batch = len(batch), append(batch, kgo.FetchPartition{Partition: line.Partition})
@@ -75,11 +75,11 @@ func (m *member) ask(command string) (polled int, err error) {
 		}
 		polled, batch = polled+m.take(kgo.Fetches{{Topics: []kgo.FetchTopic{{Topic: topic, Partitions: batch}}}}), nil
 		switch line.Word {
-		case guest.Assigned:
+		case driverproc.Assigned:
 			m.assignGuest(topic, line.Partitions)
-		case guest.Revoked:
+		case driverproc.Revoked:
 			m.release(m.among(map[string][]int32{topic: line.Partitions}), false)
-		case guest.Reset:
+		case driverproc.Reset:
 			m.expectJump(m.among(map[string][]int32{topic: line.Partitions}))
 		default:
 			return polled, line.Err()

@@ -13,9 +13,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/wait"
-	"github.com/ordeal-harness/ordeal/workloads/internal/guest"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/driverproc"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -34,11 +34,11 @@ type member struct {
 	label string
 	// One of client and guest is set. placed says that the guest has had an assignment.
 	client *kgo.Client
-	guest  *guest.Driver
+	guest  *driverproc.Driver
 	placed atomic.Bool
 	// session is set where commits are transactional.
 	session *kgo.GroupTransactSession
-	life    *rig.Life
+	life    *environment.Life
 	self    history.Name
 	// down is how long the seat stays empty after a crash.
 	down time.Duration
@@ -64,7 +64,7 @@ type member struct {
 }
 
 func (g *Group) newMember(s *seat) (m *member, err error) {
-	m = &member{Group: g, seat: s, label: g.nextLabel(s), life: rig.NewLife(g.ctx), parts: map[Place]*partition{}, lastCommit: time.Now()}
+	m = &member{Group: g, seat: s, label: g.nextLabel(s), life: environment.NewLife(g.ctx), parts: map[Place]*partition{}, lastCommit: time.Now()}
 	m.self = g.History.Name(m.label)
 	g.History.Record(history.Event{Type: history.Join, Client: m.self, Group: g.name})
 	// Callbacks may come at once, and they use the client.

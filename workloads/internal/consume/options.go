@@ -5,16 +5,16 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
 // txnTimeout bounds how long the transaction of a dead member can hold up readers.
 const txnTimeout = 10 * time.Second
 
-func (g *Group) tuning() rig.Tuning {
+func (g *Group) tuning() environment.Tuning {
 	c := g.Spec.Config
-	return rig.Tuning{RequestTimeout: spec.Millis(c.RequestTimeout), RetryBackoff: spec.Millis(c.RetryBackoff), MetadataMaxAge: spec.Millis(c.MetadataMaxAge)}
+	return environment.Tuning{RequestTimeout: spec.Millis(c.RequestTimeout), RetryBackoff: spec.Millis(c.RetryBackoff), MetadataMaxAge: spec.Millis(c.MetadataMaxAge)}
 }
 
 // options translates Kafka's consumer properties.

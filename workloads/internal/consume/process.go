@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 

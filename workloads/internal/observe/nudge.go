@@ -10,10 +10,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 )
 
 const resumeTimeout = time.Minute
@@ -32,7 +32,7 @@ func (o *Observer) Nudge(ctx context.Context, places []consume.Place) (acked []*
 	var records []*kgo.Record
 	for _, place := range places {
 		// Each has a sender and a key of its own, so that it is in no order with any other.
-		body := record.Record{ID: o.IDs.Add(1), Entity: rig.NudgeEntity + uint32(place.Partition), Value: 1, Seq: 1}
+		body := record.Record{ID: o.IDs.Add(1), Entity: environment.NudgeEntity + uint32(place.Partition), Value: 1, Seq: 1}
 		body.Origin = body.ID
 		entity := o.Entity(body.Entity)
 		r := &kgo.Record{Topic: place.Topic, Partition: place.Partition, Key: entity.Key, Value: make([]byte, record.Size)}

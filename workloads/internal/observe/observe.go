@@ -12,9 +12,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 )
 
 const (
@@ -30,15 +30,15 @@ type Ends = map[consume.Place]int64
 
 // Observer watches the topics of one workload.
 type Observer struct {
-	*rig.Rig
+	*environment.Environment
 	topics []string
 	client *kgo.Client
 }
 
 // New returns an observer of these topics.
-func New(ctx context.Context, r *rig.Rig, topics []string) (*Observer, error) {
+func New(ctx context.Context, r *environment.Environment, topics []string) (*Observer, error) {
 	client, err := r.Harness(ctx, "observer")
-	return &Observer{Rig: r, topics: topics, client: client}, err
+	return &Observer{Environment: r, topics: topics, client: client}, err
 }
 
 // Close ends its connections.

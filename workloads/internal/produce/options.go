@@ -6,9 +6,9 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/ordeal-harness/ordeal/workloads/internal/guest"
+	"github.com/ordeal-harness/ordeal/workloads/internal/driverproc"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -19,11 +19,11 @@ func (p *producer) connect(partitioner string) (client, error) {
 		if p.spec.Transactions != nil {
 			properties["transactional.id"] = id
 		}
-		driver, err := guest.Start(p.Rig, p.life, p.spec.Client, p.label, "producer "+p.Topic, properties)
+		driver, err := driverproc.Start(p.Environment, p.life, p.spec.Client, p.label, "producer "+p.Topic, properties)
 		if err != nil {
 			return nil, err
 		}
-		return guest.NewProducer(driver), nil
+		return driverproc.NewProducer(driver), nil
 	}
 	if *c.Idempotence && c.InFlight < 5 {
 		p.life.InFlight = c.InFlight // franz-go's own option is for producers without idempotence
@@ -34,7 +34,7 @@ func (p *producer) connect(partitioner string) (client, error) {
 	if c.Acks != spec.AcksNone {
 		p.life.ReadTimeout = spec.Millis(c.RequestTimeout) // franz-go would add the broker's time-out to its own
 	}
-	opts := p.Options(p.life, p.label, rig.Tuning{
+	opts := p.Options(p.life, p.label, environment.Tuning{
 		RequestTimeout: spec.Millis(c.RequestTimeout), RetryBackoff: spec.Millis(c.RetryBackoff), MetadataMaxAge: spec.Millis(c.MetadataMaxAge),
 	})
 	opts = append(append(opts, kgo.Dialer(p.life.Dial)), options(p.spec, partitioner)...)

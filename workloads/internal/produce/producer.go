@@ -11,9 +11,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -43,7 +43,7 @@ type producer struct {
 	seat        *seat
 	label       string
 	name, topic history.Name
-	life        *rig.Life
+	life        *environment.Life
 	client      client
 	// until is when it hands its entities over, or zero.
 	until time.Duration
@@ -63,7 +63,7 @@ type producer struct {
 }
 
 func (all *Producers) newProducer(ctx context.Context, s *seat, generation int) (p *producer, err error) {
-	p = &producer{Producers: all, seat: s, life: rig.NewLife(ctx), topic: all.History.Name(all.Topic), paced: time.Now(), credit: 1}
+	p = &producer{Producers: all, seat: s, life: environment.NewLife(ctx), topic: all.History.Name(all.Topic), paced: time.Now(), credit: 1}
 	if p.label = fmt.Sprintf("producer %d", s.index+1); generation > 1 {
 		p.label += fmt.Sprintf(".%d", generation)
 	}
@@ -195,7 +195,7 @@ func (p *producer) ended(r *kgo.Record, err error) {
 	if err != nil && p.life.Err() != nil {
 		return // the dead hear of no error
 	}
-	end := p.Rig.Ended(r, err, p.spec.Config.Acks != spec.AcksNone)
+	end := p.Environment.Ended(r, err, p.spec.Config.Acks != spec.AcksNone)
 	p.History.Record(end)
 	if !p.seat.answered.Load() {
 		p.seat.answered.Store(true)

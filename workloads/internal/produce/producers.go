@@ -11,15 +11,15 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/ordeal-harness/ordeal/internal/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
 // Producers is all producers of a workload. Each has a seat, which outlives its crashes.
 type Producers struct {
-	*rig.Rig
+	*environment.Environment
 	spec    spec.Producers
 	seats   []*seat
 	running sync.WaitGroup
@@ -47,8 +47,8 @@ type seat struct {
 }
 
 // Start starts sending. The producers end abruptly with ctx.
-func Start(ctx context.Context, r *rig.Rig, p spec.Producers) *Producers {
-	all := &Producers{Rig: r, spec: p, latest: make([]atomic.Uint64, p.Keys)}
+func Start(ctx context.Context, r *environment.Environment, p spec.Producers) *Producers {
+	all := &Producers{Environment: r, spec: p, latest: make([]atomic.Uint64, p.Keys)}
 	var shares []float64
 	for i := range p.Count {
 		source := newSource(p, r.Seed, i, shares)
@@ -137,7 +137,7 @@ func (all *Producers) TransactionalID(seat int) string {
 // Crash waits until a producer has sends under way, kills it, and has it replaced after down.
 func (all *Producers) Crash(ctx context.Context, down time.Duration, rng *rand.Rand) (landed bool, measured string) {
 	s := all.seats[rng.IntN(len(all.seats))]
-	for deadline := time.Now().Add(rig.Patience); time.Now().Before(deadline) && wait.For(ctx, time.Millisecond); {
+	for deadline := time.Now().Add(environment.Patience); time.Now().Before(deadline) && wait.For(ctx, time.Millisecond); {
 		p := s.current.Load()
 		if p == nil || p.life.Err() != nil {
 			continue
@@ -155,10 +155,10 @@ func (all *Producers) Crash(ctx context.Context, down time.Duration, rng *rand.R
 // Poison makes the next record one that no application can decode, and returns it.
 func (all *Producers) Poison(ctx context.Context) (record.Record, bool) {
 	made := make(chan record.Record, 1)
-	if !wait.Until(ctx, rig.Patience, func() bool { return all.poison.CompareAndSwap(nil, &made) }) {
+	if !wait.Until(ctx, environment.Patience, func() bool { return all.poison.CompareAndSwap(nil, &made) }) {
 		return record.Record{}, false
 	}
-	if !wait.Until(ctx, rig.Patience, func() bool { return len(made) > 0 }) && all.poison.CompareAndSwap(&made, nil) {
+	if !wait.Until(ctx, environment.Patience, func() bool { return len(made) > 0 }) && all.poison.CompareAndSwap(&made, nil) {
 		return record.Record{}, false
 	}
 	return <-made, true

@@ -6,19 +6,19 @@ import (
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/workloads/internal/rig"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
 // Entities returns those that resolved producers write.
-func Entities(p spec.Producers, h *history.Writer) []rig.Entity {
-	entities := make([]rig.Entity, p.Keys)
+func Entities(p spec.Producers, h *history.Writer) []environment.Entity {
+	entities := make([]environment.Entity, p.Keys)
 	for i := range entities {
 		name := fmt.Sprintf("k%0*d", len(fmt.Sprint(p.Keys)), i+1)
 		if len(p.KeyNames) > 0 {
 			name = p.KeyNames[i]
 		}
-		entities[i] = rig.Entity{Key: []byte(name), Name: h.Name(name)}
+		entities[i] = environment.Entity{Key: []byte(name), Name: h.Name(name)}
 	}
 	return entities
 }

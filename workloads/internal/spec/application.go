@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 )
 
 // Application is the `application` section: the user's own program, which reads the producers'

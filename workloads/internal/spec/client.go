@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/ordeal-harness/ordeal/internal/drivers"
+	"github.com/ordeal-harness/ordeal/drivers"
 )
 
 // Library is the value of `defaults` that leaves a client's settings to its library.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/drivers"
+	"github.com/ordeal-harness/ordeal/drivers"
 )
 
 // Values of a group's keys that other packages act on.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/drivers"
+	"github.com/ordeal-harness/ordeal/drivers"
 )
 
 // Values of the producers' keys that other packages act on.

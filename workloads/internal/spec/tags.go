@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/drivers"
+	"github.com/ordeal-harness/ordeal/drivers"
 )
 
 // applyTags gives the zero fields of a struct their `default` and holds the others to their

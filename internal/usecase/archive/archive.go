@@ -1,0 +1,70 @@
+package archive
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
+	"github.com/ordeal-harness/ordeal/reports"
+)
+
+// Rewrite writes, in dir, the reports of the newest night in or below it, and those of that night's
+// runs. The nights before it give the trends. Runs that belong to no suite are shown beside it.
+//
+// If a report cannot be written, the suite comes with the error.
+func Rewrite(dir string) (reports.Suite, error) {
+	found, err := search(dir)
+	if err != nil {
+		return reports.Suite{}, exit.With(exit.BadInput, err)
+	}
+	if len(found.parts)+len(found.single) == 0 {
+		return reports.Suite{}, exit.Usage("%s holds no run and no suite", dir)
+	}
+	s := newestNight(gather(found.parts))
+	s.Entries = append(s.Entries, found.single...)
+	// A suite's own suite.json is the record of its runs, and so is never replaced by a merged one.
+	own := slices.IndexFunc(found.parts, func(p *part) bool { return p.dir == "." })
+	if s.Merged = own < 0; !s.Merged && len(found.parts) == 1 {
+		s.Shard, s.Shards = found.parts[0].Shard, found.parts[0].Shards
+	}
+	err = rewriteRuns(dir, &s)
+	return s, errors.Join(err, refused(reports.RewriteSuite(dir, s, s.Merged)))
+}
+
+// rewriteRuns rewrites the runs that are whole. It marks the others, and leaves them as they are.
+// The error is that of the first run whose reports could not be written.
+func rewriteRuns(root string, s *reports.Suite) (first error) {
+	damaged := 0
+	for i := range s.Entries {
+		e := &s.Entries[i]
+		if e.Dir == "" || e.Source == reports.FromEarlierNight || !e.Judged() && e.Source != reports.FromSingleRun {
+			continue
+		}
+		if err := refresh(root, e); err != nil && first == nil {
+			first = fmt.Errorf("%s: %w", e.Dir, err)
+		}
+		if e.Incomplete {
+			damaged++
+		}
+	}
+	if damaged > 0 {
+		s.Incomplete = join(", ", s.Incomplete, fmt.Sprintf("%d of the runs' folders are damaged", damaged))
+	}
+	return first
+}
+
+// refused makes it bad input that somebody else's file is in a report's way.
+func refused(err error) error {
+	if errors.Is(err, fs.ErrExist) {
+		return exit.With(exit.BadInput, err)
+	}
+	return err
+}
+
+// join joins the parts that are not empty.
+func join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), separator)
+}

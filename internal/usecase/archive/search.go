@@ -1,0 +1,196 @@
+package archive
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/usecase/suite"
+	"github.com/ordeal-harness/ordeal/reports"
+)
+
+const suiteFile = "suite.json"
+
+// part is one folder's suite, which may be a shard. Its entries' folders are relative to the root.
+type part struct {
+	reports.Suite
+	dir string
+	// damaged says that its suite.json cannot be read, so that its runs' folders stand in for it.
+	damaged bool
+}
+
+// contents is all that is stored in and below root.
+type contents struct {
+	root  string
+	parts []*part
+	// single are the runs that belong to no suite, and the folders that could not be searched.
+	single []reports.Entry
+}
+
+func search(root string) (*contents, error) {
+	c, suites, listed := &contents{root: root}, map[string]*part{}, map[string]bool{}
+	err := fs.WalkDir(os.DirFS(root), ".", func(dir string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil && dir == ".":
+			return fmt.Errorf("read %s: %w", root, err)
+		case err != nil:
+			c.single = append(c.single, gap(dir, "this folder cannot be read: "+err.Error()))
+			return nil
+		case entry.Type() == fs.ModeSymlink && c.leadsToOtherRuns(dir):
+			c.single = append(c.single, gap(dir, "this link leads to runs elsewhere, which are not in the report"))
+			return nil
+		case !entry.IsDir():
+			return nil
+		}
+		p, err := load(root, dir)
+		if err != nil && dir == "." {
+			return fmt.Errorf("%w; it is left as it is, so move it away to get a report of the rest", err)
+		} else if err != nil {
+			p = &part{dir: dir, damaged: true, Suite: reports.Suite{Entries: []reports.Entry{gap(dir, err.Error())}}}
+		}
+		if p != nil && !p.Merged {
+			c.parts, suites[dir] = append(c.parts, p), p
+			for _, e := range p.Entries {
+				listed[e.Dir] = true
+			}
+		}
+		if !listed[dir] && holdsRun(filepath.Join(root, dir)) {
+			c.place(readRun(root, dir), suites[filepath.Dir(dir)])
+		}
+		return nil
+	})
+	for _, p := range c.parts {
+		if p.damaged {
+			p.Started = c.startOfDamaged(p)
+		}
+	}
+	return c, err
+}
+
+// gap stands for something whose runs cannot be shown.
+func gap(name, why string) reports.Entry {
+	return reports.Entry{Scenario: name, Status: reports.Errored, Detail: why, Incomplete: true}
+}
+
+// load returns nil if a folder below root has no suite.json.
+func load(root, dir string) (*part, error) {
+	path := filepath.Join(root, dir, suiteFile)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	p := &part{dir: dir}
+	if err == nil {
+		p.Suite, err = reports.ReadSuiteJSON(data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged, or not Ordeal's: %w", path, err)
+	}
+	for i := range p.Entries {
+		e := &p.Entries[i]
+		if e.Dir != "" {
+			e.Dir = filepath.Join(dir, e.Dir)
+		}
+		if e.Status == reports.Errored { // an older release let an error outrank a violation
+			suite.HoldFailed(e, expectedVerdict(*e), e.Detail)
+		}
+	}
+	return p, nil
+}
+
+// expectedVerdict is the word with which the field "expected" starts.
+func expectedVerdict(e reports.Entry) string {
+	if strings.HasPrefix(e.Expected, checker.Violation) {
+		return checker.Violation
+	}
+	return checker.Pass
+}
+
+// place gives a run that no suite.json lists to the suite whose folder it is in, if that suite was
+// killed before it could list the run, or has lost its list. Otherwise it is a single run.
+func (c *contents) place(e reports.Entry, p *part) {
+	if p != nil && p.damaged {
+		p.Entries = append(p.Entries, e)
+		return
+	}
+	if p != nil && e.Dir != p.dir {
+		at := slices.IndexFunc(p.Entries, func(planned reports.Entry) bool {
+			if e.Result == nil { // a suite makes its runs in order
+				return planned.NotRun() && strings.HasPrefix(filepath.Base(e.Dir), planned.Scenario)
+			}
+			return planned.NotRun() && planned.Scenario == e.Scenario && planned.Kafka == e.Kafka
+		})
+		if at >= 0 {
+			if planned := p.Entries[at]; e.Result == nil {
+				planned.Dir, planned.Result = e.Dir, rejudge(filepath.Join(c.root, e.Dir), nil).Result
+				suite.HoldFailed(&planned, expectedVerdict(planned), planned.Detail)
+				e = planned
+			}
+			p.Entries[at] = e
+			return
+		}
+	}
+	e.Source = reports.FromSingleRun
+	c.single = append(c.single, e)
+}
+
+// leadsToOtherRuns says whether a link leads out of the root, to a run, a suite or a folder of those.
+// It is not followed, since their reports would be written there.
+func (c *contents) leadsToOtherRuns(link string) bool {
+	resolve := func(path string) string {
+		path, _ = filepath.Abs(path)
+		path, _ = filepath.EvalSymlinks(path)
+		return path
+	}
+	target := resolve(filepath.Join(c.root, link))
+	if within, err := filepath.Rel(resolve(c.root), target); target == "" || err == nil && filepath.IsLocal(within) {
+		return false
+	}
+	patterns := []string{suiteFile, "*/" + suiteFile, "*/plan.json"}
+	return holdsRun(target) || slices.ContainsFunc(patterns, func(pattern string) bool {
+		names, _ := fs.Glob(os.DirFS(target), pattern)
+		return len(names) > 0
+	})
+}
+
+// startOfDamaged dates a suite by the best that is left: the head of its suite.json, the shards in its
+// night's folder, a history, or the oldest of its files. With none of those it counts as tonight's.
+func (c *contents) startOfDamaged(p *part) time.Time {
+	dir := filepath.Join(c.root, p.dir)
+	head, _ := os.ReadFile(filepath.Join(dir, suiteFile))
+	if match := regexp.MustCompile(`^[^\[]*"started": *"([^"]+)"`).FindSubmatch(head); match != nil {
+		if started, err := time.Parse(time.RFC3339, string(match[1])); err == nil {
+			return started
+		}
+	}
+	beside := slices.DeleteFunc(slices.Clone(c.parts), func(other *part) bool {
+		return other.damaged || !ownFolder(p, other)
+	})
+	if len(beside) > 0 && len(beside) < beside[0].Shards {
+		return beside[0].Started
+	}
+	for _, e := range p.Entries[1:] {
+		if reader, err := history.Open(filepath.Join(c.root, e.Dir)); err == nil {
+			_ = reader.Close() // it was only read
+			if started := reader.Header().Started; !started.IsZero() {
+				return started
+			}
+		}
+	}
+	oldest := time.Now()
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		if info, err := file.Info(); err == nil && info.ModTime().Before(oldest) {
+			oldest = info.ModTime()
+		}
+	}
+	return oldest
+}

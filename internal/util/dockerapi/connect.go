@@ -1,0 +1,118 @@
+package dockerapi
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/docker/docker/client"
+)
+
+const (
+	pingTimeout = 5 * time.Second
+	// answerTimeout bounds every call to a daemon that has hung.
+	answerTimeout = 3 * time.Minute
+)
+
+// Engine is a connection to a Docker daemon.
+type Engine struct {
+	*client.Client
+}
+
+// Connect finds the daemon as the Docker CLI does, and checks that it answers.
+func Connect(ctx context.Context) (*Engine, error) {
+	host, source, err := locate()
+	if err != nil {
+		return nil, err
+	}
+	if err := requireLocal(host); err != nil {
+		return nil, fmt.Errorf("the Docker daemon at %s (from %s) cannot be used: %w", redact(host), source, err)
+	}
+	api, err := client.NewClientWithOpts(client.WithHTTPClient(&http.Client{Transport: &http.Transport{ResponseHeaderTimeout: answerTimeout}}),
+		client.WithHost(host), client.WithTLSClientConfigFromEnv(),
+		client.WithVersionFromEnv(), client.WithAPIVersionNegotiation())
+	if err != nil {
+		return nil, fmt.Errorf("use the Docker daemon at %s (from %s): %w", redact(host), source, err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	ping, err := api.Ping(ctx)
+	if err != nil {
+		_ = api.Close()
+		if errors.Is(err, fs.ErrPermission) {
+			return nil, fmt.Errorf("this user may not use the Docker daemon at %s: join the docker group", host)
+		}
+		return nil, fmt.Errorf("no Docker daemon answers at %s (from %s)", redact(host), source)
+	}
+	api.NegotiateAPIVersionPing(ping)
+	return &Engine{api}, nil
+}
+
+// locate returns the daemon's address, and where that came from.
+func locate() (host, source string, err error) {
+	if host := os.Getenv("DOCKER_HOST"); host != "" {
+		return host, "DOCKER_HOST", nil
+	}
+	dir := os.Getenv("DOCKER_CONFIG")
+	if dir == "" {
+		home, _ := os.UserHomeDir()
+		dir = filepath.Join(home, ".docker")
+	}
+	name := os.Getenv("DOCKER_CONTEXT")
+	if name == "" {
+		// Like the CLI, go on without a configuration file that cannot be read.
+		var config struct{ CurrentContext string }
+		_ = readJSON(filepath.Join(dir, "config.json"), &config)
+		name = config.CurrentContext
+	}
+	if name == "" || name == "default" {
+		return client.DefaultDockerHost, "the default socket", nil
+	}
+	var meta struct {
+		Endpoints struct{ Docker struct{ Host string } }
+	}
+	path := filepath.Join(dir, "contexts", "meta", fmt.Sprintf("%x", sha256.Sum256([]byte(name))), "meta.json")
+	if err := readJSON(path, &meta); err != nil {
+		return "", "", fmt.Errorf("read the Docker context %q: %w", name, err)
+	}
+	return meta.Endpoints.Docker.Host, fmt.Sprintf("the Docker context %q", name), nil
+}
+
+func readJSON(path string, into any) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
+}
+
+// requireLocal refuses a daemon on another machine, whose loopback is out of our clients' reach.
+func requireLocal(host string) error {
+	u, err := url.Parse(host)
+	if err != nil {
+		return errors.New("that is not an address such as unix:///var/run/docker.sock")
+	}
+	if u.Scheme == "unix" || u.Scheme == "npipe" {
+		return nil
+	}
+	if u.Scheme == "tcp" && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()) {
+		return nil
+	}
+	return errors.New("brokers are published on loopback only, so the daemon must run on this machine")
+}
+
+func redact(host string) string {
+	if u, err := url.Parse(host); err == nil {
+		return u.Redacted()
+	}
+	return host
+}

@@ -1,0 +1,101 @@
+package dockerapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	cerrdefs "github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/pkg/stdcopy"
+)
+
+// Container is a running container of the user's own image.
+type Container struct {
+	engine *Engine
+	id     string
+	ctx    context.Context
+	kill   context.CancelFunc
+	ended  chan struct{}
+	status string
+}
+
+// StartContainer runs an image that is present, in the host's network, where the brokers' proxies are.
+// The container is killed when ctx ends, and removed once it has exited.
+func StartContainer(ctx context.Context, image string, args, env []string, log io.Writer) (_ *Container, err error) {
+	e, err := Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run, labels := NewRun()
+	watching, unwatch := context.WithCancel(context.WithoutCancel(ctx))
+	remove := func() error {
+		defer unwatch()
+		return errors.Join(e.RemoveRun(ctx, run), e.Close())
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, remove())
+		}
+	}()
+	g := &Container{engine: e, ended: make(chan struct{})}
+	g.id, err = e.Create(ctx, "ordeal-"+run+"-application", &container.Config{Image: image, Cmd: args, Env: env, Labels: labels},
+		&container.HostConfig{NetworkMode: "host", LogConfig: container.LogConfig{Type: "none"}})
+	if cerrdefs.IsNotFound(err) {
+		return nil, fmt.Errorf("the image %q is not present; build or pull it first", image)
+	}
+	if err != nil {
+		return nil, err
+	}
+	stream, err := e.ContainerAttach(ctx, g.id, container.AttachOptions{Stream: true, Stdout: true, Stderr: true})
+	if err != nil {
+		return nil, err
+	}
+	exit := e.NextExit(watching, g.id)
+	if err := e.Start(ctx, g.id); err != nil {
+		stream.Close()
+		return nil, err
+	}
+	g.ctx, g.kill = context.WithCancel(ctx)
+	spare := context.AfterFunc(g.ctx, func() {
+		killing, cancel := Finishing(ctx)
+		defer cancel()
+		if e.ContainerKill(killing, g.id, "SIGKILL") != nil {
+			stream.Close()
+			unwatch()
+		}
+	})
+	go func() {
+		defer close(g.ended)
+		_, _ = stdcopy.StdCopy(log, log, stream.Reader)
+		status, err := exit()
+		spare()
+		g.kill()
+		stream.Close()
+		if g.status = fmt.Sprintf("exit status %d", status); err != nil {
+			g.status = "no word from the Docker daemon: " + err.Error()
+		}
+		_ = remove() // a later run sweeps what is left
+	}()
+	return g, nil
+}
+
+// Kill sends SIGKILL.
+func (g *Container) Kill() { g.kill() }
+
+// Wait returns how the container ended.
+func (g *Container) Wait() string {
+	<-g.ended
+	return g.status
+}
+
+// Freeze pauses the container, or lets it go on.
+func (g *Container) Freeze(frozen bool) error {
+	ctx, cancel := Finishing(g.ctx)
+	defer cancel()
+	if frozen {
+		return g.engine.ContainerPause(ctx, g.id)
+	}
+	return g.engine.ContainerUnpause(ctx, g.id)
+}

@@ -1,0 +1,154 @@
+package environment
+
+import (
+	"context"
+	"encoding/binary"
+	"net"
+	"sync"
+	"time"
+)
+
+const dialTimeout = 5 * time.Second
+
+// Life stands for the process of one client. All the client's connections go through it, so that
+// it can die or freeze as a process does: without a word to any broker.
+type Life struct {
+	// Context ends when the life does.
+	context.Context
+	kill context.CancelFunc
+	// InFlight, unless it is zero, is how many requests may await their answer on one connection.
+	InFlight int
+	// Direct, if set, makes the client's connections, in place of a dial of the advertised address.
+	Direct func(ctx context.Context, network, addr string) (net.Conn, error)
+	// ReadTimeout, unless it is zero, shortens each deadline that the client sets for an answer.
+	ReadTimeout time.Duration
+	// Signal, if set, freezes and thaws a real process, whose connections are its own.
+	Signal func(frozen bool)
+
+	mu sync.Mutex
+	// awake is closed unless the life is frozen.
+	awake chan struct{}
+}
+
+// NewLife returns a life that ends with ctx at the latest.
+func NewLife(ctx context.Context) *Life {
+	l := &Life{awake: make(chan struct{})}
+	l.Context, l.kill = context.WithCancel(ctx)
+	close(l.awake)
+	return l
+}
+
+// Kill ends the life. Nothing more is sent.
+func (l *Life) Kill() { l.kill() }
+
+// Freeze stops all traffic, heartbeats included, until thaw is called.
+func (l *Life) Freeze() (thaw func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.Signal != nil {
+		l.Signal(true)
+		return func() { l.Signal(false) }
+	}
+	awake := make(chan struct{})
+	l.awake = awake
+	return func() { close(awake) }
+}
+
+// pass waits while the life is frozen, and fails once it has ended.
+func (l *Life) pass() error {
+	l.mu.Lock()
+	awake := l.awake
+	l.mu.Unlock()
+	select {
+	case <-awake:
+	case <-l.Done():
+	}
+	return l.Err()
+}
+
+// Dial is the client's dialer.
+func (l *Life) Dial(ctx context.Context, network, addr string) (net.Conn, error) {
+	if err := l.pass(); err != nil {
+		return nil, err
+	}
+	dial := l.Direct
+	if dial == nil {
+		dial = (&net.Dialer{Timeout: dialTimeout}).DialContext
+	}
+	raw, err := dial(ctx, network, addr)
+	if err != nil {
+		return nil, err
+	}
+	open, shut := context.WithCancel(l)
+	context.AfterFunc(open, func() { _ = raw.Close() })
+	c := &conn{Conn: raw, life: l, closed: open.Done(), shut: shut}
+	if l.InFlight > 0 {
+		c.unanswered = make(chan struct{}, l.InFlight)
+	}
+	return c, nil
+}
+
+type conn struct {
+	net.Conn
+	life   *Life
+	closed <-chan struct{}
+	shut   context.CancelFunc
+
+	// unanswered holds a token for each request in flight, if those are limited. The client
+	// writes each request in one call.
+	unanswered chan struct{}
+	// size holds what has been read of a response's length, and left what remains of its body.
+	size []byte
+	left int
+}
+
+func (c *conn) Write(p []byte) (int, error) {
+	if c.unanswered != nil {
+		select {
+		case c.unanswered <- struct{}{}:
+		case <-c.closed:
+		}
+	}
+	if err := c.life.pass(); err != nil {
+		return 0, err
+	}
+	return c.Conn.Write(p)
+}
+
+func (c *conn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if err := c.life.pass(); err != nil {
+		return 0, err
+	}
+	if c.unanswered != nil {
+		c.countAnswers(p[:n])
+	}
+	return n, err
+}
+
+func (c *conn) SetReadDeadline(deadline time.Time) error {
+	if limit := c.life.ReadTimeout; limit > 0 && time.Until(deadline) > limit {
+		deadline = time.Now().Add(limit)
+	}
+	return c.Conn.SetReadDeadline(deadline)
+}
+
+func (c *conn) countAnswers(read []byte) {
+	for len(read) > 0 {
+		if c.left == 0 {
+			if c.size, read = append(c.size, read[0]), read[1:]; len(c.size) == 4 {
+				c.left, c.size = int(binary.BigEndian.Uint32(c.size)), c.size[:0]
+			}
+			continue
+		}
+		n := min(c.left, len(read))
+		if c.left, read = c.left-n, read[n:]; c.left == 0 && len(c.unanswered) > 0 {
+			<-c.unanswered
+		}
+	}
+}
+
+func (c *conn) Close() error {
+	c.shut()
+	return nil
+}

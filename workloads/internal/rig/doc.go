@@ -1,3 +1,0 @@
-// Package rig is what all clients of one workload share: the cluster's addresses, the history, the
-// entities, and the means to crash or freeze a client from the inside.
-package rig
