@@ -20,7 +20,7 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 	const manual, marker = "../docs/scenarios.md", "<!-- `go generate ./scenarios` writes the rest. -->\n"
 	page, _ := os.ReadFile(manual)
 	head, _, _ := strings.Cut(string(page), marker)
-	for path, want := range map[string]string{"../docs/scenario.schema.json": string(Schema()), manual: head + marker + "\n" + describe.Reference(fileShape())} {
+	for path, want := range map[string]string{"../docs/scenario.schema.json": string(Schema()), manual: head + marker + "\n" + describe.Reference(describedShape())} {
 		if got, _ := os.ReadFile(path); string(got) != want && !*update {
 			t.Errorf("%s is out of date; run `go generate ./scenarios`", path)
 		} else if *update {

@@ -82,6 +82,18 @@ func (t *Type) Walk(section string, visit func(section string, f Field)) {
 	}
 }
 
+// Describe sets the Doc of each key below t that has a text under its dotted path.
+func (t *Type) Describe(section string, texts map[string]string) {
+	for i := range t.One().Fields {
+		f := &t.One().Fields[i]
+		path := Join(section, f.Key)
+		if text, ok := texts[path]; ok {
+			f.Doc = text
+		}
+		f.Type.Describe(path, texts)
+	}
+}
+
 // Join adds a key to a dotted path.
 func Join(path, key string) string {
 	if path == "" {
