@@ -31,16 +31,6 @@ type (
 	Application = spec.Application
 )
 
-// The application faults.
-const (
-	crashConsumer  = "crash-consumer"
-	freezeConsumer = "freeze-consumer"
-	crashProducer  = "crash-producer"
-	scaleConsumers = "scale-consumers"
-	sinkOutage     = "sink-outage"
-	poison         = "poison"
-)
-
 // Validate returns the first contradiction in c, as "PATH: what is wrong and what to do".
 func (c Config) Validate() error {
 	p, groups, err := spec.Resolve(c.Producers, c.Consumers)
@@ -138,48 +128,6 @@ func (c Config) Describe(name string) (groups []history.Group, settings map[stri
 	return groups, settings
 }
 
-// Cannot says why an application fault, or the target "group-coordinator" or
-// "transaction-coordinator", does not apply to this workload. For any other kind, and for one
-// that applies, it returns "".
-func (c Config) Cannot(kind string) string {
-	p, groups := c.resolved()
-	if c.Application != nil && (kind == sinkOutage || kind == poison) {
-		return "only consumers have a sink and a way to handle failures, and an application takes their place"
-	}
-	const noGroup = "there is no consumer group: add one under consumers"
-	switch kind {
-	case crashConsumer, freezeConsumer, scaleConsumers, sinkOutage:
-		why := ""
-		if c.Application == nil {
-			why = noGroup
-		}
-		for _, g := range groups {
-			if why = immune(g, kind); why == "" {
-				break
-			}
-		}
-		return why
-	case poison:
-		if len(groups) == 0 {
-			return noGroup
-		}
-		for _, g := range groups {
-			if g.Input == "" && g.OnFailure != spec.Replay && g.OnFailure != spec.Skip {
-				return fmt.Sprintf("the group %s would retry a record that it cannot decode for ever: set its on-failure to replay or skip", g.Name)
-			}
-		}
-	case "group-coordinator":
-		if c.Application == nil && !slices.ContainsFunc(groups, coordinated) {
-			return "no group joins or commits through a coordinator: change membership or commit"
-		}
-	case "transaction-coordinator":
-		if p.Transactions == nil && !slices.ContainsFunc(groups, func(g Group) bool { return g.Commit == spec.Transactional }) {
-			return "nothing uses transactions: set producers.transactions, or a group's commit to transactional"
-		}
-	}
-	return ""
-}
-
 // Unfit says why the workload cannot run with its clients on a version of Kafka, or returns "".
 func (c Config) Unfit(kafka string) string {
 	_, groups := c.resolved()
@@ -202,23 +150,4 @@ func (c Config) unfitClients() error {
 		err = cmp.Or(err, g.Unfit())
 	}
 	return cmp.Or(err, spec.Unsupported(c.Producers, c.Consumers))
-}
-
-// immune says why a fault that is aimed at one group cannot hit g, or returns "".
-func immune(g Group, kind string) string {
-	switch {
-	case g.Spared:
-		return fmt.Sprintf("the group %s is spared, and no other can take the fault: leave spared out", g.Name)
-	case g.Membership == spec.Manual && (kind == freezeConsumer || kind == scaleConsumers):
-		return "with membership: manual no partition ever moves to another member: use dynamic or static"
-	case g.Count < 2 && kind == freezeConsumer:
-		return "a frozen consumer needs another to take its partitions: set count to 2 or more"
-	case g.Output != "" && kind == sinkOutage:
-		return "a group with an output has no sink: add a group that reads the output"
-	}
-	return ""
-}
-
-func coordinated(g Group) bool {
-	return g.Membership != spec.Manual || g.Commit != spec.InSink && g.Commit != spec.Never
 }

@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -16,39 +17,65 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-// Break makes an application fault, holds it for about lasts, and repairs it. to is the number of
-// members for scale-consumers. It says whether the fault landed, and how that is known.
-func (l *Load) Break(ctx context.Context, kind string, to int, lasts time.Duration, rng *rand.Rand) (landed bool, measured string) {
-	switch kind {
-	case crashProducer:
-		return l.producers.Crash(ctx, lasts, rng)
-	case poison:
-		return l.poison(ctx, lasts)
-	}
-	open := slices.DeleteFunc(slices.Clone(l.readers), func(r reader) bool {
-		g, isGroup := r.(*consume.Group)
-		return isGroup && immune(g.Spec, kind) != ""
-	})
-	if len(open) == 0 {
-		return false, "no group can take this fault"
-	}
-	switch g := open[rng.IntN(len(open))]; kind {
-	case crashConsumer:
-		return g.Crash(ctx, lasts)
-	case freezeConsumer:
-		return g.Freeze(ctx, lasts)
-	case scaleConsumers:
-		return g.Scale(ctx, to, lasts)
-	case sinkOutage:
-		if group, hasSink := g.(*consume.Group); hasSink {
-			return group.Outage(ctx, lasts)
-		}
-	}
-	return false, kind + " is not an application fault"
+// Each method in this file injects a fault, holds it and repairs it before it returns. landed says whether the
+// fault met the workload, and measured says how that is known. rng chooses among the possible targets.
+
+const noTarget = "no group can take this fault"
+
+// faultTarget is a consumer group, or the instances of the user's program.
+type faultTarget interface {
+	Crash(ctx context.Context, down time.Duration) (landed bool, measured string)
+	Freeze(ctx context.Context, lasts time.Duration) (landed bool, measured string)
+	Scale(ctx context.Context, to int, lasts time.Duration) (landed bool, measured string)
 }
 
-// poison sends a record that cannot be decoded, and its correction lasts after a group has met it.
-func (l *Load) poison(ctx context.Context, lasts time.Duration) (landed bool, measured string) {
+// CrashProducer kills a producer that has sends under way, and replaces it after down.
+func (l *Load) CrashProducer(ctx context.Context, down time.Duration, rng *rand.Rand) (landed bool, measured string) {
+	return l.producers.Crash(ctx, down, rng)
+}
+
+// CrashConsumer kills a consumer in the middle of its work, and replaces it after down.
+func (l *Load) CrashConsumer(ctx context.Context, down time.Duration, rng *rand.Rand) (landed bool, measured string) {
+	target, found := pick(rng, l.targets(checkCrash))
+	if !found {
+		return false, noTarget
+	}
+	return target.Crash(ctx, down)
+}
+
+// FreezeConsumer suspends a consumer that has work, as a long garbage collection would, and then wakes it.
+func (l *Load) FreezeConsumer(ctx context.Context, lasts time.Duration, rng *rand.Rand) (landed bool, measured string) {
+	target, found := pick(rng, l.targets(checkFreeze))
+	if !found {
+		return false, noTarget
+	}
+	return target.Freeze(ctx, lasts)
+}
+
+// ScaleConsumers changes a group's size to that many members, or by one if to is zero. It changes it back after
+// lasts, unless that is zero.
+func (l *Load) ScaleConsumers(
+	ctx context.Context, to int, lasts time.Duration, rng *rand.Rand,
+) (landed bool, measured string) {
+	target, found := pick(rng, l.targets(checkScale))
+	if !found {
+		return false, noTarget
+	}
+	return target.Scale(ctx, to, lasts)
+}
+
+// FailSink takes a group's sink down until it has refused a write, and for lasts more.
+func (l *Load) FailSink(ctx context.Context, lasts time.Duration, rng *rand.Rand) (landed bool, measured string) {
+	group, found := pick(rng, l.groupsThatPass(checkSink))
+	if !found {
+		return false, noTarget
+	}
+	return group.FailSink(ctx, lasts)
+}
+
+// SendUndecodable sends a record that no consumer can decode. If a group waits for a correction, that is published
+// lasts after a consumer has met the record.
+func (l *Load) SendUndecodable(ctx context.Context, lasts time.Duration) (landed bool, measured string) {
 	bad, sent := l.producers.Poison(ctx)
 	if !sent {
 		return false, "no producer sent a record"
@@ -60,18 +87,19 @@ func (l *Load) poison(ctx context.Context, lasts time.Duration) (landed bool, me
 	if !landed {
 		measured = fmt.Sprintf("no consumer met record %d", bad.ID)
 	}
-	if wait.For(ctx, lasts) && slices.ContainsFunc(l.groups, func(g *consume.Group) bool { return g.Spec.Replays() }) {
-		if err := l.correct(ctx, bad); err != nil && ctx.Err() == nil {
+	replays := slices.ContainsFunc(l.groups, func(g *consume.Group) bool { return g.Spec.Replays() })
+	if wait.For(ctx, lasts) && replays {
+		if err := l.publishCorrection(ctx, bad); err != nil && ctx.Err() == nil {
 			l.env.Fail(fmt.Errorf("publish a correction: %w", err))
 		}
 	}
 	return landed, measured
 }
 
-func (l *Load) correct(ctx context.Context, bad record.Record) error {
+func (l *Load) publishCorrection(ctx context.Context, bad record.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, stallAfter)
 	defer cancel()
-	// Each correction has an operator of its own, since two that overlap are in no order.
+	// Each correction has a sender of its own, since two that overlap are in no order.
 	label := fmt.Sprintf("operator of record %d", bad.ID)
 	client, err := l.environment.Harness(ctx, label, kgo.AllowIdempotentProduceCancellation())
 	if err != nil {
@@ -84,4 +112,57 @@ func (l *Load) correct(ctx context.Context, bad record.Record) error {
 	err = client.ProduceSync(ctx, correction).FirstErr()
 	h.Record(l.environment.Ended(correction, err, true))
 	return err
+}
+
+// targets returns the application if there is one, and otherwise the groups that pass check.
+func (l *Load) targets(check func(Group) error) []faultTarget {
+	if l.application != nil {
+		return []faultTarget{l.application}
+	}
+	var targets []faultTarget
+	for _, g := range l.groupsThatPass(check) {
+		targets = append(targets, g)
+	}
+	return targets
+}
+
+func (l *Load) groupsThatPass(check func(Group) error) []*consume.Group {
+	return slices.DeleteFunc(slices.Clone(l.groups), func(g *consume.Group) bool { return check(g.Spec) != nil })
+}
+
+func pick[T any](rng *rand.Rand, from []T) (picked T, found bool) {
+	if len(from) == 0 {
+		return picked, false
+	}
+	return from[rng.IntN(len(from))], true
+}
+
+// Break is on its way out.
+func (l *Load) Break(ctx context.Context, kind string, to int, lasts time.Duration, rng *rand.Rand) (bool, string) {
+	switch kind {
+	case "crash-producer":
+		return l.CrashProducer(ctx, lasts, rng)
+	case "poison":
+		return l.SendUndecodable(ctx, lasts)
+	case "crash-consumer":
+		return l.CrashConsumer(ctx, lasts, rng)
+	case "freeze-consumer":
+		return l.FreezeConsumer(ctx, lasts, rng)
+	case "scale-consumers":
+		return l.ScaleConsumers(ctx, to, lasts, rng)
+	}
+	return l.FailSink(ctx, lasts, rng)
+}
+
+// Cannot is on its way out.
+func (c Config) Cannot(kind string) string {
+	check := map[string]func() error{
+		"crash-consumer": c.CheckCrashConsumer, "freeze-consumer": c.CheckFreezeConsumer,
+		"scale-consumers": c.CheckScaleConsumers, "sink-outage": c.CheckFailSink, "poison": c.CheckSendUndecodable,
+		"group-coordinator": c.CheckGroupCoordinator, "transaction-coordinator": c.CheckTransactions,
+	}[kind]
+	if check == nil || check() == nil {
+		return ""
+	}
+	return errors.Join(check()).Error()
 }

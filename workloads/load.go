@@ -229,7 +229,7 @@ func (l *Load) Coordinated() (group, transactionalID string) {
 		group = l.application.ID()
 	}
 	for _, g := range slices.Backward(l.groups) {
-		if coordinated(g.Spec) {
+		if usesCoordinator(g.Spec) {
 			group = g.ID()
 		}
 		if g.Spec.Commit == spec.Transactional {

@@ -173,8 +173,8 @@ func (g *Group) settle(ctx context.Context, seats []*seat) bool {
 	})
 }
 
-// Outage takes the sink down until it has refused an effect, and for lasts more.
-func (g *Group) Outage(ctx context.Context, lasts time.Duration) (landed bool, measured string) {
+// FailSink takes the sink down until it has refused an effect, and for lasts more.
+func (g *Group) FailSink(ctx context.Context, lasts time.Duration) (landed bool, measured string) {
 	refused, up := g.sink.Down()
 	defer up()
 	if wait.Until(ctx, environment.Patience, func() bool { return refused() > 0 }) {

@@ -43,7 +43,7 @@ func (a Application) Resolve() (Application, error) {
 	if a.Record = cmp.Or(a.Record, usualRecord); a.IDHeader == "" && !strings.HasPrefix(a.IDPath, "$") {
 		a.IDPath = "$." + cmp.Or(a.IDPath, "id")
 	}
-	surroundings := []string{"bootstrap", "input", "output", "group", "instance"}
+	surroundings := RunPlaceholders()
 	err = cmp.Or(err, onlyKnown("record", a.Record, "id", "key", "seq", "amount"), onlyKnown("command", strings.Join(a.Command, " "), surroundings...))
 	for name, value := range a.Env {
 		err = cmp.Or(err, onlyKnown("env", value, surroundings...), firstBroken("application", rule{!variable.MatchString(name), "env", nearest.Quote(name) + " cannot name a variable"}))
@@ -87,3 +87,6 @@ func ApplicationGroup(run string) string { return run + "-application" }
 
 // ApplicationTopic is the topic that it writes.
 func ApplicationTopic(run string) string { return run + ".output" }
+
+// RunPlaceholders are the names that are filled in, in the application's command and environment.
+func RunPlaceholders() []string { return []string{"bootstrap", "input", "output", "group", "instance"} }
