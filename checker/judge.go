@@ -76,7 +76,8 @@ func judge(r *history.Reader, opts Options, checks []check) (*Result, error) {
 		return nil, err
 	}
 	h := f.Header
-	result := &Result{Version: resultVersion, Scenario: h.Scenario, Seed: h.Seed, Cluster: h.Cluster, Claim: claim, Settings: h.Settings, Rerun: h.Rerun}
+	result := &Result{Version: resultVersion, Scenario: h.Scenario, Seed: h.Seed, Cluster: h.Cluster, Claim: claim, Settings: h.Settings, Rerun: h.Rerun,
+		Scopes: h.Scopes, Groups: h.Groups, HistoryVersion: h.Version, Problems: listProblems(f)}
 	shared := newTrial(f, policy(claim), opts.Thorough)
 	inquiries := make([]*inquiry, len(checks))
 	var work errgroup.Group

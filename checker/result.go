@@ -34,14 +34,28 @@ type Result struct {
 	Price     Price      `json:"price"`
 	// SendErrors are the commonest errors that sends ended with, the commonest first.
 	SendErrors []SendError `json:"send_errors,omitempty"`
-	// Settings repeats the history's header.
+	// Settings, Rerun, Scopes and Groups repeat the history's header.
 	Settings map[string]map[string]string `json:"settings,omitempty"`
-	// Rerun repeats the history's header.
-	Rerun []string `json:"rerun,omitempty"`
+	Rerun    []string                     `json:"rerun,omitempty"`
+	Scopes   map[string]history.Scope     `json:"scopes,omitempty"`
+	Groups   []history.Group              `json:"groups,omitempty"`
+	// Problems are the Reasons that the harness recorded, in order, each with its code.
+	Problems []Problem `json:"problems,omitempty"`
+	// Unchecked says which guarantees could not be checked for some of the effects, and why.
+	Unchecked []string `json:"unchecked,omitempty"`
+	// HistoryVersion is the format version of the history that was judged.
+	HistoryVersion int `json:"history_version"`
 	// Timeline is for plots, and is not part of result.json.
 	Timeline Timeline `json:"-"`
 	// Pages are self-contained HTML pages that examples refer to, by file name.
 	Pages map[string][]byte `json:"-"`
+}
+
+// Problem is a reason, seen by the harness, why a run cannot pass.
+type Problem struct {
+	// Code is one of history's Problem constants. It is empty in a history of version 1.
+	Code string `json:"code,omitempty"`
+	Text string `json:"text"`
 }
 
 // Counts sizes a history.
@@ -164,4 +178,8 @@ type Firing struct {
 	RepairFailed string `json:"repair_failed,omitempty"`
 	// Forced says what the harness did to make the cluster whole, if it did not recover by itself.
 	Forced string `json:"forced,omitempty"`
+	// Brokers are the ids of the brokers that it hit.
+	Brokers []int32 `json:"brokers,omitempty"`
+	// FaultKind gives the traits and the effect of its Kind.
+	history.FaultKind
 }

@@ -17,6 +17,7 @@ type Risk = risk.Risk
 
 // Risks returns the anomalies that a header's claim, which must be valid, forbids and its settings leave open.
 func Risks(h history.Header) []Risk {
+	h = history.FillMissing(h)
 	h.Claim = normalize(h.Claim)
 	return policy(h.Claim).forbidden(risk.Find(h))
 }

@@ -162,3 +162,14 @@ func (t *trial) doubtReaders() (reasons []string) {
 	}
 	return reasons
 }
+
+// listProblems returns the first problems, and the last, which is usually the one that ended the run.
+func listProblems(f *facts.Facts) (problems []Problem) {
+	for _, e := range f.Others {
+		if e.Type == history.Problem {
+			kept := problems[:min(len(problems), maxReasons-1)]
+			problems = append(kept, Problem{Code: f.Text(e.Key), Text: f.Text(e.Text)})
+		}
+	}
+	return problems
+}

@@ -1,6 +1,10 @@
 package history
 
-import "time"
+import (
+	"strconv"
+	"strings"
+	"time"
+)
 
 // Name stands for a string (a client, topic, key, group or message) in one history.
 // Writer.Name gives one out and Reader.Text turns it back. The zero Name is the empty string.
@@ -46,7 +50,9 @@ const (
 	// An Outcome other than OK marks a poll in an operation that failed or got no answer.
 	Poll
 	// Process says that a record's effect took hold: Client, Group, Topic, Partition, Offset, ID.
-	// With Txn, it took hold only if that transaction committed.
+	// With Txn, it took hold only if that transaction committed. An effect that has no place in a
+	// log, such as a row of a table, has no Topic, NoPartition and NoOffset. It counts toward loss
+	// and duplication only, so it may be recorded late and in any order.
 	Process
 	// Read is one record of the final read: Topic, Partition, Offset, ID, Sum.
 	Read
@@ -108,10 +114,14 @@ const (
 	Controller
 	// Phase marks a step of the run: Text is one of the Phase constants.
 	Phase
-	// Problem is a reason, seen by the harness, why the run cannot pass: Text.
+	// Problem is a reason, seen by the harness, why the run cannot pass: Key (one of the Problem
+	// constants), Text.
 	Problem
 	// Join says that a consumer started as a member of a group, with or without work: Client, Group.
 	Join
+	// FaultTarget follows a FaultStart, once for each broker that the firing hits: Op, Value (the
+	// broker's id).
+	FaultTarget
 )
 
 // The steps of a run, in order.
@@ -157,4 +167,14 @@ type Event struct {
 	Text    Name
 	Type    Type
 	Outcome Outcome
+}
+
+// ParseReplicas returns the node ids in the Text of a Leader event. It skips whatever is not a number.
+func ParseReplicas(text string) (ids []int32) {
+	for field := range strings.SplitSeq(text, ",") {
+		if id, err := strconv.ParseInt(strings.TrimSpace(field), 10, 32); err == nil {
+			ids = append(ids, int32(id))
+		}
+	}
+	return ids
 }

@@ -9,12 +9,10 @@ import (
 )
 
 // Export writes r's header and the events that Next has not yet returned as JSON Lines, which
-// Open reads back to the same events. The export of a history that is truncated, or that fails
-// half way, ends with a line that marks it as truncated.
+// Open reads back to the same events. It keeps the history's format version. The export of a
+// history that is truncated, or that fails half way, ends with a line that marks it as truncated.
 func Export(w io.Writer, r *Reader) error {
-	h := r.Header()
-	h.Version = formatVersion
-	header, err := json.Marshal(h)
+	header, err := json.Marshal(r.stored)
 	if err != nil {
 		return fmt.Errorf("export the history's header: %w", err)
 	}
@@ -56,6 +54,9 @@ func appendLine(dst []byte, e *Event, r *Reader) []byte {
 	values.load(e)
 	s := schemas[e.Type]
 	always := s.required | s.derived | 1<<fieldTime
+	if e.Type == Process && (r.stored.Version == 1 || e.Partition >= 0 || e.Offset >= 0) {
+		always |= withTopic
+	}
 	dst = append(append(append(dst, `{"type":"`...), s.name...), '"')
 	for _, f := range exportOrder {
 		value := int64(e.Outcome)

@@ -4,7 +4,7 @@ import "time"
 
 // Header opens a history. It holds all that a verdict depends on besides the events.
 type Header struct {
-	// Version is the format's version. A writer sets it.
+	// Version is the format version that the history was written in. A Writer sets it.
 	Version int `json:"version"`
 	// Origin names the format that the history was imported from. It is empty for Ordeal's own.
 	Origin   string    `json:"origin,omitempty"`
@@ -15,13 +15,17 @@ type Header struct {
 	Claim    Claim     `json:"claim"`
 	// Rerun holds the flags with which `ordeal run` repeats the plan, given the same scenario.
 	Rerun []string `json:"rerun,omitempty"`
-	// Groups are the consumer groups that owe every record of their topics.
+	// Groups are the consumer groups that must process every record of their topics.
 	Groups []Group `json:"groups,omitempty"`
 	// Faults are the planned faults. Each must land, unless it was left out.
 	Faults []Fault `json:"faults,omitempty"`
-	// Settings are the run's settings by scope ("broker", "topic", "producer", "consumer") and
-	// Kafka's property name, wherever they were set or differ from Kafka's default.
+	// FaultKinds describes each kind of fault that may fire, by name. One that is missing has no traits.
+	FaultKinds map[string]FaultKind `json:"fault_kinds,omitempty"`
+	// Settings holds the run's settings by scope and then by Kafka property or scenario key, wherever
+	// they were set or differ from Kafka's default.
 	Settings map[string]map[string]string `json:"settings,omitempty"`
+	// Scopes says whose settings each scope holds. A scope that is named after its Role needs no entry.
+	Scopes map[string]Scope `json:"scopes,omitempty"`
 }
 
 // The origins of imported histories. The package's comment says what each can show.
@@ -32,24 +36,46 @@ const (
 	OriginVerifiable = "verifiable"
 )
 
-// Cluster says what a run ran on.
+// Cluster describes the cluster that a run used.
 type Cluster struct {
-	// Kind is "docker", "embedded" or "external", or "imported" where another tool recorded the history.
+	// Kind is the back end's name, or "imported". It is only for display: ask the fields below.
 	Kind  string `json:"kind"`
 	Kafka string `json:"kafka,omitempty"`
 	Image string `json:"image,omitempty"`
+	// Driven says that Ordeal itself ran the workload, so that the seed and the timings mean something.
+	// Without it nothing is known of the cluster, and the fields below are false.
+	Driven bool `json:"driven,omitempty"`
+	// Replicates says that each replica has a log of its own, so that a failover can lose a write.
+	Replicates bool `json:"replicates,omitempty"`
+	// Shared says that the cluster is the user's, who must give its address to repeat the run.
+	Shared bool `json:"shared,omitempty"`
 }
 
-// Claim is the promise on trial.
+// Claim is the guarantee under test.
 type Claim struct {
-	// Delivery is "at-most-once", "at-least-once" or "exactly-once".
+	// Delivery is AtMostOnce, AtLeastOnce or ExactlyOnce.
 	Delivery string `json:"delivery"`
-	// Order is "none", "partition", "key" or "total".
+	// Order is NoOrder, PartitionOrder, KeyOrder or TotalOrder.
 	Order string `json:"order"`
 	// Allow and Forbid name anomaly kinds, and overrule Delivery and Order for those.
 	Allow  []string `json:"allow,omitempty"`
 	Forbid []string `json:"forbid,omitempty"`
 }
+
+// The delivery guarantees that can be claimed.
+const (
+	AtMostOnce  = "at-most-once"
+	AtLeastOnce = "at-least-once"
+	ExactlyOnce = "exactly-once"
+)
+
+// The order guarantees that can be claimed, weakest first.
+const (
+	NoOrder        = "none"
+	PartitionOrder = "partition"
+	KeyOrder       = "key"
+	TotalOrder     = "total"
+)
 
 // Group is a consumer group that processes records.
 type Group struct {
@@ -60,15 +86,9 @@ type Group struct {
 	Sink string `json:"sink,omitempty"`
 	// Deduplicates says that the sink drops a record whose ID it has seen.
 	Deduplicates bool `json:"deduplicates,omitempty"`
-	// Output, if set, is the topic in which alone the group's work shows. The group has no polls, and
-	// each Process has the place of an output and the ID of its input.
+	// Output, if set, is the only topic in which the group's work shows. The group has no polls, and
+	// each Process has the partition and offset of an output and the ID of its input.
 	Output string `json:"output,omitempty"`
-}
-
-// Fault is one planned fault, which may fire many times.
-type Fault struct {
-	Kind   string `json:"kind"`
-	Target string `json:"target,omitempty"`
-	// LeftOut says why an optional fault was not tried on this cluster.
-	LeftOut string `json:"left_out,omitempty"`
+	// Scope is the key in Header.Settings of its consumers' settings, if it has any.
+	Scope string `json:"scope,omitempty"`
 }

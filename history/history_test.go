@@ -162,14 +162,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestBadInput(t *testing.T) {
 	const header, op = `{"version":1}` + "\n", "{:type :invoke, :process 0, :f :send, :value [[:send 1 1]]}\n"
 	newer := fixture(t, "v1/history.ordeal")
-	newer[11] = 2
+	newer[11] = 3
 	for want, data := range map[string]string{
 		"empty":                                      "",
 		"it is empty":                                "\xef\xbb\xbf\r\n",
 		"no history that Ordeal reads":               "name,age\n",
 		"not the header of a history":                `{"a": 1}`,
 		"only for exports of imported":               `{"version":1,"origin":"mine"}`,
-		"version 2, newer":                           string(newer),
+		"version 3, newer":                           string(newer),
 		"version 9, newer":                           `{"version":9,"more":1}`,
 		`line 2: unknown field "ofset"`:              header + `{"type":"read","ofset":1}`,
 		`line 2: an event of type "read" needs`:      header + `{"type":"read"}`,

@@ -24,7 +24,7 @@ func openJSONLines(lines *input.Lines) (Header, decoder, error) {
 	if err != nil {
 		return h, nil, fmt.Errorf("line %d: %w", lines.Number, err)
 	}
-	return h, func(out *stream) error { return decodeJSONLines(lines, out) }, nil
+	return h, func(out *stream) error { return decodeJSONLines(lines, h.Version, out) }, nil
 }
 
 func parseHeaderLine(line []byte) (Header, error) {
@@ -64,8 +64,8 @@ func parseHeaderLine(line []byte) (Header, error) {
 	return h, nil
 }
 
-func decodeJSONLines(lines *input.Lines, out *stream) error {
-	p := lineParser{out: out, lastSeq: map[int64]int64{}}
+func decodeJSONLines(lines *input.Lines, version int, out *stream) error {
+	p := lineParser{out: out, version: version, lastSeq: map[int64]int64{}}
 	for out.err == nil {
 		line, err := lines.Next()
 		switch {
@@ -101,6 +101,7 @@ func isCutJSON(line []byte) bool {
 // lineParser turns lines into events.
 type lineParser struct {
 	out       *stream
+	version   int
 	lastTime  int64
 	lastSeq   map[int64]int64 // by client
 	lonePolls int64
@@ -129,6 +130,10 @@ func (p *lineParser) parse(line []byte) error {
 		return errors.New(`an event needs "type"`)
 	}
 	s := schemas[p.event.Type]
+	// An effect gives all of its place in a log or none of it. Version 1 always gives it.
+	if p.event.Type == Process && (p.version == 1 || p.hasPlace()) {
+		s.required |= atOffset
+	}
 	for f := field(0); s.required&^p.given != 0; f++ {
 		if (s.required &^ p.given).has(f) {
 			return fmt.Errorf("an event of type %q needs %q", s.name, fieldNames[f])
@@ -138,6 +143,13 @@ func (p *lineParser) parse(line []byte) error {
 	p.values.store(&p.event)
 	p.out.emit(&p.event, p.event.Time)
 	return nil
+}
+
+// hasPlace says whether the line names a topic, a partition or an offset.
+func (p *lineParser) hasPlace() bool {
+	return p.values[fieldTopic] != 0 ||
+		p.given.has(fieldPartition) && p.values[fieldPartition] >= 0 ||
+		p.given.has(fieldOffset) && p.values[fieldOffset] >= 0
 }
 
 func (p *lineParser) fillDefaults(missing fieldSet) {

@@ -54,17 +54,25 @@ func newReader(all inputs) (*Reader, error) {
 	other := slices.IndexFunc(all, func(in *source) bool { return in.format != formatVerifiable })
 	switch in := all[0]; {
 	case other < 0:
-		r.header, r.decode = openVerifiable(all)
+		r.stored, r.decode = openVerifiable(all)
 	case len(all) > 1:
 		err = all[other].blame(errors.New("only the output of VerifiableProducer and VerifiableConsumer comes in several files; give this history alone"))
 	case in.format == formatNative:
-		r.header, r.decode, err = openNative(in.content)
+		r.stored, r.decode, err = openNative(in.content)
 	case in.format == formatJSONLines:
-		r.header, r.decode, err = openJSONLines(in.content.Lines())
+		r.stored, r.decode, err = openJSONLines(in.content.Lines())
 	default:
-		r.header, r.decode = openJepsen(in.content)
+		r.stored, r.decode = openJepsen(in.content)
 	}
 	if err != nil {
+		return nil, all.blame(err)
+	}
+	r.header = r.stored
+	if r.header.Version == 1 {
+		r.header = FromVersion1(r.header)
+	}
+	r.header = FillMissing(r.header)
+	if err := r.header.checkScopes(); err != nil {
 		return nil, all.blame(err)
 	}
 	return r, nil

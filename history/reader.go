@@ -13,9 +13,10 @@ import (
 // goroutine that ends with the history or with Close. It is not safe for concurrent use, except
 // that Header and Text are while no other method runs.
 type Reader struct {
-	header Header
-	inputs inputs
-	decode decoder
+	// stored is the header as the input has it, and header has the fields of the current version.
+	stored, header Header
+	inputs         inputs
+	decode         decoder
 	// budget is for all that is kept of the history, and for what is reserved.
 	budget   memory.Budget
 	reserved atomic.Int64
@@ -31,7 +32,7 @@ type Reader struct {
 	err       error
 }
 
-// Header returns the history's header.
+// Header returns the history's header, with the fields of the current version filled in.
 func (r *Reader) Header() Header { return r.header }
 
 // Next returns the next events, at least one. They are valid until the next call. The error is

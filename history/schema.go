@@ -1,7 +1,7 @@
 package history
 
 // lastType is the highest Type.
-const lastType = Join
+const lastType = FaultTarget
 
 // The fields of a line of JSON that are not in a row.
 const (
@@ -61,7 +61,7 @@ var schemas = [lastType + 1]schema{
 	Send:           {"send", withClient | withTopic | withID, withSeq},
 	Sent:           {"sent", withID | withOutcome, withPartition | withOffset},
 	Poll:           {"poll", withClient | atOffset | withID, withOp},
-	Process:        {"process", withClient | withGroup | atOffset | withID, 0},
+	Process:        {"process", withClient | withGroup | withID, withPartition | withOffset},
 	Read:           {"read", atOffset | withID, 0},
 	LogEnd:         {"log-end", atOffset, 0},
 	ReadEnd:        {"read-end", atOffset, 0},
@@ -89,6 +89,7 @@ var schemas = [lastType + 1]schema{
 	Phase:          {"phase", withText, 0},
 	Problem:        {"problem", withText, 0},
 	Join:           {"join", withClient | withGroup, 0},
+	FaultTarget:    {"fault-target", withOp | withValue, 0},
 }
 
 // truncatedType is the type of the line that ends the export of a truncated history.

@@ -65,7 +65,7 @@ func ReadSuiteJSON(data []byte) (Suite, error) {
 		Merged: doc.Merged, Incomplete: doc.Incomplete,
 	}
 	for _, run := range doc.Runs {
-		s.Entries = append(s.Entries, Entry(run))
+		s.Entries = append(s.Entries, upgradeEntry(Entry(run)))
 	}
 	return s, nil
 }
@@ -94,17 +94,18 @@ type totalsJSON struct {
 }
 
 type entryJSON struct {
-	Scenario   string          `json:"scenario"`
-	Kafka      string          `json:"kafka"`
-	Dir        string          `json:"dir"`
-	Expected   string          `json:"expected"`
-	Status     string          `json:"status"`
-	Detail     string          `json:"detail"`
-	Seconds    float64         `json:"seconds"`
-	Result     *checker.Result `json:"result"`
-	Setup      string          `json:"setup,omitempty"`
-	Source     string          `json:"source,omitempty"`
-	Incomplete bool            `json:"incomplete,omitempty"`
+	Scenario        string          `json:"scenario"`
+	Kafka           string          `json:"kafka"`
+	Dir             string          `json:"dir"`
+	Expected        string          `json:"expected"`
+	ExpectedVerdict string          `json:"expected_verdict,omitempty"`
+	Status          string          `json:"status"`
+	Detail          string          `json:"detail"`
+	Seconds         float64         `json:"seconds"`
+	Result          *checker.Result `json:"result"`
+	Setup           string          `json:"setup,omitempty"`
+	Source          string          `json:"source,omitempty"`
+	Incomplete      bool            `json:"incomplete,omitempty"`
 }
 
 // withLists returns a copy of r in which a script can iterate over every list.

@@ -53,6 +53,9 @@ type Entry struct {
 	Dir string
 	// Expected is the expectation in words, such as "pass" or "violation: key-reorder".
 	Expected string
+	// ExpectedVerdict is the verdict that the scenario expects. It is empty for an entry that stands
+	// for no scenario, such as a missing shard.
+	ExpectedVerdict string
 	// Status is AsExpected, Unexpected, Skipped or Errored. Any other is reported as Errored,
 	// and so is AsExpected without a Result.
 	Status string

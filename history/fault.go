@@ -1,0 +1,50 @@
+package history
+
+import "slices"
+
+// Fault is one planned fault, which may fire many times.
+type Fault struct {
+	// Kind is a key of Header.FaultKinds.
+	Kind string `json:"kind"`
+	// Target is the target as the scenario gives it, such as "leader" or TargetAll.
+	Target string `json:"target,omitempty"`
+	// LeftOut says why an optional fault was not tried on this cluster.
+	LeftOut string `json:"left_out,omitempty"`
+}
+
+// TargetAll is the target of a fault that hits every broker at once.
+const TargetAll = "all"
+
+// FaultKind is what the checker and the reports know of one kind of fault. They never test its name.
+type FaultKind struct {
+	Traits []Trait `json:"traits,omitempty"`
+	// Effect completes "the broker was ...", as "killed" does. It is empty for a fault that cannot
+	// cost a broker its leadership.
+	Effect string `json:"effect,omitempty"`
+}
+
+// Has says whether the kind has a trait.
+func (k FaultKind) Has(t Trait) bool { return slices.Contains(k.Traits, t) }
+
+// Trait is a property of a fault that a verdict or a cause depends on.
+type Trait string
+
+// The traits.
+const (
+	// Mixes says that each firing is a fault of another kind. Most of those must meet a record.
+	Mixes Trait = "mixes"
+	// AddsPartitions says that keys may move, for good. A pass needs a record in a new partition.
+	AddsPartitions Trait = "adds-partitions"
+	// CrashesClients says that a Crash during a firing was intended, and so is no incident.
+	CrashesClients Trait = "crashes-clients"
+	// FreezesConsumer says that a consumer may lose its partitions and then carry on.
+	FreezesConsumer Trait = "freezes-consumer"
+	// FailsProcessing says that consumers fail to process some records.
+	FailsProcessing Trait = "fails-processing"
+	// DropsAcks says that a broker's answer to a request that it carried out is lost.
+	DropsAcks Trait = "drops-acks"
+	// LosesUnflushed says that a broker loses the writes that it has not flushed to disk.
+	LosesUnflushed Trait = "loses-unflushed"
+	// WipesDisk says that a broker loses all its data.
+	WipesDisk Trait = "wipes-disk"
+)
