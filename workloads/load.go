@@ -93,7 +93,7 @@ type Load struct {
 // Start starts the consumers and the producers, and returns when every partition has an owner.
 // After an error nothing is left running.
 func Start(ctx context.Context, c Config, env Env) (_ *Load, err error) {
-	if err := cmp.Or(c.Validate(), c.unfitClients()); err != nil {
+	if err := cmp.Or(c.Validate(), c.checkClients()); err != nil {
 		return nil, err
 	}
 	producers, groups := c.resolved()

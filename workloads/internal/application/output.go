@@ -140,7 +140,7 @@ func (o *output) Positions() map[consume.Place]int64 {
 func (o *output) Idle() bool {
 	o.state.Lock()
 	defer o.state.Unlock()
-	return time.Since(o.last) > o.Application.Patience
+	return time.Since(o.last) > o.Application.QuietPeriod
 }
 
 // Conclude records that the stopped application has reached these ends.
