@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
@@ -27,38 +28,53 @@ func (c Config) Topics(name string) []string {
 	return topics
 }
 
-// Describe returns what a history's header says of the workload on the topic name. The settings are the effective
-// ones, by scenario key and Kafka property, in the scopes "producer", "application", "consumer" (the first group)
-// and "consumer NAME" (each further group).
-func (c Config) Describe(name string) (groups []history.Group, settings map[string]map[string]string) {
-	p, resolved := c.resolved()
-	settings = map[string]map[string]string{"producer": p.Settings()}
+// Header returns the part of a history's header that describes the workload on a topic: Groups, Settings and
+// Scopes. The settings are the effective ones, by scenario key and Kafka property, in the scopes "producer",
+// "application", "consumer" (the first group) and "consumer NAME" (each further group).
+func (c Config) Header(topic string) history.Header {
+	h := history.Header{Settings: map[string]map[string]string{}, Scopes: map[string]history.Scope{}}
+	addScope := func(name string, role history.Role, program string, settings map[string]string) {
+		h.Scopes[name] = history.Scope{Role: role, Program: program}
+		h.Settings[name] = settings
+	}
+
+	p, groups := c.resolved()
+	addScope("producer", history.RoleProducer, libraryName(p.Client), p.Settings())
 	if a := c.application(); a != nil {
-		groups = append(groups, describeApplication(*a, name))
-		settings["application"] = map[string]string{
-			"program": cmp.Or(a.Image, cmp.Or(a.Command...)),
-			"count":   strconv.Itoa(a.Count),
-		}
+		program := cmp.Or(a.Image, cmp.Or(a.Command...))
+		settings := map[string]string{"program": program, "count": strconv.Itoa(a.Count)}
+		addScope("application", history.RoleApplication, program, settings)
+		h.Groups = append(h.Groups, history.Group{
+			Name:   spec.ApplicationGroup(topic),
+			Topics: []string{topic},
+			Output: spec.ApplicationTopic(topic),
+			Scope:  "application",
+		})
 	}
-	for i, g := range resolved {
-		groups = append(groups, describeGroup(g, name))
-		scope := "consumer"
+	for i, g := range groups {
+		group := history.Group{Name: g.ID(topic), Topics: g.Topics(topic), Deduplicates: g.Deduplicate, Scope: "consumer"}
 		if i > 0 {
-			scope += " " + g.Name
+			group.Scope += " " + g.Name
 		}
-		settings[scope] = g.Settings()
+		if g.Sink != spec.None {
+			group.Sink = g.Sink
+		}
+		addScope(group.Scope, history.RoleConsumer, libraryName(g.Client), g.Settings())
+		h.Groups = append(h.Groups, group)
 	}
-	return groups, settings
+	return h
 }
 
-func describeApplication(_ Application, topic string) history.Group {
-	return history.Group{Name: spec.ApplicationGroup(topic), Topics: []string{topic}, Output: spec.ApplicationTopic(topic)}
+// libraryName is empty for the built-in client.
+func libraryName(client drivers.Client) string {
+	if !client.Driven() {
+		return ""
+	}
+	return string(client)
 }
 
-func describeGroup(g Group, topic string) history.Group {
-	described := history.Group{Name: g.ID(topic), Topics: g.Topics(topic), Deduplicates: g.Deduplicate}
-	if g.Sink != spec.None {
-		described.Sink = g.Sink
-	}
-	return described
+// Describe is on its way out.
+func (c Config) Describe(name string) ([]history.Group, map[string]map[string]string) {
+	h := c.Header(name)
+	return h.Groups, h.Settings
 }
