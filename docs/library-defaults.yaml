@@ -1,4 +1,4 @@
-# What a library does when nothing is configured. Run it with --client.
+# Tests the guarantees of a client library's default settings. Choose the library with --client.
 name: library-defaults
 claim: {delivery: at-least-once, order: key}
 duration: 20s

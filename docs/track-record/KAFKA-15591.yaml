@@ -1,7 +1,7 @@
-# KAFKA-15591: a new partition takes a producer's second batch as its first, and then never its first.
+# KAFKA-15591: a new partition accepts a producer's second batch first, and then rejects the first for ever.
 #
-# Java tries that batch again until delivery.timeout.ms is over, and the records behind it wait.
-# The fix is in Kafka 4.5, so the counterpart has the same errors on a partition that is not new.
+# The Java client retries that batch until delivery.timeout.ms expires, and the records behind it wait.
+# The fix is in Kafka 4.5, so --fixed instead injects the same errors without adding partitions.
 claim: {delivery: at-least-once, order: partition}
 duration: 5s
 producers: {client: java, count: 4, keys: 1000, rate: 4000, config: {linger.ms: 0}}

@@ -1,6 +1,6 @@
 # KAFKA-17754: an EndTxn that arrives late ends the producer's next transaction.
 #
-# The second version of the transaction protocol gives each transaction an epoch, which fences it.
+# Version 2 of the transaction protocol gives each transaction its own epoch, which fences the late request.
 claim: {delivery: at-least-once, order: key}
 duration: 8s
 cluster: {features: {transaction.version: 0}}

@@ -1,7 +1,7 @@
 # franz-go issue 1484: a record is acknowledged and never written.
 #
-# A batch is written, its answer is lost, and its retry is refused, so the client gives it up and
-# uses its sequence numbers again. The broker takes a next batch of the same size for a duplicate.
+# A batch is written, its response is lost, and its retry is rejected. The client gives up on the batch and
+# reuses its sequence numbers, so the broker drops the next batch of the same size as a duplicate.
 claim: {delivery: at-least-once, order: key}
 duration: 6s
 topic: {partitions: 1}

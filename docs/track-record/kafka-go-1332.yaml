@@ -1,6 +1,6 @@
-# kafka-go issue 1332: a read_committed reader returns the records of aborted transactions.
+# kafka-go issue 1332: a read_committed consumer returns the records of aborted transactions.
 #
-# No release fixes it, so its counterpart is another library.
+# No release fixes it, so --fixed uses another library.
 claim: {delivery: at-least-once, order: key}
 duration: 3s
 producers:

@@ -1,4 +1,4 @@
-# sarama issue 2619: a retry reorders records, although one request is in flight.
+# sarama issue 2619: a retry reorders records, although only one request is in flight.
 claim: {delivery: at-least-once, order: key}
 duration: 3s
 producers:
