@@ -4,81 +4,89 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"embed"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
-
-	"golang.org/x/mod/semver"
 
 	"github.com/ordeal-harness/ordeal/internal/util/maven"
 	"github.com/ordeal-harness/ordeal/internal/util/owner"
 	"github.com/ordeal-harness/ordeal/internal/util/tool"
 )
 
-//go:embed all:_source
-var sources embed.FS
-
 const buildTimeout = 10 * time.Minute
 
-// Provide returns the command that starts a client's driver, which it builds unless the cache has it.
+// Provide returns the command that starts the driver of a Driven client. It builds a library's driver
+// unless the cache has it, and tells note first. It does not run the driver.
 func Provide(ctx context.Context, c Client, note func(string)) ([]string, error) {
-	dir, err := c.folder()
+	c, err := Parse(string(c))
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(filepath.Join(dir, c.program())); err != nil {
+	if c.IsExec() {
+		return []string{c.Path()}, nil
+	}
+	b := builder{client: c, manifest: c.Manifest()}
+	b.files = b.sourceFiles()
+	dir, err := b.cacheDir()
+	if err != nil {
+		return nil, err
+	}
+	if !b.isBuilt(dir) {
 		note(fmt.Sprintf("building the driver of %s; this happens once", c))
-		if err := c.install(ctx, dir); err != nil {
+		if err := b.install(ctx, dir); err != nil {
 			return nil, fmt.Errorf("build the driver of %s: %w", c, err)
 		}
 	}
-	switch c.Name() {
-	case Java:
-		return []string{
-			"java", "-Xmx192m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
-			"-cp", dir + string(os.PathListSeparator) + filepath.Join(dir, "libs", "*"), "Driver",
-		}, nil
-	case Librdkafka:
-		return []string{"python3", filepath.Join(dir, c.program())}, nil
-	}
-	return []string{filepath.Join(dir, c.program())}, nil
+	return b.expand(b.manifest.Start, dir), nil
 }
 
-func (c Client) program() string {
-	switch c.Name() {
-	case Java:
-		return "Driver.class"
-	case Librdkafka:
-		return "driver.py"
-	}
-	return "driver"
+// builder builds one version of one library's driver.
+type builder struct {
+	client   Client
+	manifest Manifest
+	// files holds the sources by their path in the driver's folder.
+	files map[string][]byte
 }
 
-// files returns a driver's sources by their path in its folder.
-func (c Client) files() map[string][]byte {
+func (b builder) sourceFiles() map[string][]byte {
 	files := map[string][]byte{}
-	for from, to := range map[string]string{c.Name(): ".", "protocol": "protocol"} {
-		found, _ := fs.Glob(sources, path.Join("_source", from, "*.*")) // the pattern is sound
-		for _, name := range found {
+	add := func(from, to string) {
+		names, _ := fs.Glob(sources, path.Join(from, "*.*")) // the pattern is valid
+		for _, name := range names {
 			files[path.Join(to, path.Base(name))], _ = sources.ReadFile(name)
+		}
+	}
+	add(path.Join(librariesDir, b.client.Name()), ".")
+	if module := b.manifest.Build.Go; module != "" {
+		add("_goprotocol", "protocol")
+		// The source imports the module by today's path, and an old version may have had another.
+		current := libraries()[b.client.Name()].current.Build.Go
+		for name, content := range files {
+			files[name] = bytes.ReplaceAll(content, []byte(current), []byte(module))
 		}
 	}
 	return files
 }
 
-// folder is named after all that a driver is made from, so a stale one is never used.
-func (c Client) folder() (string, error) {
+// cacheDir is named after all that a driver is made from, so a stale one is never used.
+func (b builder) cacheDir() (string, error) {
 	cache, err := owner.Cache()
-	digest := sha256.Sum256(fmt.Append(nil, c.files()))
-	return filepath.Join(cache, "drivers", fmt.Sprintf("%s-%x", c, digest[:6])), err
+	digest := sha256.Sum256(fmt.Append(nil, b.files))
+	return filepath.Join(cache, "drivers", fmt.Sprintf("%s-%x", b.client, digest[:6])), err
 }
 
-// install builds beside dir, so that dir is whole or absent.
-func (c Client) install(ctx context.Context, dir string) error {
+func (b builder) isBuilt(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, b.manifest.Build.Output))
+	return err == nil
+}
+
+// install builds in a scratch folder and renames that, so that dir is complete or absent.
+func (b builder) install(ctx context.Context, dir string) error {
 	ctx, cancel := context.WithTimeout(ctx, buildTimeout)
 	defer cancel()
 	work, err := owner.Scratch()
@@ -86,18 +94,19 @@ func (c Client) install(ctx context.Context, dir string) error {
 		return err
 	}
 	defer os.RemoveAll(work)
-	if err := os.Mkdir(filepath.Join(work, "protocol"), 0o755); err != nil {
-		return err
-	}
-	for name, content := range c.files() {
-		if err := os.WriteFile(filepath.Join(work, name), bytes.ReplaceAll(content, []byte(modules[Sarama]), []byte(c.module())), 0o644); err != nil {
+	for name, content := range b.files {
+		file := filepath.Join(work, name)
+		if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(file, content, 0o644); err != nil {
 			return err
 		}
 	}
-	if err := c.build(ctx, work); err != nil {
+	if err := b.build(ctx, work); err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(dir, c.program())); err == nil {
+	if b.isBuilt(dir) {
 		return nil // another run was quicker
 	}
 	_ = os.RemoveAll(dir)
@@ -107,37 +116,50 @@ func (c Client) install(ctx context.Context, dir string) error {
 	return os.Rename(work, dir)
 }
 
-var modules = map[string]string{Sarama: "github.com/IBM/sarama", KafkaGo: "github.com/segmentio/kafka-go", FranzGo: "github.com/twmb/franz-go"}
-
-func (c Client) module() string {
-	if c.Name() == Sarama && semver.Compare(c.Version(), "v1.40.0") < 0 {
-		return "github.com/Shopify/sarama"
+func (b builder) build(ctx context.Context, dir string) error {
+	build := b.manifest.Build
+	if err := fetchJars(ctx, filepath.Join(dir, "libs"), b.expand(build.Maven, dir)); err != nil {
+		return err
 	}
-	return modules[c.Name()]
-}
-
-func (c Client) build(ctx context.Context, dir string) error {
-	var steps [][]string
-	switch c.Name() {
-	case Java:
-		libs := filepath.Join(dir, "libs")
-		if err := maven.Fetch(ctx, libs, [3]string{"org.apache.kafka", "kafka-clients", c.Version()}, [3]string{"org.slf4j", "slf4j-simple", "1.7.36"}); err != nil {
-			return err
-		}
-		steps = [][]string{{"javac", "-cp", filepath.Join(libs, "*"), filepath.Join(dir, "Driver.java")}}
-	case Librdkafka:
-		steps = [][]string{{"python3", "-m", "pip", "install", "--quiet", "--only-binary=:all:", "--target", dir, "confluent-kafka==" + c.Version()}}
-	default:
-		steps = [][]string{
-			{"go", "-C", dir, "mod", "init", "driver"},
-			{"go", "-C", dir, "mod", "edit", "-require", c.module() + "@" + c.Version()},
-			{"go", "-C", dir, "build", "-mod=mod", "-buildvcs=false", "-o", c.program(), "."},
-		}
-	}
-	for _, step := range steps {
-		if _, err := tool.Run(ctx, step[0], step[1:]...); err != nil {
+	for _, command := range slices.Concat(build.goCommands(), build.Commands) {
+		command = b.expand(command, dir)
+		if _, err := tool.Run(ctx, command[0], command[1:]...); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (b Build) goCommands() [][]string {
+	if b.Go == "" {
+		return nil
+	}
+	return [][]string{
+		{"go", "-C", "{{dir}}", "mod", "init", "driver"},
+		{"go", "-C", "{{dir}}", "mod", "edit", "-require", b.Go + "@{{version}}"},
+		{"go", "-C", "{{dir}}", "build", "-mod=mod", "-buildvcs=false", "-o", b.Output, "."},
+	}
+}
+
+func fetchJars(ctx context.Context, into string, coordinates []string) error {
+	var artifacts [][3]string
+	for _, coordinate := range coordinates {
+		parts := strings.Split(coordinate, ":")
+		if len(parts) != 3 {
+			return fmt.Errorf("build.maven: %q is not GROUP:ARTIFACT:VERSION", coordinate)
+		}
+		artifacts = append(artifacts, [3]string(parts))
+	}
+	if len(artifacts) == 0 {
+		return nil
+	}
+	return maven.Fetch(ctx, into, artifacts...)
+}
+
+func (b builder) expand(words []string, dir string) (expanded []string) {
+	placeholders := strings.NewReplacer("{{dir}}", dir, "{{version}}", b.client.Version())
+	for _, word := range words {
+		expanded = append(expanded, placeholders.Replace(word))
+	}
+	return expanded
 }

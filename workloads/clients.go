@@ -10,7 +10,7 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-// Using returns c with a client, written NAME or NAME@VERSION, wherever it names none.
+// Using returns c with a client, written as for --client, wherever it names none.
 func (c Config) Using(client string) (Config, error) {
 	chosen, err := drivers.Parse(client)
 	if err != nil || !chosen.Driven() {
@@ -20,7 +20,8 @@ func (c Config) Using(client string) (Config, error) {
 		return c, errors.New("its application has a client library of its own")
 	}
 	c.Producers.Client = cmp.Or(c.Producers.Client, chosen)
-	if c.Consumers = slices.Clone(c.Consumers); c.Consumers == nil {
+	c.Consumers = slices.Clone(c.Consumers)
+	if c.Consumers == nil {
 		c.Consumers = []Group{{}}
 	}
 	for i := range c.Consumers {
@@ -44,17 +45,42 @@ func (c Config) Prepare(ctx context.Context, note func(string)) error {
 }
 
 func (c Config) drivers(ctx context.Context, note func(string)) (map[drivers.Client][]string, error) {
-	clients, commands := []drivers.Client{c.Producers.Client}, map[drivers.Client][]string{}
-	for _, g := range c.Consumers {
-		clients = append(clients, g.Client)
-	}
-	for _, client := range slices.DeleteFunc(clients, func(c drivers.Client) bool { return !c.Driven() }) {
-		var err error
-		if commands[client], err = drivers.Provide(ctx, client, note); err != nil {
+	commands := map[drivers.Client][]string{}
+	for _, use := range c.DriverUses() {
+		command, err := drivers.Provide(ctx, use.Client, note)
+		if err != nil {
 			return nil, err
 		}
+		commands[use.Client] = command
 	}
 	return commands, nil
+}
+
+// DriverUses lists each way in which the workload uses a driver. Nothing else is ever started as one.
+func (c Config) DriverUses() (uses []drivers.Use) {
+	p, groups := c.resolved()
+	if p.Client.Driven() {
+		uses = p.DriverUses()
+	}
+	for _, g := range groups {
+		if g.Client.Driven() {
+			uses = append(uses, g.DriverUse())
+		}
+	}
+	return uses
+}
+
+// DriverCommands lists, once each, the commands of the user's own drivers. They need the same consent
+// as any other program that a scenario names. Prepare does not execute them.
+func (c Config) DriverCommands() (commands [][]string) {
+	seen := map[drivers.Client]bool{}
+	for _, use := range c.DriverUses() {
+		if use.Client.IsExec() && !seen[use.Client] {
+			seen[use.Client] = true
+			commands = append(commands, []string{use.Client.Path()})
+		}
+	}
+	return commands
 }
 
 // OnExternal returns c with sessions that a broker with Kafka's default settings accepts.
@@ -69,8 +95,9 @@ func (c Config) OnExternal() Config {
 		if i == len(c.Consumers) {
 			c.Consumers = append(c.Consumers, Group{})
 		}
-		if session := &c.Consumers[i].Config.SessionTimeout; *session == 0 && g.Config.SessionTimeout != 0 {
-			*session = shortestSession
+		given := &c.Consumers[i].Config
+		if given.SessionTimeout == 0 && g.Config.SessionTimeout != 0 {
+			given.SessionTimeout = shortestSession
 		}
 	}
 	return c

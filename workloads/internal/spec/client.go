@@ -8,32 +8,39 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/mod/semver"
-
 	"github.com/ordeal-harness/ordeal/drivers"
 )
 
 // Library is the value of `defaults` that leaves a client's settings to its library.
 const Library = "library"
 
-// pacing are the properties that a library gets even so. They decide how long a run takes.
-var pacing = []string{
+// alwaysGiven are the properties that a driver gets even with the library's defaults. They decide how
+// long a run takes, and who commits.
+var alwaysGiven = []string{
 	"metadata.max.age.ms", "session.timeout.ms", "heartbeat.interval.ms", "max.poll.interval.ms",
 	"rebalance.timeout.ms", "fetch.max.wait.ms", "enable.auto.commit",
 }
 
+const (
+	onlyBuiltIn  = "only the built-in client can do this"
+	needsLibrary = "the built-in client has Ordeal's defaults: choose a library with --client"
+)
+
 func (p Producers) checkDefaults() error {
 	usual, _, _ := Resolve(Producers{Transactions: p.Transactions}, nil)
+	configured := !reflect.DeepEqual(p.Config, usual.Config) || p.Partitioner != usual.Partitioner
 	return firstBroken("producers", rule{
-		!reflect.DeepEqual(p.Config, usual.Config) || p.Partitioner != usual.Partitioner || p.Transactions != nil,
-		"defaults", "the library's defaults leave no room for config, partitioner or transactions: leave those out, or this",
+		configured || p.Transactions != nil, "defaults",
+		"the library's defaults leave no room for config, partitioner or transactions: leave those out, or this",
 	})
 }
 
 func (g Group) checkDefaults(path string) error {
-	_, usual, _ := Resolve(Producers{}, []Group{{Commit: Auto, Config: ConsumerConfig{SessionTimeout: g.Config.SessionTimeout}}})
+	plain := Group{Commit: Auto, Config: ConsumerConfig{SessionTimeout: g.Config.SessionTimeout}}
+	_, usual, _ := Resolve(Producers{}, []Group{plain})
 	return firstBroken(path, rule{
-		!reflect.DeepEqual(g.Config, usual[0].Config), "defaults", "the library's defaults leave no room for config or commit: leave those out, or this",
+		!reflect.DeepEqual(g.Config, usual[0].Config), "defaults",
+		"the library's defaults leave no room for config or commit: leave those out, or this",
 	})
 }
 
@@ -41,27 +48,32 @@ func (g Group) checkDefaults(path string) error {
 func properties(config any, defaults string) map[string]string {
 	given := map[string]string{}
 	flatten(reflect.ValueOf(config), "", given)
-	maps.DeleteFunc(given, func(name, _ string) bool { return defaults == Library && !slices.Contains(pacing, name) })
+	if defaults == Library {
+		maps.DeleteFunc(given, func(name, _ string) bool { return !slices.Contains(alwaysGiven, name) })
+	}
 	return given
 }
 
-// BatchBytes is batch.size as a hard limit. Kafka lets one larger record through, and Go's libraries do not.
+// BatchBytes is batch.size for the producers' client. Where that is a hard limit, one record must fit.
 func (p Producers) BatchBytes() int {
 	const keyAndHeaders = 512
-	if name := p.Client.Name(); name == drivers.Java || name == drivers.Librdkafka {
+	if p.Client.Manifest().Producer.SoftBatchSize {
 		return p.Config.BatchSize
 	}
 	return max(p.Config.BatchSize, p.RecordSize+keyAndHeaders)
 }
 
-// Properties are what the producers' driver is told.
+// Properties are what the producers' driver is given.
 func (p Producers) Properties(partitioner string) map[string]string {
 	given := properties(p.Config, p.Defaults)
 	if given["acks"] == string(AcksAll) {
 		given["acks"] = "-1"
 	}
 	if p.Defaults != Library {
-		given["partitioner"], given["batch.size"] = partitioner, strconv.Itoa(p.BatchBytes())
+		given["partitioner"] = partitioner
+	}
+	if given["batch.size"] != "" {
+		given["batch.size"] = strconv.Itoa(p.BatchBytes())
 	}
 	if p.Transactions == nil {
 		delete(given, "transaction.timeout.ms")
@@ -69,7 +81,7 @@ func (p Producers) Properties(partitioner string) map[string]string {
 	return given
 }
 
-// Properties are what the group's driver is told.
+// Properties are what the group's driver is given.
 func (g Group) Properties() map[string]string {
 	given := properties(g.Config, g.Defaults)
 	if g.Config.Protocol != NewProtocol {
@@ -78,50 +90,92 @@ func (g Group) Properties() map[string]string {
 	return given
 }
 
-// lacks says whether a library's list, in a table, is without a value.
-func lacks(table map[string]string, c drivers.Client, value string) bool {
-	return !slices.Contains(strings.Fields(table[c.Name()]), value)
+// DriverUses describes resolved producers' drivers, before and after a handover. A placeholder stands
+// for the transactional id, which only a run has.
+func (p Producers) DriverUses() (uses []drivers.Use) {
+	partitioners := []string{p.Partitioner}
+	if p.Handover != nil {
+		partitioners = append(partitioners, p.Handover.Partitioner)
+	}
+	for _, partitioner := range slices.Compact(partitioners) {
+		given := p.Properties(partitioner)
+		if p.Transactions != nil {
+			given[drivers.Transactions] = "transactional-id"
+		}
+		uses = append(uses, drivers.Use{Client: p.Client, Role: drivers.AsProducer, Properties: given})
+	}
+	return uses
+}
+
+// DriverUse describes a resolved group's drivers. A placeholder stands for a static member's id.
+func (g Group) DriverUse() drivers.Use {
+	given := g.Properties()
+	if g.Membership == Static {
+		given[drivers.StaticMembership] = "instance-id"
+	}
+	return drivers.Use{Client: g.Client, Role: drivers.AsConsumer, Properties: given}
+}
+
+// addManifestSettings adds to a history's settings what only the client's manifest says. The checker
+// has the manifests of the listed libraries, and not that of a user's own driver.
+func (p Producers) addManifestSettings(settings map[string]string) {
+	manifest := p.Client.Manifest()
+	if p.Client.IsExec() && p.Defaults == Library {
+		maps.Copy(settings, manifest.Defaults.OfProducer())
+	}
+	if manifest.Producer.Lacks(drivers.Idempotence) {
+		settings[drivers.Idempotence] = "false"
+	}
+}
+
+// addManifestSettings is that of Producers, for a group.
+func (g Group) addManifestSettings(settings map[string]string) {
+	if !g.Client.IsExec() {
+		return
+	}
+	manifest := g.Client.Manifest()
+	if g.Defaults == Library {
+		maps.Copy(settings, manifest.Defaults.OfConsumer())
+	}
+	if g.Commit == Auto && manifest.Consumer.AutoCommit != "" {
+		settings[drivers.AutoCommitSetting] = string(manifest.Consumer.AutoCommit)
+	}
 }
 
 // Unfit says why resolved producers cannot run with their client, or returns nil.
 func (p Producers) Unfit() error {
 	if !p.Client.Driven() {
-		return firstBroken("producers", rule{p.Defaults == Library, "defaults", "the built-in client has Ordeal's defaults: choose a library with --client"})
+		return firstBroken("producers", rule{p.Defaults == Library, "defaults", needsLibrary})
 	}
-	partitioners := map[string]string{
-		drivers.Java: "murmur2 round-robin sticky", drivers.Librdkafka: "murmur2 crc32 fnv1a sticky", drivers.FranzGo: "murmur2 crc32 round-robin sticky",
-		drivers.Sarama: "murmur2 crc32 fnv1a round-robin", drivers.KafkaGo: "murmur2 crc32 fnv1a round-robin",
-	}
-	if p.Client.Name() == drivers.Java && semver.Compare("v"+p.Client.Version(), "v3.3.0") < 0 {
-		partitioners[drivers.Java] = "murmur2 round-robin" // it would ignore partitioner.ignore.keys
-	}
-	only, has := "only the built-in client can do this", p.Client.Name()+" has only "+partitioners[p.Client.Name()]
+	name := p.Client.Name()
+	library := p.Client.Manifest().Producer
+	lacks := func(partitioner string) bool { return !slices.Contains(library.Partitioners, partitioner) }
+	hasOnly := name + " has only " + strings.Join(library.Partitioners, " ")
 	return firstBroken("producers",
-		rule{lacks(partitioners, p.Client, p.Partitioner), "partitioner", has},
-		rule{p.Handover != nil && lacks(partitioners, p.Client, p.Handover.Partitioner), "handover.partitioner", has},
-		rule{p.OnAddPartitions == "drain", "on-add-partitions", only},
-		rule{p.Transactions != nil && p.Client.Name() == drivers.KafkaGo, "transactions", "kafka-go has none"},
+		rule{p.Defaults != Library && lacks(p.Partitioner), "partitioner", hasOnly},
+		rule{p.Handover != nil && lacks(p.Handover.Partitioner), "handover.partitioner", hasOnly},
+		rule{p.OnAddPartitions == "drain", "on-add-partitions", onlyBuiltIn},
+		rule{p.Transactions != nil && library.Lacks(drivers.Transactions), "transactions", name + " has none"},
 	)
 }
 
 // Unfit says why a resolved group cannot run with its client, or returns nil.
 func (g Group) Unfit() error {
 	if !g.Client.Driven() {
-		return firstBroken("consumers", rule{g.Defaults == Library, "defaults", "the built-in client has Ordeal's defaults: choose a library with --client"})
+		return firstBroken("consumers", rule{g.Defaults == Library, "defaults", needsLibrary})
 	}
-	const classic = "range round-robin sticky cooperative-sticky"
-	assignors := map[string]string{
-		drivers.Java: classic + " consumer", drivers.Librdkafka: "range round-robin cooperative-sticky consumer",
-		drivers.FranzGo: classic, drivers.Sarama: "range", drivers.KafkaGo: "range round-robin",
-	}
-	only, assignor := "only the built-in client can do this", cmp.Or(string(g.Config.Assignor), g.Config.Protocol)
+	name := g.Client.Name()
+	library := g.Client.Manifest().Consumer
+	assignor := cmp.Or(string(g.Config.Assignor), g.Config.Protocol)
+	lacksStatic := g.Membership == Static && library.Lacks(drivers.StaticMembership)
+	lacksAssignor := g.Defaults != Library && !slices.Contains(library.Assignors, assignor)
 	return firstBroken("consumers",
-		rule{g.Membership == Manual, "membership", only},
-		rule{g.Commit == InSink || g.Commit == Transactional, "commit", only},
-		rule{g.Output != "", "output", only},
-		rule{g.OnFailure == RetryTopic || g.OnFailure == Replay, "on-failure", only},
-		rule{g.Rewind != nil, "rewind", only},
-		rule{g.Membership == Static && g.Client.Name() == drivers.KafkaGo, "membership", "kafka-go has no static members"},
-		rule{lacks(assignors, g.Client, assignor), "config", "the driver of " + g.Client.Name() + " cannot rebalance by " + assignor},
+		rule{g.Membership == Manual, "membership", onlyBuiltIn},
+		rule{g.Commit == InSink || g.Commit == Transactional, "commit", onlyBuiltIn},
+		rule{g.Output != "", "output", onlyBuiltIn},
+		rule{g.OnFailure == RetryTopic || g.OnFailure == Replay, "on-failure", onlyBuiltIn},
+		rule{g.Rewind != nil, "rewind", onlyBuiltIn},
+		rule{lacksStatic, "membership", name + " has no static members"},
+		rule{lacksAssignor, "config", "the driver of " + name + " cannot rebalance by " + assignor},
 	)
 }

@@ -4,63 +4,81 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"strconv"
 
 	"github.com/ordeal-harness/ordeal/drivers"
-)
-
-const (
-	// saramaRetries stands for no limit: sarama allocates for each retry that it may make.
-	saramaRetries = 10_000
-	// librdkafka refuses a longer socket.timeout.ms, and a smaller fetch.max.bytes.
-	librdkafkaTimeout, librdkafkaFetchBytes = 300_000, 1_000_000
-	// franzGoCommitInterval is the shortest that franz-go takes.
-	franzGoCommitInterval = 100
 )
 
 // fitToClient gives each property the value that the library will run with, or zero if it has no
 // such setting. A scenario that asked for another value is refused: see Unsupported.
 func (p *Producers) fitToClient() {
-	switch c := &p.Config; p.Client.Name() {
-	case drivers.KafkaGo:
-		c.Idempotence, c.InFlight, c.DeliveryTimeout = new(false), 1, 0
-	case drivers.Sarama:
-		c.Retries, c.DeliveryTimeout = new(min(*c.Retries, saramaRetries)), 0
-		if *c.Idempotence {
-			c.InFlight = 1
-		}
-	case drivers.FranzGo:
-		if *c.Idempotence {
-			c.InFlight = 5
-		}
-	case drivers.Librdkafka:
-		c.RequestTimeout = min(c.RequestTimeout, librdkafkaTimeout)
-		if p.Transactions != nil { // nothing may outlast its transaction
-			c.DeliveryTimeout = min(c.DeliveryTimeout, c.TransactionTimeout)
-			c.RequestTimeout = min(c.RequestTimeout, c.TransactionTimeout)
-		}
-	}
+	library := p.Client.Manifest().Producer
+	idempotent := *p.Config.Idempotence && !library.Lacks(drivers.Idempotence)
+	features := map[string]bool{drivers.Idempotence: idempotent, drivers.Transactions: p.Transactions != nil}
+	fieldsOf(&p.Config).fit(library.Support, features)
+	p.Config.Idempotence = &idempotent
 }
 
 // fitToClient is that of Producers, for a group.
 func (g *Group) fitToClient() {
 	c := &g.Config
-	switch g.Client.Name() {
-	case drivers.Sarama:
-		c.FetchMaxBytes, c.RequestTimeout = 0, 0
-	case drivers.KafkaGo:
-		c.FetchMaxBytes, c.RequestTimeout, c.FetchMinBytes = 0, 0, min(c.FetchMinBytes, c.PartitionFetchBytes)
-	case drivers.FranzGo:
-		c.AutoCommitInterval = max(c.AutoCommitInterval, franzGoCommitInterval)
-	case drivers.Librdkafka:
-		c.MaxPollInterval = max(c.MaxPollInterval, c.SessionTimeout)
-		c.RequestTimeout = min(c.RequestTimeout, librdkafkaTimeout)
-		c.FetchMaxBytes = max(c.FetchMaxBytes, librdkafkaFetchBytes)
-	}
-	switch g.Client.Name() {
-	case drivers.Sarama, drivers.KafkaGo, drivers.FranzGo: // these stay in their group however long a batch takes
-		c.MaxPollInterval, c.RebalanceTimeout = 0, cmp.Or(c.RebalanceTimeout, usualPollInterval)
-	default:
+	library := g.Client.Manifest().Consumer
+	fieldsOf(c).fit(library.Support, nil)
+	// A rebalance waits for max.poll.interval.ms. Only a library without it has a separate time-out.
+	if library.Lacks("max.poll.interval.ms") {
+		c.RebalanceTimeout = cmp.Or(c.RebalanceTimeout, usualPollInterval)
+	} else {
 		c.RebalanceTimeout = 0
+	}
+}
+
+// configFields holds the fields of a ProducerConfig or a ConsumerConfig by property.
+type configFields map[string]reflect.Value
+
+func fieldsOf(config any) configFields {
+	fields := configFields{}
+	for field, value := range reflect.ValueOf(config).Elem().Fields() {
+		fields[field.Tag.Get("yaml")] = value
+	}
+	return fields
+}
+
+func (f configFields) fit(support drivers.Support, features map[string]bool) {
+	for _, limit := range support.Limits {
+		value, set := f.number(limit.Property)
+		if !set || limit.When != "" && !features[limit.When] {
+			continue
+		}
+		if least, bounded := f.number(limit.Min); bounded {
+			value = max(value, least)
+		}
+		if most, bounded := f.number(limit.Max); bounded {
+			value = min(value, most)
+		}
+		f.setNumber(limit.Property, value)
+	}
+	for _, property := range support.Missing {
+		if field, found := f[property]; found {
+			field.SetZero()
+		}
+	}
+}
+
+// number reads a literal, or the value of a property that is set.
+func (f configFields) number(text string) (int, bool) {
+	if field, found := f[text]; found && !field.IsZero() {
+		return int(reflect.Indirect(field).Int()), true
+	}
+	n, err := strconv.Atoi(text)
+	return n, err == nil
+}
+
+// setNumber replaces a pointer, since what it points to belongs to the caller of Resolve.
+func (f configFields) setNumber(property string, n int) {
+	if field := f[property]; field.Kind() == reflect.Pointer {
+		field.Set(reflect.ValueOf(&n))
+	} else {
+		field.SetInt(int64(n))
 	}
 }
 
@@ -72,32 +90,41 @@ type unsupported struct {
 }
 
 // findUnsupported takes sections as they were written.
-func findUnsupported(p *Producers, groups []Group) (found []unsupported) {
-	compare := func(path string, client drivers.Client, given, asked, effective any) {
-		fields := reflect.ValueOf(given).Elem()
-		for i := range fields.NumField() {
-			want, got := reflect.ValueOf(asked).Field(i), reflect.ValueOf(effective).Field(i)
-			if fields.Field(i).IsZero() || reflect.DeepEqual(want.Interface(), got.Interface()) {
-				continue
-			}
-			why := "has no such setting"
-			if !got.IsZero() {
-				why = fmt.Sprintf("would run with %v, not %v", reflect.Indirect(got), reflect.Indirect(want))
-			}
-			found = append(found, unsupported{fields.Field(i), fmt.Errorf(
-				"%s.config.%s: the %s client %s: leave it out, or choose another client",
-				path, fields.Type().Field(i).Tag.Get("yaml"), cmp.Or(client.Name(), drivers.BuiltIn), why)})
-		}
-	}
+func findUnsupported(p *Producers, groups []Group) []unsupported {
 	asked, askedGroups, err := withDefaults(*p, groups)
 	if err != nil {
 		return nil
 	}
 	effective, effectiveGroups, _ := Resolve(*p, groups)
-	compare("producers", p.Client, &p.Config, asked.Config, effective.Config)
-	for i, g := range groups {
+	found := compareConfigs("producers", asked.Client, &p.Config, &asked.Config, &effective.Config)
+	for i := range groups {
 		path := fmt.Sprintf("consumers.%d", i)
-		compare(path, g.Client, &groups[i].Config, askedGroups[i].Config, effectiveGroups[i].Config)
+		asked, effective := &askedGroups[i], &effectiveGroups[i]
+		found = append(found, compareConfigs(path, asked.Client, &groups[i].Config, &asked.Config, &effective.Config)...)
+	}
+	return found
+}
+
+// compareConfigs takes pointers to one config: as written, with Ordeal's defaults, and fitted to its client.
+func compareConfigs(path string, client drivers.Client, written, asked, effective any) (found []unsupported) {
+	wanted, fitted := fieldsOf(asked), fieldsOf(effective)
+	for field, given := range reflect.ValueOf(written).Elem().Fields() {
+		property := field.Tag.Get("yaml")
+		want, got := wanted[property], fitted[property]
+		if given.IsZero() || reflect.DeepEqual(want.Interface(), got.Interface()) {
+			continue
+		}
+		// The scenario's loader fills in a tag's default, so that value is no sign that it was asked for.
+		if field.Tag.Get("default") == fmt.Sprint(want) {
+			continue
+		}
+		why := "has no such setting"
+		if !got.IsZero() {
+			why = fmt.Sprintf("would run with %v, not %v", reflect.Indirect(got), reflect.Indirect(want))
+		}
+		err := fmt.Errorf("%s.config.%s: the %s client %s: leave it out, or choose another client",
+			path, property, cmp.Or(client.Name(), drivers.BuiltIn), why)
+		found = append(found, unsupported{given, err})
 	}
 	return found
 }

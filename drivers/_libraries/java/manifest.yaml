@@ -1,0 +1,53 @@
+# Apache Kafka's own client.
+title: Java
+aliases: [kafka-clients]
+version: 4.3.1
+build:
+  maven: ["org.apache.kafka:kafka-clients:{{version}}", "org.slf4j:slf4j-simple:1.7.36"]
+  commands:
+    - [javac, -cp, "{{dir}}/libs/*", "{{dir}}/Driver.java"]
+  output: Driver.class
+start:
+  - java
+  - -Xmx192m
+  - -XX:+UseSerialGC
+  - -XX:TieredStopAtLevel=1
+  - -XX:-UsePerfData
+  - -Dorg.slf4j.simpleLogger.defaultLogLevel=warn
+  - -cp
+  - "{{dir}}:{{dir}}/libs/*"
+  - Driver
+
+defaults:
+  acks: all
+  enable.idempotence: true
+  retries: 2147483647
+  max.in.flight.requests.per.connection: 5
+  partitioner: murmur2
+  isolation.level: read_uncommitted
+  auto.offset.reset: latest
+  partition.assignment.strategy: range
+
+producer:
+  partitioners: [murmur2, round-robin, sticky]
+  soft-batch-size: true
+
+consumer:
+  assignors: [range, round-robin, sticky, cooperative-sticky, consumer]
+  auto-commit: processed
+
+validation:
+  property-names: java
+  idempotence-sets-acks: true
+  conflict-disables-idempotence: true
+  refuses-in-flight-conflict: true
+  refuses-short-delivery-timeout: true
+  refuses-long-heartbeat: true
+
+before:
+  4.0.0:
+    validation: {refuses-in-flight-conflict: false}
+  3.3.0: # it ignores partitioner.ignore.keys
+    producer: {partitioners: [murmur2, round-robin]}
+  3.0.0:
+    defaults: {acks: 1, enable.idempotence: false}
