@@ -20,7 +20,7 @@ func DefaultsOf(client string) Defaults {
 	if client == "" {
 		return kafkaDefaults
 	}
-	return defaultsOf(scope{"client": client, "defaults": "library"})
+	return defaultsOf(map[string]string{"client": client, "defaults": "library"})
 }
 
 var (

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/drivers"
 )
 
 func readsProducers(g scope) bool { return g["input"] == "" }
@@ -17,13 +18,12 @@ func (f *finder) commits(g scope) {
 	commit := g.word("commit", map[string]string{"true": "auto"}[g.word("enable.auto.commit", "")])
 	commit = strings.ReplaceAll(commit, "_", "-")
 	blame, processing := "commit="+commit, g.word("processing", "inline")
-	// kafka-go commits as it hands a record out. librdkafka stores the offset then, and commits it later.
-	first := commit == "before-processing" || commit == "auto" && g.library() == "kafka-go"
+	first := commit == "before-processing" || commit == "auto" && autoCommitOf(g) == drivers.CommitsOnPoll
 	switch {
 	case first:
 		f.open(anomaly.LostDelivery, crash, "an offset is committed before its record is processed", blame)
 	case commit != "auto":
-	case g.library() == "librdkafka":
+	case autoCommitOf(g) == drivers.CommitsPolled:
 		f.open(anomaly.LostDelivery, crash, "auto-commit covers a record as soon as it is handed out", blame, "client="+g["client"])
 	case processing != "inline":
 		f.open(anomaly.LostDelivery, crash, "auto-commit covers records that workers still hold", blame, "processing="+processing)
@@ -38,7 +38,7 @@ func (f *finder) commits(g scope) {
 		switch {
 		case f.plans("add-partitions", ""):
 			f.open(anomaly.LostDelivery, "add-partitions", "a consumer skips what a new partition got before it was assigned", latest)
-		case commit == "never" || g["auto.offset.reset"] != "" && (g.library() == "" || g.library() == "built-in"):
+		case commit == "never" || g["auto.offset.reset"] != "" && !clientOf(g).Driven():
 			// A library's group starts with stored offsets.
 			f.open(anomaly.LostDelivery, crash, "a consumer that starts with no committed offset skips what is waiting", latest)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/history"
 )
 
@@ -84,17 +85,7 @@ func (s scope) number(name string, usual int) int {
 }
 
 // defaults are Kafka's, unless the client keeps its library's.
-func (s scope) defaults() Defaults {
-	if s.word("defaults", "") == "library" {
-		return DefaultsOf(s.word("client", ""))
-	}
-	return DefaultsOf("")
-}
-
-func (s scope) library() string {
-	name, _, _ := strings.Cut(s.word("client", ""), "@")
-	return name
-}
+func (s scope) defaults() drivers.Defaults { return defaultsOf(s) }
 
 type finder struct {
 	header                  history.Header

@@ -46,8 +46,7 @@ func (g Group) checkDefaults(path string) error {
 
 // properties lists a resolved `config` by Kafka's names.
 func properties(config any, defaults string) map[string]string {
-	given := map[string]string{}
-	flatten(reflect.ValueOf(config), "", given)
+	given := valuesByKey(config)
 	if defaults == Library {
 		maps.DeleteFunc(given, func(name, _ string) bool { return !slices.Contains(alwaysGiven, name) })
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/ordeal-harness/ordeal/drivers"
+	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
 )
 
 // fitToClient gives each property the value that the library will run with, or zero if it has no
@@ -26,7 +27,7 @@ func (g *Group) fitToClient() {
 	fieldsOf(c).fit(library.Support, nil)
 	// A rebalance waits for max.poll.interval.ms. Only a library without it has a separate time-out.
 	if library.Lacks("max.poll.interval.ms") {
-		c.RebalanceTimeout = cmp.Or(c.RebalanceTimeout, usualPollInterval)
+		c.RebalanceTimeout = cmp.Or(c.RebalanceTimeout, defaultPollInterval)
 	} else {
 		c.RebalanceTimeout = 0
 	}
@@ -122,8 +123,8 @@ func compareConfigs(path string, client drivers.Client, written, asked, effectiv
 		if !got.IsZero() {
 			why = fmt.Sprintf("would run with %v, not %v", reflect.Indirect(got), reflect.Indirect(want))
 		}
-		err := fmt.Errorf("%s.config.%s: the %s client %s: leave it out, or choose another client",
-			path, property, cmp.Or(client.Name(), drivers.BuiltIn), why)
+		err := keyerr.Errorf(path+".config."+property, "the %s client %s: leave it out, or choose another client",
+			cmp.Or(client.Name(), drivers.BuiltIn), why)
 		found = append(found, unsupported{given, err})
 	}
 	return found
