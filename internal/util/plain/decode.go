@@ -1,40 +1,23 @@
 package plain
 
 import (
-	"bytes"
 	"strings"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
-// Decode returns a file as UTF-8 with no byte-order mark and with \n for every line ending. Bytes
-// that are not text become U+FFFD.
+// Decode returns a file's text as UTF-8, with no byte-order mark and with \n for every line ending.
+//
+// A file is UTF-8, unless a byte-order mark says UTF-16. Nothing is guessed: bytes that are not UTF-8 become U+FFFD,
+// so an ISO 8859-1 accent in a comment changes nothing, and any other wide encoding yields NUL characters, which
+// the parsers reject.
 func Decode(data []byte) string {
-	decoded, err := encodingOf(data).NewDecoder().Bytes(data)
-	if err != nil {
-		decoded = bytes.ToValidUTF8(data, []byte("\ufffd"))
-	}
-	text := strings.TrimLeft(string(decoded), "\ufeff")
-	text = strings.TrimRight(text, "\x1a") // The end-of-file mark of DOS, which `copy` still appends.
+	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8BOM.NewDecoder())
+	decoded, _, _ := transform.Bytes(decoder, data) // These decoders replace bad input, and never fail.
+	text := strings.TrimRight(string(decoded), dosEndOfFile)
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
-// encodingOf follows YAML 1.2, section 5.2: without a mark, the zero bytes of the first character tell.
-func encodingOf(data []byte) encoding.Encoding {
-	opens := func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
-	switch {
-	case len(data) < 2:
-		return unicode.UTF8
-	case opens("\x00\x00"):
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
-	case opens("\xff\xfe\x00\x00"), bytes.HasPrefix(data[1:], []byte{0, 0, 0}):
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
-	case opens("\xfe\xff"), data[0] == 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case opens("\xff\xfe"), data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	}
-	return unicode.UTF8
-}
+// dosEndOfFile is what Windows' `copy` still appends to a file.
+const dosEndOfFile = "\x1a"

@@ -1,7 +1,6 @@
 package properties
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // maxNodes and maxName stop aliases that refer to each other from multiplying a small file.
@@ -18,12 +17,10 @@ const (
 	maxName  = 1000
 )
 
-// filtered matches a value that Maven fills in, and that is not YAML until then.
-var filtered = regexp.MustCompile(`(?m)(: +)@([\w.-]+)@ *$`)
+// mavenPlaceholder matches a value that Maven fills in, and that is not YAML until then.
+var mavenPlaceholder = regexp.MustCompile(`(?m)(: +)@([\w.-]+)@ *$`)
 
-var errorLine = regexp.MustCompile(`line (\d+)`)
-
-// flattener gives nested keys dotted names, as Spring does. A list of words becomes one value.
+// flattener gives nested keys dotted names, as Spring does. A list of scalars becomes one value.
 type flattener struct {
 	all             []Property
 	nodes, document int
@@ -31,63 +28,98 @@ type flattener struct {
 
 func parseYAML(text string) ([]Property, error) {
 	var f flattener
-	text = filtered.ReplaceAllString(text, `$1"$${$2}"`)
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; f.document++ {
+	text = mavenPlaceholder.ReplaceAllString(text, `$1"$${$2}"`)
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for ; ; f.document++ {
 		var root yaml.Node
 		err := decoder.Decode(&root)
 		if errors.Is(err, io.EOF) {
 			return f.all, nil
 		}
-		if err != nil { // the library's own message may quote the text
-			return nil, fmt.Errorf("%s: this is not valid YAML; check the indentation, quotes and aliases from here on", cmp.Or(strings.TrimPrefix(errorLine.FindString(err.Error()), "line "), "1"))
+		if err != nil { // The library's own message may quote a value.
+			return nil, fmt.Errorf("%d: this is not valid YAML; check the indentation, quotes and aliases from here on",
+				errorLine(err))
 		}
-		if top := root.Content[0]; top.Kind != yaml.MappingNode && top.Tag != "!!null" {
-			return nil, fmt.Errorf("%d: expected YAML keys, such as `spring:`; a file of name=value lines needs the ending .properties", top.Line)
-		} else if err := f.walk("", top.Line, top); err != nil {
+		top := root.Content[0]
+		if top.Kind != yaml.MappingNode && top.Tag != "!!null" {
+			return nil, fmt.Errorf("%d: expected YAML keys, such as `spring:`; "+
+				"a file of name=value lines needs the ending .properties", top.Line)
+		}
+		if err := f.walk("", top.Line, top); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func (f *flattener) walk(name string, line int, n *yaml.Node) (err error) {
-	if f.nodes++; f.nodes > maxNodes || len(name) > maxName {
-		return fmt.Errorf("%d: with its aliases the file has more than %d values, or a name of more than %d bytes, the limits", line, maxNodes, maxName)
+// errorLine returns the line where the broken construct begins, or else the one where the library noticed.
+func errorLine(err error) int {
+	cause, ok := errors.AsType[*yaml.LoadError](err)
+	switch {
+	case !ok:
+		return 1
+	case cause.ContextMark.Line > 0:
+		return cause.ContextMark.Line
 	}
-	add := func(value string) {
-		f.all = append(f.all, Property{Name: name, Value: value, Line: line, Document: f.document})
+	return max(cause.Mark.Line, 1)
+}
+
+func (f *flattener) walk(name string, line int, n *yaml.Node) error {
+	f.nodes++
+	if f.nodes > maxNodes || len(name) > maxName {
+		return fmt.Errorf("%d: with its aliases the file has more than %d values, "+
+			"or a name of more than %d bytes, the limits", line, maxNodes, maxName)
 	}
-	switch n.Kind {
-	case yaml.AliasNode:
+	switch {
+	case n.Kind == yaml.AliasNode:
 		return f.walk(name, line, n.Alias)
-	case yaml.SequenceNode:
-		if !slices.ContainsFunc(n.Content, func(item *yaml.Node) bool { return item.Kind != yaml.ScalarNode }) {
-			var words []string
-			for _, item := range n.Content {
-				words = append(words, item.Value)
-			}
-			f.nodes += len(words)
-			add(strings.Join(words, ","))
-			return nil
-		}
-		for i := 0; i < len(n.Content) && err == nil; i++ { // this suits a list of merged mappings too
-			err = f.walk(name, line, n.Content[i])
-		}
-	case yaml.MappingNode:
-		for _, merging := range []bool{true, false} { // a mapping's own keys outrank those that it merges
-			for i := 0; i < len(n.Content) && err == nil; i += 2 {
-				switch key := n.Content[i]; {
-				case (key.Tag == "!!merge") != merging:
-				case merging:
-					err = f.walk(name, key.Line, n.Content[i+1])
-				default:
-					err = f.walk(strings.TrimPrefix(name+"."+key.Value, "."), key.Line, n.Content[i+1])
-				}
+	case n.Kind == yaml.SequenceNode:
+		return f.sequence(name, line, n.Content)
+	case n.Kind == yaml.MappingNode:
+		return f.mapping(name, n.Content)
+	case name != "":
+		f.add(name, n.Value, line)
+	}
+	return nil
+}
+
+func (f *flattener) add(name, value string, line int) {
+	f.all = append(f.all, Property{Name: name, Value: value, Line: line, Document: f.document})
+}
+
+func (f *flattener) sequence(name string, line int, items []*yaml.Node) error {
+	if slices.ContainsFunc(items, func(item *yaml.Node) bool { return item.Kind != yaml.ScalarNode }) {
+		for _, item := range items { // This suits a list of merged mappings too.
+			if err := f.walk(name, line, item); err != nil {
+				return err
 			}
 		}
-	default:
-		if name != "" {
-			add(n.Value)
+		return nil
+	}
+	var values []string
+	for _, item := range items {
+		values = append(values, item.Value)
+	}
+	f.nodes += len(values)
+	f.add(name, strings.Join(values, ","), line)
+	return nil
+}
+
+// mapping adds merged keys first, so that the mapping's own keys override them.
+func (f *flattener) mapping(name string, keysAndValues []*yaml.Node) error {
+	for _, merging := range []bool{true, false} {
+		for pair := range slices.Chunk(keysAndValues, 2) {
+			key, value := pair[0], pair[1]
+			if (key.Tag == "!!merge") != merging {
+				continue
+			}
+			child := name
+			if !merging {
+				child = strings.TrimPrefix(name+"."+key.Value, ".")
+			}
+			if err := f.walk(child, key.Line, value); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }

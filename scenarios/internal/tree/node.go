@@ -74,13 +74,15 @@ func (n *Node) Locate(path string) int {
 		index, err := strconv.Atoi(head)
 		numbered := err == nil
 		if p, after, ok := n.prefix(path); ok {
-			n, line, path = p.Value, p.Line, after
+			n, line = p.Value, p.Line
+			path = after
 			continue
 		}
 		switch {
 		case numbered && index >= 0 && index < len(n.Items):
-			n, path = n.Items[index], rest
+			n = n.Items[index]
 			line = n.Line
+			path = rest
 		case numbered && index == 0:
 			path = rest
 		case !numbered && len(n.Items) > 0:
@@ -100,7 +102,8 @@ func (n *Node) prefix(path string) (best Pair, rest string, ok bool) {
 			continue
 		}
 		if size == len(path) || path[size] == '.' {
-			best, rest, ok = p, strings.TrimPrefix(path[size:], "."), true
+			best, ok = p, true
+			rest = strings.TrimPrefix(path[size:], ".")
 		}
 	}
 	return best, rest, ok

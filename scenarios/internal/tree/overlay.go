@@ -21,7 +21,8 @@ func (o *overlay) lay(base, top *Node) (*Node, error) {
 	if base == nil {
 		base = &Node{}
 	}
-	if o.values += 1 + len(base.Pairs) + len(base.Items); o.values > MaxValues {
+	o.values += 1 + len(base.Pairs) + len(base.Items)
+	if o.values > maxValues {
 		return nil, tooMany(top.Line)
 	}
 	switch {
@@ -31,9 +32,11 @@ func (o *overlay) lay(base, top *Node) (*Node, error) {
 		return top, nil
 	case base.Kind == List:
 		if len(base.Items) == 0 {
-			return nil, Errorf(top.Line, "these settings are for every item of an empty list; write them as a list to add an item")
+			return nil, Errorf(top.Line, "these settings are for every item of an empty list; "+
+				"write them as a list to add an item")
 		}
-		return o.byIndex(base, &Node{Kind: List, Line: top.Line, Items: slices.Repeat([]*Node{top}, len(base.Items))})
+		forEachItem := slices.Repeat([]*Node{top}, len(base.Items))
+		return o.byIndex(base, &Node{Kind: List, Line: top.Line, Items: forEachItem})
 	default:
 		return o.byKey(base, top)
 	}
@@ -48,7 +51,8 @@ func (o *overlay) byKey(base, top *Node) (*Node, error) {
 	for _, p := range top.Pairs {
 		i, ok := index[strings.ToLower(p.Key)]
 		if !ok {
-			i, out.Pairs = len(out.Pairs), append(out.Pairs, Pair{})
+			i = len(out.Pairs)
+			out.Pairs = append(out.Pairs, Pair{})
 		}
 		value, err := o.lay(out.Pairs[i].Value, p.Value)
 		if err != nil {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 	"github.com/ordeal-harness/ordeal/internal/util/plain"
@@ -13,17 +13,21 @@ import (
 // The limits on a file. Depth, aliases and values are counted with every alias expanded.
 const (
 	MaxBytes   = 256 << 10
-	MaxDepth   = 32
-	MaxAliases = 1000
-	MaxValues  = 100_000
-	// MaxScalar is the most bytes in one key or value.
-	MaxScalar = 4096
+	maxDepth   = 32
+	maxAliases = 1000
+	maxValues  = 100_000
+	// maxScalar is the most bytes in one key or value.
+	maxScalar = 4096
 )
+
+// standardTags are those that say no more than a value's type.
+var standardTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!merge"}
 
 // Read returns the one document of a YAML file. Its error is an *Error.
 func Read(data []byte) (*Node, error) {
 	if len(data) > MaxBytes {
-		return nil, Errorf(1, "the file is larger than %d KiB, the limit for a scenario; is it the right file?", MaxBytes>>10)
+		return nil, Errorf(1, "the file is larger than %d KiB, the limit for a scenario; is it the right file?",
+			MaxBytes>>10)
 	}
 	doc, err := parse(plain.Decode(data))
 	if err != nil {
@@ -36,29 +40,34 @@ func Read(data []byte) (*Node, error) {
 type reader struct{ aliases, values int }
 
 func tooDeep(line int) error {
-	return Errorf(line, "values are nested more than %d deep, the limit; look for unclosed brackets or an alias inside its own anchor", MaxDepth)
+	return Errorf(line, "values are nested more than %d deep, the limit; "+
+		"look for unclosed brackets or an alias inside its own anchor", maxDepth)
 }
 
 func tooMany(line int) error {
-	return Errorf(line, "the scenario expands to more than %d values, the limit; use shorter lists or fewer aliases", MaxValues)
+	return Errorf(line, "the scenario expands to more than %d values, the limit; "+
+		"use shorter lists or fewer aliases", maxValues)
 }
 
 func (r *reader) node(y *yaml.Node, depth int) (*Node, error) {
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return nil, tooDeep(y.Line)
 	}
-	if r.values++; r.values > MaxValues {
+	r.values++
+	if r.values > maxValues {
 		return nil, tooMany(y.Line)
 	}
-	if y.Style&yaml.TaggedStyle != 0 && !slices.Contains([]string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!merge"}, y.Tag) {
+	if y.Style&yaml.TaggedStyle != 0 && !slices.Contains(standardTags, y.Tag) {
 		// The tag is not repeated: it may be a password that starts with !.
 		return nil, Errorf(y.Line, "a YAML tag means nothing in a scenario; "+
 			"write the value itself, in quotes if it starts with !")
 	}
 	switch y.Kind {
 	case yaml.AliasNode:
-		if r.aliases++; r.aliases > MaxAliases {
-			return nil, Errorf(y.Line, "aliases are expanded more than %d times, the limit; write the values out", MaxAliases)
+		r.aliases++
+		if r.aliases > maxAliases {
+			return nil, Errorf(y.Line, "aliases are expanded more than %d times, the limit; write the values out",
+				maxAliases)
 		}
 		n, err := r.node(y.Alias, depth)
 		if err == nil {
@@ -76,12 +85,13 @@ func (r *reader) node(y *yaml.Node, depth int) (*Node, error) {
 
 func scalar(y *yaml.Node) (*Node, error) {
 	switch {
-	case len(y.Value) > MaxScalar:
-		return nil, Errorf(y.Line, "a value is longer than %d bytes, the limit; is this a scenario file?", MaxScalar)
+	case len(y.Value) > maxScalar:
+		return nil, Errorf(y.Line, "a value is longer than %d bytes, the limit; is this a scenario file?", maxScalar)
 	case strings.ContainsRune(y.Value, '\ufffd'):
 		return nil, Errorf(y.Line, "this line is not UTF-8 or UTF-16 text; save the file as UTF-8")
 	case y.Style == 0 && strings.HasPrefix(y.Value, "\u00a0"):
-		return nil, Errorf(y.Line, "this line has no-break spaces, as text copied from a web page may; replace them with plain spaces")
+		return nil, Errorf(y.Line, "this line has no-break spaces, as text copied from a web page may; "+
+			"replace them with plain spaces")
 	case y.Tag == "!!null":
 		return &Node{Kind: Null, Line: y.Line, Text: y.Value}, nil
 	}
@@ -110,12 +120,14 @@ func (r *reader) mapping(y *yaml.Node, depth int) (*Node, error) {
 			return nil, err
 		}
 		if key.Kind == List || key.Kind == Mapping {
-			return nil, Errorf(key.Line, "a key must be a name, not a list or a mapping; is a {{template}} left unfilled?")
+			return nil, Errorf(key.Line, "a key must be a name, not a list or a mapping; "+
+				"is a {{template}} left unfilled?")
 		}
 		name := strings.TrimSpace(key.Text)
 		if first, twice := seen[strings.ToLower(name)]; twice {
 			name, _ = CutKey(name)
-			return nil, Errorf(key.Line, "duplicate key %s, first given on line %d; keep one", nearest.Quote(name), first)
+			return nil, Errorf(key.Line, "duplicate key %s, first given on line %d; keep one",
+				nearest.Quote(name), first)
 		}
 		seen[strings.ToLower(name)] = key.Line
 		value, err := r.node(y.Content[i+1], depth+1)
@@ -145,7 +157,7 @@ func (r *reader) mapping(y *yaml.Node, depth int) (*Node, error) {
 	return n, nil
 }
 
-// CutKey returns a key without the value that a slip has joined to it, as in {NAME=VALUE}. That may be a password.
+// CutKey returns a key without the value that a typo has joined to it, as in {NAME=VALUE}. That may be a password.
 func CutKey(key string) (name string, joined bool) {
 	if i := strings.IndexAny(key, ":= \t"); i >= 0 {
 		return key[:i], true

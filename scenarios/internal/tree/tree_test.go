@@ -47,6 +47,7 @@ func TestRead(t *testing.T) {
 		"%YAML 1.2\n---\na: 1\n...\n":                   "{a: 1}",
 		"---\n# note\n---\na: 1\n---\n":                 "{a: 1}",
 		"a:\t1\t\n\t\n\t# note\nb: 2":                   "{a: 1, b: 2}",
+		"a: [1]\n\t\nb: 'c'\n\t# note\nd: 1":            "{a: [1], b: c, d: 1}",
 		"# caf\xe9\na: 1\r\n\x1a":                       "{a: 1}",
 		`{"a": [1, "b"]}`:                               "{a: [1, b]}",
 	} {
@@ -57,19 +58,28 @@ func TestRead(t *testing.T) {
 }
 
 func TestReadRefuses(t *testing.T) {
+	manyLines := strings.Repeat("# é\n", 5000)
 	for text, want := range map[string]string{
-		"":                                 "1: the file is empty",
-		"# only\n\n---\n":                  "1: the file is empty",
-		"a: 1\n---\nb: 2":                  "2: a second YAML document",
-		"a: 1\nb: 2\na: 3":                 `3: duplicate key "a", first given on line 1`,
-		"a: 1\nA: 1":                       `2: duplicate key "A"`,
-		"a: 1\nb: caf\xe9":                 "2: this line is not UTF-8",
-		"a:\n\u00a0\u00a0b: 1":             "2: this line has no-break spaces",
-		"a: 1\nb: !include x":              `2: a YAML tag means nothing`,
-		"a: 1\nb: {{count}}":               "2: a key must be a name",
-		"a: 1\n<<: 2":                      "2: << takes a mapping",
-		"a: 1\nb: 2\nc: *x\nd: 4":          "3: not valid YAML: an alias has no anchor",
-		"a:\n  b: 1\n\tc: 2\nd: 3":         "3: not valid YAML: found a tab character that violates indentation; indent with spaces",
+		"":                        "1: the file is empty",
+		"# only\n\n---\n":         "1: the file is empty",
+		"a: 1\n---\nb: 2":         "2: a second YAML document",
+		"a: 1\nb: 2\na: 3":        `3: duplicate key "a", first given on line 1`,
+		"a: 1\nA: 1":              `2: duplicate key "A"`,
+		"a: 1\nb: caf\xe9":        "2: this line is not UTF-8",
+		"a:\n\u00a0\u00a0b: 1":    "2: this line has no-break spaces",
+		"a: 1\nb: !include x":     `2: a YAML tag means nothing`,
+		"a: 1\nb: {{count}}":      "2: a key must be a name",
+		"a: 1\n<<: 2":             "2: << takes a mapping",
+		"a: 1\nb: 2\nc: *x\nd: 4": "3: not valid YAML: an alias has no anchor",
+		"a:\n  b: 1\n\tc: 2\nd: 3": "3: not valid YAML: found a tab character that violates indentation; " +
+			"indent with spaces",
+		"a: 1\nb\nc: 2": "2: not valid YAML: could not find expected ':'",
+		"a: 1\nb: [1,\n  2,\n  3}\nc: 2": "2: not valid YAML: did not find expected ',' or ']'; " +
+			"check the colons, commas, quotes and brackets from here to line 4",
+		"a: 1\nb: \"c\n  \\q\"":            "3: not valid YAML: found unknown escape",
+		"a: 1\nb: [1,\n\n":                 "2: not valid YAML: did not find expected node content",
+		"a\x00:\x00 \x001\x00":             "1: not valid YAML: control characters",
+		manyLines + "\x01":                 "5001: not valid YAML: control characters",
 		"a: 1\nb:\n    c: 1\n  d: 2\ne: 3": "4: not valid YAML: did not find expected key",
 		"a: 1\nb: {c: 1\nd: 2\ne: 3\n":     "2: not valid YAML: did not find expected ',' or '}'",
 		"a: 1\nb: \"c\nd: 2\n":             "2: not valid YAML: found unexpected end of stream",
@@ -91,10 +101,10 @@ func TestLimits(t *testing.T) {
 		file  func(n int) string
 	}{
 		{"larger than 256 KiB", MaxBytes, func(n int) string { return "a: 1\n" + strings.Repeat("#", n-5) }},
-		{"more than 32 deep", MaxDepth, nested},
-		{"more than 1000 times", MaxAliases, func(n int) string { return "[&x 1" + strings.Repeat(",*x", n) + "]" }},
-		{"more than 100000 values", MaxValues, func(n int) string { return "[1" + strings.Repeat(",1", n-2) + "]" }},
-		{"longer than 4096 bytes", MaxScalar, func(n int) string { return "a: " + strings.Repeat("x", n) }},
+		{"more than 32 deep", maxDepth, nested},
+		{"more than 1000 times", maxAliases, func(n int) string { return "[&x 1" + strings.Repeat(",*x", n) + "]" }},
+		{"more than 100000 values", maxValues, func(n int) string { return "[1" + strings.Repeat(",1", n-2) + "]" }},
+		{"longer than 4096 bytes", maxScalar, func(n int) string { return "a: " + strings.Repeat("x", n) }},
 	} {
 		if _, err := Read([]byte(c.file(c.limit))); err != nil {
 			t.Errorf("at the limit: %v", err)
@@ -109,7 +119,10 @@ func TestLimits(t *testing.T) {
 	for i := 1; i < 20; i++ {
 		fmt.Fprintf(&laughs, "a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9))
 	}
-	for text, want := range map[string]string{laughs.String(): "more than 1000 times", nested(50_000): "more than 32 deep"} {
+	for text, want := range map[string]string{
+		laughs.String(): "more than 1000 times",
+		nested(50_000):  "more than 32 deep",
+	} {
 		if _, err := Read([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -139,7 +152,11 @@ func TestOverlay(t *testing.T) {
 	for _, c := range [][3]string{
 		{"[a]", "[b, ~]", "no item in this place"},
 		{"[]", "{a: 1}", "every item of an empty list"},
-		{"[" + strings.Repeat("{},", 1000) + "]", "{a: [" + strings.Repeat("1,", 1000) + "]}", "more than 100000 values"},
+		{
+			"[" + strings.Repeat("{},", 1000) + "]",
+			"{a: [" + strings.Repeat("1,", 1000) + "]}",
+			"more than 100000 values",
+		},
 	} {
 		if _, err := Overlay(read(t, c[0]), read(t, c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("got %v, want %s", err, c[2])
