@@ -1,7 +1,6 @@
 package hunt
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -9,88 +8,78 @@ import (
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
-// addFault adds the least tried of a few faults that a mix would deal, or of the scenario's own commands.
-func (b *breeder) addFault(s *scenarios.Scenario) {
-	plan, err := nemesis.NewPlan([]nemesis.Fault{{Kind: "mix"}}, s.Setup(), b.host, b.rng.Int64())
+// addFault adds the least tried of a few faults, drawn from those of a mix and the scenario's user-defined ones.
+func (g *generator) addFault(s *scenarios.Scenario) {
+	setup := s.Setup()
+	candidates, err := nemesis.DrawMix(setup, g.host, g.rng.Int64())
 	if err != nil {
 		return
 	}
-	hand := append(plan.Faults[0].Mix, slices.DeleteFunc(slices.Clone(b.base.Faults), func(f nemesis.Fault) bool { return f.Kind != "command" })...)
+	for _, f := range g.base.Faults {
+		if f.Traits().UserDefined {
+			candidates = append(candidates, f)
+		}
+	}
 	var best nemesis.Fault
-	for range 8 {
-		if f := b.aim(s, pick(b.rng, hand...)); best.Kind == "" || b.drawn[sortOf(f)] < b.drawn[sortOf(best)] {
+	for i := range 8 {
+		f := pick(g.rng, candidates...).Vary(setup, g.rng)
+		if i == 0 || g.tried[f.Variant()] < g.tried[best.Variant()] {
 			best = f
 		}
 	}
-	b.drawn[sortOf(best)]++
-	b.place(s, best)
+	g.tried[best.Variant()]++
+	g.schedule(s, best)
 }
 
-// addDistance slows every answer for the whole run. On loopback a request is answered before the
-// next is sent, so nothing is ever in flight when a fault comes.
-func (b *breeder) addDistance(s *scenarios.Scenario) {
-	far := nemesis.Fault{Kind: "delay", At: new(time.Duration), For: min(s.Duration, 10*time.Minute), Latency: pick[time.Duration](b.rng, 10, 30, 60) * time.Millisecond}
-	s.Faults = append(slices.DeleteFunc(s.Faults, func(f nemesis.Fault) bool { return f.Kind == far.Kind && f.For == far.For }), far)
+// addLatency slows every response for the whole run. On loopback a request is answered before the next is sent, so
+// nothing would be in flight when a fault comes.
+func (g *generator) addLatency(s *scenarios.Scenario) {
+	latency := pick[time.Duration](g.rng, 10, 30, 60) * time.Millisecond
+	delay := nemesis.DelayResponses(min(s.Duration, 10*time.Minute), latency)
+	replaced := func(f nemesis.Fault) bool { return f.Kind == delay.Kind && f.For == delay.For }
+	s.Faults = append(slices.DeleteFunc(s.Faults, replaced), delay)
 }
 
-func sortOf(f nemesis.Fault) string { return fmt.Sprint(f.Kind, f.Target, f.Request, f.Error) }
-
-// errorsOf holds errors that a broker really gives to a request which it has not acted on, and that
-// a client must outlast.
-var errorsOf = map[string][]string{
-	"Produce":      {"NOT_ENOUGH_REPLICAS", "NOT_LEADER_OR_FOLLOWER", "REQUEST_TIMED_OUT", "KAFKA_STORAGE_ERROR"},
-	"Fetch":        {"NOT_LEADER_OR_FOLLOWER", "KAFKA_STORAGE_ERROR"},
-	"OffsetCommit": {"COORDINATOR_NOT_AVAILABLE", "NOT_COORDINATOR", "COORDINATOR_LOAD_IN_PROGRESS"},
-	"EndTxn":       {"COORDINATOR_NOT_AVAILABLE", "NOT_COORDINATOR", "CONCURRENT_TRANSACTIONS"},
-}
-
-// aim draws what a fault on the wire hits.
-func (b *breeder) aim(s *scenarios.Scenario, f nemesis.Fault) nemesis.Fault {
-	if f.Request == "" {
-		return f
-	}
-	requests := []string{"Produce", "Produce", "Produce", "Fetch", "OffsetCommit"}
-	if s.Workload.Cannot("transaction-coordinator") == "" {
-		requests = append(requests, "EndTxn", "EndTxn")
-	}
-	f.Request, f.Count, f.For = pick(b.rng, requests...), pick(b.rng, 1, 1, 3), pick(b.rng, 500*time.Millisecond, time.Second)
-	if f.Kind == "inject-error" {
-		f.Error = pick(b.rng, errorsOf[f.Request]...)
-	}
-	return f
-}
-
-func losesDisk(f nemesis.Fault) bool { return f.Kind == "power-loss" || f.Kind == "wipe-disk" }
-
-func hurtsNode(f nemesis.Fault) bool {
-	return losesDisk(f) || slices.Contains([]string{"kill", "stop", "pause", "rolling-restart", "isolate", "split", "packet-loss", "throttle", "command", "mix"}, f.Kind)
-}
-
-// place gives a fault a time or a moment, and takes out those that replication need not survive
-// together with it: one node is hurt at a time, and a lost disk is the only hurt of its run.
-func (b *breeder) place(s *scenarios.Scenario, f nemesis.Fault) {
-	at := (s.Duration/20 + time.Duration(b.rng.Int64N(int64(s.Duration)*2/3))).Round(time.Millisecond)
-	f.At, f.Every, f.When = &at, 0, ""
-	moments := []string{"", "", "", "commit"}
+// schedule adds a fault at a random time, or at a moment that another fault brings about. It removes the faults that
+// conflict with it.
+func (g *generator) schedule(s *scenarios.Scenario, f nemesis.Fault) {
+	at := s.Duration/20 + time.Duration(g.rng.Int64N(int64(s.Duration)*2/3))
+	f.At = new(at.Round(time.Millisecond))
+	failsNode := f.Traits().FailsNode
+	moments := []string{"", "", "", nemesis.OnCommit}
 	for _, other := range s.Faults {
-		moment := map[string]string{"kill": "election", "move-leader": "election", "crash-consumer": "rebalance", "scale-consumers": "rebalance", "drop-ack": "repair"}[other.Kind]
-		if moment != "" && other.When == "" && other.At != nil && !hurtsNode(f) && b.rng.IntN(2) == 0 {
-			f.At, moments = new(max(*other.At-100*time.Millisecond, 0)), []string{moment}
+		caused := other.Traits().Causes
+		if caused != "" && other.When == "" && other.At != nil && !failsNode && g.rng.IntN(2) == 0 {
+			f.At = new(max(*other.At-100*time.Millisecond, 0))
+			moments = []string{caused}
 		}
 	}
-	if f.When = pick(b.rng, moments...); !hurtsNode(f) && f.When == "" && b.rng.IntN(2) == 0 {
-		f.Every = f.For + pick(b.rng, 300*time.Millisecond, time.Second)
+	f.When = pick(g.rng, moments...)
+	f.Every = 0
+	if !failsNode && f.When == "" && g.rng.IntN(2) == 0 {
+		f.Every = f.For + pick(g.rng, 300*time.Millisecond, time.Second)
 	}
-	s.Faults = append(slices.DeleteFunc(s.Faults, func(other nemesis.Fault) bool {
-		apart := other.At != nil && other.Every == 0 && (*other.At+lasts(other) < *f.At || *f.At+lasts(f) < *other.At)
-		return hurtsNode(f) && hurtsNode(other) && (!apart || losesDisk(f) || losesDisk(other))
-	}), f)
+	s.Faults = slices.DeleteFunc(s.Faults, func(other nemesis.Fault) bool { return conflicts(f, other) })
+	s.Faults = append(s.Faults, f)
 }
 
-// lasts allows for a default, and for a node's start.
-func lasts(f nemesis.Fault) time.Duration {
-	if f.For == 0 {
-		return time.Hour
+// conflicts reports whether replication need not survive a new fault together with an existing one. Only one node
+// fails at a time, and a run that loses a disk has no other node fault.
+func conflicts(added, existing nemesis.Fault) bool {
+	a, b := added.Traits(), existing.Traits()
+	switch {
+	case !a.FailsNode || !b.FailsNode:
+		return false
+	case a.LosesDisk || b.LosesDisk, existing.At == nil, existing.Every != 0:
+		return true
 	}
-	return f.For + time.Second
+	return *existing.At <= recoveredAt(added) && *added.At <= recoveredAt(existing)
+}
+
+// recoveredAt allows a second for the node to start. A fault that leaves its length to a default may last any time.
+func recoveredAt(f nemesis.Fault) time.Duration {
+	if f.For == 0 {
+		return *f.At + time.Hour
+	}
+	return *f.At + f.For + time.Second
 }

@@ -16,21 +16,25 @@ import (
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
-// fileRun files a run whose history holds one problem, or none if that is empty.
-func fileRun(t *testing.T, h *Hunt, bag *Bag, r *checker.Result, problem string, failure error) {
+// recordRun records a run whose history holds one problem, or none if that is empty.
+func recordRun(t *testing.T, h *Hunt, summary *Summary, r *checker.Result, problem string, failure error) {
 	t.Helper()
 	dir := filepath.Join(h.Dir, "current")
 	text := `{"version":1,"claim":{"delivery":"at-least-once","order":"key"}}` + "\n"
 	if problem != "" {
 		text += fmt.Sprintf(`{"type":"problem","text":%q}`+"\n", problem)
 	}
-	if err := errors.Join(os.Mkdir(dir, 0o777), os.WriteFile(filepath.Join(dir, "history.jsonl"), []byte(text), 0o666),
-		h.file(bag, &scenarios.Scenario{}, r, failure, dir, 0)); err != nil {
+	err := errors.Join(
+		os.Mkdir(dir, 0o777),
+		os.WriteFile(filepath.Join(dir, "history.jsonl"), []byte(text), 0o666),
+		h.record(summary, attempt{scenario: &scenarios.Scenario{}, dir: dir, result: r, err: failure}),
+	)
+	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func quiet(t *testing.T) *Hunt {
+func newHunt(t *testing.T) *Hunt {
 	return &Hunt{Dir: t.TempDir(), Runner: &run.Runner{Note: func(string) {}}}
 }
 
@@ -43,76 +47,80 @@ func kept(h *Hunt) (names []string) {
 }
 
 func TestARunInWhichABrokerDiedIsKept(t *testing.T) {
-	h, bag := quiet(t), &Bag{}
+	h := newHunt(t)
+	summary := &Summary{}
 	undecided := &checker.Result{Verdict: checker.Inconclusive, Reasons: []string{"why"}}
-	fileRun(t, h, bag, &checker.Result{Verdict: checker.Pass}, "", nil)
-	fileRun(t, h, bag, undecided, "", nil)
-	if len(kept(h)) > 0 || bag.ExitCode() != exit.Pass {
-		t.Fatalf("with no problem it keeps %q and exits %d", kept(h), bag.ExitCode())
+	recordRun(t, h, summary, &checker.Result{Verdict: checker.Pass}, "", nil)
+	recordRun(t, h, summary, undecided, "", nil)
+	if len(kept(h)) > 0 || summary.ExitCode() != exit.Pass {
+		t.Fatalf("with no problem it keeps %q and exits %d", kept(h), summary.ExitCode())
 	}
 	for broker := range keptPerProblem + 2 {
 		death := fmt.Sprintf("broker %d died by itself with exit status 1.\nits log", broker)
-		fileRun(t, h, bag, undecided, death, nil)
+		recordRun(t, h, summary, undecided, death, nil)
 	}
-	fileRun(t, h, bag, undecided, "the cluster did not recover", nil)
+	recordRun(t, h, summary, undecided, "the cluster did not recover", nil)
 	want := []string{"problem-1-1", "problem-1-2", "problem-1-3", "problem-1-4", "problem-1-5", "problem-2-1"}
-	if text := bag.Text("out"); !slices.Equal(kept(h), want) || bag.ExitCode() != exit.Inconclusive ||
+	if text := summary.Text("out"); !slices.Equal(kept(h), want) || summary.ExitCode() != exit.Inconclusive ||
 		!strings.Contains(text, "in 7 of the runs, first in out/problem-1-1: broker 0 died") {
-		t.Errorf("it keeps %q, exits %d and says:\n%s", kept(h), bag.ExitCode(), text)
+		t.Errorf("it keeps %q, exits %d and says:\n%s", kept(h), summary.ExitCode(), text)
 	}
 }
 
 func TestADeathIsKeptBesideAKnownFindingAndSoIsAnIncident(t *testing.T) {
-	h, bag := quiet(t), &Bag{}
-	mended := &checker.Result{Verdict: checker.Pass, Incidents: []checker.Incident{{Kind: "client-died"}}}
-	fileRun(t, h, bag, mended, "", nil)
-	if bag.ExitCode() != exit.Pass {
-		t.Errorf("an incident gives exit %d", bag.ExitCode())
+	h := newHunt(t)
+	summary := &Summary{}
+	recovered := &checker.Result{Verdict: checker.Pass, Incidents: []checker.Incident{{Kind: "client-died"}}}
+	recordRun(t, h, summary, recovered, "", nil)
+	if summary.ExitCode() != exit.Pass {
+		t.Errorf("an incident gives exit %d", summary.ExitCode())
 	}
 	lost := &checker.Result{Verdict: checker.Violation, Anomalies: []checker.Anomaly{{Kind: "lost-write"}}}
 	for _, problem := range []string{"", "", "broker 1 died by itself"} {
-		fileRun(t, h, bag, lost, problem, nil)
+		recordRun(t, h, summary, lost, problem, nil)
 	}
 	if want := []string{"finding-1-lost-write", "problem-1-1", "problem-2-1"}; !slices.Equal(kept(h), want) {
 		t.Errorf("it keeps %q", kept(h))
 	}
 }
 
-func TestAPlanIsVariedThoughARiskKeepsItFromPassing(t *testing.T) {
-	h, risks := quiet(t), []checker.Risk{{Anomaly: "duplicate-write"}}
+func TestAPlanIsMutatedThoughARiskKeepsItFromPassing(t *testing.T) {
+	h := newHunt(t)
+	risks := []checker.Risk{{Anomaly: "duplicate-write"}}
 	lucky := &checker.Result{Verdict: checker.Inconclusive, Reasons: []string{"why"}, Risks: risks}
-	fileRun(t, h, &Bag{}, lucky, "broker 1 died by itself", nil)
-	if !worthVarying(h.Dir, lucky) || worthVarying(filepath.Join(h.Dir, "problem-1-1"), lucky) ||
-		worthVarying(h.Dir, &checker.Result{Verdict: checker.Inconclusive}) {
-		t.Error("only the run that has a risk and no problem is to be varied")
+	recordRun(t, h, &Summary{}, lucky, "broker 1 died by itself", nil)
+	if !worthMutating(h.Dir, lucky) || worthMutating(filepath.Join(h.Dir, "problem-1-1"), lucky) ||
+		worthMutating(h.Dir, &checker.Result{Verdict: checker.Inconclusive}) {
+		t.Error("only the run that has a risk and no problem is to be mutated")
 	}
 }
 
 func TestAHuntWithAnErrorDoesNotSayNothingFound(t *testing.T) {
-	h, failedRun := quiet(t), &Bag{}
-	fileRun(t, h, failedRun, &checker.Result{Verdict: checker.Pass}, "", nil)
-	fileRun(t, h, failedRun, nil, "", errors.New("no space left on device"))
-	for _, bag := range []*Bag{failedRun, {Runs: 3, Passed: 3, Error: "no space left on device"}} {
-		if text := bag.Text("out"); bag.ExitCode() != exit.Broken || !strings.HasPrefix(text, "! ERROR") {
-			t.Errorf("exit %d:\n%s", bag.ExitCode(), text)
+	h := newHunt(t)
+	failedRun := &Summary{}
+	recordRun(t, h, failedRun, &checker.Result{Verdict: checker.Pass}, "", nil)
+	recordRun(t, h, failedRun, nil, "", errors.New("no space left on device"))
+	for _, summary := range []*Summary{failedRun, {Runs: 3, Passed: 3, Error: "no space left on device"}} {
+		if text := summary.Text("out"); summary.ExitCode() != exit.Broken || !strings.HasPrefix(text, "! ERROR") {
+			t.Errorf("exit %d:\n%s", summary.ExitCode(), text)
 		}
 	}
 }
 
 func TestTheSecondHuntInAFolderIsRefused(t *testing.T) {
-	h := quiet(t)
+	h := newHunt(t)
 	h.Start = &run.Job{Scenario: &scenarios.Scenario{}}
-	if err := errors.Join(claim(h.Dir), os.Mkdir(filepath.Join(h.Dir, "current"), 0o777)); err != nil {
+	if err := errors.Join(reserve(h.Dir), os.Mkdir(filepath.Join(h.Dir, "current"), 0o777)); err != nil {
 		t.Fatal(err)
 	}
-	if bag, err := h.Run(t.Context()); bag != nil || exit.Of(err) != exit.BadInput || len(kept(h)) != 2 {
-		t.Errorf("it returns %v and %v, and leaves the first %q", bag, err, kept(h))
+	if summary, err := h.Run(t.Context()); summary != nil || exit.Of(err) != exit.BadInput || len(kept(h)) != 2 {
+		t.Errorf("it returns %v and %v, and leaves the first %q", summary, err, kept(h))
 	}
 }
 
 func TestThePrintedCommandSurvivesAShell(t *testing.T) {
-	bag := &Bag{Findings: []*Finding{{Dir: "finding-1"}}, Connection: []string{"--sasl-user=a b"}}
-	_, command, _ := strings.Cut(bag.Text("-it's $(echo x) `echo y`"), "next: ")
+	summary := &Summary{Findings: []*Finding{{Dir: "finding-1"}}, Connection: []string{"--sasl-user=a b"}}
+	_, command, _ := strings.Cut(summary.Text("-it's $(echo x) `echo y`"), "next: ")
 	got, err := exec.Command("sh", "-c", `ordeal() { printf '%s|' "$@"; }; `+command).Output()
 	if want := "shrink|./-it's $(echo x) `echo y`/finding-1|--sasl-user=a b|"; string(got) != want || err != nil {
 		t.Errorf("%s gives %s, %v", command, got, err)

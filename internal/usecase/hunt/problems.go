@@ -14,55 +14,50 @@ const keptPerProblem = 5
 
 // Problem is something that went wrong in a run and is no anomaly, such as a broker that died unasked.
 type Problem struct {
-	// Summary tells of the first.
+	// Summary describes its first occurrence.
 	Summary string `json:"summary"`
-	// Mended says that it was an incident, after which the run went on.
-	Mended bool `json:"mended"`
+	// Recovered says that it was an incident, after which the run went on.
+	Recovered bool `json:"mended"`
 	// Dirs are the folders of the first runs that had it, within the hunt's.
 	Dirs []string `json:"dirs"`
 	Runs int      `json:"runs"`
-	// kind is the same for two cases of one problem.
-	kind string
+	// fingerprint is the same for two occurrences of one problem.
+	fingerprint string
 }
 
 // problemOf returns a run's last problem, which is the one that ended it, or else its first incident, or nil.
 func problemOf(dir string, r *checker.Result) (p *Problem) {
 	if len(r.Incidents) > 0 {
-		p = &Problem{Summary: r.Incidents[0].Summary, Mended: true}
+		p = &Problem{Summary: r.Incidents[0].Summary, Recovered: true}
 		for _, incident := range r.Incidents {
-			p.kind += incident.Kind + " "
+			p.fingerprint += incident.Kind + " "
 		}
 	}
 	if r.Verdict == checker.Pass {
 		return p
 	}
-	reader, err := history.Open(dir)
-	if err != nil { // it has just been judged
-		return p
-	}
-	defer reader.Close()
-	for events, err := reader.Next(); err == nil; events, err = reader.Next() {
-		for _, e := range events {
-			if e.Type == history.Problem {
-				line, _, _ := strings.Cut(reader.Text(e.Text), "\n")
-				p = &Problem{Summary: line, kind: particular.ReplaceAllString(line, "")}
-			}
+	eachEvent(dir, func(reader *history.Reader, e *history.Event) {
+		if e.Type == history.Problem {
+			line, _, _ := strings.Cut(reader.Text(e.Text), "\n")
+			p = &Problem{Summary: line, fingerprint: fingerprint(line)}
 		}
-	}
+	})
 	return p
 }
 
 // noteProblem counts a problem, which may be nil. It returns the name under which to keep its run, or "".
-func (b *Bag) noteProblem(p *Problem) (keep string) {
+func (s *Summary) noteProblem(p *Problem) (keep string) {
 	if p == nil {
 		return ""
 	}
-	at := slices.IndexFunc(b.Problems, func(known *Problem) bool { return known.kind == p.kind })
+	at := slices.IndexFunc(s.Problems, func(known *Problem) bool { return known.fingerprint == p.fingerprint })
 	if at < 0 {
-		at, b.Problems = len(b.Problems), append(b.Problems, p)
+		at = len(s.Problems)
+		s.Problems = append(s.Problems, p)
 	}
-	p = b.Problems[at]
-	if p.Runs++; p.Runs <= keptPerProblem {
+	p = s.Problems[at]
+	p.Runs++
+	if p.Runs <= keptPerProblem {
 		keep = fmt.Sprintf("problem-%d-%d", at+1, p.Runs)
 		p.Dirs = append(p.Dirs, keep)
 	}

@@ -9,91 +9,105 @@ import (
 	"github.com/ordeal-harness/ordeal/history"
 )
 
-// particular matches what differs between two cases of one error: topics, addresses and numbers.
-var particular = regexp.MustCompile(`ordeal-\S+|[0-9]+`)
+// runSpecific matches what differs between two occurrences of one error: topics, addresses and numbers.
+var runSpecific = regexp.MustCompile(`ordeal-\S+|[0-9]+`)
 
-// states returns what a run reached, in words that are the same for any run that reaches the same.
-func states(dir string, r *checker.Result) map[string]bool {
-	reached := map[string]bool{}
-	if r == nil {
-		return reached
-	}
-	for _, a := range r.Anomalies {
-		reached["anomaly "+a.Kind] = true
-	}
+// fingerprint is equal for two occurrences of one message. It is only ever compared, so any wording will do.
+func fingerprint(message string) string { return runSpecific.ReplaceAllString(message, "") }
+
+// eachEvent visits as much of a run's history as can be read. The checker has already reported any damage.
+func eachEvent(dir string, visit func(*history.Reader, *history.Event)) {
 	reader, err := history.Open(dir)
-	if err != nil { // it has just been judged
-		return reached
+	if err != nil {
+		return
 	}
 	defer reader.Close()
-	w := watch{Reader: reader, reached: reached, active: map[uint64]string{}, commits: map[[2]uint64]bool{}, leaders: map[[2]int64]int64{}}
 	for events, err := reader.Next(); err == nil; events, err = reader.Next() {
 		for i := range events {
-			w.see(&events[i])
+			visit(reader, &events[i])
 		}
 	}
-	return reached
 }
 
-// watch follows what is going on at each event.
-type watch struct {
-	*history.Reader
+// states returns what a run reached, under names that are the same for any run that reaches the same.
+func states(dir string, r *checker.Result) map[string]bool {
+	if r == nil {
+		return nil
+	}
+	c := coverage{
+		reached:      map[string]bool{},
+		activeFaults: map[uint64]string{},
+		openCommits:  map[commit]bool{},
+		leaders:      map[partition]int64{},
+	}
+	for _, a := range r.Anomalies {
+		c.reached["anomaly "+a.Kind] = true
+	}
+	eachEvent(dir, c.add)
+	return c.reached
+}
+
+// coverage collects a history's states, and tracks what is in progress at each event.
+type coverage struct {
 	reached map[string]bool
-	// active holds the kind of each firing in force, and commits those of offsets and transactions that are open.
-	active  map[uint64]string
-	commits map[[2]uint64]bool
-	leaders map[[2]int64]int64
+	// activeFaults holds the kind of each firing that has not ended.
+	activeFaults map[uint64]string
+	openCommits  map[commit]bool
+	leaders      map[partition]int64
 }
 
-func (w *watch) see(e *history.Event) {
+// commit identifies a commit of offsets by its operation, or one of a transaction.
+type commit struct{ op, txn uint64 }
+
+type partition struct{ topic, number int64 }
+
+func (c *coverage) add(reader *history.Reader, e *history.Event) {
 	switch e.Type {
 	case history.FaultStart:
-		what := w.Text(e.Key)
-		if faults := w.Header().Faults; int(e.Value) < len(faults) {
-			w.reached[what+" at "+faults[e.Value].Target] = true
+		kind := reader.Text(e.Key)
+		if faults := reader.Header().Faults; int(e.Value) < len(faults) {
+			c.reached[kind+" at "+faults[e.Value].Target] = true
 		}
-		w.happen(what)
-		w.active[e.Op] = what
+		c.reach(kind)
+		c.activeFaults[e.Op] = kind
 	case history.FaultProof:
-		if e.Outcome == history.OK { // the proof names the request and the error code
-			w.reached[w.active[e.Op]+": "+w.general(e.Text)] = true
+		if e.Outcome == history.OK { // Proofs differ by request and by error code.
+			c.reached[c.activeFaults[e.Op]+": "+fingerprint(reader.Text(e.Text))] = true
 		}
 	case history.FaultEnd:
-		delete(w.active, e.Op)
+		delete(c.activeFaults, e.Op)
 	case history.Commit:
-		w.commits[[2]uint64{e.Op, 0}] = true
+		c.openCommits[commit{op: e.Op}] = true
 	case history.TxnCommit:
-		w.commits[[2]uint64{0, e.Txn}] = true
+		c.openCommits[commit{txn: e.Txn}] = true
 	case history.Sent, history.Committed, history.TxnEnd:
-		if delete(w.commits, [2]uint64{e.Op, e.Txn}); e.Text != 0 {
-			w.happen("error " + w.general(e.Text))
+		delete(c.openCommits, commit{op: e.Op, txn: e.Txn})
+		if e.Text != 0 {
+			c.reach("error " + fingerprint(reader.Text(e.Text)))
 		}
 	case history.Assign, history.Revoke:
-		w.happen("a rebalance")
+		c.reach("a rebalance")
 	case history.Crash:
-		w.happen("a crash")
+		c.reach("a crash")
 	case history.Leader:
-		place := [2]int64{int64(e.Topic), int64(e.Partition)}
-		if before, known := w.leaders[place]; known && before != e.Value {
-			w.happen("an election")
+		p := partition{topic: int64(e.Topic), number: int64(e.Partition)}
+		if before, known := c.leaders[p]; known && before != e.Value {
+			c.reach("an election")
 		}
-		w.leaders[place] = e.Value
-		w.happen(fmt.Sprint(strings.Count(w.Text(e.Text), ",")+1, " in sync"))
+		c.leaders[p] = e.Value
+		inSync := strings.Split(reader.Text(e.Text), ",")
+		c.reach(fmt.Sprint(len(inSync), " in sync"))
 	default:
 	}
 }
 
-func (w *watch) general(text history.Name) string {
-	return particular.ReplaceAllString(w.Text(text), "")
-}
-
-// happen notes something, and all that it coincides with.
-func (w *watch) happen(what string) {
-	w.reached[what] = true
-	for _, fault := range w.active {
-		w.reached[what+" during "+fault] = true
+// reach notes a state, and its combination with each thing that is in progress.
+func (c *coverage) reach(state string) {
+	c.reached[state] = true
+	for _, fault := range c.activeFaults {
+		c.reached[state+" during "+fault] = true
 	}
-	if len(w.commits) > 0 {
-		w.reached[what+" during a commit"] = true
+	if len(c.openCommits) > 0 {
+		c.reached[state+" during a commit"] = true
 	}
 }

@@ -43,8 +43,10 @@ var cuts = []struct {
 
 func keys(most int) func(*scenarios.Scenario) {
 	return func(s *scenarios.Scenario) {
-		if p := &s.Workload.Producers; p.Keys > most || p.Keys == 0 && (len(p.KeyNames) == 0 || len(p.KeyNames) > most) {
-			p.Keys, p.KeyNames, p.KeyWeights = most, nil, nil
+		p := &s.Workload.Producers
+		if p.Keys > most || p.Keys == 0 && (len(p.KeyNames) == 0 || len(p.KeyNames) > most) {
+			p.Keys = most
+			p.KeyNames, p.KeyWeights = nil, nil
 		}
 	}
 }
@@ -55,7 +57,8 @@ func trimStart(s *scenarios.Scenario) {
 	for _, f := range s.Faults {
 		idle = min(idle, *f.At)
 	}
-	if idle -= margin; idle <= 0 {
+	idle -= margin
+	if idle <= 0 {
 		return
 	}
 	s.Duration -= idle

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/scenarios"
@@ -12,11 +13,13 @@ import (
 
 // A model stands for the runs: two of twelve faults together bring the anomaly, with some chance.
 func TestTheSearchFindsAPairThatIsFlaky(t *testing.T) {
+	// A fault is known by its length, which no cut changes.
+	length := func(i int) time.Duration { return time.Second + time.Duration(i)*time.Millisecond }
 	text := "claim: {order: key}\nduration: 20s\nconsumers: {count: 3}\nfaults:\n"
 	for i := range 12 {
-		text += fmt.Sprintf("  - {kind: drop-ack, at: %ds, count: %d}\n", i+1, i+1)
+		text += fmt.Sprintf("  - {kind: drop-ack, at: %ds, for: %dms}\n", i+1, length(i).Milliseconds())
 	}
-	whole, err := scenarios.Parse("whole", []byte(text), scenarios.Options{})
+	original, err := scenarios.Parse("original", []byte(text), scenarios.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,11 +30,15 @@ func TestTheSearchFindsAPairThatIsFlaky(t *testing.T) {
 			pair := rng.Perm(12)[:2]
 			has := func(s *scenarios.Scenario) bool {
 				return s.Workload.Consumers[0].Count > 1 && !slices.ContainsFunc(pair, func(i int) bool {
-					return !slices.ContainsFunc(s.Faults, func(f nemesis.Fault) bool { return f.Count == i+1 })
+					return !slices.ContainsFunc(s.Faults, func(f nemesis.Fault) bool { return f.For == length(i) })
 				})
 			}
-			s := &search{reproduces: func(s *scenarios.Scenario) bool { return has(s) && rng.Float64() < chance }, spent: func() bool { return false }, note: func(string, *scenarios.Scenario) {}}
-			if !s.begin(whole) {
+			s := &search{
+				reproduces: func(s *scenarios.Scenario) bool { return has(s) && rng.Float64() < chance },
+				outOfTime:  func() bool { return false },
+				onCut:      func(string, *scenarios.Scenario) {},
+			}
+			if !s.begin(original) {
 				t.Fatal("it does not reproduce")
 			}
 			best, _ := s.shrink()
@@ -46,7 +53,7 @@ func TestTheSearchFindsAPairThatIsFlaky(t *testing.T) {
 			t.Errorf("with a chance of %v, %d of 10 searches end with the pair", chance, small)
 		}
 	}
-	if (&search{reproduces: func(*scenarios.Scenario) bool { return false }}).begin(whole) {
+	if (&search{reproduces: func(*scenarios.Scenario) bool { return false }}).begin(original) {
 		t.Error("what never reproduces is shrunk")
 	}
 }

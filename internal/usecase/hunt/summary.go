@@ -15,8 +15,8 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/shell"
 )
 
-// Bag is what a hunt brought home. Its JSON form is hunt.json.
-type Bag struct {
+// Summary is the result of a hunt. Its JSON form is hunt.json.
+type Summary struct {
 	Version  int     `json:"version"`
 	Scenario string  `json:"scenario"`
 	Cluster  string  `json:"cluster"`
@@ -47,11 +47,11 @@ type Finding struct {
 	Runs int `json:"runs"`
 }
 
-const totalsFile = "hunt.json"
+const summaryFile = "hunt.json"
 
-// claim makes dir this hunt's. Only one of two that try it at once succeeds.
-func claim(dir string) error {
-	file, err := os.OpenFile(filepath.Join(dir, totalsFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+// reserve makes dir this hunt's. Only one of two that try it at once succeeds.
+func reserve(dir string) error {
+	file, err := os.OpenFile(filepath.Join(dir, summaryFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
 		return exit.Usage("%s is another hunt's, and --out never overwrites; name another folder", dir)
 	}
@@ -61,9 +61,9 @@ func claim(dir string) error {
 	return file.Close()
 }
 
-// save swaps the file whole, so that a full disk leaves the last totals.
-func (b *Bag) save(dir string) error {
-	text, err := json.MarshalIndent(b, "", "  ")
+// save replaces the file atomically, so that a full disk leaves the last totals.
+func (s *Summary) save(dir string) error {
+	text, err := json.MarshalIndent(s, "", "  ")
 	if err != nil {
 		return err
 	}
@@ -72,48 +72,48 @@ func (b *Bag) save(dir string) error {
 	if err := os.WriteFile(draft, append(text, '\n'), 0o666); err != nil {
 		return err
 	}
-	return os.Rename(draft, filepath.Join(dir, totalsFile))
+	return os.Rename(draft, filepath.Join(dir, summaryFile))
 }
 
 // ExitCode is 1 for a finding, else 4 after an error, else 3 after a problem or if no run passed.
-func (b *Bag) ExitCode() int {
+func (s *Summary) ExitCode() int {
 	switch {
-	case len(b.Findings) > 0:
+	case len(s.Findings) > 0:
 		return exit.Violation
-	case b.Errors > 0 || b.Error != "":
+	case s.Errors > 0 || s.Error != "":
 		return exit.Broken
-	case b.Passed == 0 || slices.ContainsFunc(b.Problems, func(p *Problem) bool { return !p.Mended }):
+	case s.Passed == 0 || slices.ContainsFunc(s.Problems, func(p *Problem) bool { return !p.Recovered }):
 		return exit.Inconclusive
 	}
 	return exit.Pass
 }
 
-// Text tells of a hunt that was made in dir.
-func (b *Bag) Text(dir string) string {
+// Text describes, for a terminal, the hunt whose folder is dir.
+func (s *Summary) Text(dir string) string {
 	headline := map[int]string{
 		exit.Violation: "✗ FOUND", exit.Pass: "✓ NOTHING FOUND",
 		exit.Broken: "! ERROR", exit.Inconclusive: "? INCONCLUSIVE",
-	}[b.ExitCode()]
-	if b.ExitCode() == exit.Inconclusive && b.Passed == 0 {
+	}[s.ExitCode()]
+	if s.ExitCode() == exit.Inconclusive && s.Passed == 0 {
 		headline = "? NO RUN PASSED"
 	}
 	lines := []string{
-		fmt.Sprintf("%s  %s on the %s cluster, with seed %d", headline, b.Scenario, b.Cluster, b.Seed),
+		fmt.Sprintf("%s  %s on the %s cluster, with seed %d", headline, s.Scenario, s.Cluster, s.Seed),
 		fmt.Sprintf("  %d runs in %.0f s reached %d states: %d passed, %d were inconclusive, %d had an error",
-			b.Runs, b.Seconds, b.States, b.Passed, b.Inconclusive, b.Errors),
+			s.Runs, s.Seconds, s.States, s.Passed, s.Inconclusive, s.Errors),
 	}
-	if b.Error != "" {
-		lines = append(lines, "  an error ended the hunt early: "+b.Error)
+	if s.Error != "" {
+		lines = append(lines, "  an error ended the hunt early: "+s.Error)
 	}
-	if b.Errors > 0 {
+	if s.Errors > 0 {
 		lines = append(lines, "  the first error is in "+filepath.Join(dir, "error"))
 	}
-	for _, p := range b.Problems {
+	for _, p := range s.Problems {
 		first := filepath.Join(dir, p.Dirs[0])
 		lines = append(lines, fmt.Sprintf("  in %d of the runs, first in %s: %s", p.Runs, first, p.Summary))
 	}
-	for _, f := range b.Findings {
-		next := shell.Ordeal("", "shrink", filepath.Join(dir, f.Dir), b.Connection...)
+	for _, f := range s.Findings {
+		next := shell.Ordeal("", "shrink", filepath.Join(dir, f.Dir), s.Connection...)
 		lines = append(lines, fmt.Sprintf("  %s, first after %.0f s, in %d of the runs; next: %s",
 			strings.Join(f.Anomalies, ", "), f.Seconds, f.Runs, next))
 	}
