@@ -11,8 +11,8 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/plain"
 )
 
-// maxBytes is the largest file that is read.
-const maxBytes = 1 << 20
+// MaxBytes is the largest file that is read.
+const MaxBytes = 1 << 20
 
 // Property is one setting. Name and Value have no space around them.
 type Property struct {
@@ -46,12 +46,12 @@ func Read(path string) ([]Property, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxBytes {
-		return nil, fmt.Errorf("%s is larger than %d bytes, the limit", path, maxBytes)
+	if len(data) > MaxBytes {
+		return nil, fmt.Errorf("%s is larger than %d bytes, the limit", path, MaxBytes)
 	}
 	return parse(path, data)
 }
