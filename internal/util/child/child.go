@@ -12,16 +12,17 @@ import (
 	"time"
 )
 
-// guard leads the process group. Its input is a pipe from Ordeal, which the system closes however
-// Ordeal ends. No text of the user's reaches this shell.
-const guard = `trap "" HUP; read -r _; kill -9 0`
+// groupGuard leads a Process's group, and kills it when its input closes. No text of the user's reaches this shell.
+const groupGuard = `trap "" HUP; read -r _; kill -9 0`
 
 // PasswordVariable may hold the password of an external cluster. No child inherits it.
 const PasswordVariable = "ORDEAL_SASL_PASSWORD"
 
-// Environ returns the environment that a child inherits.
-func Environ() []string {
-	return slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, PasswordVariable+"=") })
+// environ returns the environment that a child inherits.
+func environ() []string {
+	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		return strings.HasPrefix(pair, PasswordVariable+"=")
+	})
 }
 
 // Process is a running program.
@@ -35,7 +36,7 @@ type Process struct {
 // Start starts argv with no shell, and with env added to Ordeal's own environment. It is killed when
 // ctx ends. stdin may be nil.
 func Start(ctx context.Context, argv, env []string, stdin io.Reader, stdout, stderr io.Writer) (*Process, error) {
-	p := &Process{guard: exec.Command("/bin/sh", "-c", guard), ended: make(chan struct{})}
+	p := &Process{guard: exec.Command("/bin/sh", "-c", groupGuard), ended: make(chan struct{})}
 	p.guard.SysProcAttr = inGroup(0)
 	lifeline, err := p.guard.StdinPipe()
 	if err == nil {
@@ -46,22 +47,24 @@ func Start(ctx context.Context, argv, env []string, stdin io.Reader, stdout, std
 	}
 	ctx, p.kill = context.WithCancel(ctx)
 	program := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	program.Env, program.SysProcAttr = append(Environ(), env...), inGroup(p.guard.Process.Pid)
+	program.Env = append(environ(), env...)
+	program.SysProcAttr = inGroup(p.guard.Process.Pid)
 	program.Stdin, program.Stdout, program.Stderr = stdin, stdout, stderr
-	program.Cancel, program.WaitDelay = func() error { return p.signal(kill) }, time.Second
-	dismiss := func() {
+	program.Cancel = func() error { return p.signal(kill) }
+	program.WaitDelay = time.Second
+	stopGuard := func() {
 		p.kill()
 		_ = lifeline.Close()
 		_ = p.guard.Wait() // it has killed itself
 	}
 	if err := program.Start(); err != nil {
-		dismiss()
+		stopGuard()
 		return nil, err
 	}
 	go func() {
-		_ = program.Wait() // the state says it all
+		_ = program.Wait() // ProcessState holds the outcome.
 		p.status = program.ProcessState.String()
-		dismiss()
+		stopGuard()
 		close(p.ended)
 	}()
 	return p, nil

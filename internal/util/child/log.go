@@ -52,7 +52,8 @@ func (l *Log) Flush() {
 }
 
 func (l *Log) keep(text string) {
-	if l.tail = last(l.tail+text, maxTail); l.Path == "" || text == "" {
+	l.tail = last(l.tail+text, maxTail)
+	if l.Path == "" || text == "" {
 		return
 	}
 	_ = os.MkdirAll(filepath.Dir(l.Path), 0o777)
@@ -73,7 +74,8 @@ func dropMiddle(file *os.File, size int64) {
 	if _, err := file.ReadAt(end, size-keptEnd); err != nil {
 		return
 	}
-	left, earlier := size-keptStart-keptEnd, int64(0)
+	left := size - keptStart - keptEnd
+	var earlier int64
 	if _, err := fmt.Fscanf(io.NewSectionReader(file, keptStart, 100), gapMark, &earlier); err == nil {
 		left += earlier - int64(len(fmt.Sprintf(gapMark, earlier)))
 	}

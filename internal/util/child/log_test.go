@@ -52,7 +52,8 @@ func TestASecretThatComesByteByByteIsMasked(t *testing.T) {
 	if tail := log.Tail(); !strings.HasSuffix(tail, "one ***\n    two ***") {
 		t.Error(tail)
 	}
-	if log.Flush(); saved(t, log.Path) != "one ***\ntwo ***" {
+	log.Flush()
+	if saved(t, log.Path) != "one ***\ntwo ***" {
 		t.Error(saved(t, log.Path))
 	}
 }

@@ -2,62 +2,88 @@ package child
 
 import (
 	"context"
+	"crypto/rand"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"sync"
 	"time"
 )
 
-const (
-	// guardName is the first argument of a copy of this program that guards a Tree.
-	guardName = "fault-guard"
-	// succeeded is what a guard reports of a program that exited with status 0.
-	succeeded = "ok"
-)
+//go:embed tree_guard.sh
+var treeGuard string
 
 // Tree is a program and all that it starts. They live until End, or until Ordeal dies.
 //
-// The program's parent is a guard, which is a copy of Ordeal. On Linux it adopts every orphan, so a
-// process stays in the tree even if it leaves its process group, as timeout and setsid do.
+// On Linux, a process belongs to the tree if it is in the program's session or has inherited a variable that marks
+// the tree. So it stays in if it leaves its group, as under timeout, or its session, as under setsid. Only one that
+// both leaves the session and clears its environment escapes. Elsewhere the tree is the program's process group.
 type Tree struct {
-	lifeline      io.Closer
+	// Closing lifeline tells the guard to end the tree.
+	lifeline io.Closer
+	// exited is closed when the program has exited with status, and ended when the whole tree is gone.
 	exited, ended chan struct{}
-	status        string
+	status        error
 }
 
-// StartTree starts argv with no shell and no terminal.
+// StartTree starts argv with no terminal. No shell interprets its words.
 func StartTree(argv []string, output io.Writer) (*Tree, error) {
-	self, err := executable()
-	if err != nil {
+	if _, err := exec.LookPath(argv[0]); err != nil {
 		return nil, err
 	}
-	status, report, err := os.Pipe()
+	lifeline, errLifeline := newPipe()
+	guardAlive, errGuard := newPipe()
+	printed, errPrinted := newPipe()
+	defer closeAll(lifeline.reader, guardAlive.writer, printed.writer)
+
+	marker := "ORDEAL_COMMAND_" + rand.Text()
+	program := exec.Command("/bin/sh", append([]string{"-c", treeGuard, "ordeal-guard", marker}, argv...)...)
+	program.Env = append(environ(), marker+"=1")
+	program.SysProcAttr = inSession()
+	program.Stdout, program.Stderr = printed.writer, printed.writer
+	program.ExtraFiles = []*os.File{lifeline.reader, guardAlive.writer}
+	err := errors.Join(errLifeline, errGuard, errPrinted)
+	if err == nil {
+		err = program.Start()
+	}
 	if err != nil {
-		return nil, err
+		closeAll(lifeline.writer, guardAlive.reader, printed.reader)
+		return nil, fmt.Errorf("start its guard: %w", err)
 	}
-	defer report.Close()
-	guard := &exec.Cmd{
-		Path: self, Args: append([]string{guardName}, argv...), Env: Environ(), SysProcAttr: inSession(),
-		Stdout: output, Stderr: output, ExtraFiles: []*os.File{report}, WaitDelay: time.Second,
-	}
-	t := &Tree{exited: make(chan struct{}), ended: make(chan struct{})}
-	if t.lifeline, err = guard.StdinPipe(); err == nil {
-		err = guard.Start()
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("start its guard: %w", err), status.Close())
-	}
+
+	t := &Tree{lifeline: lifeline.writer, exited: make(chan struct{}), ended: make(chan struct{})}
 	go func() {
-		text, _ := io.ReadAll(status) // a short report is no success
-		_ = status.Close()
-		t.status = string(text)
+		t.status = program.Wait()
 		close(t.exited)
-		_ = guard.Wait() // it has said all that it knows
-		close(t.ended)
+	}()
+	go func() {
+		defer close(t.ended)
+		defer closeAll(guardAlive.reader, printed.reader)
+		var copying sync.WaitGroup
+		copying.Go(func() { _, _ = io.Copy(output, printed.reader) })
+		_, _ = io.Copy(io.Discard, guardAlive.reader)
+		// A process that has escaped may keep the output open for ever.
+		_ = printed.reader.SetReadDeadline(time.Now().Add(time.Second))
+		copying.Wait()
 	}()
 	return t, nil
+}
+
+type pipe struct{ reader, writer *os.File }
+
+func newPipe() (pipe, error) {
+	reader, writer, err := os.Pipe()
+	return pipe{reader, writer}, err
+}
+
+// closeAll closes ends of pipes, which have nothing to flush. Any may be nil.
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
 }
 
 // Wait returns nil once the program itself has exited with status 0. What it started may live on.
@@ -66,20 +92,14 @@ func (t *Tree) Wait(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-t.exited:
+		return t.status
 	}
-	switch t.status {
-	case succeeded:
-		return nil
-	case "":
-		return errors.New("its guard was killed")
-	}
-	return errors.New(t.status)
 }
 
-// End ends every process of the tree, and says whether they were all gone within limit. One of another
+// End ends every process of the tree, and reports whether they were all gone within limit. A process of another
 // user cannot be killed, and is only waited for.
 func (t *Tree) End(limit time.Duration) bool {
-	_ = t.lifeline.Close() // a second End finds it closed
+	_ = t.lifeline.Close() // A second End finds it closed.
 	select {
 	case <-t.ended:
 		return true
@@ -88,12 +108,15 @@ func (t *Tree) End(limit time.Duration) bool {
 	}
 }
 
-// Run runs argv with no shell and no terminal, so that Ctrl-C does not reach it. It leaves alone what
-// the program starts in the background, unless ctx ends first.
+// Run runs argv with no shell and no terminal, so that Ctrl-C does not reach it. It leaves alone what the program
+// starts in the background, unless ctx ends first.
 func Run(ctx context.Context, argv []string, output io.Writer) error {
 	program := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	program.Env, program.SysProcAttr, program.Stdout, program.Stderr = Environ(), inSession(), output, output
-	program.Cancel, program.WaitDelay = func() error { return signalGroup(program.Process.Pid, kill) }, time.Second
+	program.Env = environ()
+	program.SysProcAttr = inSession()
+	program.Stdout, program.Stderr = output, output
+	program.Cancel = func() error { return signalGroup(program.Process.Pid, kill) }
+	program.WaitDelay = time.Second
 	if err := program.Run(); !errors.Is(err, exec.ErrWaitDelay) {
 		return err
 	}

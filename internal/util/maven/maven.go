@@ -11,8 +11,8 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/tool"
 )
 
-// FetchKafka is Fetch for one of Kafka's artifacts. Kafka's
-// own dependencies name no logging back end, and without one a failed start is silent.
+// FetchKafka is Fetch for one of Kafka's artifacts, and a logging back end. Kafka's own dependencies name none, and
+// without one a failed start is silent.
 func FetchKafka(ctx context.Context, into, version, artifact string) error {
 	artifacts := [][3]string{{"org.apache.kafka", artifact, version}}
 	if strings.HasPrefix(version, "3.") {
@@ -32,7 +32,8 @@ func Fetch(ctx context.Context, into string, artifacts ...[3]string) error {
 	pom.WriteString("<project><modelVersion>4.0.0</modelVersion><groupId>ordeal</groupId>" +
 		"<artifactId>image</artifactId><version>1</version><dependencies>")
 	for _, a := range artifacts {
-		fmt.Fprintf(&pom, "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>", a[0], a[1], a[2])
+		fmt.Fprintf(&pom, "<dependency><groupId>%s</groupId><artifactId>%s</artifactId>"+
+			"<version>%s</version></dependency>", a[0], a[1], a[2])
 	}
 	pom.WriteString("</dependencies></project>")
 	work, err := owner.Scratch()

@@ -11,7 +11,7 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
-// usable is how large the heap may grow. Its first use tells the collector of a limit on the address space.
+// usable is how large the heap may grow.
 var usable = sync.OnceValue(func() int64 {
 	size := int64(math.MaxInt64)
 	for _, limit := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
@@ -19,13 +19,22 @@ var usable = sync.OnceValue(func() int64 {
 			size = int64(bytes)
 		}
 	}
-	// Go never gives addresses back, and a large slice needs them in one piece. So only half can be counted on.
-	if free, limited := freeAddresses(); limited && free/2 < size {
-		size = free/2 + heap()
-		debug.SetMemoryLimit(min(size, debug.SetMemoryLimit(-1)))
-	}
-	return size
+	return min(size, addressable())
 })
+
+// addressable is how large the heap may grow under `ulimit -v`. Go never gives addresses back, and a large slice
+// needs them in one piece, so only half of the free ones count.
+func addressable() int64 {
+	free, limited := freeAddresses()
+	if !limited {
+		return math.MaxInt64
+	}
+	return free/2 + heap()
+}
+
+// LimitRuntime tells the garbage collector of a `ulimit -v`, so that garbage does not use up the addresses.
+// That affects the whole process, so only a main function calls it.
+func LimitRuntime() { debug.SetMemoryLimit(min(addressable(), debug.SetMemoryLimit(-1))) }
 
 func heap() int64 {
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
@@ -47,7 +56,8 @@ func (b Budget) Check(more int64) error {
 	if heap()+more-b.start <= b.size+b.size/8 { // the margin keeps collections rare
 		return nil
 	}
-	if runtime.GC(); heap()+more-b.start <= b.size {
+	runtime.GC()
+	if heap()+more-b.start <= b.size {
 		return nil
 	}
 	return fmt.Errorf("it needs more than %d MiB, which is half of the memory that this process can use", b.size>>20)

@@ -29,24 +29,24 @@ func Find(word string, names []string) (string, bool) {
 // Name returns the name most like word, and whether it is like enough to be what was meant.
 // Of equally near names the first wins.
 func Name(word string, names []string) (best string, likely bool) {
-	word = plain(clip(word))
+	word = normalize(clip(word))
 	least := 0.0
 	for i, name := range names {
-		if d := distance(word, plain(name)); i == 0 || d < least {
+		if d := distance(word, normalize(name)); i == 0 || d < least {
 			best, least = name, d
 		}
 	}
 	return best, len(names) > 0 && least <= 0.5
 }
 
-// Typo returns the name that word is but for a slip: other marks between its words, or a letter or
-// two. Any other word is taken to mean something else.
+// Typo returns the name that word misspells: with other separators between its words, or a letter or
+// two changed. Any other word is taken to mean something else.
 func Typo(word string, names []string) (meant string, found bool) {
-	word = plain(clip(word))
+	word = normalize(clip(word))
 	least := min(len(word)/3, 2) + 1
 	for _, name := range names {
-		d := levenshtein.ComputeDistance(word, plain(name))
-		if d == 2 && slices.Equal(slices.Sorted(strings.SplitSeq(word, "")), slices.Sorted(strings.SplitSeq(plain(name), ""))) {
+		d := levenshtein.ComputeDistance(word, normalize(name))
+		if d == 2 && slices.Equal(sortedLetters(word), sortedLetters(normalize(name))) {
 			d = 1 // two letters have changed places
 		}
 		if d < least {
@@ -55,6 +55,8 @@ func Typo(word string, names []string) (meant string, found bool) {
 	}
 	return meant, meant != ""
 }
+
+func sortedLetters(word string) []string { return slices.Sorted(strings.SplitSeq(word, "")) }
 
 // Hint ends a message about a word that is not among names.
 func Hint(word string, names []string) string {
@@ -84,8 +86,8 @@ func distance(a, b string) float64 {
 	return d
 }
 
-// plain drops letter case and the marks between words, so that "linger_ms" is "linger.ms".
-func plain(s string) string {
+// normalize drops letter case and the separators between words, so that "linger_ms" is "linger.ms".
+func normalize(s string) string {
 	return strings.Map(func(r rune) rune {
 		if strings.ContainsRune("-_. ", r) {
 			return -1

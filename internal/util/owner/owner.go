@@ -42,14 +42,6 @@ func processStart(pid int) (started string, zombie bool) {
 	return "", false
 }
 
-// Parent returns the id of a process's parent, or 0 if that is not known.
-func Parent(pid int) (parent int) {
-	if fields := stat(pid); fields != nil {
-		parent, _ = strconv.Atoi(fields[1])
-	}
-	return parent
-}
-
 // Gone says whether the process has certainly ended.
 func (p Process) Gone() bool {
 	pid, err := strconv.Atoi(p.PID)

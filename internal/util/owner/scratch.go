@@ -48,9 +48,9 @@ func Note(text string) (forget func(), err error) {
 	return func() { _ = os.RemoveAll(dir) }, os.WriteFile(filepath.Join(dir, noteFile), []byte(text), 0o644)
 }
 
-// Sweep removes the scratch folders of dead processes. One with a note stays unless settle, which
+// Sweep removes the scratch folders of dead processes. One with a note stays unless cleanUp, which
 // may be nil, has removed what the note stands for. Sweep counts those that stay.
-func Sweep(settle func(note string) bool) (unsettled int) {
+func Sweep(cleanUp func(note string) bool) (kept int) {
 	cache, err := Cache()
 	if err != nil {
 		return 0
@@ -58,17 +58,24 @@ func Sweep(settle func(note string) bool) (unsettled int) {
 	entries, _ := os.ReadDir(filepath.Join(cache, "scratch"))
 	for _, entry := range entries {
 		dir := filepath.Join(cache, "scratch", entry.Name())
-		var maker Process
-		if text, err := os.ReadFile(filepath.Join(dir, ownerFile)); err != nil || json.Unmarshal(text, &maker) != nil || !maker.Gone() {
+		if !orphaned(dir) {
 			continue
 		}
-		if note, _ := os.ReadFile(filepath.Join(dir, noteFile)); len(note) > 0 && (settle == nil || !settle(string(note))) {
-			unsettled++
+		note, _ := os.ReadFile(filepath.Join(dir, noteFile))
+		if len(note) > 0 && (cleanUp == nil || !cleanUp(string(note))) {
+			kept++
 			continue
 		}
 		_ = os.RemoveAll(dir) // the next sweep tries again
 	}
-	return unsettled
+	return kept
+}
+
+// orphaned reports whether the process that made a scratch folder has certainly ended.
+func orphaned(dir string) bool {
+	var maker Process
+	text, err := os.ReadFile(filepath.Join(dir, ownerFile))
+	return err == nil && json.Unmarshal(text, &maker) == nil && maker.Gone()
 }
 
 // EmptyCache removes all of the cache but the scratch folders.

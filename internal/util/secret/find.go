@@ -46,8 +46,8 @@ func isSecret(name string) bool {
 	return secretWord.MatchString(name) && !aboutASecret.MatchString(name)
 }
 
-// names is isSecret for a name whose value is known. PWD is a password, unless it is a directory.
-func names(name, value string) bool {
+// holdsSecret is isSecret for a name whose value is known. PWD is a password, unless it is a directory.
+func holdsSecret(name, value string) bool {
 	return isSecret(name) || variableFor(name) == "PWD" && !aDirectory.MatchString(value)
 }
 
@@ -86,17 +86,21 @@ func inURLs(text, name string) []span {
 
 // find returns the secrets of a text. They may overlap: a whole value comes with the secrets inside it.
 func (t Text) find() (found []span) {
-	text, whole, quotes := t.Value, span{0, len(t.Value), t.Name}, t.quotes()
+	text := t.Value
+	whole := span{0, len(text), t.Name}
+	quotes := t.quotes()
 	if match := flagAndValue.FindStringSubmatchIndex(text); match != nil && !t.Script && !isSecret(t.Name) {
 		name := group(match, 0)
-		whole.from, whole.name = match[1], text[name.from:name.to]
+		whole.from = match[1]
+		whole.name = text[name.from:name.to]
 	}
-	if t.Name != "PWD" && names(whole.name, text[whole.from:]) {
+	if t.Name != "PWD" && holdsSecret(whole.name, text[whole.from:]) {
 		found = append(found, whole)
 	}
 	found = slices.Concat(found, inURLs(text, whole.name), t.logins(), t.named(quotes))
 	for _, match := range withDefault.FindAllStringSubmatchIndex(text, -1) {
-		s, name := group(match[2:], 0), text[match[2]:match[3]]
+		s := group(match[2:], 0)
+		name := text[match[2]:match[3]]
 		around := slices.IndexFunc(found, func(f span) bool { return f.from <= match[0] && match[0] < f.to })
 		if isSecret(name) {
 			found = append(found, span{s.from, s.to, name})

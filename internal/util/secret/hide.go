@@ -18,7 +18,7 @@ type hider struct {
 }
 
 // Hide replaces each secret in texts with a variable, and returns held with those variables added.
-// A copy of a secret under a harmless name goes too, whether the secret is in texts or in environ.
+// A copy of a secret under an ordinary name goes too, whether the secret is in texts or in environ.
 func Hide(texts []Text, held Values, environ []string) Values {
 	h := hider{Values{}, map[string]bool{}}
 	maps.Copy(h.values, held)
@@ -52,11 +52,10 @@ func Hide(texts []Text, held Values, environ []string) Values {
 
 func copies(text string, known []Text) (spans []span) {
 	for _, k := range known {
-		for rest, found := text, true; found; {
-			if _, rest, found = strings.Cut(rest, k.Value); found {
-				end := len(text) - len(rest)
-				spans = append(spans, span{end - len(k.Value), end, k.Name})
-			}
+		for end := 0; strings.Contains(text[end:], k.Value); {
+			start := end + strings.Index(text[end:], k.Value)
+			end = start + len(k.Value)
+			spans = append(spans, span{start, end, k.Name})
 		}
 	}
 	return spans
@@ -84,7 +83,8 @@ func (h hider) replace(t Text, spans []span) string {
 // stillAScript leaves one space of a script whose secrets hold them all. Arguments may know a script only by
 // a space, and without it Ordeal would fill in the variables that are the shell's.
 func stillAScript(t Text, parts []span) []span {
-	space, rest := strings.IndexAny(t.Value, spaces), cover(t.Value, parts)
+	space := strings.IndexAny(t.Value, spaces)
+	rest := cover(t.Value, parts)
 	if !t.Script || space < 0 || !strings.Contains(rest, "${") || strings.ContainsAny(rest, spaces) {
 		return parts
 	}
@@ -97,11 +97,13 @@ func stillAScript(t Text, parts []span) []span {
 // literal returns the parts of a span that are not filled in later, as "hunter2-" in "hunter2-{{instance}}".
 // What only joins such parts, as in "Bearer ${TOKEN}", is no secret, but a default is.
 func literal(text string, s span) (parts []span) {
-	from, endsDefault := s.from, map[int]bool{}
+	from := s.from
+	endsDefault := map[int]bool{}
 	for _, later := range syntax(text) {
 		endsDefault[later[0]] = text[later[0]] == '}'
 		if later[1] > s.from && later[0] < s.to {
-			parts, from = append(parts, span{from, max(later[0], from), s.name}), min(later[1], s.to)
+			parts = append(parts, span{from, max(later[0], from), s.name})
+			from = min(later[1], s.to)
 		}
 	}
 	if parts == nil {

@@ -39,7 +39,8 @@ func (t Text) logins() (found []span) {
 		add(user, len(user)+1, len(text), strings.HasSuffix(t.Name, "auth"))
 	}
 	for _, match := range login.FindAllStringSubmatchIndex(text, -1) {
-		at, from := group(match[2:], 0), match[1]
+		at := group(match[2:], 0)
+		from := match[1]
 		user := strings.TrimLeft(text[at.from:at.to], `"'`)
 		password := passwordAfter[text[at.from:at.to-len(user)]].FindString(text[from:])
 		add(user, from, from+len(password), match[2] >= 0)

@@ -53,7 +53,7 @@ var (
 func (t Text) named(quotes []quote) (found []span) {
 	for _, at := range aName.FindAllStringIndex(t.Value, -1) {
 		name := t.Value[at[0]:at[1]]
-		if !names(name, "") {
+		if !holdsSecret(name, "") {
 			continue
 		}
 		f, from := t.formOf(name, at[0])
@@ -63,7 +63,7 @@ func (t Text) named(quotes []quote) (found []span) {
 		for _, s := range t.values(f, quotes, at[0], from) {
 			value := t.Value[s.from:s.to]
 			prose := f.value == toEOL && t.Script && strings.Contains(value, "$") && !keptAsItIs(t.Value, quotes, s)
-			if !prose && (names(name, value) || strings.HasSuffix(t.Value[:at[0]], ";")) {
+			if !prose && (holdsSecret(name, value) || strings.HasSuffix(t.Value[:at[0]], ";")) {
 				found = append(found, span{s.from, s.to, name})
 			}
 		}
@@ -73,7 +73,8 @@ func (t Text) named(quotes []quote) (found []span) {
 
 // formOf returns the form of the name at an offset, and where its value begins: 0 if it has none.
 func (t Text) formOf(name string, at int) (form, int) {
-	before, end := tail(t.Value[:at]), at+len(name)
+	before := tail(t.Value[:at])
+	end := at + len(name)
 	for _, f := range forms {
 		if between := f.between.FindString(t.Value[end:]); between != "" && f.before.MatchString(before) {
 			return f, end + len(between)
@@ -86,14 +87,17 @@ func (t Text) formOf(name string, at int) (form, int) {
 	return form{}, 0
 }
 
-// values returns the value that begins at from, for the name at an offset. Where its end is in doubt there are two.
+// values returns the value that begins at from, for the name at an offset. If its end is unclear there are two.
 func (t Text) values(f form, quotes []quote, name, from int) (found []span) {
-	text, word := t.Value, span{to: len(t.Value)}
+	text := t.Value
+	word := span{to: len(text)}
 	q, quoted := quoteAt(quotes, name)
 	if quoted && from == q.to && f == assignment { // as in 'password='x
-		from, quoted = from+1, false
+		from++
+		quoted = false
 	} else if quoted && from <= q.to && f.value != aString {
-		text, word = text[:q.to], q.span
+		text = text[:q.to]
+		word = q.span
 	}
 	shell := t.Script && (!quoted || q.script)
 	for at := from; ; {
@@ -102,7 +106,8 @@ func (t Text) values(f form, quotes []quote, name, from int) (found []span) {
 			break
 		}
 		s := group(match, at)
-		found, at = append(found, s), at+match[1]
+		found = append(found, s)
+		at += match[1]
 		// To a shell, "a"b is one word.
 		if !shell || f.value != piece || fromTheShell.MatchString(text[s.from:s.to]) ||
 			at == len(text) || strings.IndexByte(",)}]", text[at]) >= 0 {

@@ -8,13 +8,14 @@ import (
 var (
 	// shellQuote matches a quoted string, and the escapes and comments in which a quote opens none.
 	shellQuote = regexp.MustCompile(`(?s)\\.|(?:^|\s)#[^\n]*|('[^']*'|"(?:[^"\\]|\\.)*")`)
-	handsOn    = regexp.MustCompile(`(\b(\w{0,2}sh|su)\s[^\n;'"]{0,40}?c|\b(eval|trap)|\bssh\s[^\n;'"]*)\s+$`)
+	// runsScript matches the end of a command whose next word is a script.
+	runsScript = regexp.MustCompile(`(\b(\w{0,2}sh|su)\s[^\n;'"]{0,40}?c|\b(eval|trap)|\bssh\s[^\n;'"]*)\s+$`)
 )
 
 // quote is what stands between two quotation marks of a script.
 type quote struct {
 	span
-	// script says that it is handed to another shell, as after `sh -c` or `ssh`.
+	// script says that it is passed to another shell, as after `sh -c` or `ssh`.
 	script bool
 }
 
@@ -24,7 +25,8 @@ func (t Text) quotes() (quotes []quote) {
 	}
 	for _, match := range shellQuote.FindAllStringSubmatchIndex(t.Value, -1) {
 		if from, to := match[2], match[3]; from >= 0 {
-			quotes = append(quotes, quote{span{from: from + 1, to: to - 1}, handsOn.MatchString(tail(t.Value[:from]))})
+			script := runsScript.MatchString(tail(t.Value[:from]))
+			quotes = append(quotes, quote{span{from: from + 1, to: to - 1}, script})
 		}
 	}
 	return quotes

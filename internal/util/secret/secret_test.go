@@ -164,7 +164,8 @@ func FuzzASplitSecretIsMasked(f *testing.F) {
 	f.Add("made-up/70", "a\nb", uint(5), uint(0))
 	f.Add("made-up/70", "", uint(1000), uint(maxLine-maxSpelling-3))
 	f.Fuzz(func(t *testing.T, value, around string, step, padding uint) {
-		if value = strings.ToValidUTF8(strings.TrimSpace(value), ""); len(value) < minPart || len(value) > maxPart ||
+		value = strings.ToValidUTF8(strings.TrimSpace(value), "")
+		if len(value) < minPart || len(value) > maxPart ||
 			strings.ContainsAny(value, "*\n") || value != strings.TrimSpace(value) {
 			return
 		}
@@ -176,7 +177,8 @@ func FuzzASplitSecretIsMasked(f *testing.F) {
 			start, rest = set.MaskStart(rest + string(part))
 			out += start
 		}
-		if out += set.Mask(rest); strings.Contains(out, value) {
+		out += set.Mask(rest)
+		if strings.Contains(out, value) {
 			t.Fatalf("%q is in the output", value)
 		}
 	})

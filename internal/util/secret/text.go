@@ -29,11 +29,13 @@ var (
 func Arguments(argv []string) []Text {
 	texts := make([]Text, len(argv))
 	var shell, remote bool
-	line, at := strings.Join(argv, " "), 0
+	line := strings.Join(argv, " ")
+	at := 0
 	for i, word := range argv {
 		before := argv[max(i-1, 0)]
 		// -c alone may name a file, as in [app, -c, "${CONFIG}"]. An image's arguments lack their shell.
-		afterFlag, spaced := i > 0 && scriptFlag.MatchString(before), strings.ContainsAny(word, spaces)
+		afterFlag := i > 0 && scriptFlag.MatchString(before)
+		spaced := strings.ContainsAny(word, spaces)
 		script := remote || shell && spaced || afterFlag && (shell || spaced || i == 1)
 		texts[i] = Text{Value: word, Script: script, earlier: line[:at]}
 		at += len(word) + 1
@@ -44,9 +46,13 @@ func Arguments(argv []string) []Text {
 		}
 		// A password that begins with a dash must not give its text to the next word's variable.
 		if texts[i].Name != "" && isSecret(texts[i-1].Name) {
-			texts[i].Name = map[bool]string{true: "--secret"}[isSecret(before)]
+			texts[i].Name = ""
+			if isSecret(before) {
+				texts[i].Name = "--secret"
+			}
 		}
-		shell, remote = shell || slices.Contains(shells, filepath.Base(word)), remote || filepath.Base(word) == "ssh"
+		shell = shell || slices.Contains(shells, filepath.Base(word))
+		remote = remote || filepath.Base(word) == "ssh"
 	}
 	return texts
 }

@@ -31,7 +31,8 @@ func syntax(text string) (tokens [][]int) {
 	for i, match := range all {
 		switch found := text[match[0]:match[1]]; {
 		case found == "}" && len(open) > 0:
-			keep[i], keep[open[len(open)-1]], open = true, true, open[:len(open)-1]
+			keep[i], keep[open[len(open)-1]] = true, true
+			open = open[:len(open)-1]
 		case strings.HasSuffix(found, "-") && !strings.HasPrefix(found, "$$"):
 			open = append(open, i)
 		default:
@@ -52,22 +53,26 @@ func (t Text) Parts() []Part {
 	var outer [][]Part // the last of each is a variable whose default is being read
 	done := 0
 	for _, match := range syntax(t.Value) {
-		found, name := t.Value[match[0]:match[1]], group(match, 0)
+		found := t.Value[match[0]:match[1]]
+		name := group(match, 0)
 		part := Part{Name: t.Value[name.from:name.to], marked: match[2] >= 0}
 		if t.Script && !part.marked || found[0] == '{' {
 			continue
 		}
-		parts, done = append(parts, Part{Plain: t.Value[done:match[0]]}), match[1]
+		parts = append(parts, Part{Plain: t.Value[done:match[0]]})
+		done = match[1]
 		switch {
 		case found == "}":
 			around := outer[len(outer)-1]
 			around[len(around)-1].Default = parts
-			parts, outer = around, outer[:len(outer)-1]
+			parts = around
+			outer = outer[:len(outer)-1]
 		case strings.HasPrefix(found, "$$"):
 			parts = append(parts, Part{Plain: found[1:]})
 		case strings.HasSuffix(found, "-"):
 			part.Operator = t.Value[match[6]:match[7]]
-			parts, outer = nil, append(outer, append(parts, part))
+			outer = append(outer, append(parts, part))
+			parts = nil
 		default:
 			parts = append(parts, part)
 		}

@@ -1,2 +1,2 @@
-// Package tool runs a program of this machine, such as Maven.
+// Package tool runs a build tool of this machine, such as Maven or Go, to its end.
 package tool
