@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
 )
 
 // ValidateClaim returns nil if a history can be judged against c. Letter case and surrounding
-// spaces do not matter. The error's text starts with the key at fault, such as "delivery: " or
-// "allow.1: ".
+// spaces do not matter. The error is a keyerr that names the wrong key, such as "delivery" or "allow.1".
 func ValidateClaim(c history.Claim) error {
 	c = normalize(c)
 	if err := oneOf("delivery", c.Delivery, Deliveries()); err != nil {
@@ -25,11 +25,12 @@ func ValidateClaim(c history.Claim) error {
 		}
 	}
 	for i, kind := range c.Forbid {
-		if err := oneOf(fmt.Sprintf("forbid.%d", i), kind, Kinds()); err != nil {
+		key := fmt.Sprintf("forbid.%d", i)
+		if err := oneOf(key, kind, Kinds()); err != nil {
 			return err
 		}
 		if slices.Contains(c.Allow, kind) {
-			return fmt.Errorf("forbid.%d: %s is allowed too; keep it in one of the two lists", i, kind)
+			return keyerr.Errorf(key, "%s is allowed too; keep it in one of the two lists", kind)
 		}
 	}
 	return nil
@@ -40,9 +41,9 @@ func oneOf(key, value string, valid []string) error {
 	case slices.Contains(valid, value):
 		return nil
 	case value == "":
-		return fmt.Errorf("%s: missing; give one of %s", key, strings.Join(valid, ", "))
+		return keyerr.Errorf(key, "missing; give one of %s", strings.Join(valid, ", "))
 	}
-	return fmt.Errorf("%s: %q is not known; give one of %s", key, value, strings.Join(valid, ", "))
+	return keyerr.Errorf(key, "%q is not known; give one of %s", value, strings.Join(valid, ", "))
 }
 
 // normalize returns c in lower case, sharing no storage with it.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
 	"github.com/ordeal-harness/ordeal/checker/internal/column"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 // singleCopy: one send is written once.
@@ -16,7 +17,7 @@ func (q *inquiry) singleCopy() {
 	q.examined = int64(q.Entries.Len())
 	doubled := column.NewBits(q.Records())
 	for partition := range q.Partitions {
-		excused := q.policy.Delivery == exactlyOnce && q.deduplicated(partition)
+		excused := q.policy.Delivery == history.ExactlyOnce && q.deduplicated(partition)
 		for _, row := range q.Log.Of(partition) {
 			entry := int(row)
 			record := q.Entries.Record(entry)

@@ -7,6 +7,7 @@ import (
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
 	"github.com/ordeal-harness/ordeal/checker/internal/column"
 	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 // delivery: a group processes every record in its topics' logs, wherever it chose to start.
@@ -58,7 +59,7 @@ func (q *inquiry) singleEffect() {
 	if q.withoutProcessing() {
 		if q.Imported() || q.Polls.Len() > 0 {
 			q.blind = fmt.Sprintf("%s forbids redelivery, and the history has polls but no processing, so it cannot show one; "+
-				"claim %s, or allow redelivery", q.policy.Delivery, atLeastOnce)
+				"claim %s, or allow redelivery", q.policy.Delivery, history.AtLeastOnce)
 		}
 		return
 	}

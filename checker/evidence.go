@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
 	"github.com/ordeal-harness/ordeal/checker/internal/column"
@@ -20,6 +21,9 @@ func (t *trial) report(result *Result, inquiries []*inquiry) {
 	named := column.NewBits(t.Records())
 	for _, q := range inquiries {
 		result.Checks = append(result.Checks, Check{Name: q.name, Examined: q.examined, Of: q.of, NotApplicable: q.notApplicable})
+		for _, why := range q.unchecked {
+			result.Unchecked = append(result.Unchecked, q.name+": "+why)
+		}
 		maps.Copy(result.Pages, q.pages)
 		result.Incidents = append(result.Incidents, q.incidents...)
 		for kind := range q.found {
@@ -74,7 +78,10 @@ func (t *trial) example(c clue, polled, processed map[int][]int, faults []Fault)
 		}
 	}
 	for _, joined := range t.Others {
-		if e.Group == "" && joined.Type == history.Join && slices.ContainsFunc(e.Records, func(r Record) bool { return r.Consumer == t.Text(joined.Client) }) {
+		if e.Group != "" || joined.Type != history.Join {
+			continue
+		}
+		if slices.ContainsFunc(e.Records, func(r Record) bool { return r.Consumer == t.Text(joined.Client) }) {
 			e.Group = t.Text(joined.Group)
 		}
 	}
@@ -83,11 +90,19 @@ func (t *trial) example(c clue, polled, processed map[int][]int, faults []Fault)
 	for _, fault := range faults {
 		for _, firing := range fault.Firings {
 			if firing.Start <= to && from <= firing.End && len(e.Faults) < 2*maxExamples {
-				e.Faults = append(e.Faults, strings.TrimSuffix(fmt.Sprintf("%s at %.2f s: %s", firing.Kind, firing.Start, firing.Target), ": "))
+				e.Faults = append(e.Faults, describeFiring(firing))
 			}
 		}
 	}
 	return e
+}
+
+func describeFiring(f Firing) string {
+	text := fmt.Sprintf("%s at %.2f s", f.Kind, f.Start)
+	if f.Target != "" {
+		text += ": " + f.Target
+	}
+	return text
 }
 
 // describe returns a record's part in an example, and the positions of its events.
@@ -113,7 +128,9 @@ func (t *trial) describe(r role, group string, polled, processed map[int][]int) 
 		}
 	}
 	if r.in != nil {
-		locate(r.in.Partition.Int(r.row), r.in.Offset.At(r.row))
+		if r.in.InLog(r.row) {
+			locate(r.in.Partition.Int(r.row), r.in.Offset.At(r.row))
+		}
 		events = append(events, r.in.Position.At(r.row))
 	}
 	// own returns the role's own row of a table, or else the record's first at the same offset.
@@ -122,8 +139,10 @@ func (t *trial) describe(r role, group string, polled, processed map[int][]int) 
 			return r.row, true
 		}
 		for _, row := range first[r.record] {
+			sameOffset := out.Offset < 0 || in.Offset.At(row) == out.Offset || !in.InLog(row)
 			// Of several polls, the one that led to this processing is by the same consumer.
-			if (out.Offset < 0 || in.Offset.At(row) == out.Offset) && (r.in != &t.Processes || in.Client.At(row) == r.in.Client.At(r.row)) && t.within(in, row, group) {
+			sameClient := r.in != &t.Processes || in.Client.At(row) == r.in.Client.At(r.row)
+			if sameOffset && sameClient && t.within(in, row, group) {
 				return row, true
 			}
 		}
@@ -157,8 +176,5 @@ func span(microseconds int64) string {
 }
 
 func counted(count int64, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
+	return fmt.Sprint(count, " ", english.PluralWord(int(count), noun, ""))
 }

@@ -11,12 +11,6 @@ import (
 	"github.com/ordeal-harness/ordeal/history"
 )
 
-// The kinds of fault that a pass asks more of than that they landed.
-const (
-	mixFault           = "mix"
-	addPartitionsFault = "add-partitions"
-)
-
 // window holds the positions of a firing's start and end.
 type window struct{ start, end int64 }
 
@@ -55,6 +49,9 @@ func underWay(f *facts.Facts) (sends, settles []int32) {
 	last, crashes := make([]int32, f.Records()), firstCrashes(f)
 	for _, g := range f.Groups {
 		for _, row := range g.Firsts {
+			if g.OutsideLog && !f.Processes.InLog(int(row)) {
+				continue // it may have been recorded late, which would overstate the exposure
+			}
 			root := f.Root(f.Processes.Record(int(row)))
 			last[root] = max(last[root], int32(f.Processes.Position.At(int(row))))
 		}
@@ -114,19 +111,20 @@ func (t *trial) doubtFaults(faults []Fault) (reasons []string) {
 	say := func(format string, args ...any) { reasons = append(reasons, fmt.Sprintf(format, args...)) }
 	planned := faults[:len(t.Header.Faults)]
 	for _, fault := range planned {
+		kind := t.Header.FaultKinds[fault.Kind]
 		switch {
 		case fault.LeftOut != "":
 		case fault.Fired == 0:
 			say("the fault %s never fired", fault.Kind)
-		case !fault.Landed && fault.Firings[fault.Fired-1].RepairFailed != "": // which is the better reason
-		case fault.Kind == mixFault:
+		case !fault.Landed && fault.Firings[fault.Fired-1].RepairFailed != "": // the failed repair is the better reason
+		case kind.Has(history.Mixes):
 			reasons = append(reasons, doubtMix(fault)...)
 		case !fault.Landed:
 			say("the fault %s did not land: %s", fault.Kind, fault.Firings[fault.Fired-1].Proof)
 		case fault.Exposed == 0:
 			say(unmet, "the fault "+fault.Kind)
-		case fault.Kind == addPartitionsFault && !t.usedAddedPartitions():
-			say("no record went to a partition that add-partitions made; add them earlier, or use more keys")
+		case kind.Has(history.AddsPartitions) && !t.usedAddedPartitions():
+			say("no record went to a partition that %s made; add them earlier, or use more keys", fault.Kind)
 		}
 	}
 	switch tried := slices.ContainsFunc(faults, func(f Fault) bool { return f.LeftOut == "" }); {
@@ -165,7 +163,7 @@ func doubtMix(mix Fault) []string {
 // usedAddedPartitions says whether the workload wrote beyond the partitions that its topic began
 // with. If the header does not say how many those were, it cannot be denied.
 func (t *trial) usedAddedPartitions() bool {
-	first, err := strconv.Atoi(t.Header.Settings["topic"]["partitions"])
+	first, err := strconv.Atoi(t.Header.Setting(history.RoleTopic, "partitions"))
 	for index, p := range t.Partitions {
 		if int(p.ID) >= first && slices.ContainsFunc(t.Log.Of(index), func(row int32) bool { return t.Workload(t.Entries.Record(int(row))) }) {
 			return true

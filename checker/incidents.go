@@ -52,18 +52,14 @@ func (t *trial) findDeaths() incident {
 	for _, e := range t.Others {
 		switch e.Type {
 		case history.FaultStart:
-			kind := t.Text(e.Key)
-			if kind == "" && e.Value >= 0 && e.Value < int64(len(t.Header.Faults)) {
-				kind = t.Header.Faults[e.Value].Kind
-			}
-			if kind == "crash-consumer" || kind == "crash-producer" {
+			if t.Starts(&e.Event, history.CrashesClients) {
 				asked[e.Op] = true
 			}
 		case history.FaultEnd:
 			delete(asked, e.Op)
 		case history.Crash:
 			if !t.Imported() && (e.Text != 0 || len(asked) == 0) {
-				deaths.add(e.Time.Microseconds(), fmt.Sprintf("%s died unasked: %s",
+				deaths.add(e.Time.Microseconds(), fmt.Sprintf("%s died unexpectedly: %s",
 					t.Text(e.Client), cmp.Or(t.Text(e.Text), "no fault was aimed at it")))
 			}
 		}

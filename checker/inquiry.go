@@ -32,9 +32,13 @@ type inquiry struct {
 	*trial
 	check
 	examined int64
+	// unit is what examined counts, if that is not records.
+	unit string
 	// of is how much there was to examine, if the check takes a sample.
 	of            int64
 	notApplicable string
+	// unchecked names the part of the history that the check had to leave out, and says why.
+	unchecked []string
 	// blind says why the check could not have failed. That is a doubt if the claim needs the check.
 	blind string
 	// split is a key that lies in several partitions, with no drain to keep its order.
@@ -92,6 +96,13 @@ func (q *inquiry) doubt(format string, args ...any) {
 	q.doubts = append(q.doubts, fmt.Sprintf(format, args...))
 }
 
+// leaveUnchecked notes a part of the history that cannot show an anomaly, if the claim forbids it.
+func (q *inquiry) leaveUnchecked(kind anomaly.Kind, why string) {
+	if q.policy.forbids(kind, false) {
+		q.unchecked = append(q.unchecked, why)
+	}
+}
+
 // text returns the string of a Name that a column holds.
 func (t *trial) text(name int64) string { return t.Text(history.Name(name)) }
 
@@ -111,6 +122,9 @@ func (t *trial) place(partition int) string {
 
 // where names the offset of a sighting.
 func (t *trial) where(in *facts.Sightings, row int) string {
+	if !in.InLog(row) {
+		return "the sink of " + t.text(in.Group.At(row))
+	}
 	return fmt.Sprintf("offset %d of %s", in.Offset.At(row), t.place(in.Partition.Int(row)))
 }
 

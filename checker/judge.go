@@ -83,7 +83,7 @@ func judge(r *history.Reader, opts Options, checks []check) (*Result, error) {
 	var work errgroup.Group
 	work.SetLimit(runtime.GOMAXPROCS(0))
 	work.Go(func() error {
-		result.Counts, result.Timeline, result.Price = measure(f)
+		result.Counts, result.Timeline, result.Performance = measure(f)
 		return nil
 	})
 	work.Go(func() error {

@@ -1,6 +1,9 @@
 package checker
 
-import "github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+import (
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/history"
+)
 
 // Kinds returns the names of all anomalies, in the order in which a Result lists them.
 func Kinds() []string {
@@ -12,18 +15,11 @@ func Kinds() []string {
 }
 
 // Deliveries returns the delivery guarantees that can be claimed.
-func Deliveries() []string { return []string{atMostOnce, atLeastOnce, exactlyOnce} }
+func Deliveries() []string {
+	return []string{history.AtMostOnce, history.AtLeastOnce, history.ExactlyOnce}
+}
 
 // Orders returns the order guarantees that can be claimed, weakest first.
-func Orders() []string { return []string{noOrder, partitionOrder, keyOrder, totalOrder} }
-
-const (
-	atMostOnce  = "at-most-once"
-	atLeastOnce = "at-least-once"
-	exactlyOnce = "exactly-once"
-
-	noOrder        = "none"
-	partitionOrder = "partition"
-	keyOrder       = "key"
-	totalOrder     = "total"
-)
+func Orders() []string {
+	return []string{history.NoOrder, history.PartitionOrder, history.KeyOrder, history.TotalOrder}
+}

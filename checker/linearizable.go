@@ -69,7 +69,7 @@ func (q *inquiry) sample(windows int) func() bool {
 // appends returns the first copies among some entries as operations. With visible, an append ends
 // when readers can see it, which an acknowledgement promises only with acks=all.
 func (t *trial) appends(entries []int32, visible bool) (ops []linear.Op) {
-	weak := visible && slices.Contains([]string{"0", "1"}, t.Header.Settings["producer"]["acks"])
+	weak := visible && slices.Contains([]string{"0", "1"}, t.Header.Setting(history.RoleProducer, "acks"))
 	for _, row := range entries {
 		record, offset := t.Entries.Record(int(row)), t.Entries.Offset.At(int(row))
 		if t.Log.First(record) != int(row) || record >= t.Sent || t.Aborted(record) || len(ops) > 0 && ops[len(ops)-1].Offset == offset {

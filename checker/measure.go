@@ -13,7 +13,7 @@ import (
 
 const (
 	maxBins = 240
-	// maxListed bounds the partitions that a Price lists. The fullest are kept.
+	// maxListed bounds the partitions that a Performance lists. The fullest are kept.
 	maxListed = 1000
 )
 
@@ -25,24 +25,24 @@ type meter struct {
 	timeline Timeline
 }
 
-func measure(f *facts.Facts) (Counts, Timeline, Price) {
+func measure(f *facts.Facts) (Counts, Timeline, Performance) {
 	m := &meter{Facts: f, bin: 100_000}
 	for f.End/m.bin >= maxBins {
 		m.bin *= 2
 	}
 	m.timeline = Timeline{Bin: seconds(m.bin), Acked: m.series(), Failed: m.series(), Unknown: m.series(), Processed: m.series()}
-	counts, price := m.sends()
+	counts, perf := m.sends()
 	counts.Events, counts.Polled = f.Events, int64(f.Polls.Len())
 	if counts.Sent < int64(f.Sent) {
 		m.leaveOutHarness(&counts)
 	}
-	m.partitions(&counts, &price)
+	m.partitions(&counts, &perf)
 	for _, g := range f.Groups {
 		counts.Processed += int64(len(g.Firsts) + len(g.Repeats))
-		price.Groups = append(price.Groups, m.group(g))
+		perf.Groups = append(perf.Groups, m.group(g))
 	}
 	m.trace()
-	return counts, m.timeline, price
+	return counts, m.timeline, perf
 }
 
 // leaveOutHarness takes the polls and processings of the harness's own records off the counts.
@@ -63,7 +63,7 @@ func (m *meter) leaveOutHarness(counts *Counts) {
 
 func (m *meter) series() []int64 { return make([]int64, m.End/m.bin+1) }
 
-func (m *meter) sends() (counts Counts, price Price) {
+func (m *meter) sends() (counts Counts, perf Performance) {
 	var latencies histogram.Histogram
 	binned := make([]histogram.Histogram, len(m.timeline.Acked))
 	first, last, own := facts.Never, int64(0), 0
@@ -98,20 +98,20 @@ func (m *meter) sends() (counts Counts, price Price) {
 		}
 	}
 	if last > first {
-		price.Throughput = math.Round(float64(own) / seconds(last-first))
+		perf.Throughput = math.Round(float64(own) / seconds(last-first))
 	}
 	for i := range binned {
 		m.timeline.Latency = append(m.timeline.Latency, latencyOf(&binned[i]))
 	}
-	price.AckLatency = latencyOf(&latencies)
-	return counts, price
+	perf.AckLatency = latencyOf(&latencies)
+	return counts, perf
 }
 
 func latencyOf(h *histogram.Histogram) Latency {
 	return Latency{P50: seconds(h.Quantile(0.5)), P95: seconds(h.Quantile(0.95)), P99: seconds(h.Quantile(0.99)), Max: seconds(h.Max())}
 }
 
-func (m *meter) partitions(counts *Counts, price *Price) {
+func (m *meter) partitions(counts *Counts, perf *Performance) {
 	for record := range m.Records() {
 		if m.Log.Holds(record) && !m.Harness(record) {
 			counts.Logged++
@@ -124,14 +124,14 @@ func (m *meter) partitions(counts *Counts, price *Price) {
 	}
 	for index, p := range m.Partitions {
 		records, t := len(m.Log.Of(index)), totals[p.Topic]
-		price.Partitions = append(price.Partitions, PartitionLoad{m.Text(p.Topic), p.ID, int64(records)})
+		perf.Partitions = append(perf.Partitions, PartitionLoad{m.Text(p.Topic), p.ID, int64(records)})
 		if p.Topic == history.Name(m.firstTopic()) && t.records > 0 {
-			price.Skew = max(price.Skew, math.Round(100*float64(records*t.partitions)/float64(t.records))/100)
+			perf.Skew = max(perf.Skew, math.Round(100*float64(records*t.partitions)/float64(t.records))/100)
 		}
 	}
-	slices.SortStableFunc(price.Partitions, func(a, b PartitionLoad) int { return cmp.Compare(b.Records, a.Records) })
-	price.Partitions = price.Partitions[:min(len(price.Partitions), maxListed)]
-	slices.SortFunc(price.Partitions, func(a, b PartitionLoad) int {
+	slices.SortStableFunc(perf.Partitions, func(a, b PartitionLoad) int { return cmp.Compare(b.Records, a.Records) })
+	perf.Partitions = perf.Partitions[:min(len(perf.Partitions), maxListed)]
+	slices.SortFunc(perf.Partitions, func(a, b PartitionLoad) int {
 		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
 	})
 }
@@ -145,7 +145,7 @@ func (m *meter) firstTopic() int64 {
 }
 
 func (m *meter) group(g *facts.Group) GroupPerformance {
-	price, p := GroupPerformance{Name: g.Name}, &m.Processes
+	perf, p := GroupPerformance{Name: g.Name}, &m.Processes
 	var latencies histogram.Histogram
 	waiting, loads := m.series(), make([]int64, m.Names)
 	for _, row := range g.Firsts {
@@ -163,12 +163,12 @@ func (m *meter) group(g *facts.Group) GroupPerformance {
 	}
 	if len(g.Firsts) > 0 {
 		took := p.Time.At(int(g.Firsts[len(g.Firsts)-1])) - m.Sends.Time.At(0)
-		price.Throughput = math.Round(float64(len(g.Firsts)) / seconds(max(took, 1)))
+		perf.Throughput = math.Round(float64(len(g.Firsts)) / seconds(max(took, 1)))
 	}
 	lag := int64(0)
 	for _, change := range waiting {
 		lag += change
-		price.Lag = max(price.Lag, lag)
+		perf.Lag = max(perf.Lag, lag)
 	}
 	members := map[string]int64{}
 	for _, e := range m.Others {
@@ -182,12 +182,12 @@ func (m *meter) group(g *facts.Group) GroupPerformance {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		if price.Consumers = append(price.Consumers, ConsumerLoad{name, members[name]}); members[name] == 0 {
-			price.Idle++
+		if perf.Consumers = append(perf.Consumers, ConsumerLoad{name, members[name]}); members[name] == 0 {
+			perf.Idle++
 		}
 	}
-	price.Latency, price.Blocked = latencyOf(&latencies), m.blocked(g)
-	return price
+	perf.Latency, perf.Blocked = latencyOf(&latencies), m.blocked(g)
+	return perf
 }
 
 // blocked returns nil if no record waited as long as a tenth of a second.

@@ -82,7 +82,7 @@ func newModel(seed uint64) *model {
 		Rand: rand.New(rand.NewPCG(seed, 1)), clients: firstClient, sends: map[uint64]history.Event{},
 		fates: map[uint64]history.Outcome{0: history.OK}, done: map[uint64]bool{}, state: map[history.Name]int64{},
 	}
-	m.header.Claim = history.Claim{Delivery: Deliveries()[m.IntN(3)], Order: keyOrder}
+	m.header.Claim = history.Claim{Delivery: Deliveries()[m.IntN(3)], Order: history.KeyOrder}
 	m.header.Groups = []history.Group{{Name: nameText(mainGroup), Topics: []string{nameText(mainTopic)}, Sink: []string{"", ledgerSink, statusSink}[m.IntN(3)]}}
 	if m.IntN(3) == 0 {
 		m.header.Groups = append(m.header.Groups, history.Group{Name: nameText(outGroup), Topics: []string{nameText(outTopic)}})
@@ -226,7 +226,7 @@ func (m *model) poll(partition, most int) {
 		most--
 		e := history.Event{Type: history.Poll, Client: c.name, Group: mainGroup, Topic: mainTopic, Partition: int32(partition), Offset: int64(c.next), ID: send.ID, Sum: send.Sum, Op: op}
 		m.emit(e)
-		if e.Type = history.Process; m.done[send.ID] && m.header.Claim.Delivery != atLeastOnce {
+		if e.Type = history.Process; m.done[send.ID] && m.header.Claim.Delivery != history.AtLeastOnce {
 			continue
 		}
 		m.emit(e)

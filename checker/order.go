@@ -2,8 +2,10 @@ package checker
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
 	"github.com/ordeal-harness/ordeal/history"
 )
 
@@ -97,7 +99,8 @@ func (t *trial) ordered(a, b int) bool {
 // consumers they cross.
 //
 // The evidence is a record that first took effect after one that it precedes. A replay is a
-// redelivery, a gap is a loss, and concurrent records may come in either order.
+// redelivery, a gap is a loss, and concurrent records may come in either order. Effects that
+// have no place in a log show no order, and are left out.
 func (q *inquiry) keyOrder() { q.processingOrder(anomaly.KeyReorder) }
 
 // totalOrder is keyOrder with all records as one key.
@@ -111,11 +114,14 @@ func (q *inquiry) processingOrder(kind anomaly.Kind) {
 	}
 	paired := false
 	for _, g := range q.Groups {
+		if g.OutsideLog {
+			q.leaveUnchecked(kind, "the effects of "+g.Name+" are in no log, so their order is not known")
+		}
 		done := q.newFrontier(byKey)
 		for _, first := range g.Firsts {
 			row := int(first)
 			record := q.Root(q.Processes.Record(row))
-			if !q.Workload(record) || byKey && q.Sends.Key.At(record) == 0 {
+			if !q.Workload(record) || byKey && q.Sends.Key.At(record) == 0 || g.OutsideLog && !q.Processes.InLog(row) {
 				continue
 			}
 			q.examined++
@@ -125,7 +131,12 @@ func (q *inquiry) processingOrder(kind anomaly.Kind) {
 		}
 		paired = paired || done.paired
 	}
-	if !paired {
+	switch {
+	case paired:
+	case q.examined == 0 && slices.ContainsFunc(q.Groups, func(g *facts.Group) bool { return g.OutsideLog }):
+		q.notApplicable = "no effect has a place in a log"
+		q.orderOfTheLog(kind)
+	default:
 		q.unpaired(kind)
 	}
 }

@@ -52,7 +52,7 @@ func (q *inquiry) keyPlacement() {
 	}
 	outputs := slices.ContainsFunc(q.Partitions, func(p facts.Partition) bool { return p.Output })
 	for row := 0; outputs && row < q.Processes.Len(); row++ {
-		if q.Partitions[q.Processes.Partition.Int(row)].Output {
+		if q.Processes.InLog(row) && q.Partitions[q.Processes.Partition.Int(row)].Output {
 			see(&q.Processes, row, q.Processes.Record(row))
 		}
 	}
@@ -77,19 +77,20 @@ func (q *inquiry) noteMove(h *home, now role, drains drains) {
 
 // drains are the moments at which somebody waited for readers to catch up.
 type drains struct {
-	// firings are those of add-partitions, if the producers drain for them.
+	// firings are those that add partitions, if the producers drain for them.
 	firings []window
 	events  []*facts.Placed
 }
 
 func (t *trial) findDrains() (d drains) {
-	draining, started := t.Header.Settings["producer"]["on-add-partitions"] == "drain", map[uint64]int64{}
+	draining := t.Header.Setting(history.RoleProducer, "on-add-partitions") == "drain"
+	started := map[uint64]int64{}
 	for i := range t.Others {
 		e := &t.Others[i]
 		switch start, known := started[e.Op]; {
 		case e.Type == history.Drained:
 			d.events = append(d.events, e)
-		case e.Type == history.FaultStart && draining && t.Text(e.Key) == addPartitionsFault:
+		case draining && t.Starts(&e.Event, history.AddsPartitions):
 			started[e.Op] = e.Position
 		case e.Type == history.FaultProof && known:
 			d.firings = append(d.firings, window{start, e.Position})

@@ -21,19 +21,19 @@ func (p policy) forbids(kind anomaly.Kind, excused bool) bool {
 	}
 	switch kind {
 	case anomaly.LostWrite, anomaly.LostDelivery:
-		return p.Delivery != atMostOnce
+		return p.Delivery != history.AtMostOnce
 	case anomaly.Unseen, anomaly.NotLinearizable:
 		return p.forbids(anomaly.LostWrite, false)
 	case anomaly.DuplicateWrite, anomaly.Redelivery:
-		return p.Delivery != atLeastOnce
+		return p.Delivery != history.AtLeastOnce
 	case anomaly.WrongState:
-		return p.Delivery == exactlyOnce
+		return p.Delivery == history.ExactlyOnce
 	case anomaly.WriteReorder, anomaly.PollRewind:
-		return p.Order != noOrder
+		return p.Order != history.NoOrder
 	case anomaly.KeyReorder:
-		return p.Order == keyOrder || p.Order == totalOrder
+		return p.Order == history.KeyOrder || p.Order == history.TotalOrder
 	case anomaly.TotalReorder:
-		return p.Order == totalOrder
+		return p.Order == history.TotalOrder
 	}
 	return kind != anomaly.KeySplit
 }

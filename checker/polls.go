@@ -16,10 +16,14 @@ import (
 // comes later in the same poll was not passed over: that is a step back.
 func (q *inquiry) pollOrder() {
 	polls := &q.Polls
-	if q.examined = int64(polls.Len()); q.examined == 0 && !q.Imported() && q.Processes.Len() == 0 && len(q.Groups) == 0 {
+	q.examined = int64(polls.Len())
+	q.unit = "poll"
+	recordsPolls := func(g *facts.Group) bool { return g.Output == "" && !g.OutsideLog }
+	switch {
+	case q.examined > 0:
+	case len(q.Groups) == 0 && !q.Imported():
 		q.notApplicable = "the workload has no consumer"
-	}
-	if q.examined == 0 && len(q.Groups) > 0 && !slices.ContainsFunc(q.Groups, func(g *facts.Group) bool { return g.Output == "" }) {
+	case len(q.Groups) > 0 && !slices.ContainsFunc(q.Groups, recordsPolls):
 		q.notApplicable = "an application's polls are not seen"
 	}
 	var rest restOfPoll

@@ -34,7 +34,7 @@ type worker struct {
 //
 // The evidence is a fresh client that could write and read, after a minute in which a record waited
 // and the producers, or one group, did nothing new, and no fault was repaired. A repeat is nothing
-// new. If that client could not, the cluster was down, and the clients on trial are not to blame.
+// new. If that client could not, the cluster was down, and the clients under test are not to blame.
 func (q *inquiry) progress() {
 	if q.examined = int64(q.Sent); q.Imported() {
 		q.examined, q.notApplicable = 0, "this format has no probe that tells a stall from an outage"
@@ -49,6 +49,10 @@ func (q *inquiry) progress() {
 	q.follow(q.producers(), &cleared, blamed)
 	blockers := sync.OnceValue(q.findBlockers)
 	for _, g := range q.Groups {
+		if g.OutsideLog {
+			q.leaveUnchecked(anomaly.Stall, "the effects of "+g.Name+" are in no log, so their times are not known")
+			continue
+		}
 		q.follow(q.consumers(g, blockers), &cleared, blamed)
 	}
 	q.incidents = listIncidents(cleared)

@@ -28,10 +28,10 @@ type Result struct {
 	// Risks are the forbidden anomalies that the settings leave open, and that the run did not hit.
 	Risks []Risk `json:"risks"`
 	// Incidents are what went wrong and was mended. They break no claim by themselves.
-	Incidents []Incident `json:"incidents"`
-	Checks    []Check    `json:"checks"`
-	Faults    []Fault    `json:"faults"`
-	Price     Price      `json:"price"`
+	Incidents   []Incident  `json:"incidents"`
+	Checks      []Check     `json:"checks"`
+	Faults      []Fault     `json:"faults"`
+	Performance Performance `json:"price"`
 	// SendErrors are the commonest errors that sends ended with, the commonest first.
 	SendErrors []SendError `json:"send_errors,omitempty"`
 	// Settings, Rerun, Scopes and Groups repeat the history's header.
@@ -49,6 +49,21 @@ type Result struct {
 	Timeline Timeline `json:"-"`
 	// Pages are self-contained HTML pages that examples refer to, by file name.
 	Pages map[string][]byte `json:"-"`
+}
+
+// Setting returns a setting of the brokers, the topic or the producers, or "".
+func (r *Result) Setting(role history.Role, name string) string {
+	return history.Header{Settings: r.Settings, Scopes: r.Scopes}.Setting(role, name)
+}
+
+// GroupSetting returns a setting of a group's consumers, or "".
+func (r *Result) GroupSetting(group, name string) string {
+	for _, g := range r.Groups {
+		if g.Name == group {
+			return r.Settings[g.Scope][name]
+		}
+	}
+	return ""
 }
 
 // Problem is a reason, seen by the harness, why a run cannot pass.

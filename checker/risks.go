@@ -47,9 +47,7 @@ func (p policy) forbidden(open []Risk) []Risk {
 
 // risks returns what the settings, or a key that was seen split, leave open and the history does not show.
 func (t *trial) risks(result *Result, inquiries []*inquiry) []Risk {
-	h := t.Header
-	h.Claim = history.Claim(t.policy)
-	h.Settings = t.evidentSettings()
+	h := t.evidentHeader()
 	open := risk.Find(h)
 	explained := slices.ContainsFunc(open, func(r Risk) bool { return r.Anomaly == anomaly.KeySplit.String() })
 	for _, q := range inquiries {
@@ -62,11 +60,20 @@ func (t *trial) risks(result *Result, inquiries []*inquiry) []Risk {
 	})
 }
 
+// evidentHeader returns the header with the claim that is being judged, and the evident settings.
+func (t *trial) evidentHeader() history.Header {
+	h := t.Header
+	h.Claim = history.Claim(t.policy)
+	h.Settings = t.evidentSettings()
+	return h
+}
+
 // evidentSettings returns the header's settings, and those that it leaves out and the events give away.
 func (t *trial) evidentSettings() map[string]map[string]string {
 	settings := map[string]map[string]string{}
 	maps.Copy(settings, t.Header.Settings)
-	assume := func(scope, name, value string) {
+	assume := func(role history.Role, name, value string) {
+		scope := string(role)
 		merged := map[string]string{name: value}
 		maps.Copy(merged, settings[scope])
 		settings[scope] = merged
@@ -81,10 +88,10 @@ func (t *trial) evidentSettings() map[string]map[string]string {
 		}
 	}
 	if acked && !placed && t.Header.Origin != history.OriginJepsen { // Jepsen may just not know an offset
-		assume("producer", "acks", "0")
+		assume(history.RoleProducer, "acks", "0")
 	}
 	if len(used) > 1 && !t.Imported() {
-		assume("topic", "partitions", strconv.Itoa(len(t.Partitions)))
+		assume(history.RoleTopic, "partitions", strconv.Itoa(len(t.Partitions)))
 	}
 	return settings
 }
@@ -96,8 +103,9 @@ func (t *trial) doubtRisks(risks []Risk) string {
 		kinds = append(kinds, r.Anomaly)
 	}
 	list := strings.Join(kinds, ", ")
+	needsReplication := kinds[0] == anomaly.LostWrite.String() && risk.Acks(t.evidentHeader()) != "0"
 	reason := fmt.Sprintf("these settings leave %s open, whether or not a run hits it; change them, or accept the risk with allow: [%[1]s]", list)
-	if t.Header.Cluster.Kind == "embedded" && kinds[0] == anomaly.LostWrite.String() && !slices.Contains(risks[0].Settings, "acks=0") {
+	if cluster := t.Header.Cluster; cluster.Driven && !cluster.Replicates && needsReplication {
 		reason += "; only real Kafka has the replication that can show a lost write, so use --cluster docker"
 	}
 	return reason

@@ -59,7 +59,7 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 		h := history.Header{
 			Claim: history.Claim{Delivery: words[0], Order: words[1]}, Groups: []history.Group{{}}, Settings: map[string]map[string]string{},
 		}
-		if words[1] != totalOrder {
+		if words[1] != history.TotalOrder {
 			h.Settings["topic"] = map[string]string{"partitions": "3"}
 		}
 		for _, word := range words[2:] {
@@ -76,7 +76,7 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 			}
 		}
 		var kinds []string
-		for _, r := range Risks(h) {
+		for _, r := range Risks(history.FromVersion1(h)) {
 			if kinds = append(kinds, r.Anomaly); len(r.Settings) == 0 || r.Fault == "" || r.Why == "" {
 				t.Errorf("%s: a risk does not say what to do: %+v", row, r)
 			}

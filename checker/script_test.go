@@ -36,7 +36,7 @@ type script struct {
 
 func newScript(name string) *script {
 	return &script{name: name, header: history.Header{
-		Version: 1, Claim: history.Claim{Delivery: atLeastOnce, Order: keyOrder},
+		Version: 1, Claim: history.Claim{Delivery: history.AtLeastOnce, Order: history.KeyOrder},
 		Groups: []history.Group{{Name: "g", Topics: []string{"t"}}},
 	}}
 }

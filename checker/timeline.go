@@ -42,10 +42,10 @@ type Change struct {
 	Time      float64
 	Topic     string
 	Partition int32
-	// Group is empty for a change of leader. Leader is then a node id or -1, and ISR is like "1,2,3".
+	// Group is empty for a change of leader. Leader is then a node id or -1, and ISR has node ids.
 	Group  string
-	Leader int64
-	ISR    string
+	Leader int32
+	ISR    []int32
 	// Owner is a consumer, or empty when it has given the partition up or crashed.
 	Owner   string
 	Crashed bool
@@ -81,7 +81,7 @@ func (m *meter) traceChanges() {
 		e := &m.Others[i]
 		switch now, h := e.Time.Microseconds(), (hold{e.Group, m.PartitionOf(e)}); {
 		case e.Type == history.Leader:
-			note(now, hold{partition: h.partition}, Change{Leader: e.Value, ISR: m.Text(e.Text)})
+			note(now, hold{partition: h.partition}, Change{Leader: int32(e.Value), ISR: history.ParseReplicas(m.Text(e.Text))})
 		case e.Type == history.Assign && e.Group != 0:
 			owners[h], held[e.Client] = e.Client, append(held[e.Client], h)
 			note(now, h, Change{Owner: m.Text(e.Client)})
@@ -132,7 +132,7 @@ func (m *meter) traceLag() {
 }
 
 func (m *meter) traceMoves() {
-	added := slices.IndexFunc(m.Others, func(e facts.Placed) bool { return e.Type == history.FaultStart && m.Text(e.Key) == "add-partitions" })
+	added := slices.IndexFunc(m.Others, func(e facts.Placed) bool { return m.Starts(&e.Event, history.AddsPartitions) })
 	if added < 0 {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
 	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/checker/risk"
 	"github.com/ordeal-harness/ordeal/history"
 )
 
@@ -30,10 +31,14 @@ func (t *trial) conclude(result *Result, inquiries []*inquiry) {
 			violated = true
 		}
 	}
-	if len(reasons) == 0 && !violated { // another reason would be the cause of these
+	// An empty check is usually a symptom, so report it only when nothing else explains the run.
+	if len(reasons) == 0 && !violated {
 		reasons = t.doubtChecks(inquiries)
 	}
 	reasons = reasons[:min(len(reasons), maxReasons-1)]
+	if !violated {
+		reasons = append(reasons, risk.UnknownDefaults(t.Header)...)
+	}
 	if len(result.Risks) > 0 && !violated {
 		reasons = append(reasons, t.doubtRisks(result.Risks))
 	}
@@ -52,16 +57,20 @@ func (t *trial) conclude(result *Result, inquiries []*inquiry) {
 func (t *trial) doubtChecks(inquiries []*inquiry) (reasons []string) {
 	for _, q := range inquiries {
 		named := slices.IndexFunc(q.finds, t.policy.names)
+		gaps := q.unchecked
+		if q.notApplicable != "" {
+			gaps = []string{q.notApplicable}
+		}
 		switch {
 		case !slices.ContainsFunc(q.finds, func(kind anomaly.Kind) bool { return t.policy.forbids(kind, false) }):
 		case q.blind != "":
 			reasons = append(reasons, q.blind)
-		case q.notApplicable != "" && named >= 0:
+		case named >= 0 && len(gaps) > 0:
 			reasons = append(reasons, fmt.Sprintf("the claim forbids %s by name, and nothing could show it: %s",
-				q.finds[named], q.notApplicable))
+				q.finds[named], gaps[0]))
 		case q.notApplicable == "" && q.examined == 0 && len(reasons) == 0:
 			reasons = append(reasons, fmt.Sprintf("the claim needs the %s check, which found no %s to examine",
-				q.name, cmp.Or(map[string]string{"poll-order": "poll"}[q.name], "record")))
+				q.name, cmp.Or(q.unit, "record")))
 		}
 	}
 	return reasons
@@ -117,7 +126,7 @@ func (t *trial) doubtSends(result *Result) []string {
 	}
 	advice := ""
 	if len(result.SendErrors) > 0 {
-		advice = "; mend the commonest error first: " + result.SendErrors[0].Error
+		advice = "; fix the most common error first: " + result.SendErrors[0].Error
 	}
 	switch {
 	case acked == 0:
@@ -145,9 +154,9 @@ func (t *trial) doubtReaders() (reasons []string) {
 	for _, g := range t.Groups {
 		switch {
 		case !g.Declared:
-			reasons = append(reasons, fmt.Sprintf("the header does not list the group %s, so what it owes is not known", g.Name))
+			reasons = append(reasons, fmt.Sprintf("the header does not list the group %s, so its topics are not known", g.Name))
 		case len(g.Topics) == 0 || slices.ContainsFunc(g.Topics, unknown):
-			reasons = append(reasons, fmt.Sprintf("the group %s owes the topics %q, and the history does not have them all", g.Name, g.Topics))
+			reasons = append(reasons, fmt.Sprintf("the group %s reads the topics %q, and the history does not have them all", g.Name, g.Topics))
 		case g.Sink == "" && len(g.State) > 0 && t.policy.forbids(anomaly.WrongState, false):
 			reasons = append(reasons, fmt.Sprintf("the group %s has a state, and the header does not say of which sink", g.Name))
 		case !slices.ContainsFunc(g.Firsts, func(row int32) bool { return !t.Harness(t.Processes.Record(int(row))) }):
@@ -156,8 +165,8 @@ func (t *trial) doubtReaders() (reasons []string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.PollGroups)) {
 		if !slices.ContainsFunc(t.Groups, func(g *facts.Group) bool { return g.Name == t.Text(name) }) {
-			reasons = append(reasons, fmt.Sprintf("polls name the group %s, which the header does not list, so what it owes "+
-				"is not known; list it under groups, and record what it processed", t.Text(name)))
+			reasons = append(reasons, fmt.Sprintf("polls name the group %s, which the header does not list, so its topics "+
+				"are not known; list it under groups, and record what it processed", t.Text(name)))
 		}
 	}
 	return reasons

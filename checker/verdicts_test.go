@@ -67,11 +67,11 @@ func TestAnImportCannotShowWhatNeedsProcessing(t *testing.T) {
 		opts Options
 		want string
 	}{
-		{Options{Order: keyOrder}, Pass},
-		{Options{Delivery: exactlyOnce, Allow: []string{"redelivery"}}, Pass},
-		{Options{Delivery: exactlyOnce}, "inconclusive exactly-once forbids redelivery"},
-		{Options{Delivery: atMostOnce}, "inconclusive at-most-once forbids redelivery"},
-		{Options{Order: totalOrder}, "inconclusive total order is the order of processing"},
+		{Options{Order: history.KeyOrder}, Pass},
+		{Options{Delivery: history.ExactlyOnce, Allow: []string{"redelivery"}}, Pass},
+		{Options{Delivery: history.ExactlyOnce}, "inconclusive exactly-once forbids redelivery"},
+		{Options{Delivery: history.AtMostOnce}, "inconclusive at-most-once forbids redelivery"},
+		{Options{Order: history.TotalOrder}, "inconclusive total order is the order of processing"},
 		{Options{Forbid: []string{"stall"}}, "inconclusive the claim forbids stall by name"},
 	} {
 		if got := told(judgeFiles(t, c.opts, "testdata/jepsen/clean.edn.gz")); !strings.HasPrefix(got, c.want) {
@@ -136,8 +136,8 @@ func TestAShareConsumerIsRefusedByName(t *testing.T) {
 func TestWhatWasMendedIsInTheResult(t *testing.T) {
 	const commit = "commit @2 op=7; committed op=7; "
 	for lines, want := range map[string]string{
-		"crash text=fenced": "client-died: c died unasked: fenced",
-		"crash":             "client-died: c died unasked: no fault",
+		"crash text=fenced": "client-died: c died unexpectedly: fenced",
+		"crash":             "client-died: c died unexpectedly: no fault",
 		"fault-start op=1 value=0 key=crash-consumer; crash; fault-end op=1":     "",
 		"send 3; wait 11; sent 3 @2":                                             "stall: no send was acknowledged for 11.001s",
 		"write 3 @2; wait 12; consume 3 @2":                                      "stall: g processed nothing new for 12.002s",

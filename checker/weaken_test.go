@@ -14,7 +14,7 @@ var weaknesses = map[string]string{
 	"fault before the load":    "no record of the workload met",
 	"fault after the load":     "no record of the workload met",
 	"fault in a lull":          "no record of the workload met",
-	"fault on a nudge":         "no record of the workload met",
+	"fault on a sentinel":      "no record of the workload met",
 	"fault did not land":       "did not land",
 	"faults left out":          "every planned fault was left out",
 	"most of a mix missed":     "most of the mix",
@@ -44,19 +44,19 @@ func soundHistory(seed uint64, weakness string) *script {
 
 	s := newScript(weakness)
 	s.header.Cluster.Kind = "embedded"
-	s.header.Faults = []history.Fault{{Kind: []string{"kill", mixFault}[seed%2]}}
+	s.header.Faults = []history.Fault{{Kind: []string{"kill", "mix"}[seed%2]}}
 	s.header.Settings = map[string]map[string]string{"producer": {"acks": "all"}, "topic": {"partitions": fmt.Sprint(partitions), "replicas": "3"}}
 	switch weakness {
-	case "fault before the load", "fault after the load", "fault in a lull", "fault on a nudge", "fault did not land":
+	case "fault before the load", "fault after the load", "fault in a lull", "fault on a sentinel", "fault did not land":
 		s.header.Faults[0].Kind = "kill"
 	case "faults left out":
 		s.header.Faults[0].LeftOut, hit = "it needs real Kafka", nil
 	case "most of a mix missed":
-		s.header.Faults[0].Kind = mixFault
+		s.header.Faults[0].Kind = "mix"
 	case "added partitions unused":
-		s.header.Faults[0].Kind = addPartitionsFault
+		s.header.Faults[0].Kind = "add-partitions"
 	case "polls and no processing":
-		s.header.Groups, s.header.Claim.Delivery = nil, exactlyOnce
+		s.header.Groups, s.header.Claim.Delivery = nil, history.ExactlyOnce
 	case "a key moves in an output":
 		s.header.Groups[0].Output = "out"
 	case "acks=1":
@@ -103,7 +103,7 @@ func soundHistory(seed uint64, weakness string) *script {
 			case at != i, is("fault before the load"), is("fault after the load"):
 			case is("fault in a lull"):
 				fire()
-			case is("fault on a nudge"):
+			case is("fault on a sentinel"):
 				deliver(1000+i, 0, history.HarnessKeyPrefix+"0", fire)
 			default:
 				during = fire

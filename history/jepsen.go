@@ -13,7 +13,7 @@ import (
 func importedHeader(origin string) Header {
 	return Header{
 		Version: formatVersion, Origin: origin, Cluster: Cluster{Kind: "imported"},
-		Claim: Claim{Delivery: "at-least-once", Order: "partition"},
+		Claim: Claim{Delivery: AtLeastOnce, Order: PartitionOrder},
 	}
 }
 

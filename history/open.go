@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ordeal-harness/ordeal/history/internal/block"
 	"github.com/ordeal-harness/ordeal/history/internal/input"
@@ -120,6 +121,9 @@ func (s *source) detect() (err error) {
 		s.format = formatVerifiable
 	case object:
 		s.format = formatJSONLines
+	case bytes.IndexByte(first, 0) >= 0 || !utf8.Valid(first) && len(first) < len(text):
+		return errors.New("it is no history that Ordeal reads: it is not text in UTF-8, or in UTF-16 with a " +
+			"byte order mark; if it is text, save it as UTF-8")
 	default:
 		return fmt.Errorf("it begins %q, and is no history that Ordeal reads: its own, JSON Lines, "+
 			"Jepsen's or Maelstrom's history.edn, or the output of Kafka's verifiable clients", clipTo(first, 24))

@@ -177,12 +177,12 @@ func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
 		return nil
 	case "tool_data":
 		if line.Acked > file.acked {
-			v.events = append(v.events, Event{Type: Problem, Time: e.Time, Text: v.out.name(
-				fmt.Sprintf("%s counts %d acknowledgements, and only %d of its lines show one", file.label, line.Acked, file.acked))})
+			v.events = append(v.events, v.problem(e.Time,
+				"%s counts %d acknowledgements, and only %d of its lines show one", file.label, line.Acked, file.acked))
 		}
 		if 2*line.Acked < line.Sent {
-			v.events = append(v.events, Event{Type: Problem, Time: e.Time, Text: v.out.name(
-				fmt.Sprintf("most sends of %s got no acknowledgement: it counts %d for %d sends", file.label, line.Acked, line.Sent))})
+			v.events = append(v.events, v.problem(e.Time,
+				"most sends of %s got no acknowledgement: it counts %d for %d sends", file.label, line.Acked, line.Sent))
 		}
 		return nil
 	case "shutdown_complete":
@@ -192,6 +192,11 @@ func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
 		return nil
 	}
 	return fmt.Errorf("%s needs a topic, a partition and an offset", line.Name)
+}
+
+func (v *verifiable) problem(at time.Duration, format string, args ...any) Event {
+	text := fmt.Sprintf(format, args...)
+	return Event{Type: Problem, Time: at, Key: v.out.name(ProblemIncomplete), Text: v.out.name(text)}
 }
 
 func keySum(key *string) uint32 {
@@ -254,7 +259,8 @@ func (v *verifiable) merge() error {
 		v.out.emit(&e, now)
 	}
 	if v.silent != "" {
-		v.out.emit(&Event{Type: Problem, Text: v.out.name("the consumer of " + v.silent + " ran without --verbose, so it printed no record")}, now)
+		silent := v.problem(now, "the consumer of %s ran without --verbose, so it printed no record", v.silent)
+		v.out.emit(&silent, now)
 	}
 	if v.truncated {
 		return errTruncated

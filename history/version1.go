@@ -39,10 +39,12 @@ func FromVersion1(h Header) Header {
 	return h
 }
 
+var version1Broker = regexp.MustCompile(`broker (\d+)`)
+
 // Version1Brokers returns the brokers that a FaultStart's text names, such as "broker 1, broker 3".
 // Version 1 has no FaultTarget events.
 func Version1Brokers(target string) (ids []int32) {
-	for _, match := range regexp.MustCompile(`broker (\d+)`).FindAllStringSubmatch(target, -1) {
+	for _, match := range version1Broker.FindAllStringSubmatch(target, -1) {
 		if id, err := strconv.ParseInt(match[1], 10, 32); err == nil {
 			ids = append(ids, int32(id))
 		}

@@ -20,9 +20,20 @@ type Diagnosis struct {
 
 // Diagnose returns nil unless the verdict is a violation.
 func Diagnose(r *checker.Result) *Diagnosis {
-	v := viewStory(r)
-	if v == nil {
+	x := cause.Explain(r)
+	if x == nil {
 		return nil
 	}
-	return &Diagnosis{Anomaly: cause.Explain(r).Kind, Example: v.Summary, Cause: v.Cause, Proven: v.Proven, Advice: v.Advice, Fix: v.Fix}
+	return new(diagnosisOf(x))
+}
+
+func diagnosisOf(x *cause.Explanation) Diagnosis {
+	d := Diagnosis{
+		Anomaly: plain(x.Kind), Example: plain(x.Example.Summary),
+		Cause: plain(x.Cause), Proven: x.Proven, Advice: plain(x.Advice),
+	}
+	for _, fix := range x.Fixes {
+		d.Fix = append(d.Fix, plainAll(fix.Settings)...)
+	}
+	return d
 }

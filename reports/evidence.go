@@ -31,9 +31,9 @@ type table struct {
 }
 
 type faultView struct {
-	Name, Fate string
-	Badge      badge
-	Firings    []firingView
+	Name, Outcome string
+	Badge         badge
+	Firings       []firingView
 	// More counts the firings that are not in Firings.
 	More int
 }
@@ -112,23 +112,23 @@ func viewFault(f checker.Fault) faultView {
 	v := faultView{Name: plain(joined(" ", f.Kind, f.Target)), Badge: inconclusive.badge()}
 	switch {
 	case f.LeftOut != "":
-		v.Fate, v.Badge = "left out: "+plain(f.LeftOut), skipped.badge()
+		v.Outcome, v.Badge = "left out: "+plain(f.LeftOut), skipped.badge()
 	case slices.ContainsFunc(f.Firings, func(g checker.Firing) bool { return g.RepairFailed != "" }):
-		v.Fate = "could not be repaired"
+		v.Outcome = "could not be repaired"
 	case f.Landed:
-		v.Fate = "landed"
+		v.Outcome = "landed"
 		if f.Fired > 1 {
-			v.Fate += " " + number(f.Landings) + " of " + number(f.Fired) + " times"
+			v.Outcome += " " + number(f.Landings) + " of " + number(f.Fired) + " times"
 		}
-		if v.Fate += " and met " + counted(f.Exposed, "record"); f.Exposed > 0 {
+		if v.Outcome += " and met " + counted(f.Exposed, "record"); f.Exposed > 0 {
 			v.Badge = passed.badge()
 		}
 	case f.Fired == 0:
-		v.Fate = "never fired"
+		v.Outcome = "never fired"
 	case len(f.Firings) > 0 && f.Firings[len(f.Firings)-1].Proof == "":
-		v.Fate = "has no proof of landing" // as when the run ended before the repair
+		v.Outcome = "has no proof of landing" // as when the run ended before the repair
 	default:
-		v.Fate = "did not land in " + counted(f.Fired, "firing")
+		v.Outcome = "did not land in " + counted(f.Fired, "firing")
 	}
 	shown := f.Firings[:min(len(f.Firings), firingsShown)]
 	v.More = len(f.Firings) - len(shown)

@@ -12,8 +12,8 @@ import (
 
 func passing() *checker.Result {
 	return &checker.Result{
-		Version: 1, Verdict: checker.Pass, Scenario: "keyed", Seed: 7,
-		Cluster: history.Cluster{Kind: "docker", Kafka: "4.3.1", Image: "apache/kafka:4.3.1"},
+		Version: 1, HistoryVersion: 2, Verdict: checker.Pass, Scenario: "keyed", Seed: 7,
+		Cluster: history.Cluster{Kind: "docker", Kafka: "4.3.1", Image: "apache/kafka:4.3.1", Driven: true, Replicates: true},
 		Claim:   history.Claim{Delivery: "at-least-once", Order: "key"},
 		Counts:  checker.Counts{Sent: 40000, Acked: 39990, Unknown: 10, Processed: 39995},
 		Checks:  []checker.Check{{Name: "key-order", Examined: 39995}, {Name: "transactions", NotApplicable: "none was begun"}},
@@ -25,13 +25,13 @@ func passing() *checker.Result {
 			{Kind: "isolate", LeftOut: "no packet filter"},
 		},
 		Rerun: []string{"--seed", "7"},
-		Price: checker.Price{Throughput: 5, Partitions: []checker.PartitionLoad{{Topic: "t"}, {Topic: "u"}}, Groups: []checker.GroupPerformance{
+		Performance: checker.Performance{Throughput: 5, Partitions: []checker.PartitionLoad{{Topic: "t"}, {Topic: "u"}}, Groups: []checker.GroupPerformance{
 			{Name: "g", Consumers: []checker.ConsumerLoad{{Name: "c0"}}, Blocked: &checker.Blocked{Key: "k7"}},
 		}},
 		Settings: map[string]map[string]string{"producer": {"acks": "all"}},
 		Timeline: checker.Timeline{
 			Bin: 1, Acked: []int64{9, 2, 7, 9}, Failed: make([]int64, 4), Unknown: []int64{0, 3, 0, 0}, Processed: []int64{8, 1, 9, 9},
-			Changes: []checker.Change{{Topic: "t", Leader: 1, ISR: "1,2"}, {Topic: "t", Group: "g", Owner: "c0"}}, Moves: []checker.Move{{Key: "k7"}},
+			Changes: []checker.Change{{Topic: "t", Leader: 1, ISR: []int32{1, 2}}, {Topic: "t", Group: "g", Owner: "c0"}}, Moves: []checker.Move{{Key: "k7"}},
 		},
 	}
 }
@@ -57,7 +57,7 @@ func violating() *checker.Result {
 func undecided() *checker.Result {
 	r := passing()
 	r.Verdict, r.Reasons = checker.Inconclusive, []string{"the final read did not finish"}
-	r.Cluster = history.Cluster{Kind: "embedded"}
+	r.Cluster = history.Cluster{Kind: "embedded", Driven: true}
 	return r
 }
 

@@ -13,10 +13,10 @@ var templates embed.FS
 
 type runPage struct {
 	runView
-	Figures []*figure
-	Price   priceView
-	Files   []link
-	Rerun   *rerunView
+	Figures     []*figure
+	Performance performanceView
+	Files       []link
+	Rerun       *rerunView
 }
 
 func writeRunPage(w io.Writer, r *checker.Result, files []link, again *rerunView) error {
@@ -24,7 +24,7 @@ func writeRunPage(w io.Writer, r *checker.Result, files []link, again *rerunView
 	if err != nil {
 		return err
 	}
-	return writePage(w, "run.html", runPage{viewRun(r), plots, viewPrice(r), files, again})
+	return writePage(w, "run.html", runPage{viewRun(r), plots, viewPerformance(r), files, again})
 }
 
 // writePage parses its templates on each call, so that commands that write no page pay nothing.

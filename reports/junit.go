@@ -57,7 +57,7 @@ func writeJUnit(w io.Writer, v suiteView) error {
 		if repeats[[2]string{c.Class, e.Name}]++; repeats[[2]string{c.Class, e.Name}] > 1 {
 			c.Name += fmt.Sprintf(" (run %d)", repeats[[2]string{c.Class, e.Name}])
 		}
-		story, message := junitStory(e), e.Badge.Word
+		text, message := junitText(e), e.Badge.Word
 		if len(e.Detail) > 0 {
 			message = e.Detail[0]
 		}
@@ -67,12 +67,12 @@ func writeJUnit(w io.Writer, v suiteView) error {
 			c.Skipped = &junitNote{Message: cmp.Or(strings.Join(e.Detail, " "), message)}
 		case errored, notRun:
 			suite.Errors++
-			c.Error = &junitNote{message, e.Badge.Word, story}
+			c.Error = &junitNote{message, e.Badge.Word, text}
 		case unexpected, inconclusive:
 			suite.Failures++
-			c.Failure = &junitNote{message, e.Badge.Word, story}
+			c.Failure = &junitNote{message, e.Badge.Word, text}
 		default:
-			c.Out = story
+			c.Out = text
 		}
 		seconds += e.seconds
 		suite.Cases = append(suite.Cases, c)
@@ -88,7 +88,7 @@ func writeJUnit(w io.Writer, v suiteView) error {
 	return err
 }
 
-func junitStory(e entryView) string {
+func junitText(e entryView) string {
 	var s screen
 	s.line(e.Name + ": " + e.Badge.Word)
 	s.field("expected", e.Expected)

@@ -48,8 +48,12 @@ func writeMarkdown(w io.Writer, v suiteView) error {
 			break
 		}
 		// Each part is shortened by itself, so that a long error cannot push a risk out.
-		happened := joined("; ", literal(joined("; ", e.Got, e.Cause(), strings.Join(e.Detail, " "))),
-			labelled("risk", e.Risks), labelled("incident", e.Incidents), literal(strings.Join(e.Reasons(), " ")))
+		happened := joined("; ",
+			literal(joined("; ", e.Got, e.Cause(), strings.Join(e.Detail, " "))),
+			labelled("risk", e.Risks),
+			labelled("incident", e.Incidents),
+			labelled("unchecked", e.Unchecked),
+			literal(strings.Join(e.Reasons, " ")))
 		fmt.Fprintf(&b, "| %s %s | %s | %s | %s | %s |\n",
 			e.Badge.Sign, e.Badge.Word, literal(e.Name), literal(e.Kafka), literal(e.Expected), happened)
 	}

@@ -103,7 +103,7 @@ func (n *night) add(e Entry) {
 	if n.good, n.bad = n.good || !surprise, n.bad || surprise; e.Result == nil {
 		return
 	}
-	if speed := e.Result.Price.Throughput; speed > 0 {
+	if speed := e.Result.Performance.Throughput; speed > 0 {
 		n.throughput = append(n.throughput, speed)
 	}
 	var recoveries []float64

@@ -20,7 +20,7 @@ func TestWhatChangedSinceTheLastNight(t *testing.T) {
 				'-': {Skipped}, 's': {Errored}, 'e': {Errored},
 			}[letter] {
 				r := passing()
-				if r.Price.Throughput = float64(1000 + 500*i); letter == 's' {
+				if r.Performance.Throughput = float64(1000 + 500*i); letter == 's' {
 					r = nil
 				}
 				s.Entries = append(s.Entries, Entry{Scenario: "keyed", Expected: "pass", Status: status, Result: r})

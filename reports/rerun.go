@@ -12,8 +12,8 @@ import (
 // rerunView is the command that repeats a run from its folder.
 type rerunView struct {
 	Command string
-	// External says that the user must add the cluster's address, which is never taken from a folder.
-	External bool
+	// Shared says that the user must add the cluster's address, which is never taken from a folder.
+	Shared bool
 }
 
 // rerun returns nil unless dir holds the plan of this run, as the folder of `check --out` does not.
@@ -28,5 +28,5 @@ func rerun(dir string, r *checker.Result) *rerunView {
 	if err != nil || json.Unmarshal(text, &plan) != nil || plan.Scenario != r.Scenario || plan.Seed != r.Seed {
 		return nil
 	}
-	return &rerunView{shell.Ordeal(plain(plan.Directory), "replay", "."), r.Cluster.Kind == "external"}
+	return &rerunView{shell.Ordeal(plain(plan.Directory), "replay", "."), r.Cluster.Shared}
 }

@@ -25,7 +25,7 @@ func viewRisks(risks []checker.Risk) (views []riskView) {
 // riskLines tells each risk in a line. Beside a violation they would bury the cause.
 func (v runView) riskLines() (lines []string) {
 	for _, r := range v.Risks {
-		if v.Story == nil {
+		if v.Explanation == nil {
 			lines = append(lines, fmt.Sprintf("%s: %s; %s would show it", joined(" with ", r.Anomaly, r.Settings), r.Why, r.Fault))
 		}
 	}

@@ -17,7 +17,7 @@ type runView struct {
 	Name, Sentence       string
 	Cluster, Image       string
 	Claim, Records, Seed string
-	// Errors names the commonest error of sends.
+	// Errors names the most common error of sends.
 	Errors             string
 	Reasons            []string
 	Risks              []riskView
@@ -25,12 +25,12 @@ type runView struct {
 	Forbidden, Allowed []anomalyView
 	Faults             []faultView
 	Checks             []checkView
-	// Unshown names the checks that a foreign history's format, or a run without consumers, cannot support, a line per reason.
-	Unshown  []string
-	Settings []scopeView
-	// Story is nil unless the verdict is a violation.
-	Story *storyView
-	Speed string
+	// Unchecked names the checks that the history's format or its workload cannot support, a line per reason.
+	Unchecked []string
+	Settings  []scopeView
+	// Explanation is nil unless the verdict is a violation.
+	Explanation *explanationView
+	Speed       string
 	// Clients is empty if all are built in.
 	Clients string
 }
@@ -46,27 +46,28 @@ type settingView struct{ Name, Value string }
 
 func viewRun(r *checker.Result) runView {
 	v := runView{
-		Badge:    verdictBadge(r.Verdict),
-		Name:     cmp.Or(plain(r.Scenario), "history"),
-		Cluster:  describeCluster(r.Cluster),
-		Image:    plain(r.Cluster.Image),
-		Claim:    describeClaim(r.Claim),
-		Records:  describeCounts(r.Counts),
-		Reasons:  plainLines(strings.Join(r.Reasons, "\n")),
-		Settings: viewSettings(r.Settings),
-		Story:    viewStory(r),
-		Clients:  describeClients(r.Settings),
+		Badge:       verdictBadge(r.Verdict),
+		Name:        cmp.Or(plain(r.Scenario), "history"),
+		Cluster:     describeCluster(r.Cluster),
+		Image:       plain(r.Cluster.Image),
+		Claim:       describeClaim(r.Claim),
+		Records:     describeCounts(r.Counts),
+		Reasons:     plainLines(strings.Join(r.Reasons, "\n")),
+		Settings:    viewSettings(r.Settings),
+		Explanation: viewExplanation(r),
+		Clients:     describeClients(r.Scopes),
 	}
 	if len(r.SendErrors) > 0 {
 		v.Errors = counted(r.SendErrors[0].Count, "send") + " ended with: " + plain(r.SendErrors[0].Error)
 	}
-	if ranHere(r.Cluster) {
+	if r.Cluster.Driven {
 		v.Seed = fmt.Sprintf("%d (it fixes the plan, not the timing)", r.Seed)
-		v.Speed = headline(r.Price)
+		v.Speed = headline(r.Performance)
 	}
-	if !ranHere(r.Cluster) || r.Counts.Acked > 0 && r.Counts.Polled+r.Counts.Processed == 0 {
-		v.Unshown = describeUnshown(r.Checks)
+	if !r.Cluster.Driven || r.Counts.Acked > 0 && r.Counts.Polled+r.Counts.Processed == 0 {
+		v.Unchecked = describeUnchecked(r.Checks)
 	}
+	v.Unchecked = append(v.Unchecked, plainAll(r.Unchecked)...)
 	for _, a := range r.Anomalies {
 		if a.Allowed {
 			v.Allowed = append(v.Allowed, viewAnomaly(a, r.Pages))
@@ -89,12 +90,7 @@ func viewRun(r *checker.Result) runView {
 	return v
 }
 
-// ranHere says that Ordeal planned the run, so that its seed means something.
-func ranHere(c history.Cluster) bool {
-	return c.Kind == "docker" || c.Kind == "embedded" || c.Kind == "external"
-}
-
-// sentence says what happened. The story says why.
+// sentence says what happened. The explanation says why.
 func sentence(r *checker.Result, v runView) string {
 	switch r.Verdict {
 	case checker.Violation:
@@ -120,21 +116,21 @@ func sentence(r *checker.Result, v runView) string {
 }
 
 func describeCluster(c history.Cluster) string {
-	if c.Kind == "embedded" {
-		return "embedded (it tests clients, not brokers)"
-	}
 	kind := cmp.Or(plain(c.Kind), "not recorded")
+	if c.Driven && !c.Replicates {
+		return kind + " (it tests clients, not brokers)"
+	}
 	if c.Kafka == "" {
 		return kind
 	}
 	return kind + ", Kafka " + plain(c.Kafka)
 }
 
-func describeClients(settings map[string]map[string]string) string {
+func describeClients(scopes map[string]history.Scope) string {
 	var named []string
-	for _, scope := range slices.Backward(slices.Sorted(maps.Keys(settings))) {
-		if client := cmp.Or(settings[scope]["client"], settings[scope]["program"]); client != "" && client != "built-in" {
-			named = append(named, scope+" "+client)
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(scopes))) {
+		if program := scopes[name].Program; program != "" {
+			named = append(named, name+" "+program)
 		}
 	}
 	return plain(strings.Join(named, ", "))
@@ -142,7 +138,7 @@ func describeClients(settings map[string]map[string]string) string {
 
 func describeClaim(c history.Claim) string {
 	order := c.Order + " order"
-	if c.Order == "none" || c.Order == "" {
+	if c.Order == history.NoOrder || c.Order == "" {
 		order = "no order"
 	}
 	s := c.Delivery + " delivery, " + order
@@ -166,7 +162,7 @@ func describeCounts(c checker.Counts) string {
 		some(c.Unknown, " unknown"), some(c.Logged, " in the log"), some(c.Processed, " processed"))
 }
 
-func describeUnshown(checks []checker.Check) []string {
+func describeUnchecked(checks []checker.Check) []string {
 	var reasons []string
 	names := map[string][]string{}
 	for _, c := range checks {

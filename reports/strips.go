@@ -31,14 +31,6 @@ type bar struct {
 	hollow bool
 }
 
-// or adds a longer label, unless the bar is a gap.
-func (b bar) or(label string) bar {
-	if len(b.labels) > 0 {
-		b.labels = append(b.labels, label)
-	}
-	return b
-}
-
 func (s *strips) add(row string, b bar) {
 	i := slices.IndexFunc(*s, func(r strip) bool { return r.name == row })
 	if i < 0 && len(*s) < mostStrips {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 // suiteView is a suite in words. Its strings have been through plain.
@@ -39,6 +41,10 @@ type entryView struct {
 	// Got is the verdict with its forbidden anomalies, or empty.
 	Got                      string
 	Detail, Risks, Incidents []string
+	// Reasons says what kept the run from passing, other than the error in Detail.
+	Reasons []string
+	// Unchecked says which guarantees could not be checked for some of the effects.
+	Unchecked []string
 	// Report is the link to the run's page, or empty.
 	Report string
 }
@@ -60,6 +66,8 @@ func viewEntry(e Entry) entryView {
 		v.run = &run
 		v.Got = joined(": ", plain(e.Result.Verdict), tally(run.Forbidden))
 		v.Risks, v.Incidents = run.riskLines(), run.Incidents
+		v.Reasons = reasonsBesideError(e)
+		v.Unchecked = plainAll(e.Result.Unchecked)
 		if filepath.IsLocal(e.Dir) {
 			v.Report = href(filepath.Join(e.Dir, reportFile))
 		}
@@ -84,13 +92,16 @@ func setupNamer(s Suite) func(name, setup string) string {
 	}
 }
 
-// Reasons says what kept the run from passing, where Detail does not say so already.
-func (e entryView) Reasons() []string {
-	if e.run == nil {
-		return nil
+// reasonsBesideError returns a result's reasons. If the run ended in an error, Detail has that, so
+// the problem that records it is left out.
+func reasonsBesideError(e Entry) []string {
+	reasons := slices.Clone(e.Result.Reasons)
+	for _, p := range e.Result.Problems {
+		if e.Status == Errored && e.Detail != "" && p.Code == history.ProblemHarness {
+			reasons = slices.DeleteFunc(reasons, func(reason string) bool { return reason == p.Text })
+		}
 	}
-	detail := strings.Join(e.Detail, "\n")
-	return slices.DeleteFunc(slices.Clone(e.run.Reasons), func(r string) bool { return strings.Contains(detail, r) })
+	return plainLines(strings.Join(reasons, "\n"))
 }
 
 func viewSuite(s Suite) suiteView {
@@ -154,10 +165,10 @@ func viewSuite(s Suite) suiteView {
 
 // Cause says why a run that was not meant to ended in a violation, or is empty.
 func (e entryView) Cause() string {
-	if e.outcome != unexpected || e.run == nil || e.run.Story == nil {
+	if e.outcome != unexpected || e.run == nil || e.run.Explanation == nil {
 		return ""
 	}
-	return e.run.Story.Cause
+	return e.run.Explanation.Cause
 }
 
 // matrix has a row for each scenario and a column for each version of Kafka.

@@ -28,7 +28,7 @@ type screen struct {
 func (s *screen) run(v runView) {
 	var faults, broke []string
 	for _, f := range v.Faults {
-		faults = append(faults, f.Name+" "+f.Fate)
+		faults = append(faults, f.Name+" "+f.Outcome)
 	}
 	if len(faults) == 0 {
 		faults = []string{"none was tried"}
@@ -50,21 +50,21 @@ func (s *screen) run(v runView) {
 		s.field("found", broke...)
 	}
 	s.field("example", v.firstExample())
-	if v.Story != nil {
-		s.field("cause", v.Story.Cause)
-		s.field("fix", joined(" ", v.Story.Advice, v.Story.Settings()))
+	if v.Explanation != nil {
+		s.field("cause", v.Explanation.Cause)
+		s.field("fix", joined(" ", v.Explanation.Advice, v.Explanation.Settings()))
 	}
 	s.field("allowed", tally(v.Allowed))
 	s.field("incident", v.Incidents...)
 	s.field("risk", v.riskLines()...)
 	s.field("reason", v.Reasons...)
-	s.field("unchecked", v.Unshown...)
+	s.field("unchecked", v.Unchecked...)
 }
 
-// firstExample tells one instance of a forbidden anomaly, if there is one.
+// firstExample describes one instance of a forbidden anomaly, if there is one.
 func (v runView) firstExample() string {
-	if v.Story != nil {
-		return v.Story.Summary
+	if v.Explanation != nil {
+		return v.Explanation.Example
 	}
 	for _, a := range v.Forbidden {
 		if len(a.Examples) > 0 {

@@ -29,7 +29,7 @@ func WriteEntry(w io.Writer, e Entry, color bool) error {
 	if v.outcome.surprising() {
 		s.field("expected", v.Expected)
 		s.field("detail", v.Detail...)
-		s.field("reason", v.Reasons()...)
+		s.field("reason", v.Reasons...)
 		if v.run != nil {
 			s.field("example", v.run.firstExample())
 			s.field("seed", v.run.Seed)
@@ -38,6 +38,7 @@ func WriteEntry(w io.Writer, e Entry, color bool) error {
 	}
 	s.field("risk", v.Risks...)
 	s.field("incident", v.Incidents...)
+	s.field("unchecked", v.Unchecked...)
 	return s.flush(w)
 }
 

@@ -2,10 +2,12 @@ package reports
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	safe "github.com/ordeal-harness/ordeal/internal/util/plain"
 )
@@ -30,20 +32,11 @@ func plainLines(s string) []string {
 }
 
 // number groups digits in threes.
-func number[N int | int64](n N) string {
-	s := strconv.FormatInt(int64(n), 10)
-	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
-		s = s[:i] + "," + s[i:]
-	}
-	return s
-}
+func number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
-// counted takes a noun whose plural ends in "s".
+// counted puts a number before a noun, as in "1,200 records".
 func counted[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
+	return number(n) + " " + english.PluralWord(int(n), noun, "")
 }
 
 // instant keeps microseconds, since the records of one example are often that close.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
 	"github.com/ordeal-harness/ordeal/drivers"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 func readsProducers(g scope) bool { return g["input"] == "" }
@@ -30,13 +31,13 @@ func (f *finder) commits(g scope) {
 	case g["slow-partition.delay"] != "":
 		f.open(anomaly.LostDelivery, crash, "auto-commit covers records that still wait", blame, "slow-partition.delay="+g["slow-partition.delay"])
 	}
-	if first && g.number("count", 2) > 1 && (f.plans("freeze-consumer", "") || f.plans("mix", "")) {
+	if first && g.number("count", 2) > 1 && (f.plans(history.FreezesConsumer, "") || f.plans(history.Mixes, "")) {
 		f.open(anomaly.KeyReorder, "freeze-consumer", "a member that wakes processes what it had committed, after its successor", blame)
 	}
 	if g.word("auto.offset.reset", g.defaults().Reset) == "latest" {
 		const latest = "auto.offset.reset=latest"
 		switch {
-		case f.plans("add-partitions", ""):
+		case f.plans(history.AddsPartitions, ""):
 			f.open(anomaly.LostDelivery, "add-partitions", "a consumer skips what a new partition got before it was assigned", latest)
 		case commit == "never" || g["auto.offset.reset"] != "" && !clientOf(g).Driven():
 			// A library's group starts with stored offsets.

@@ -26,20 +26,7 @@ type Risk struct {
 // Find returns what a header's settings and planned faults leave open, whatever its claim. An
 // anomaly comes once for each of its causes, and brings along those that it leads to.
 func Find(h history.Header) []Risk {
-	f := &finder{header: h, producer: scope{}, topic: scope{}, broker: scope{}}
-	for _, name := range slices.Sorted(maps.Keys(h.Settings)) {
-		role, _, _ := strings.Cut(strings.ToLower(name), " ")
-		into := map[string]scope{"producer": f.producer, "topic": f.topic, "broker": f.broker}[strings.TrimSuffix(role, "s")]
-		if into == nil && strings.HasPrefix(role, "consumer") {
-			into = scope{}
-			f.groups = append(f.groups, into)
-		}
-		for _, setting := range slices.Sorted(maps.Keys(h.Settings[name])) {
-			if into != nil {
-				into[strings.ToLower(setting)] = h.Settings[name][setting]
-			}
-		}
-	}
+	f := newFinder(h)
 	f.durability()
 	f.retries()
 	f.placement()
@@ -55,18 +42,21 @@ func Find(h history.Header) []Risk {
 	return f.found
 }
 
-// Split returns the risks of a key that was seen in several partitions, which seen tells of.
+// Split returns the risks of a key that was seen in several partitions, as the sentence seen says.
 func Split(h history.Header, seen string) []Risk {
 	blamed := []string{}
-	for _, setting := range [][2]string{{"application", "program"}, {"producer", "partitioner"}} {
-		if value := h.Settings[setting[0]][setting[1]]; value != "" && len(blamed) == 0 {
-			blamed = append(blamed, setting[1]+"="+value)
-		}
+	if program := h.Setting(history.RoleApplication, "program"); program != "" {
+		blamed = append(blamed, "program="+program)
+	} else if partitioner := h.Setting(history.RoleProducer, "partitioner"); partitioner != "" {
+		blamed = append(blamed, "partitioner="+partitioner)
 	}
 	f := &finder{header: h}
 	f.open(anomaly.KeyReorder, "crash-consumer", seen+", and Kafka keeps no order across partitions", blamed...)
 	return f.found
 }
+
+// Acks returns the producers' effective acks: "0", "1" or "all".
+func Acks(h history.Header) string { return newFinder(h).acks() }
 
 // scope holds the settings of one role.
 type scope map[string]string
@@ -92,6 +82,30 @@ type finder struct {
 	producer, topic, broker scope
 	groups                  []scope
 	found                   []Risk
+}
+
+func newFinder(h history.Header) *finder {
+	f := &finder{
+		header:   h,
+		producer: merge(h, h.ScopesOf(history.RoleProducer)...),
+		topic:    merge(h, h.ScopesOf(history.RoleTopic)...),
+		broker:   merge(h, h.ScopesOf(history.RoleBroker)...),
+	}
+	for _, name := range h.ScopesOf(history.RoleConsumer) {
+		f.groups = append(f.groups, merge(h, name))
+	}
+	return f
+}
+
+// merge returns the settings of some scopes, with their names in lower case. A later scope wins.
+func merge(h history.Header, scopes ...string) scope {
+	merged := scope{}
+	for _, name := range scopes {
+		for _, setting := range slices.Sorted(maps.Keys(h.Settings[name])) {
+			merged[strings.ToLower(setting)] = h.Settings[name][setting]
+		}
+	}
+	return merged
 }
 
 // open adds a risk, and those that follow from it.
@@ -125,9 +139,10 @@ func (f *finder) effects(kind anomaly.Kind) (effects []anomaly.Kind) {
 	return effects
 }
 
-// plans says whether a fault will be tried, on this target if one is given.
-func (f *finder) plans(kind, target string) bool {
+// plans says whether a fault with a trait will be tried, on this target if one is given.
+func (f *finder) plans(trait history.Trait, target string) bool {
 	return slices.ContainsFunc(f.header.Faults, func(fault history.Fault) bool {
-		return fault.Kind == kind && fault.LeftOut == "" && (target == "" || fault.Target == target)
+		aimed := target == "" || fault.Target == target
+		return aimed && fault.LeftOut == "" && f.header.FaultKinds[fault.Kind].Has(trait)
 	})
 }

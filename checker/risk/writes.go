@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 const (
@@ -33,7 +34,7 @@ func (f *finder) durability() {
 	}
 	if f.topic.number(minISR, broker.number(minISR, f.topic.number("replicas", 2))) < 2 && !flushes {
 		f.open(anomaly.LostWrite, "power-loss", "an acknowledged write may be in one broker's memory alone", minISR+"=1")
-	} else if f.plans("power-loss", "all") && !flushes {
+	} else if f.plans(history.LosesUnflushed, history.TargetAll) && !flushes {
 		f.open(anomaly.LostWrite, "power-loss", "all replicas lose power, and none has to flush a write before it is acknowledged",
 			"flush.messages="+f.topic.word("flush.messages", "unset"))
 	}
@@ -51,7 +52,7 @@ func (f *finder) retries() {
 		return
 	}
 	// Exactly-once asks for one effect, and so excuses a copy that every reader drops.
-	if f.header.Claim.Delivery != "exactly-once" || slices.Contains(f.header.Claim.Forbid, anomaly.DuplicateWrite.String()) ||
+	if f.header.Claim.Delivery != history.ExactlyOnce || slices.Contains(f.header.Claim.Forbid, anomaly.DuplicateWrite.String()) ||
 		len(f.groups) == 0 || slices.ContainsFunc(f.groups, func(g scope) bool { return readsProducers(g) && !deduplicates(g) }) {
 		f.open(anomaly.DuplicateWrite, "drop-ack", "a batch whose answer was lost is written again",
 			"enable.idempotence=false", fmt.Sprint("retries=", retries))
@@ -65,7 +66,7 @@ func (f *finder) retries() {
 // placement finds the ways in which records that are in an order get into different partitions.
 func (f *finder) placement() {
 	const lag = "crash-consumer" // it lets one partition fall behind another
-	p, partitions, grows := f.producer, f.topic.number("partitions", 0), f.plans("add-partitions", "")
+	p, partitions, grows := f.producer, f.topic.number("partitions", 0), f.plans(history.AddsPartitions, "")
 	split := func(fault, why string, settings ...string) {
 		f.open(anomaly.KeySplit, fault, why, settings...)
 		f.open(anomaly.KeyReorder, fault, why, settings...)

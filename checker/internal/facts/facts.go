@@ -73,8 +73,8 @@ type Ends struct {
 	Record, Outcome, Partition, Offset column.Packed
 }
 
-// Sightings has a row for each time that a record was seen at an offset. Each table fills the
-// columns that its events have.
+// Sightings has a row for each time that a record was seen. Each table fills the columns that its
+// events have. Partition is an index of Facts.Partitions.
 type Sightings struct {
 	Stamps
 	Partition, Offset, Client, Group, Op, Txn column.Packed
@@ -94,6 +94,9 @@ func (s *Sightings) Record(row int) int {
 	}
 	return record
 }
+
+// InLog says whether a row has a partition and an offset. Only a row of Processes can lack them.
+func (s *Sightings) InLog(row int) bool { return s.Partition.At(row) >= 0 }
 
 // Alteration is a sighting that does not match its Send.
 type Alteration struct {
@@ -155,6 +158,19 @@ func (f *Facts) ID(record int) uint64 { return f.ids.ID(record) }
 
 // Imported says whether another tool recorded the history, in a format without end offsets.
 func (f *Facts) Imported() bool { return f.Header.Origin != "" }
+
+// FiringKind returns the name of the kind of fault that a FaultStart begins.
+func (f *Facts) FiringKind(start *history.Event) string {
+	if start.Key == 0 && start.Value >= 0 && start.Value < int64(len(f.Header.Faults)) {
+		return f.Header.Faults[start.Value].Kind
+	}
+	return f.Text(start.Key)
+}
+
+// Starts says whether an event begins a firing of a fault that has a trait.
+func (f *Facts) Starts(e *history.Event, trait history.Trait) bool {
+	return e.Type == history.FaultStart && f.Header.FaultKinds[f.FiringKind(e)].Has(trait)
+}
 
 // Root returns the record that a record derives from in the end, which may be itself.
 func (f *Facts) Root(record int) int { return record - f.Sends.root.Int(record) }

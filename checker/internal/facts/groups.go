@@ -22,6 +22,9 @@ type Group struct {
 	State   map[history.Name]*Placed
 	// Owed holds the partitions of its topics.
 	Owed []int
+	// OutsideLog says that some of its effects have no place in a log. Those may have been recorded
+	// late and in any order.
+	OutsideLog bool
 }
 
 // maxGroups bounds the memory of a history that names ever more groups.
@@ -85,6 +88,9 @@ func (r *reader) gatherGroups() error {
 
 func (r *reader) credit(g *Group, row int) {
 	root, fate := r.Root(r.Processes.Record(row)), history.OK
+	if !r.Processes.InLog(row) {
+		g.OutsideLog = true
+	}
 	if txn := r.Processes.Txn.Int(row); txn > 0 {
 		fate = r.Txns[txn].Fate
 	}

@@ -32,7 +32,7 @@ func (r *reader) show(e *history.Event) {
 	switch e.Type {
 	case history.FaultStart:
 		r.shown += 4096
-	case history.Leader, history.Assign:
+	case history.Leader, history.Assign, history.FaultTarget:
 		r.shown += 1024
 	case history.Join, history.FaultProof, history.FaultEnd, history.FaultRecovered:
 	default:

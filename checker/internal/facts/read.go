@@ -185,11 +185,18 @@ func (r *reader) sent(e *history.Event) error {
 	return nil
 }
 
-// sight adds the columns that all sightings have, and returns the partition.
+// sight adds the columns that all sightings have. It returns the partition, or -1 for an effect
+// that has no place in a log.
 func (r *reader) sight(in *Sightings, e *history.Event) int {
-	record, partition := r.ids.Find(e.ID), r.partition(e.Topic, e.Partition)
+	record := r.ids.Find(e.ID)
+	partition, offset := -1, history.NoOffset
+	if e.Topic != 0 || e.Type != history.Process {
+		partition = r.partition(e.Topic, e.Partition)
+		offset = max(e.Offset, history.NoOffset)
+	}
 	switch {
-	case record >= 0 && in == &r.Processes && r.Partitions[partition].Output: // an output is another record than its input
+	case record >= 0 && in == &r.Processes && (partition < 0 || r.Partitions[partition].Output):
+		// Such an effect is not the record itself, so it has another topic and checksum.
 	case record >= 0:
 		r.compare(in, in.Len(), record, e.Sum, e.Topic)
 	default:
@@ -200,7 +207,7 @@ func (r *reader) sight(in *Sightings, e *history.Event) int {
 	r.stamp(&in.Stamps)
 	in.record.Add(record)
 	in.Partition.Add(partition)
-	in.Offset.Append(max(e.Offset, history.NoOffset))
+	in.Offset.Append(offset)
 	return partition
 }
 

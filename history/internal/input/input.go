@@ -11,6 +11,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // The limits. A compressed input may unpack to freeBytes, and beyond that to maxRatio times the
@@ -34,7 +35,7 @@ type Input struct {
 	unpacker *unpacker // nil if the input is not compressed
 }
 
-// New looks at the start of r and returns its content.
+// New returns the content of r: decompressed, and as UTF-8 if it has a byte order mark.
 func New(r io.Reader) (*Input, error) {
 	in := &Input{Reader: bufio.NewReaderSize(&stickyReader{r: r}, HeadSize)}
 	if start, _ := in.Peek(4); isGzip(start) || isZstd(start) {
@@ -44,13 +45,8 @@ func New(r io.Reader) (*Input, error) {
 		}
 		in.unpacker, in.Reader = u, bufio.NewReaderSize(&stickyReader{r: u}, HeadSize)
 	}
-	switch start, _ := in.Peek(3); {
-	case bytes.HasPrefix(start, []byte("\xef\xbb\xbf")):
-		_, _ = in.Discard(3) // they are buffered
-	case bytes.HasPrefix(start, []byte("\xff\xfe")), bytes.HasPrefix(start, []byte("\xfe\xff")):
-		utf16 := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder()
-		in.Reader = bufio.NewReaderSize(&stickyReader{r: utf16.Reader(in.Reader)}, HeadSize)
-	}
+	// Content with no byte order mark passes through unchanged, as the native format must.
+	in.Reader = bufio.NewReaderSize(transform.NewReader(in.Reader, unicode.BOMOverride(transform.Nop)), HeadSize)
 	return in, nil
 }
 

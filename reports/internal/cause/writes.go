@@ -1,51 +1,71 @@
 package cause
 
 import (
-	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
-var safeProducer = []string{inProducer, "acks=all", "enable.idempotence=true"}
+const maxInFlight = "max.in.flight.requests.per.connection"
+
+func safeProducer(more ...string) Fix {
+	return properties(history.RoleProducer, append([]string{"acks=all", "enable.idempotence=true"}, more...)...)
+}
 
 func (e evidence) lostWrite(r checker.Record) *Explanation {
-	acked := at(r.Acked)
 	if e.producer("acks") == "0" {
-		return because("With acks=0 the producer counted records as sent once they were on a socket, and no broker ever confirmed or kept them.").
-			then("Wait for all in-sync replicas.", safeProducer...)
+		return because("With acks=0 the producer counted records as sent once they were on a socket, "+
+			"and no broker ever confirmed or kept them.").
+			advise("Wait for all in-sync replicas.", safeProducer())
 	}
-	for _, f := range e.firings(acked, math.Inf(1), "power-loss", "wipe-disk") {
-		switch everyReplica := strings.Count(f.Target, "broker ") >= number(e.topic("replicas")); {
-		case !everyReplica:
-		case f.Kind == "wipe-disk":
-			return because("The disks of as many brokers as the partition has replicas were wiped at once (%s).", f.Target).
-				then("Keep more replicas than can fail together.")
-		case e.topic("flush.messages") != "1":
-			return because("The acknowledged records had not been flushed to any disk when %s lost power together.", f.Target).
-				then("Flush every write, which is slow, or put replicas where they cannot lose power together.", inTopic, "flush.messages=1")
+	if x := e.lostOnEveryDisk(r); x != nil {
+		return x
+	}
+	return e.lostInFailover(r)
+}
+
+func (e evidence) lostOnEveryDisk(r checker.Record) *Explanation {
+	for _, f := range e.firings(at(r.Acked), math.Inf(1)) {
+		switch {
+		case len(f.Brokers) < number(e.topic("replicas")):
+		case f.Has(history.WipesDisk):
+			return because("The disks of as many brokers as the partition has replicas were wiped at once (%s).",
+				f.Target).
+				advise("Keep more replicas than can fail together.")
+		case f.Has(history.LosesUnflushed) && e.topic("flush.messages") != "1":
+			return because("The acknowledged records had not been flushed to any disk when %s lost power together.",
+				f.Target).
+				advise("Flush every write, which is slow, or put replicas where they cannot lose power together.",
+					properties(history.RoleTopic, "flush.messages=1"))
 		}
 	}
+	return nil
+}
+
+func (e evidence) lostInFailover(r checker.Record) *Explanation {
 	before, after, failedOver := e.failover(r)
 	if !failedOver {
 		return nil
 	}
-	befell := e.befell(before.Leader, acked, after.Time)
-	replicated := []string{inTopic, "min.insync.replicas=2", "unclean.leader.election.enable=false"}
+	faults := e.faultsOn(before.Leader, at(r.Acked), after.Time)
+	replicated := properties(history.RoleTopic, "min.insync.replicas=2", "unclean.leader.election.enable=false")
 	switch {
 	case e.producer("acks") == "1":
-		fix := safeProducer
+		fixes := []Fix{safeProducer()}
 		if number(e.topic("min.insync.replicas")) < 2 {
-			fix = slices.Concat(fix, replicated)
+			fixes = append(fixes, replicated)
 		}
-		return because("With acks=1, broker %d acknowledged records that its followers did not have%s, and broker %d became the leader without them.",
-			before.Leader, befell, after.Leader).then("Have the leader wait for its in-sync replicas before it acknowledges.", fix...)
-	case !slices.Contains(strings.Split(before.ISR, ","), fmt.Sprint(after.Leader)) && e.topic("unclean.leader.election.enable") == "true":
-		return because("The in-sync replicas had shrunk to %s, so acks=all meant no more than that%s, and an unclean election made broker %d the leader without those records.",
-			before.ISR, befell, after.Leader).then("Require two in-sync replicas, and elect only from those.", replicated...)
+		return because("With acks=1, broker %d acknowledged records that its followers did not have%s, "+
+			"and broker %d became the leader without them.", before.Leader, faults, after.Leader).
+			advise("Have the leader wait for its in-sync replicas before it acknowledges.", fixes...)
+	case !slices.Contains(before.ISR, after.Leader) && e.topic("unclean.leader.election.enable") == "true":
+		return because("The in-sync replicas had shrunk to %s, so acks=all meant no more than that%s, "+
+			"and an unclean election made broker %d the leader without those records.",
+			ListNodes(before.ISR), faults, after.Leader).
+			advise("Require two in-sync replicas, and elect only from those.", replicated)
 	}
 	return nil
 }
@@ -65,22 +85,18 @@ func (e evidence) failover(r checker.Record) (before, after checker.Change, foun
 	return before, after, false
 }
 
-// befell tells the faults that were aimed at a broker in a span, as a clause.
-func (e evidence) befell(broker int64, from, to float64) string {
-	verbs := map[string]string{
-		"kill": "killed", "stop": "stopped", "pause": "paused", "power-loss": "cut from power", "wipe-disk": "wiped",
-		"isolate": "isolated", "split": "split from other nodes", "packet-loss": "losing packets", "throttle": "throttled",
-	}
-	var fates []string
-	for _, f := range e.firings(from, to, slices.Collect(maps.Keys(verbs))...) {
-		if slices.Contains(strings.Split(f.Target, ", "), fmt.Sprint("broker ", broker)) && !slices.Contains(fates, verbs[f.Kind]) {
-			fates = append(fates, verbs[f.Kind])
+// faultsOn describes what faults did to a broker in a span, as a clause such as "; it was killed".
+func (e evidence) faultsOn(broker int32, from, to float64) string {
+	var effects []string
+	for _, f := range e.firings(from, to) {
+		if f.Effect != "" && slices.Contains(f.Brokers, broker) && !slices.Contains(effects, f.Effect) {
+			effects = append(effects, f.Effect)
 		}
 	}
-	if len(fates) == 0 {
+	if len(effects) == 0 {
 		return ""
 	}
-	return "; it was " + strings.Join(fates, " and then ")
+	return "; it was " + strings.Join(effects, " and then ")
 }
 
 func (e evidence) duplicateWrite(r checker.Record) *Explanation {
@@ -88,28 +104,32 @@ func (e evidence) duplicateWrite(r checker.Record) *Explanation {
 		return nil
 	}
 	why := "The producer got no acknowledgement for a batch that the broker had written, and sent it again"
-	if len(e.firings(at(r.Sent), at(r.Acked), "drop-ack")) > 0 {
+	if e.during(at(r.Sent), at(r.Acked), history.DropsAcks) {
 		why = "The broker wrote a batch, its acknowledgement was dropped, and the producer sent the batch again"
 	}
 	return because("%s; without idempotence the broker wrote the copy too.", why).
-		then("Turn idempotence on, so that the broker recognises a batch that it has.", safeProducer...)
+		advise("Turn idempotence on, so that the broker recognises a batch that it has.", safeProducer())
 }
 
 func (e evidence) writeReorder() *Explanation {
-	inFlight := e.producer("max.in.flight.requests.per.connection")
-	threads, retries := number(e.producer("threads")) > 1, e.producer("enable.idempotence") == "false" && number(inFlight) > 1
-	oneThread := []string{inScenario, "producers: {threads: 1}"}
+	threads := number(e.producer("threads")) > 1
+	retries := e.producer("enable.idempotence") == "false" && number(e.producer(maxInFlight)) > 1
+	oneThread := producersKeys("threads: 1")
 	switch {
 	case e.Records[0].Source != 0:
 	case threads && retries:
-		return because("Either the producer's threads raced to send its records, or a retry without idempotence landed behind later requests; these settings allow both.").
-			then("Send a key's records from one thread, and turn idempotence on.", slices.Concat(safeProducer, oneThread)...)
+		return because("Either the producer's threads raced to send its records, "+
+			"or a retry without idempotence landed behind later requests; these settings allow both.").
+			advise("Send a key's records from one thread, and turn idempotence on.", safeProducer(), oneThread)
 	case threads:
-		return because("%s threads of one producer raced to send records that it had already put in order.", e.producer("threads")).
-			then("Send a key's records from one thread.", oneThread...)
+		return because("%s threads of one producer raced to send records that it had already put in order.",
+			e.producer("threads")).
+			advise("Send a key's records from one thread.", oneThread)
 	case retries:
-		return because("With %s requests in flight and no idempotence, a batch that had to be retried was written behind later ones.", inFlight).
-			then("Turn idempotence on, so that the broker refuses a batch that is out of sequence.", append(slices.Clone(safeProducer), "max.in.flight.requests.per.connection=5")...)
+		return because("With %s requests in flight and no idempotence, "+
+			"a batch that had to be retried was written behind later ones.", e.producer(maxInFlight)).
+			advise("Turn idempotence on, so that the broker refuses a batch that is out of sequence.",
+				safeProducer(maxInFlight+"=5"))
 	}
 	return nil
 }

@@ -1,7 +1,7 @@
 package checker
 
-// Price is what a set-up cost in this run, faults and all. It never decides a verdict.
-type Price struct {
+// Performance is the throughput and latency of a run, faults included. It never decides a verdict.
+type Performance struct {
 	// Throughput is the producers' acknowledged records a second, over the load.
 	Throughput float64 `json:"throughput"`
 	// AckLatency runs from a send to its acknowledgement.
@@ -27,7 +27,7 @@ type PartitionLoad struct {
 	Records   int64  `json:"records"`
 }
 
-// GroupPerformance is the part of a Price that belongs to one consumer group.
+// GroupPerformance is the part of a Performance that belongs to one consumer group.
 type GroupPerformance struct {
 	Name string `json:"name"`
 	// Throughput is the records that first took effect in a second, from the first send to the last effect.

@@ -7,17 +7,18 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/reports/internal/cause"
 )
 
-// maxSteps bounds the faults, and the changes, that a story tells.
+// maxSteps bounds the faults, and the changes, that an explanation lists.
 const maxSteps = 6
 
-// storyView is one violation, told by one example.
-type storyView struct {
-	Cause, Summary, Advice string
-	Proven                 bool
-	Fix                    []string
+// explanationView explains one violation by one example.
+type explanationView struct {
+	Diagnosis
+	// FixLines is the fix with a heading for each place that it changes.
+	FixLines []string
 	// Page is the link to porcupine's picture, or empty.
 	Page    string
 	Diagram *diagram
@@ -32,15 +33,16 @@ type step struct {
 
 func (s step) Time() string { return fmt.Sprintf("%.3f s", s.time) }
 
-// viewStory returns nil unless the verdict is a violation.
-func viewStory(r *checker.Result) *storyView {
+// viewExplanation returns nil unless the verdict is a violation.
+func viewExplanation(r *checker.Result) *explanationView {
 	x := cause.Explain(r)
 	if x == nil {
 		return nil
 	}
-	v := &storyView{
-		Cause: plain(x.Cause), Summary: plain(x.Example.Summary), Advice: plain(x.Advice), Proven: x.Proven, Fix: plainAll(x.Fix),
-		Diagram: drawRecords(x.Kind, x.Example.Records), Steps: steps(r, x),
+	v := &explanationView{Diagnosis: diagnosisOf(x), Diagram: drawRecords(x.Kind, x.Example.Records), Steps: steps(r, x)}
+	for _, fix := range x.Fixes {
+		v.FixLines = append(v.FixLines, "# "+fix.Place())
+		v.FixLines = append(v.FixLines, plainAll(fix.Settings)...)
 	}
 	if _, drawn := r.Pages[x.Example.Page]; drawn {
 		v.Page = href(x.Example.Page)
@@ -49,9 +51,7 @@ func viewStory(r *checker.Result) *storyView {
 }
 
 // Settings returns the fix on one line.
-func (v storyView) Settings() string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(v.Fix), func(line string) bool { return strings.HasPrefix(line, "#") }), "; ")
-}
+func (v explanationView) Settings() string { return strings.Join(v.Fix, "; ") }
 
 // steps lists what happened to the example's records, and around them, in the order of time.
 func steps(r *checker.Result, x *cause.Explanation) (all []step) {
@@ -73,32 +73,37 @@ func steps(r *checker.Result, x *cause.Explanation) (all []step) {
 		if record.Processed == nil {
 			add(record.Polled, "record", "%s polls record %d", record.Consumer, record.ID)
 		}
-		add(record.Processed, "record", "%s processes record %d, from offset %d", record.Consumer, record.ID, record.Offset)
+		source := ""
+		if record.Offset >= 0 {
+			source = fmt.Sprintf(", from offset %d", record.Offset)
+		}
+		add(record.Processed, "record", "%s processes record %d%s", record.Consumer, record.ID, source)
 	}
 	// What takes a record away comes after the last that was seen of it.
 	awaited := map[string]func(checker.Change) bool{
 		"lost-write":    func(c checker.Change) bool { return c.Group == "" && c.Leader >= 0 && c.Leader != leaderAt(r, c, to) },
 		"lost-delivery": func(c checker.Change) bool { return c.Group != "" && c.Owner != "" },
 	}[x.Kind]
-	told := 0
+	listed := 0
 	for _, c := range r.Timeline.Changes {
 		concerned := (c.Group == "" || c.Group == x.Example.Group) && slices.ContainsFunc(x.Example.Records, func(record checker.Record) bool {
 			return record.Topic == c.Topic && record.Partition == c.Partition
 		})
-		if !concerned || c.Time < from || c.Time > to && awaited == nil || told == maxSteps {
+		if !concerned || c.Time < from || c.Time > to && awaited == nil || listed == maxSteps {
 			continue
 		}
 		add(&c.Time, "cluster", "%s", describeChange(c))
-		if told++; c.Time > to && awaited(c) {
+		if listed++; c.Time > to && awaited(c) {
 			to, awaited = c.Time, nil
 		}
 	}
-	told = 0
+	listed = 0
 	for _, fault := range r.Faults {
 		for _, f := range fault.Firings {
-			if lasting := f.Kind == "add-partitions"; f.Landed && f.Start <= to && (from <= f.End || lasting) && told < maxSteps {
+			active := f.Start <= to && (from <= f.End || f.Has(history.AddsPartitions))
+			if f.Landed && active && listed < maxSteps {
 				add(&f.Start, "fault", "%s", joined(": ", f.Kind, cmp.Or(f.Target, f.Proof)))
-				told++
+				listed++
 			}
 		}
 	}
@@ -107,7 +112,7 @@ func steps(r *checker.Result, x *cause.Explanation) (all []step) {
 }
 
 // leaderAt returns the last known leader of a change's partition at a time.
-func leaderAt(r *checker.Result, of checker.Change, time float64) (leader int64) {
+func leaderAt(r *checker.Result, of checker.Change, time float64) (leader int32) {
 	for _, c := range r.Timeline.Changes {
 		if c.Time <= time && c.Group == "" && c.Topic == of.Topic && c.Partition == of.Partition && c.Leader >= 0 {
 			leader = c.Leader
@@ -121,7 +126,7 @@ func describeChange(c checker.Change) string {
 	case c.Group == "" && c.Leader < 0:
 		return fmt.Sprintf("partition %d has no leader", c.Partition)
 	case c.Group == "":
-		return fmt.Sprintf("broker %d leads partition %d, with %s in sync", c.Leader, c.Partition, c.ISR)
+		return fmt.Sprintf("broker %d leads partition %d, with %s in sync", c.Leader, c.Partition, cause.ListNodes(c.ISR))
 	case c.Crashed:
 		return fmt.Sprintf("the owner of partition %d crashes", c.Partition)
 	case c.Owner == "":

@@ -3,7 +3,6 @@ package reports
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
 )
@@ -11,8 +10,8 @@ import (
 // barsShown bounds a table of bars.
 const barsShown = 48
 
-// priceView is what a set-up cost, in words.
-type priceView struct {
+// performanceView is a run's throughput and latency, in words.
+type performanceView struct {
 	Figures []settingView
 	// Partitions and Consumers count records. Moves lists keys, of which there are MoreMoves more.
 	Partitions, Consumers []shareView
@@ -38,8 +37,8 @@ func describeLatency(l checker.Latency) string {
 	return fmt.Sprintf("median %s, 99th percentile %s, longest %s", milliseconds(l.P50), milliseconds(l.P99), milliseconds(l.Max))
 }
 
-// headline is the price on one line, or "" if nothing was measured.
-func headline(p checker.Price) string {
+// headline is the performance on one line, or "" if nothing was measured.
+func headline(p checker.Performance) string {
 	if p.Throughput == 0 {
 		return ""
 	}
@@ -47,8 +46,8 @@ func headline(p checker.Price) string {
 		number(int64(p.Throughput)), milliseconds(p.AckLatency.P50), milliseconds(p.AckLatency.P99))
 }
 
-func viewPrice(r *checker.Result) (v priceView) {
-	p := r.Price
+func viewPerformance(r *checker.Result) (v performanceView) {
+	p := r.Performance
 	add := func(name, format string, args ...any) {
 		v.Figures = append(v.Figures, settingView{plain(name), plain(fmt.Sprintf(format, args...))})
 	}
@@ -56,7 +55,7 @@ func viewPrice(r *checker.Result) (v priceView) {
 		add("Throughput", "%s records a second", number(int64(p.Throughput)))
 		add("Send to acknowledgement", "%s", describeLatency(p.AckLatency))
 	}
-	if p.Skew > 0 && ranHere(r.Cluster) {
+	if p.Skew > 0 && r.Cluster.Driven {
 		add("Skew", "the hottest partition has %.2f times the mean", p.Skew)
 	}
 	for _, g := range p.Groups {
@@ -76,9 +75,9 @@ func viewPrice(r *checker.Result) (v priceView) {
 	}
 	oneTopic := !slices.ContainsFunc(p.Partitions, func(l checker.PartitionLoad) bool { return l.Topic != p.Partitions[0].Topic })
 	for _, l := range p.Partitions {
-		name := fmt.Sprintf("%s partition %d", l.Topic, l.Partition)
-		if oneTopic {
-			name = strings.TrimPrefix(name, l.Topic+" ")
+		name := fmt.Sprintf("partition %d", l.Partition)
+		if !oneTopic {
+			name = l.Topic + " " + name
 		}
 		v.Partitions = append(v.Partitions, shareView{Name: plain(name), count: l.Records})
 	}
