@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,17 +30,35 @@ type listed struct {
 }
 
 func describe(s *scenarios.Scenario) listed {
-	_, cannot := run.NewJob(s, scenarios.Options{}, clusters.Host{Kind: clusters.Embedded}, 0)
+	_, embeddedErr := run.NewJob(s, scenarios.Options{}, clusters.Host{Kind: clusters.Embedded}, 0)
 	return listed{
-		Name: s.Name, Section: s.Section, Summary: s.Summary, Delivery: s.Claim.Delivery, Order: s.Claim.Order, Verdict: s.Expect.Verdict,
-		Anomalies: append([]string{}, s.Expect.Anomalies...), Suites: slices.Compact(append(slices.Clone(s.Suites), "full")),
-		NeedsDocker: cannot != nil, HasFix: s.HasFix,
+		Name:        s.Name,
+		Section:     s.Section,
+		Summary:     s.Summary,
+		Delivery:    s.Claim.Delivery,
+		Order:       s.Claim.Order,
+		Verdict:     s.Expect.Verdict,
+		Anomalies:   append([]string{}, s.Expect.Anomalies...),
+		Suites:      slices.Compact(append(slices.Clone(s.Suites), "full")),
+		NeedsDocker: embeddedErr != nil,
+		HasFix:      s.HasFix,
 	}
+}
+
+func (l listed) line() string {
+	expected := cmp.Or(strings.Join(l.Anomalies, ","), l.Verdict)
+	line := fmt.Sprintf("%-26s %-16s %s", l.Name, expected, l.Summary)
+	if l.NeedsDocker {
+		line += " (Docker)"
+	}
+	return line
 }
 
 func (a *app) list() *cobra.Command {
 	return &cobra.Command{
-		Use: "list", Short: "List the catalogue's scenarios: name, expected result, summary", Args: cobra.NoArgs,
+		Use:   "list",
+		Short: "List the catalogue's scenarios: name, expected result, summary",
+		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			catalogue, err := scenarios.Catalogue()
 			if err != nil {
@@ -48,15 +67,9 @@ func (a *app) list() *cobra.Command {
 			var all []listed
 			var lines []string
 			for _, s := range catalogue {
-				l := describe(s)
-				expected, note := l.Verdict, ""
-				if len(l.Anomalies) > 0 {
-					expected = strings.Join(l.Anomalies, ",")
-				}
-				if l.NeedsDocker {
-					note = " (Docker)"
-				}
-				all, lines = append(all, l), append(lines, fmt.Sprintf("%-26s %-16s %s%s", l.Name, expected, l.Summary, note))
+				entry := describe(s)
+				all = append(all, entry)
+				lines = append(lines, entry.line())
 			}
 			return a.answer(all, strings.Join(lines, "\n"))
 		},
@@ -65,22 +78,28 @@ func (a *app) list() *cobra.Command {
 
 func (a *app) show() *cobra.Command {
 	return &cobra.Command{
-		Use: "show NAME", Short: "Print a scenario's YAML, to copy and edit", Args: cobra.ExactArgs(1), ValidArgsFunction: completeScenario,
+		Use:               "show NAME",
+		Short:             "Print a scenario's YAML, to copy and edit",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeScenario,
 		RunE: func(_ *cobra.Command, args []string) error {
 			s, err := scenarios.Load(args[0], scenarios.Options{})
 			if err != nil {
 				return exit.With(exit.BadInput, err)
 			}
-			l := describe(s)
-			l.YAML = string(s.Source)
-			return a.answer(l, strings.TrimRight(strings.NewReplacer("\r\n", "\n", "\ufeff", "").Replace(l.YAML), "\n"))
+			entry := describe(s)
+			entry.YAML = string(s.Source)
+			text := strings.NewReplacer("\r\n", "\n", "\ufeff", "").Replace(entry.YAML)
+			return a.answer(entry, strings.TrimRight(text, "\n"))
 		},
 	}
 }
 
 func (a *app) schema() *cobra.Command {
 	return &cobra.Command{
-		Use: "schema", Short: "Print the JSON Schema of scenario files, for editors", Args: cobra.NoArgs,
+		Use:   "schema",
+		Short: "Print the JSON Schema of scenario files, for editors",
+		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			_, err := a.stdout.Write(scenarios.Schema())
 			return err

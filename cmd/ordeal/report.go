@@ -1,73 +1,79 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ordeal-harness/ordeal/internal/usecase/archive"
 	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
+	"github.com/ordeal-harness/ordeal/internal/usecase/run"
 	"github.com/ordeal-harness/ordeal/internal/usecase/suite"
-	"github.com/ordeal-harness/ordeal/internal/util/console"
 	"github.com/ordeal-harness/ordeal/reports"
 )
 
 func (a *app) report() *cobra.Command {
 	return &cobra.Command{
-		Use: "report DIR", Short: "Write the reports of a run, a suite, its shards or many nights again",
+		Use:   "report DIR",
+		Short: "Write the reports of a run, a suite, its shards or many nights again",
 		Long: "DIR is a run's folder, a suite's, or one that holds suites.\n" +
 			"Shards are merged, and earlier suites give the trends.\n" +
 			"For suites it exits as verify would, and for one run 0.\n" +
 			"A missing shard or a damaged folder turns 0 into 3.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
-			var show func() error
-			if err := interruptible(c.Context(), func() error {
-				if dir := args[0]; archive.IsRun(dir) {
-					r, err := archive.RewriteRun(dir)
-					show = func() error { return errors.Join(err, a.showRun(r, dir, err == nil)) }
-				} else {
-					s, err := archive.Rewrite(dir)
-					show = func() error { return errors.Join(err, a.showSuite(s, dir, err == nil)) }
-				}
-				return nil
-			}); err != nil {
-				return err
+			if archive.IsRun(args[0]) {
+				return a.reportRun(c.Context(), args[0])
 			}
-			return show()
+			return a.reportSuites(c.Context(), args[0])
 		},
 	}
 }
 
-func (a *app) showRun(r archive.Run, dir string, written bool) error {
-	if r.Result == nil {
-		return nil
+func (a *app) reportRun(ctx context.Context, dir string) error {
+	var stored archive.Run
+	err := interruptible(ctx, func() (err error) {
+		stored, err = archive.RewriteRun(dir)
+		return err
+	})
+	if ctx.Err() != nil || stored.Result == nil {
+		return err
 	}
-	if r.Damage != nil {
-		defer func() { a.code = exit.Inconclusive }()
-		text := fmt.Sprintf("The folder is damaged: %v. No report that it had was replaced.", r.Damage)
-		return a.verdictWith(r.Result, "", "damaged", r.Damage.Error(), text)
+	if stored.Damage != nil {
+		text := fmt.Sprintf("The folder is damaged: %v. No report that it had was replaced.", stored.Damage)
+		err = errors.Join(err, a.verdictWith(stored.Result, "", "damaged", stored.Damage.Error(), text))
+		a.code = exit.Inconclusive
+		return err
 	}
-	defer func() { a.code = exit.Pass }()
-	if !written {
-		return a.verdict(r.Result, "")
+	page := run.ReportPath(dir)
+	if err != nil {
+		page = ""
 	}
-	return a.verdict(r.Result, filepath.Join(dir, "report.html"))
+	err = errors.Join(err, a.verdict(stored.Result, page))
+	a.code = exit.Pass // writing the reports of a violation is a success
+	return err
 }
 
-func (a *app) showSuite(s reports.Suite, dir string, written bool) error {
-	if !written {
-		if dir = ""; len(s.Entries) == 0 {
-			return nil
+func (a *app) reportSuites(ctx context.Context, dir string) error {
+	var merged reports.Suite
+	err := interruptible(ctx, func() (err error) {
+		merged, err = archive.Rewrite(dir)
+		return err
+	})
+	if ctx.Err() != nil || err != nil && len(merged.Entries) == 0 {
+		return err
+	}
+	if err != nil {
+		dir = "" // its page was not written
+	}
+	for _, e := range merged.Entries {
+		failed := e.Status == reports.Unexpected || e.Status == reports.Errored && !e.NotRun()
+		if failed && !a.json {
+			a.printEntry(e)
 		}
 	}
-	for _, e := range s.Entries {
-		if !a.json && (e.Status == reports.Unexpected || e.Status == reports.Errored && !e.NotRun()) {
-			_ = reports.WriteEntry(a.stdout, e, console.Color(a.stdout)) // the totals meet the same error
-		}
-	}
-	a.code = suite.ExitCode(s)
-	return a.totals(s, dir)
+	a.code = suite.ExitCode(merged)
+	return errors.Join(err, a.totals(merged, dir))
 }

@@ -15,6 +15,17 @@ import (
 // defaultRoot holds the folders that --out does not name.
 const defaultRoot = "ordeal-runs"
 
+// The files of a run folder.
+const (
+	planFile     = "plan.json"
+	scenarioFile = "scenario.yaml"
+	historyFile  = "history.ordeal"
+	logsDir      = "logs"
+)
+
+// ReportPath returns the path of the HTML report in a run folder.
+func ReportPath(dir string) string { return filepath.Join(dir, "report.html") }
+
 // The names, as patterns, that each kind of folder gets.
 const (
 	ReportFiles = "result.json report.html porcupine-*.html"
@@ -42,15 +53,19 @@ func Folder(out, name, files string) (string, error) {
 
 // NewFolder makes a folder in parent that did not exist, with a number after its name if need be.
 func NewFolder(parent, name string) (string, error) {
-	err := os.MkdirAll(parent, 0o777)
-	for n := 1; err == nil || errors.Is(err, fs.ErrExist) && n > 1; n++ {
-		dir := filepath.Join(parent, name)
-		if n > 1 {
-			dir += fmt.Sprintf("-%d", n)
-		}
-		if err = os.Mkdir(dir, 0o777); err == nil {
+	const failed = "make a run folder (--out chooses another place): %w"
+	if err := os.MkdirAll(parent, 0o777); err != nil {
+		return "", fmt.Errorf(failed, err)
+	}
+	dir := filepath.Join(parent, name)
+	for n := 2; ; n++ {
+		err := os.Mkdir(dir, 0o777)
+		if err == nil {
 			return dir, nil
 		}
+		if !errors.Is(err, fs.ErrExist) {
+			return "", fmt.Errorf(failed, err)
+		}
+		dir = filepath.Join(parent, fmt.Sprintf("%s-%d", name, n))
 	}
-	return "", fmt.Errorf("make a run folder (--out chooses another place): %w", err)
 }

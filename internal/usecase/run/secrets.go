@@ -11,8 +11,8 @@ import (
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
-// hideFaults takes the secrets out of faults that came from a stored plan, and not through the loader.
-func hideFaults(s *scenarios.Scenario) {
+// hideFaultSecrets takes the secrets out of faults that came from a stored plan, and not through the loader.
+func hideFaultSecrets(s *scenarios.Scenario) {
 	s.Faults = slices.Clone(s.Faults)
 	for i := range s.Faults {
 		for _, argv := range []*[]string{&s.Faults[i].Command, &s.Faults[i].Repair} {
@@ -26,30 +26,21 @@ func hideFaults(s *scenarios.Scenario) {
 	}
 }
 
-// Secrets returns all that the job must fill in and mask, with those of given, which the user's flags
-// hold. Its error names the variables that have no value.
-func (j *Job) Secrets(given []secret.Text) (*secret.Set, error) {
+// secrets returns all that the job must fill in and mask, with those among the credentials. Its
+// error names the variables that have no value.
+func (j *Job) secrets(credentials []secret.Text) (*secret.Set, error) {
 	set := secret.New(os.Environ(), j.Scenario.Secrets)
 	set.Withhold(child.PasswordVariable)
-	set.Learn(given)
-	var missing []string
-	if a := j.Scenario.Workload.Application; a != nil {
-		texts := append(secret.Arguments(a.Command), secret.Text{Value: a.Record, Script: true})
-		for _, name := range []string{"BOOTSTRAP", "INPUT", "OUTPUT", "GROUP", "INSTANCE"} {
-			texts = append(texts, secret.Text{Name: "ORDEAL_" + name}) // the application is given these
-		}
-		for name, value := range a.Env {
-			texts = append(texts, secret.Text{Name: name, Value: value})
-		}
-		missing = set.Learn(texts)
-	}
+	set.Learn(credentials)
+	missing := set.Learn(j.Scenario.Workload.ProgramTexts())
 	for _, f := range j.plan.Faults {
 		if f.LeftOut == "" {
 			texts := append(secret.Arguments(f.Command), secret.Arguments(f.Repair)...)
 			missing = append(missing, set.Learn(texts)...)
 		}
 	}
-	switch slices.Sort(missing); {
+	slices.Sort(missing)
+	switch {
 	case slices.Contains(missing, child.PasswordVariable):
 		return nil, exit.Usage("%s names %s, which Ordeal gives to no program; use another variable",
 			j.Scenario.Name, child.PasswordVariable)
@@ -61,11 +52,18 @@ func (j *Job) Secrets(given []secret.Text) (*secret.Set, error) {
 	return set, nil
 }
 
-// maskedError keeps an error's exit code, and takes the secrets out of its text.
-type maskedError struct {
-	error
-	secrets *secret.Set
+// masked keeps an error's exit code, and takes the secrets out of its text. It returns nil for nil.
+func masked(err error, secrets *secret.Set) error {
+	if err == nil {
+		return nil
+	}
+	return maskedError{err, secrets.MaskMessage(err.Error())}
 }
 
-func (e maskedError) Error() string { return e.secrets.MaskMessage(e.error.Error()) }
-func (e maskedError) Unwrap() error { return e.error }
+type maskedError struct {
+	cause error
+	text  string
+}
+
+func (e maskedError) Error() string { return e.text }
+func (e maskedError) Unwrap() error { return e.cause }

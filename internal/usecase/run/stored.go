@@ -1,7 +1,7 @@
 package run
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +13,6 @@ import (
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
-	"github.com/ordeal-harness/ordeal/internal/util/plain"
 	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/reports"
 	"github.com/ordeal-harness/ordeal/scenarios"
@@ -27,34 +26,20 @@ type Stored struct {
 	savedPlan
 }
 
-// InRunFolder says whether a file stands beside a plan.
-func InRunFolder(path string) bool {
-	target, err := filepath.EvalSymlinks(path)
-	return err == nil && slices.ContainsFunc([]string{path, target}, func(file string) bool {
-		_, err := os.Stat(filepath.Join(filepath.Dir(file), planFile))
-		return err == nil
-	})
-}
-
-// Open reads a run folder's plan, and judges its history.
+// Open reads a run folder's plan, and checks its history.
 func Open(dir string) (*Stored, error) {
-	s := &Stored{Dir: dir}
-	text, err := os.ReadFile(filepath.Join(dir, planFile))
+	plan, err := readPlan(dir)
 	if err != nil {
-		return nil, exit.Usage("%s is not a run folder: %w", dir, err)
+		return nil, err
 	}
-	if err := json.Unmarshal([]byte(plain.Decode(text)), &s.savedPlan); err != nil {
-		return nil, exit.Usage("the %s of %s is damaged: %w", planFile, dir, err)
-	}
-	if s.Version != planVersion {
-		return nil, exit.Usage("the %s of %s is of version %d, and this Ordeal reads version %d", planFile, dir, s.Version, planVersion)
-	}
+	s := &Stored{Dir: dir, savedPlan: plan}
 	if _, err := os.Stat(s.History()); errors.Is(err, fs.ErrNotExist) {
 		return s, nil
 	}
 	// A violation that the run proved is still the one to look for, whatever became of its history.
-	if s.Result, err = Rejudge(dir, reports.ReadResult(dir)); s.Result == nil {
-		return s, err
+	s.Result, err = Rejudge(dir, reports.ReadResult(dir))
+	if s.Result == nil {
+		return nil, err
 	}
 	return s, nil
 }
@@ -62,8 +47,30 @@ func Open(dir string) (*Stored, error) {
 // History is the path of the history.
 func (s *Stored) History() string { return filepath.Join(s.Dir, historyFile) }
 
-// Job returns the saved plan, fitted to a host.
-func (s *Stored) Job(o scenarios.Options, h clusters.Host) (*Job, error) {
+// StoredJob plans a stored run again, and gets the user's consent to all that it would execute.
+// What the request leaves open is as it was in that run.
+func (r Request) StoredJob(ctx context.Context, stored *Stored) (*Job, error) {
+	request, err := r.withRerunFlags(stored.Rerun)
+	if err != nil {
+		return nil, exit.With(exit.BadInput, err)
+	}
+	host, err := request.Host(ctx)
+	if err != nil {
+		return nil, err
+	}
+	job, err := stored.job(request.Options, host)
+	if err != nil {
+		return nil, exit.Usage("%s cannot be run again on this %s cluster: %w", stored.Dir, host.Kind, err)
+	}
+	untrusted := describePrograms(job.Scenario)
+	if request.Image != r.Image {
+		untrusted = slices.Insert(untrusted, 0, fmt.Sprintf("Kafka: the image %q", request.Image))
+	}
+	return job, r.Consent(untrusted, job)
+}
+
+// job fits the saved plan to a host. The plan is validated as a scenario would be.
+func (s *Stored) job(o scenarios.Options, host clusters.Host) (*Job, error) {
 	scenario, err := scenarios.Load(filepath.Join(s.Dir, scenarioFile), o)
 	if err != nil {
 		return nil, err
@@ -74,44 +81,40 @@ func (s *Stored) Job(o scenarios.Options, h clusters.Host) (*Job, error) {
 	scenario.Faults = nil
 	var mixed []nemesis.Fault
 	for _, planned := range s.Faults {
-		scenario.Faults, mixed = append(scenario.Faults, planned.Fault), append(mixed, planned.Mix...)
+		scenario.Faults = append(scenario.Faults, planned.Fault)
+		mixed = append(mixed, planned.Mix...)
 	}
-	// A mix never deals a command, so one that has is not of Ordeal's making.
+	// A mix never draws a command, so one that has is not of Ordeal's making.
 	if slices.ContainsFunc(mixed, func(f nemesis.Fault) bool { return f.Kind == "command" || f.Kind == "mix" }) {
-		return nil, errors.New("the plan's mix holds a fault that no mix deals")
+		return nil, errors.New("the plan's mix holds a fault that no mix draws")
 	}
 	if err := nemesis.Validate(slices.Concat(scenario.Faults, mixed), scenario.Setup()); err != nil || s.Partition < 0 {
 		return nil, errors.Join(errors.New("the plan does not fit its scenario"), err)
 	}
-	job, err := NewJob(scenario, o, h, s.Seed)
+	job, err := NewJob(scenario, o, host, s.Seed)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := nemesis.NewPlan(mixed, scenario.Setup(), job.Host, s.Seed); err != nil {
 		return nil, err
 	}
-	job.plan.Partition, job.Unverified = s.Partition, s.Unverified
-	for i, saved := range s.Faults {
-		if slices.ContainsFunc(saved.Times, func(at time.Duration) bool { return at >= scenario.Duration }) {
-			return nil, fmt.Errorf("the plan fires %s after the load has ended", saved.Kind)
-		}
-		if now := &job.plan.Faults[i]; now.LeftOut == "" && saved.LeftOut == "" && (len(saved.Mix) > 0) == (len(now.Mix) > 0) {
-			now.Times, now.Draw, now.Mix = saved.Times, saved.Draw, saved.Mix
-		}
-	}
-	return job, nil
+	job.Unverified = s.Unverified
+	return job, s.restoreSchedule(job)
 }
 
-// Violations lists the kinds of anomaly that break a result's claim. The result may be nil.
-func Violations(r *checker.Result) []string {
-	kinds := []string{}
-	if r == nil || r.Verdict != checker.Violation {
-		return kinds
-	}
-	for _, a := range r.Anomalies {
-		if !a.Allowed && (a.Kind != "unseen" || slices.Contains(r.Claim.Forbid, a.Kind)) {
-			kinds = append(kinds, a.Kind)
+// restoreSchedule gives a job the saved times and draws of each fault that can run both then and now.
+func (s *Stored) restoreSchedule(job *Job) error {
+	job.plan.Partition = s.Partition
+	for i, saved := range s.Faults {
+		if slices.ContainsFunc(saved.Times, func(at time.Duration) bool { return at >= job.Scenario.Duration }) {
+			return fmt.Errorf("the plan fires %s after the load has ended", saved.Kind)
+		}
+		planned := &job.plan.Faults[i]
+		if planned.LeftOut == "" && saved.LeftOut == "" && (len(saved.Mix) > 0) == (len(planned.Mix) > 0) {
+			planned.Times = saved.Times
+			planned.Draw = saved.Draw
+			planned.Mix = saved.Mix
 		}
 	}
-	return kinds
+	return nil
 }

@@ -9,9 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
 	"github.com/ordeal-harness/ordeal/reports"
 	"github.com/ordeal-harness/ordeal/scenarios"
@@ -32,7 +30,8 @@ type Suite struct {
 // Select loads the scenarios that are named, or else those of a suite of the catalogue. With
 // Options.Fixed that is the ones that have a fix.
 func Select(names []string, suite string, o scenarios.Options) (selected []*scenarios.Scenario, err error) {
-	if suite = strings.ToLower(suite); suite != "quick" && suite != "full" {
+	suite = strings.ToLower(suite)
+	if suite != "quick" && suite != "full" {
 		return nil, fmt.Errorf("--suite %q is not known; use quick or full", suite)
 	}
 	if len(names) == 0 {
@@ -56,60 +55,70 @@ func Select(names []string, suite string, o scenarios.Options) (selected []*scen
 	return selected, nil
 }
 
-// turn is one run of a suite.
-type turn struct {
+// Jobs plans each scenario once, for the user to agree to. It leaves out those that will be skipped.
+func (s Suite) Jobs() []*run.Job {
+	var jobs []*run.Job
+	for _, scenario := range s.Scenarios {
+		if job, err := run.NewJob(scenario, s.Options, s.Hosts[0], s.Seed); err == nil {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
+
+// plannedRun is one run of a suite.
+type plannedRun struct {
 	scenario *scenarios.Scenario
 	host     clusters.Host
 	seed     int64
 }
 
-// turns returns this shard's runs, and a digest of all shards'. A scenario that names its own
+// plan returns this shard's runs, and a digest of all shards'. A scenario that names its own
 // version runs once, not once for each host.
-func (s Suite) turns() (turns []turn, plan string) {
-	planned, digest := map[turn]bool{}, sha256.New()
+func (s Suite) plan() (runs []plannedRun, digest string) {
+	planned := map[plannedRun]bool{}
+	hash := sha256.New()
 	for _, host := range s.Hosts {
 		for _, scenario := range s.Scenarios {
 			for n := range s.Repeat {
-				t := turn{scenario, host.For(scenario.Cluster), s.Seed + int64(n)}
-				if planned[t] {
+				p := plannedRun{scenario, host.For(scenario.Cluster), s.Seed + int64(n)}
+				if planned[p] {
 					continue
 				}
 				if len(planned)%s.Shards == s.Shard-1 {
-					turns = append(turns, t)
+					runs = append(runs, p)
 				}
-				planned[t] = true
-				_, _ = fmt.Fprintln(digest, scenario.Name, t.host, s.Options)
+				planned[p] = true
+				// Stored nights are compared by this digest, so its text must not change.
+				_, _ = fmt.Fprintf(hash, "%s {%s %s %s %v} {%t %s %s}\n", scenario.Name,
+					p.host.Kind, p.host.Kafka, p.host.Image, p.host.Remote,
+					s.Options.Fixed, s.Options.Duration, s.Options.Client)
 			}
 		}
 	}
-	return turns, fmt.Sprintf("%x", digest.Sum(nil)[:8])
+	return runs, fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }
 
-// Run makes the runs in folders below dir, and tells each what became of it. The suite's reports
-// are there from the start, with the runs to come as errors, so one that is killed cannot look whole.
-func (s Suite) Run(ctx context.Context, runner *run.Runner, dir string, each func(reports.Entry)) (reports.Suite, error) {
-	turns, plan := s.turns()
-	record := reports.Suite{
-		Started: time.Now().UTC().Truncate(time.Millisecond),
-		Shard:   s.Shard, Shards: s.Shards, Seed: s.Seed, Plan: plan,
-	}
-	if remote := s.Hosts[0].Remote; remote != nil {
-		record.Target = fmt.Sprintf("%.4x", sha256.Sum256([]byte(remote.String())))
-	}
-	for _, t := range turns {
-		record.Entries = append(record.Entries, reports.Entry{
-			Scenario: t.scenario.Name, Kafka: t.host.Kafka, Expected: describe(t.scenario.Expect), Status: reports.Errored, Detail: unfinished,
-		})
-	}
+const unfinished = "the suite stopped before this run had ended"
+
+// Run makes the runs in folders below dir, and tells done what became of each. The suite's reports
+// are there from the start, with the runs to come as errors, so one that is killed cannot look complete.
+func (s Suite) Run(
+	ctx context.Context, runner *run.Runner, dir string, done func(reports.Entry),
+) (reports.Suite, error) {
+	runs, digest := s.plan()
+	record := s.newRecord(runs, digest)
 	if err := reports.WriteSuite(dir, record); err != nil {
 		return record, err
 	}
 	writer := startWriter(func(s reports.Suite) error { return reports.RewriteSuite(dir, s, true) })
-	for i := 0; i < len(turns) && ctx.Err() == nil; i++ {
-		began, e := time.Now(), &record.Entries[i]
-		s.runOne(ctx, runner, dir, turns[i], e)
-		if e.Seconds = time.Since(began).Round(time.Millisecond).Seconds(); ctx.Err() == nil {
-			each(*e)
+	for i := 0; i < len(runs) && ctx.Err() == nil; i++ {
+		entry := &record.Entries[i]
+		began := time.Now()
+		s.runOne(ctx, runner, dir, runs[i], entry)
+		entry.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+		if ctx.Err() == nil {
+			done(*entry)
 		}
 		if !writer.update(record) {
 			break
@@ -118,106 +127,59 @@ func (s Suite) Run(ctx context.Context, runner *run.Runner, dir string, each fun
 	return record, writer.close()
 }
 
-const unfinished = "the suite stopped before this run had ended"
+// newRecord returns the record of a suite in which no run has ended yet.
+func (s Suite) newRecord(runs []plannedRun, digest string) reports.Suite {
+	record := reports.Suite{
+		Started: time.Now().UTC().Truncate(time.Millisecond),
+		Shard:   s.Shard,
+		Shards:  s.Shards,
+		Seed:    s.Seed,
+		Plan:    digest,
+	}
+	if remote := s.Hosts[0].Remote; remote != nil {
+		record.Target = fmt.Sprintf("%.4x", sha256.Sum256([]byte(remote.String())))
+	}
+	for _, p := range runs {
+		record.Entries = append(record.Entries, reports.Entry{
+			Scenario: p.scenario.Name,
+			Kafka:    p.host.Kafka,
+			Expected: describe(p.scenario.Expect),
+			Status:   reports.Errored,
+			Detail:   unfinished,
+		})
+	}
+	return record
+}
 
-func (s Suite) runOne(ctx context.Context, runner *run.Runner, dir string, t turn, e *reports.Entry) {
-	job, err := run.NewJob(t.scenario, s.Options, t.host, t.seed)
+func (s Suite) runOne(ctx context.Context, runner *run.Runner, dir string, p plannedRun, e *reports.Entry) {
+	job, err := run.NewJob(p.scenario, s.Options, p.host, p.seed)
 	if err != nil {
-		e.Status, e.Detail = reports.Skipped, err.Error()
+		e.Status = reports.Skipped
+		e.Detail = err.Error()
 		return
 	}
-	name := t.scenario.Name
-	if len(s.Hosts) > 1 {
-		name += "-" + t.host.Kafka
-	}
-	if s.Repeat > 1 {
-		name += fmt.Sprintf("-seed-%d", t.seed)
-	}
-	if name, err = run.NewFolder(dir, name); err == nil {
-		e.Dir = filepath.Base(name)
-		e.Result, err = runner.Run(ctx, job, name)
+	runDir, err := run.NewFolder(dir, s.folderName(p))
+	if err == nil {
+		e.Dir = filepath.Base(runDir)
+		e.Result, err = runner.Run(ctx, job, runDir)
 	}
 	switch {
 	case ctx.Err() != nil:
-		HoldFailed(e, t.scenario.Expect.Verdict, unfinished)
+		HoldFailed(e, p.scenario.Expect.Verdict, unfinished)
 	case err != nil:
-		HoldFailed(e, t.scenario.Expect.Verdict, err.Error())
+		HoldFailed(e, p.scenario.Expect.Verdict, err.Error())
 	default:
-		Hold(e, t.scenario.Expect)
+		Hold(e, p.scenario.Expect)
 	}
 }
 
-// HoldFailed is Hold for a run that ended in an error. A violation that it had proved by then
-// outranks that, unless a violation is the verdict that was expected.
-func HoldFailed(e *reports.Entry, expected, why string) {
-	e.Status, e.Detail = reports.Errored, why
-	if e.Result != nil && e.Result.Verdict == checker.Violation && expected != checker.Violation {
-		e.Status, e.Detail = reports.Unexpected, "the verdict is violation\n"+why
+func (s Suite) folderName(p plannedRun) string {
+	name := p.scenario.Name
+	if len(s.Hosts) > 1 {
+		name += "-" + p.host.Kafka
 	}
-}
-
-// Hold gives an entry that has a result its status.
-func Hold(e *reports.Entry, expect scenarios.Expect) {
-	if e.Expected, e.Status, e.Detail = describe(expect), reports.AsExpected, differs(expect, e.Result); e.Detail != "" {
-		e.Status = reports.Unexpected
+	if s.Repeat > 1 {
+		name += fmt.Sprintf("-seed-%d", p.seed)
 	}
-}
-
-func describe(e scenarios.Expect) string {
-	text := e.Verdict
-	if len(e.Anomalies) > 0 {
-		text += ": " + strings.Join(e.Anomalies, ", ")
-	}
-	if len(e.Shows) > 0 {
-		text += ", showing " + strings.Join(e.Shows, ", ")
-	}
-	return text
-}
-
-// differs says how a result is not the one that is expected, or returns "".
-func differs(e scenarios.Expect, r *checker.Result) string {
-	var misses []string
-	if r.Verdict != e.Verdict {
-		misses = append(misses, "the verdict is "+r.Verdict)
-	}
-	require := func(kinds []string, allowed bool, as string) {
-		for _, kind := range kinds {
-			if !slices.ContainsFunc(r.Anomalies, func(a checker.Anomaly) bool { return a.Kind == kind && a.Allowed == allowed }) {
-				misses = append(misses, kind+" is not reported as "+as)
-			}
-		}
-	}
-	require(e.Anomalies, false, "a violation")
-	require(e.Shows, true, "allowed")
-	return strings.Join(misses, "; ")
-}
-
-// ExitCode is 0 if every run did what was expected, and at least one was made. A wrong verdict
-// outranks an error, and an error outranks a run that was inconclusive, or is missing or damaged.
-func ExitCode(s reports.Suite) int {
-	var ran, wrong, broken, undecided bool
-	for _, e := range s.Entries {
-		switch {
-		case e.Status == reports.Skipped:
-		case !e.Judged() && e.Incomplete:
-			undecided = true
-		case !e.Judged():
-			broken = true
-		case e.Status == reports.AsExpected:
-			ran = true
-		case e.Result != nil && e.Result.Verdict == checker.Inconclusive:
-			undecided = true
-		default:
-			wrong = true
-		}
-	}
-	switch {
-	case wrong:
-		return exit.Violation
-	case broken:
-		return exit.Broken
-	case undecided || !ran:
-		return exit.Inconclusive
-	}
-	return exit.Pass
+	return name
 }

@@ -8,9 +8,35 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
 )
 
-// Rejudge judges the history in dir again, under the claim of the result that was stored for it.
+// Check checks the history at these paths. Every error is one of bad input.
+func Check(opts checker.Options, paths ...string) (*checker.Result, error) {
+	reader, err := history.Open(paths...)
+	if err != nil {
+		return nil, exit.With(exit.BadInput, err)
+	}
+	defer reader.Close()
+	result, err := checker.Judge(reader, opts)
+	return result, exit.With(exit.BadInput, err)
+}
+
+// Violations lists the kinds of anomaly that break a result's claim. The result may be nil.
+func Violations(r *checker.Result) []string {
+	kinds := []string{}
+	if r == nil || r.Verdict != checker.Violation {
+		return kinds
+	}
+	for _, a := range r.Anomalies {
+		if !a.Allowed && (a.Kind != "unseen" || slices.Contains(r.Claim.Forbid, a.Kind)) {
+			kinds = append(kinds, a.Kind)
+		}
+	}
+	return kinds
+}
+
+// Rejudge checks the history in dir again, under the claim of the result that was stored for it.
 // That result may be nil.
 //
 // If the history is no longer the one that gave the stored result, damage says how. The result is
@@ -20,7 +46,7 @@ func Rejudge(dir string, stored *checker.Result) (result *checker.Result, damage
 	switch {
 	case err != nil:
 		return stored, err
-	case isCut(dir):
+	case isTruncated(dir):
 		damage = errors.New("its history is cut short")
 	case stored == nil:
 	case fresh.Counts.Events != stored.Counts.Events:
@@ -28,7 +54,10 @@ func Rejudge(dir string, stored *checker.Result) (result *checker.Result, damage
 	case stored.Verdict == checker.Violation && fresh.Verdict != checker.Violation:
 		damage = fmt.Errorf("its history proved a violation, and now gives %s", fresh.Verdict)
 	}
-	if damage == nil || stored == nil || fresh.Verdict == checker.Violation && stored.Verdict != checker.Violation {
+	if damage == nil || stored == nil {
+		return fresh, damage
+	}
+	if fresh.Verdict == checker.Violation && stored.Verdict != checker.Violation {
 		return fresh, damage
 	}
 	return stored, damage
@@ -45,7 +74,7 @@ func optionsOf(r *checker.Result) checker.Options {
 	}
 }
 
-func isCut(dir string) bool {
+func isTruncated(dir string) bool {
 	reader, err := history.Open(dir)
 	if err != nil {
 		return true
