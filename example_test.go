@@ -23,5 +23,5 @@ func ExampleRun() {
 		log.Fatal(err)
 	}
 	fmt.Println(result.Verdict, result.Violations())
-	// Output: violation [duplicate-write]
+	// Output: violation [duplicate-write redelivery]
 }

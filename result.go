@@ -33,6 +33,10 @@ func (r *Result) Passed() bool { return r.Verdict == Pass }
 // Violations lists the kinds of anomaly that break the claim, such as "lost-write".
 func (r *Result) Violations() []string { return run.Violations(r.Result) }
 
+// Diagnosis gives the cause of a violation and its fix, as far as the history shows them. It is nil
+// for any other verdict.
+func (r *Result) Diagnosis() *reports.Diagnosis { return reports.Diagnose(r.Result) }
+
 // String returns what `ordeal run` prints: the verdict, the anomalies, their cause and fix, and the
 // report's path. Its wording may change.
 func (r *Result) String() string {

@@ -42,17 +42,17 @@ func (r Request) Consent(untrusted []string, jobs ...*Job) error {
 // intent says what a job would do to a shared cluster, a line for each thing.
 func (j *Job) intent() []string {
 	s := j.Scenario
-	_, settings := s.Workload.Describe("")
+	producer := s.Workload.Header("").Settings["producer"]
 	lines := []string{fmt.Sprintf(
 		"%s: topics %q with %d partitions, and groups named after the first; for %s, %s records a second of %s bytes",
 		s.Name, s.Workload.Topics(topicPrefix+"RANDOM"), s.Topic.Partitions,
-		s.Duration, settings["producer"]["rate"], settings["producer"]["record-size"],
+		s.Duration, producer["rate"], producer["record-size"],
 	)}
 	for _, f := range j.plan.Faults {
 		switch {
 		case f.LeftOut != "":
-		case f.Command != nil:
-			lines = append(lines, fmt.Sprintf("command, for the %s broker, at %v", f.Target, f.Times))
+		case len(f.Programs()) > 0:
+			lines = append(lines, fmt.Sprintf("%s, for the %s broker, at %v", f.Kind, f.Target, f.Times))
 		default:
 			times := f.Times[:min(len(f.Times), maxTimesShown)]
 			lines = append(lines, fmt.Sprintf("%s, to Ordeal's own clients only, at %v", f.Kind, times))

@@ -24,22 +24,27 @@ func newTopicName(host clusters.Host) string {
 
 // header describes a job as it runs on this cluster and topic. It is all that the checker learns of the scenario.
 func (j *Job) header(cluster *clusters.Cluster, topic string) history.Header {
-	groups, settings := j.Scenario.Workload.Describe(topic)
-	placed := cluster.Fit(j.Scenario.Topic)
-	settings["broker"] = cluster.Settings()
-	settings["topic"] = placed.Config
-	settings["topic"]["partitions"] = strconv.Itoa(placed.Partitions)
-	settings["topic"]["replicas"] = strconv.Itoa(placed.Replicas)
+	h := j.Scenario.Workload.Header(topic)
+	h.Scenario = j.Scenario.Name
+	h.Claim = j.Scenario.Claim
+	h.Seed = j.Seed
+	h.Started = time.Now().UTC().Truncate(time.Millisecond)
+	h.Rerun = j.rerunFlags()
+	h.Faults = j.plan.Describe()
+
 	host := cluster.Host()
-	return history.Header{
-		Scenario: j.Scenario.Name,
-		Seed:     j.Seed,
-		Started:  time.Now().UTC().Truncate(time.Millisecond),
-		Claim:    j.Scenario.Claim,
-		Rerun:    j.rerunFlags(),
-		Cluster:  history.Cluster{Kind: host.Kind, Kafka: host.Kafka, Image: host.Image},
-		Groups:   groups,
-		Faults:   j.plan.Describe(),
-		Settings: settings,
+	h.Cluster = history.Cluster{
+		Kind:       host.Kind,
+		Kafka:      host.Kafka,
+		Image:      host.Image,
+		Driven:     true,
+		Replicates: host.Has(clusters.Replication),
+		Shared:     host.Shared(),
 	}
+	placed := cluster.Fit(j.Scenario.Topic)
+	h.Settings["broker"] = cluster.Settings()
+	h.Settings["topic"] = placed.Config
+	h.Settings["topic"]["partitions"] = strconv.Itoa(placed.Partitions)
+	h.Settings["topic"]["replicas"] = strconv.Itoa(placed.Replicas)
+	return h
 }

@@ -14,12 +14,15 @@ import (
 // programs is the one list of all that a scenario can execute, other than Ordeal's own drivers.
 func programs(s *scenarios.Scenario) []workloads.Program {
 	all := s.Workload.Programs()
-	for _, f := range s.Faults {
-		if f.Command != nil {
-			all = append(all, workloads.Program{Role: "a fault", Command: f.Command})
-		}
-		if len(f.Repair) > 0 {
-			all = append(all, workloads.Program{Role: "its repair", Command: f.Repair})
+	for _, command := range s.Workload.DriverCommands() {
+		all = append(all, workloads.Program{Role: "a driver", Command: command})
+	}
+	for _, fault := range s.Faults {
+		for _, program := range fault.Programs() {
+			all = append(all, workloads.Program{Role: "a fault", Command: program.Run})
+			if len(program.Repair) > 0 {
+				all = append(all, workloads.Program{Role: "its repair", Command: program.Repair})
+			}
 		}
 	}
 	return all

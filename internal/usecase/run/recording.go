@@ -45,18 +45,18 @@ func (r *recording) record(ctx context.Context) (reusable bool, err error) {
 	defer func() { err = errors.Join(err, r.history.Close()) }()
 	reusable, err = r.runWatched(ctx)
 	if ctx.Err() != nil {
-		r.recordProblem(errors.New("the run was interrupted"))
+		r.recordProblem(history.ProblemInterrupted, "the run was interrupted")
 		return false, ctx.Err()
 	}
 	if death := r.cluster.Death(); death != nil {
-		r.recordProblem(death)
+		r.recordProblem(history.ProblemNodeDied, death.Error())
 		reusable = false
 		err = nil // whatever else failed is a symptom
 	} else if err != nil {
-		r.recordProblem(err)
+		r.recordProblem(history.ProblemHarness, err.Error())
 	}
 	for _, reason := range r.job.Unverified {
-		r.recordProblem(errors.New(reason))
+		r.recordProblem(history.ProblemUnverified, reason)
 	}
 	r.recordPhase(history.PhaseEnd)
 	return reusable, err
@@ -99,9 +99,9 @@ func (r *recording) runPhases(ctx context.Context, abort func(error)) (reusable 
 	faults.Run(ctx)
 	load.StopProducers()
 
-	problem := r.recoverAndDrain(ctx, faults, load)
+	code, problem := r.recoverAndDrain(ctx, faults, load)
 	if problem != nil && ctx.Err() == nil {
-		r.recordProblem(problem)
+		r.recordProblem(code, problem.Error())
 	}
 	return problem == nil, nil
 }
@@ -129,26 +129,32 @@ func (r *recording) startLoad(ctx context.Context, abort func(error)) (*workload
 }
 
 // recoverAndDrain waits for a healthy cluster, lets the groups catch up, and reads the log back.
-func (r *recording) recoverAndDrain(ctx context.Context, faults *nemesis.Nemesis, load *workloads.Load) error {
+// The code says which step an error is from.
+func (r *recording) recoverAndDrain(
+	ctx context.Context, faults *nemesis.Nemesis, load *workloads.Load,
+) (code string, err error) {
 	if ctx.Err() == nil {
 		r.recordPhase(history.PhaseHeal)
 		r.activity.Store(new("recovering"))
 	}
 	if err := faults.Finish(ctx); err != nil {
-		return fmt.Errorf("the cluster did not recover: %w", err)
+		return history.ProblemNotRecovered, fmt.Errorf("the cluster did not recover: %w", err)
 	}
 	r.recordPhase(history.PhaseRecovered)
 	r.activity.Store(new("draining and reading"))
-	return load.Finish(ctx)
+	return history.ProblemNotDrained, load.Finish(ctx)
 }
 
 func (r *recording) recordPhase(phase string) {
 	r.history.Record(history.Event{Type: history.Phase, Text: r.history.Name(phase)})
 }
 
-func (r *recording) recordProblem(err error) {
-	text := r.secrets.MaskMessage(err.Error())
-	r.history.Record(history.Event{Type: history.Problem, Text: r.history.Name(text)})
+func (r *recording) recordProblem(code, text string) {
+	r.history.Record(history.Event{
+		Type: history.Problem,
+		Key:  r.history.Name(code),
+		Text: r.history.Name(r.secrets.MaskMessage(text)),
+	})
 }
 
 // watch shows progress, and aborts the run when a node dies or the history cannot be written.

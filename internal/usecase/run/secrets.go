@@ -14,15 +14,15 @@ import (
 // hideFaultSecrets takes the secrets out of faults that came from a stored plan, and not through the loader.
 func hideFaultSecrets(s *scenarios.Scenario) {
 	s.Faults = slices.Clone(s.Faults)
-	for i := range s.Faults {
-		for _, argv := range []*[]string{&s.Faults[i].Command, &s.Faults[i].Repair} {
-			if texts := secret.Arguments(*argv); len(texts) > 0 {
-				s.Secrets, *argv = secret.Hide(texts, s.Secrets, os.Environ()), nil
-				for _, t := range texts {
-					*argv = append(*argv, t.Value)
-				}
+	for i, fault := range s.Faults {
+		s.Faults[i] = fault.MapPrograms(func(argv []string) (hidden []string) {
+			texts := secret.Arguments(argv)
+			s.Secrets = secret.Hide(texts, s.Secrets, os.Environ())
+			for _, text := range texts {
+				hidden = append(hidden, text.Value)
 			}
-		}
+			return hidden
+		})
 	}
 }
 
@@ -34,8 +34,11 @@ func (j *Job) secrets(credentials []secret.Text) (*secret.Set, error) {
 	set.Learn(credentials)
 	missing := set.Learn(j.Scenario.Workload.ProgramTexts())
 	for _, f := range j.plan.Faults {
-		if f.LeftOut == "" {
-			texts := append(secret.Arguments(f.Command), secret.Arguments(f.Repair)...)
+		if f.LeftOut != "" {
+			continue
+		}
+		for _, program := range f.Programs() {
+			texts := append(secret.Arguments(program.Run), secret.Arguments(program.Repair)...)
 			missing = append(missing, set.Learn(texts)...)
 		}
 	}

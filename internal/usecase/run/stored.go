@@ -84,8 +84,8 @@ func (s *Stored) job(o scenarios.Options, host clusters.Host) (*Job, error) {
 		scenario.Faults = append(scenario.Faults, planned.Fault)
 		mixed = append(mixed, planned.Mix...)
 	}
-	// A mix never draws a command, so one that has is not of Ordeal's making.
-	if slices.ContainsFunc(mixed, func(f nemesis.Fault) bool { return f.Kind == "command" || f.Kind == "mix" }) {
+	// A command hidden in a mix would run without being shown to the user.
+	if slices.ContainsFunc(mixed, func(f nemesis.Fault) bool { return !f.Mixable() }) {
 		return nil, errors.New("the plan's mix holds a fault that no mix draws")
 	}
 	if err := nemesis.Validate(slices.Concat(scenario.Faults, mixed), scenario.Setup()); err != nil || s.Partition < 0 {

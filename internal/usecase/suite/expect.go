@@ -24,6 +24,7 @@ func HoldFailed(e *reports.Entry, expected, why string) {
 // Hold gives an entry that has a result its status.
 func Hold(e *reports.Entry, expect scenarios.Expect) {
 	e.Expected = describe(expect)
+	e.ExpectedVerdict = expect.Verdict
 	e.Detail = differs(expect, e.Result)
 	e.Status = reports.AsExpected
 	if e.Detail != "" {

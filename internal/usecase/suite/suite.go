@@ -141,11 +141,12 @@ func (s Suite) newRecord(runs []plannedRun, digest string) reports.Suite {
 	}
 	for _, p := range runs {
 		record.Entries = append(record.Entries, reports.Entry{
-			Scenario: p.scenario.Name,
-			Kafka:    p.host.Kafka,
-			Expected: describe(p.scenario.Expect),
-			Status:   reports.Errored,
-			Detail:   unfinished,
+			Scenario:        p.scenario.Name,
+			Kafka:           p.host.Kafka,
+			Expected:        describe(p.scenario.Expect),
+			ExpectedVerdict: p.scenario.Expect.Verdict,
+			Status:          reports.Errored,
+			Detail:          unfinished,
 		})
 	}
 	return record
