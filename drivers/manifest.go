@@ -1,9 +1,6 @@
 package drivers
 
-import (
-	"slices"
-	"strconv"
-)
+import "strconv"
 
 // Manifest says how a client's driver is built and started, and how its library behaves. Its slices
 // and pointers are shared, and must not be changed.
@@ -110,34 +107,6 @@ const (
 
 // AutoCommitSetting is the setting under which a history records the AutoCommit of a user's own driver.
 const AutoCommitSetting = "auto-commit"
-
-// Support says where a producer or a consumer cannot follow Kafka's properties.
-type Support struct {
-	// Missing lists the properties that the library has no equivalent of.
-	Missing []string `yaml:"lacks"`
-	// Limits apply in order.
-	Limits []Limit `yaml:"limits"`
-}
-
-// The properties that stand for a whole feature, in [Support.Missing] and [Limit.When].
-const (
-	Idempotence      = "enable.idempotence"
-	Transactions     = "transactional.id"
-	StaticMembership = "group.instance.id"
-)
-
-// Lacks says whether the library has no equivalent of a property.
-func (s Support) Lacks(property string) bool { return slices.Contains(s.Missing, property) }
-
-// Limit is the range in which a library accepts a numeric property.
-type Limit struct {
-	Property string `yaml:"property"`
-	// Min and Max are each a number, the name of another property, or empty.
-	Min string `yaml:"min"`
-	Max string `yaml:"max"`
-	// When is Idempotence or Transactions if the limit holds only while that is on.
-	When string `yaml:"when"`
-}
 
 // Validation says how a library treats a service's own properties at start-up. `ordeal audit` reads it.
 type Validation struct {

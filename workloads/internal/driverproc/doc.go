@@ -1,3 +1,3 @@
-// Package driverproc is Ordeal's side of the line protocol, through which a client library in a child
-// process acts as one producer or one consumer. docs/clients.md describes the protocol.
+// Package driverproc runs a driver as one of a workload's clients. It ties the process to the client's
+// lifetime, so that a crash or a freeze reaches it, and turns a broken driver into a failure of the run.
 package driverproc

@@ -1,117 +1,117 @@
 package driverproc
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/drivers"
-	"github.com/ordeal-harness/ordeal/internal/util/child"
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/drivers/protocol"
 	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 )
 
 const (
 	readyTimeout = time.Minute
-	maxLine      = 4 << 20
+	// pollTimeout bounds a poll of the user's own driver. It is shorter than the wait for a stall, so
+	// that a driver that hangs is reported as that, and not as a group that Kafka left stuck.
+	pollTimeout = 45 * time.Second
 )
 
-// Driver is one child process, which ends with its life.
+// Driver is one child process, which ends with its lifetime.
 type Driver struct {
-	environment *environment.Environment
-	life        *environment.Life
-	name        string
-	process     *child.Process
-	log         *child.Log
-	in, out     *os.File
-	lines       *bufio.Scanner
+	name     string
+	process  *protocol.Process
+	lifetime *environment.Lifetime
+	failRun  func(error)
+	// boundsPolls says that pollTimeout applies.
+	boundsPolls bool
+
+	mu              sync.Mutex
+	polling, frozen bool
 }
 
 // Start starts a client's driver, and gives it its properties and its role, such as "producer TOPIC".
-func Start(r *environment.Environment, life *environment.Life, client drivers.Client, label, role string, properties map[string]string) (*Driver, error) {
-	d := &Driver{environment: r, life: life, name: fmt.Sprintf("the driver of %s (%s)", client, label), log: r.Log(label)}
-	stdin, in, err := os.Pipe()
+func Start(
+	env *environment.Environment, lifetime *environment.Lifetime,
+	client drivers.Client, label, role string, properties map[string]string,
+) (*Driver, error) {
+	name := fmt.Sprintf("the driver of %s (%s)", client, label)
+	process, err := protocol.Start(lifetime, env.Drivers[client], env.Log(label))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s did not start: %w", name, err)
 	}
-	out, stdout, err := os.Pipe()
-	if d.in, d.out = in, out; err == nil {
-		d.process, err = child.Start(life, r.Drivers[client], nil, stdin, stdout, d.log)
+	d := &Driver{name: name, process: process, lifetime: lifetime, failRun: env.Fail, boundsPolls: client.IsExec()}
+	lifetime.Signal = d.freeze
+	if err := process.AwaitReady(client, readyTimeout); err != nil {
+		d.fail(err)
 	}
-	_, _ = stdin.Close(), stdout.Close() // the child has its own
-	if err != nil {
-		_, _ = in.Close(), out.Close()
-		return nil, fmt.Errorf("%s did not start: %w", d.name, err)
-	}
-	life.Signal = func(frozen bool) { _ = d.process.Freeze(frozen) } // one that has ended is reported by Hear
-	d.lines = bufio.NewScanner(out)
-	d.lines.Buffer(nil, maxLine)
-
-	_ = out.SetReadDeadline(time.Now().Add(readyTimeout))
-	ready, alive := d.Hear(Ready)
-	if alive && strings.TrimPrefix(ready.Text, "v") != strings.TrimPrefix(client.Version(), "v") && client.Name() != drivers.Librdkafka {
-		// confluent-kafka may bundle a librdkafka of another number.
-		d.fail("runs version " + nearest.Quote(ready.Text))
-	}
-	if life.Err() != nil {
+	if lifetime.Err() != nil {
 		d.Close()
-		return nil, errors.New(d.name + " did not start")
+		return nil, errors.New(name + " did not start")
 	}
-	_ = out.SetReadDeadline(time.Time{})
-	properties["bootstrap.servers"], properties["client.id"] = strings.Join(r.Seeds, ","), strings.ReplaceAll(label, " ", "-")
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		d.Tell("set " + name + " " + properties[name])
-	}
-	d.Tell(role)
+	properties["bootstrap.servers"] = strings.Join(env.Seeds, ",")
+	properties["client.id"] = strings.ReplaceAll(label, " ", "-")
+	role, topic, _ := strings.Cut(role, " ")
+	process.Open(drivers.Role(role), topic, properties)
 	return d, nil
 }
 
-// Tell writes a line. A driver that has ended is reported by Hear.
-func (d *Driver) Tell(line string) { _, _ = d.in.WriteString(line + "\n") }
-
-// Hear returns the next line, which must begin with one of these words. Once it says no, the life
-// has ended, and the run has been failed unless that was meant.
-func (d *Driver) Hear(expected ...string) (Line, bool) {
-	if !d.lines.Scan() {
-		if err := d.lines.Err(); err != nil {
-			d.fail(fmt.Sprintf("gave no line (%v)", err))
-		} else {
-			d.fail("ended")
-		}
-		return Line{}, false
+// Send writes a command. A driver that has ended is reported by Receive.
+func (d *Driver) Send(command string) {
+	if command == "poll" {
+		d.setState(&d.polling, true)
 	}
-	line, understood := parse(d.lines.Text())
-	if !understood || !slices.Contains(expected, line.Word) {
-		d.fail("said " + nearest.Quote(d.environment.Secrets.Mask(d.lines.Text())) + ", which the protocol does not allow there")
-	}
-	line.Text = d.environment.Secrets.MaskMessage(line.Text)
-	return line, d.life.Err() == nil
+	d.process.Send(command)
 }
 
-func (d *Driver) fail(what string) {
-	if d.life.Err() != nil {
+// Receive returns the next line, which must start with one of these words. Once it returns false the
+// lifetime has ended, and the run has failed unless that end was intended.
+func (d *Driver) Receive(expected ...string) (protocol.Line, bool) {
+	line, err := d.process.Receive(expected...)
+	if err != nil {
+		d.fail(err)
+	}
+	if line.Word == protocol.OK || line.Word == protocol.Error {
+		d.setState(&d.polling, false)
+	}
+	return line, d.lifetime.Err() == nil
+}
+
+func (d *Driver) freeze(frozen bool) {
+	d.setState(&d.frozen, frozen)
+	d.process.Freeze(frozen)
+}
+
+// setState changes polling or frozen. A poll's time-out starts again after a freeze.
+func (d *Driver) setState(state *bool, value bool) {
+	if !d.boundsPolls {
 		return
 	}
-	// One that has closed its output gets a moment to exit by itself, and so to have a status.
-	patience := time.AfterFunc(time.Second, d.process.Kill)
-	defer patience.Stop()
-	status := d.process.Wait()
-	d.environment.Fail(fmt.Errorf("%s %s (%s). %s", d.name, what, status, d.log.Tail()))
-	d.life.Kill()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	*state = value
+	var deadline time.Time
+	if d.polling && !d.frozen {
+		deadline = time.Now().Add(pollTimeout)
+	}
+	d.process.SetDeadline(deadline)
+}
+
+func (d *Driver) fail(cause error) {
+	if d.lifetime.Err() != nil {
+		return
+	}
+	d.failRun(fmt.Errorf("%s %w", d.name, d.process.Abort(cause)))
+	d.lifetime.Kill()
 }
 
 // Tail quotes the end of what the driver printed on stderr.
-func (d *Driver) Tail() string { return d.log.Tail() }
+func (d *Driver) Tail() string { return d.process.Tail() }
 
 // Close kills the driver, and waits for its end.
 func (d *Driver) Close() {
-	d.life.Kill()
-	d.process.Wait()
-	d.log.Flush()
-	_, _ = d.in.Close(), d.out.Close()
+	d.lifetime.Kill()
+	d.process.Close()
 }

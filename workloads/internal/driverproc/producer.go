@@ -2,12 +2,14 @@ package driverproc
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/ordeal-harness/ordeal/drivers/protocol"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
@@ -19,8 +21,8 @@ type Producer struct {
 	answers  chan error
 	listener sync.WaitGroup
 
-	mu   sync.Mutex
-	open map[uint64]send
+	mu      sync.Mutex
+	pending map[uint64]send
 }
 
 type send struct {
@@ -30,35 +32,35 @@ type send struct {
 
 // NewProducer takes over a driver that was started as a producer.
 func NewProducer(d *Driver) *Producer {
-	p := &Producer{driver: d, answers: make(chan error, 1), open: map[uint64]send{}}
+	p := &Producer{driver: d, answers: make(chan error, 1), pending: map[uint64]send{}}
 	p.listener.Go(p.listen)
 	return p
 }
 
 func (p *Producer) listen() {
 	for {
-		line, alive := p.driver.Hear(Acked, Failed, OK, Error)
+		line, alive := p.driver.Receive(protocol.Acked, protocol.Failed, protocol.OK, protocol.Error)
 		if !alive {
 			return
 		}
-		if line.Word == OK || line.Word == Error {
+		if line.Word == protocol.OK || line.Word == protocol.Error {
 			select {
 			case p.answers <- line.Err():
 			default:
-				p.driver.fail("answered a question that was not asked")
+				p.driver.fail(errors.New("answered a command that was not given"))
 			}
 			continue
 		}
 		p.mu.Lock()
-		s, open := p.open[line.ID]
-		if open {
+		s, found := p.pending[line.ID]
+		if found {
 			s.record.Partition, s.record.Offset = line.Partition, line.Offset
 			s.promise(s.record, line.Err())
-			delete(p.open, line.ID)
+			delete(p.pending, line.ID)
 		}
 		p.mu.Unlock()
-		if !open {
-			p.driver.fail(fmt.Sprintf("ended the send of record %d, which was not under way", line.ID))
+		if !found {
+			p.driver.fail(fmt.Errorf("ended the send of record %d, which was not under way", line.ID))
 		}
 	}
 }
@@ -68,9 +70,9 @@ func (p *Producer) Produce(ctx context.Context, r *kgo.Record, promise func(*kgo
 	p.await(ctx, min(spec.BufferedRecords, spec.BufferedBytes/int64(len(r.Value))))
 	id := record.Get(r.Value).ID
 	p.mu.Lock()
-	p.open[id] = send{r, promise}
+	p.pending[id] = send{r, promise}
 	p.mu.Unlock()
-	p.driver.Tell(fmt.Sprintf("send %d %s %s", id, encode(r.Key), encode(r.Value)))
+	p.driver.Send(protocol.SendCommand(id, r.Key, r.Value))
 }
 
 // await waits until at most that many sends are under way. The drain's deadline ends ctx.
@@ -84,7 +86,7 @@ func (p *Producer) await(ctx context.Context, most int64) {
 func (p *Producer) BufferedProduceRecords() int64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return int64(len(p.open))
+	return int64(len(p.pending))
 }
 
 // Flush waits until every send has ended.
@@ -93,25 +95,25 @@ func (p *Producer) Flush(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (p *Producer) ask(line string) error {
-	p.driver.Tell(line)
+func (p *Producer) call(command string) error {
+	p.driver.Send(command)
 	select {
 	case err := <-p.answers:
 		return err
-	case <-p.driver.life.Done():
-		return p.driver.life.Err()
+	case <-p.driver.lifetime.Done():
+		return p.driver.lifetime.Err()
 	}
 }
 
-// BeginTransaction begins one.
-func (p *Producer) BeginTransaction() error { return p.ask("begin") }
+// BeginTransaction begins a transaction.
+func (p *Producer) BeginTransaction() error { return p.call("begin") }
 
-// EndTransaction commits or aborts it.
+// EndTransaction commits or aborts the open transaction.
 func (p *Producer) EndTransaction(_ context.Context, commit kgo.TransactionEndTry) error {
 	if commit {
-		return p.ask("end commit")
+		return p.call("end commit")
 	}
-	return p.ask("end abort")
+	return p.call("end abort")
 }
 
 // Close kills the driver.

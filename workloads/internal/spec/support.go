@@ -13,18 +13,19 @@ import (
 // fitToClient gives each property the value that the library will run with, or zero if it has no
 // such setting. A scenario that asked for another value is refused: see Unsupported.
 func (p *Producers) fitToClient() {
-	library := p.Client.Manifest().Producer
-	idempotent := *p.Config.Idempotence && !library.Lacks(drivers.Idempotence)
-	features := map[string]bool{drivers.Idempotence: idempotent, drivers.Transactions: p.Transactions != nil}
-	fieldsOf(&p.Config).fit(library.Support, features)
-	p.Config.Idempotence = &idempotent
+	asked := valuesByKey(p.Config)
+	if p.Transactions != nil {
+		asked[drivers.Transactions] = "true"
+	}
+	fieldsOf(&p.Config).update(asked, p.Client.Manifest().Producer.Fit(asked))
 }
 
 // fitToClient is that of Producers, for a group.
 func (g *Group) fitToClient() {
 	c := &g.Config
 	library := g.Client.Manifest().Consumer
-	fieldsOf(c).fit(library.Support, nil)
+	asked := valuesByKey(*c)
+	fieldsOf(c).update(asked, library.Fit(asked))
 	// A rebalance waits for max.poll.interval.ms. Only a library without it has a separate time-out.
 	if library.Lacks("max.poll.interval.ms") {
 		c.RebalanceTimeout = cmp.Or(c.RebalanceTimeout, defaultPollInterval)
@@ -44,42 +45,23 @@ func fieldsOf(config any) configFields {
 	return fields
 }
 
-func (f configFields) fit(support drivers.Support, features map[string]bool) {
-	for _, limit := range support.Limits {
-		value, set := f.number(limit.Property)
-		if !set || limit.When != "" && !features[limit.When] {
-			continue
-		}
-		if least, bounded := f.number(limit.Min); bounded {
-			value = max(value, least)
-		}
-		if most, bounded := f.number(limit.Max); bounded {
-			value = min(value, most)
-		}
-		f.setNumber(limit.Property, value)
-	}
-	for _, property := range support.Missing {
-		if field, found := f[property]; found {
+// update sets the fields whose value differs between two lists of properties. Only a number or
+// idempotence can differ. A pointer is replaced, since what it points to belongs to Resolve's caller.
+func (f configFields) update(before, after map[string]string) {
+	for property, field := range f {
+		value := after[property]
+		number, _ := strconv.Atoi(value)
+		switch {
+		case value == before[property]:
+		case value == "":
 			field.SetZero()
+		case property == drivers.Idempotence:
+			field.Set(reflect.ValueOf(new(value == "true")))
+		case field.Kind() == reflect.Pointer:
+			field.Set(reflect.ValueOf(&number))
+		default:
+			field.SetInt(int64(number))
 		}
-	}
-}
-
-// number reads a literal, or the value of a property that is set.
-func (f configFields) number(text string) (int, bool) {
-	if field, found := f[text]; found && !field.IsZero() {
-		return int(reflect.Indirect(field).Int()), true
-	}
-	n, err := strconv.Atoi(text)
-	return n, err == nil
-}
-
-// setNumber replaces a pointer, since what it points to belongs to the caller of Resolve.
-func (f configFields) setNumber(property string, n int) {
-	if field := f[property]; field.Kind() == reflect.Pointer {
-		field.Set(reflect.ValueOf(&n))
-	} else {
-		field.SetInt(int64(n))
 	}
 }
 

@@ -1,8 +1,9 @@
-package driverproc
+package protocol
 
 import (
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -20,7 +21,7 @@ const (
 	Error    = "error"
 )
 
-// Line is one line of a driver's. Word says which other fields mean something.
+// Line is one line from a driver. Word says which other fields are set.
 type Line struct {
 	Word       string
 	ID         uint64
@@ -39,10 +40,22 @@ func (l Line) Err() error {
 	return nil
 }
 
-// words takes a line apart, and remembers whether a part was wrong.
+// SendCommand returns the command that sends a record.
+func SendCommand(id uint64, key, value []byte) string {
+	return fmt.Sprintf("send %d %s %s", id, encode(key), encode(value))
+}
+
+func encode(data []byte) string {
+	if len(data) == 0 {
+		return "-"
+	}
+	return base64.StdEncoding.EncodeToString(data)
+}
+
+// words takes a line apart, and remembers whether a part was invalid.
 type words struct {
-	rest  string
-	wrong bool
+	rest    string
+	invalid bool
 }
 
 func (w *words) next() (word string) {
@@ -50,9 +63,15 @@ func (w *words) next() (word string) {
 	return word
 }
 
+func (w *words) remainder() string {
+	text := w.rest
+	w.rest = ""
+	return text
+}
+
 func (w *words) number(least int64, bits int) int64 {
 	n, err := strconv.ParseInt(w.next(), 10, bits)
-	w.wrong = w.wrong || err != nil || n < least
+	w.invalid = w.invalid || err != nil || n < least
 	return n
 }
 
@@ -62,36 +81,35 @@ func (w *words) bytes() []byte {
 		return nil
 	}
 	data, err := base64.StdEncoding.DecodeString(word)
-	w.wrong = w.wrong || err != nil || word == ""
+	w.invalid = w.invalid || err != nil || word == ""
 	return data
 }
 
-func parse(text string) (l Line, understood bool) {
+func parse(text string) (l Line, valid bool) {
 	w := words{rest: strings.TrimSpace(text)}
-	switch l.Word = w.next(); l.Word {
+	l.Word = w.next()
+	switch l.Word {
 	case OK:
+	case Ready, Error:
+		l.Text = w.remainder()
 	case Failed:
 		l.ID = uint64(w.number(1, 64))
-		fallthrough
-	case Ready, Error:
-		l.Text, w.rest = w.rest, ""
+		l.Text = w.remainder()
 	case Acked:
-		l.ID, l.Partition, l.Offset = uint64(w.number(1, 64)), int32(w.number(-1, 32)), w.number(-1, 64)
+		l.ID = uint64(w.number(1, 64))
+		l.Partition = int32(w.number(-1, 32))
+		l.Offset = w.number(-1, 64)
 	case Assigned, Revoked, Reset:
 		for w.rest != "" {
 			l.Partitions = append(l.Partitions, int32(w.number(0, 32)))
 		}
 	case Record:
-		l.Partition, l.Offset, l.Key, l.Value = int32(w.number(0, 32)), w.number(0, 64), w.bytes(), w.bytes()
+		l.Partition = int32(w.number(0, 32))
+		l.Offset = w.number(0, 64)
+		l.Key = w.bytes()
+		l.Value = w.bytes()
 	default:
 		return l, false
 	}
-	return l, !w.wrong && w.rest == ""
-}
-
-func encode(data []byte) string {
-	if len(data) == 0 {
-		return "-"
-	}
-	return base64.StdEncoding.EncodeToString(data)
+	return l, !w.invalid && w.rest == ""
 }

@@ -1,4 +1,4 @@
-package driverproc
+package protocol
 
 import (
 	"reflect"
@@ -14,13 +14,16 @@ func TestLines(t *testing.T) {
 		"revoked 0 2":           {Word: Revoked, Partitions: []int32{0, 2}},
 		"record 1 9 - aGVsbG8=": {Word: Record, Partition: 1, Offset: 9, Value: []byte("hello")},
 	} {
-		if got, understood := parse(text); !understood || !reflect.DeepEqual(got, want) {
+		if got, valid := parse(text); !valid || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gives %+v", text, got)
 		}
 	}
-	for _, text := range []string{"", "hello", "ok then", "acked 7 2", "acked 0 1 1", "acked 7 2 3 4", "record 1 -1 - -", "record 1 1 -", "record 1 1 - ?", "assigned x", "revoked 4294967296"} {
-		if _, understood := parse(text); understood {
-			t.Errorf("%q is understood", text)
+	for _, text := range []string{
+		"", "hello", "ok then", "acked 7 2", "acked 0 1 1", "acked 7 2 3 4",
+		"record 1 -1 - -", "record 1 1 -", "record 1 1 - ?", "assigned x", "revoked 4294967296",
+	} {
+		if _, valid := parse(text); valid {
+			t.Errorf("%q is valid", text)
 		}
 	}
 }
@@ -30,7 +33,7 @@ func FuzzLine(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if l, understood := parse(text); understood && (l.Offset < -1 || l.Partition < -1) {
+		if l, valid := parse(text); valid && (l.Offset < -1 || l.Partition < -1) {
 			t.Errorf("%+v", l)
 		}
 	})
