@@ -14,5 +14,5 @@ func ExampleVerify() {
 
 func ExampleVerifyWith() {
 	var t *testing.T // the test's own
-	ordealtest.VerifyWith(t, "testdata/payments.yaml", ordeal.Options{Cluster: "docker", Kafka: "4.0", Client: "sarama"})
+	ordealtest.VerifyWith(t, "testdata/payments.yaml", ordeal.Options{Cluster: "docker", Kafka: "4.0"})
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,7 +28,7 @@ func ordeal(t *testing.T, code int, words string, args ...string) outcome {
 	t.Helper()
 	o := ordealIn(t.Context(), args...)
 	if o.code != code || !strings.Contains(o.stdout+o.stderr, words) {
-		t.Errorf("ordeal %s: exit %d, want %d with %q\n%s%s", strings.Join(args, " "), o.code, code, words, o.stdout, o.stderr)
+		t.Errorf("ordeal %q: exit %d, want %d with %q\n%s%s", args, o.code, code, words, o.stdout, o.stderr)
 	}
 	return o
 }
@@ -50,6 +49,15 @@ func write(t *testing.T, path, text string) string {
 	return path
 }
 
+func contents(t *testing.T, path ...string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
 func scenario(t *testing.T, text string) string {
 	return write(t, filepath.Join(t.TempDir(), "own.yaml"), text)
 }
@@ -62,11 +70,25 @@ func TestBadUsageStartsNothing(t *testing.T) {
 	noDocker(t)
 	t.Chdir(t.TempDir())
 	for line, words := range map[string]string{
-		"rnu": "run", "run": "accepts 1 arg", "run keyd": `did you mean "keyed"`, "run keyed --sed 1": "unknown flag", "history": "needs a command",
-		"run keyed --cluster k8s": "auto, docker or embedded", "run keyed --kafka 2.8": "known to work", "run keyed --fixed": "has no fix",
-		"run keyed --cluster embedded --kafka 4.0": "is not Kafka", "run acks-1-failover": "needs real Kafka", "run keyed --duration 0s": "above zero",
-		"verify --suite slow": "quick or full", "verify --shard 3/2": "I from 1 to N", "verify keyed nope": "nope", "verify --repeat 0": "--repeat",
-		"check missing": "no such file", "check .": "holds no history", "image build --kafka 9": "known to work",
+		"rnu":                       "run",
+		"run":                       "accepts 1 arg",
+		"run keyd":                  `did you mean "keyed"`,
+		"run keyed --sed 1":         "unknown flag",
+		"run keyed --cluster k8s":   "auto, docker or embedded",
+		"run keyed --kafka 2.8":     "known to work",
+		"run keyed --kafka 4.0,4.1": "one version of Kafka",
+		"run keyed --fixed":         "has no fix",
+		"run keyed --cluster embedded --kafka 4.0": "is not Kafka",
+		"run keyed --duration 0s":                  "above zero",
+		"run acks-1-failover":                      "needs real Kafka",
+		"verify --suite slow":                      "quick or full",
+		"verify --shard 3/2":                       "I from 1 to N",
+		"verify keyed nope":                        "nope",
+		"verify --repeat 0":                        "--repeat",
+		"check missing":                            "no such file",
+		"check .":                                  "holds no history",
+		"history":                                  "needs a command",
+		"image build --kafka 9":                    "known to work",
 	} {
 		ordeal(t, 2, words, strings.Fields(line)...)
 		if o := ordealIn(t.Context(), append(strings.Fields(line), "--json")...); !json.Valid([]byte(o.stdout)) {
@@ -96,7 +118,8 @@ func TestARunAndItsFolder(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 	stored, _ := os.ReadFile(filepath.Join(dir, "result.json"))
-	if again := ordeal(t, 1, "key-reorder", "check", dir, "--json"); again.stdout != run.stdout || again.stdout != string(stored) {
+	again := ordeal(t, 1, "key-reorder", "check", dir, "--json")
+	if again.stdout != run.stdout || again.stdout != string(stored) {
 		t.Error("check does not give the run's result again")
 	}
 	ordeal(t, 0, "PASS", "check", dir, "--order", "partition")
@@ -131,42 +154,78 @@ func TestVerify(t *testing.T) {
 }
 
 func TestAFaultOfTheNetworkNeedsARunningBroker(t *testing.T) {
-	const killed = "claim: {order: key}\nduration: 2s\nfaults: [{kind: kill, target: all, at: 0s, for: 1500ms}, {kind: cut-clients, at: 500ms, for: 500ms, target: "
-	ordeal(t, 3, "kept its target down throughout", embedded(t, "run", scenario(t, killed+"1}]"))...)
-	ordeal(t, 0, "PASS", embedded(t, "run", scenario(t, killed+"all}]"))...)
+	const killed = `
+claim: {order: key}
+duration: 2s
+faults:
+  - {kind: kill, target: all, at: 0s, for: 1500ms}
+  - {kind: cut-clients, at: 500ms, for: 500ms, target: `
+	ordeal(t, 3, "kept its target down throughout", embedded(t, "run", scenario(t, killed+"1}"))...)
+	ordeal(t, 0, "PASS", embedded(t, "run", scenario(t, killed+"all}"))...)
 }
 
 func TestTheErrorOfRejectedSendsIsNamed(t *testing.T) {
-	file := scenario(t, "claim: {order: key}\nduration: 500ms\nfaults: [{kind: inject-error, error: INVALID_RECORD, at: 0s, for: 400ms}]")
+	file := scenario(t, `
+claim: {order: key}
+duration: 500ms
+faults: [{kind: inject-error, error: INVALID_RECORD, at: 0s, for: 400ms}]`)
 	dir := t.TempDir()
 	o := ordealIn(t.Context(), "run", file, "--cluster", "embedded", "--out", dir)
 	page, _ := os.ReadFile(filepath.Join(dir, "report.html"))
 	stored, _ := os.ReadFile(filepath.Join(dir, "result.json"))
 	for _, shown := range []string{o.stdout, string(page)} {
-		if !strings.Contains(shown, "ended with: INVALID_RECORD") || !bytes.Contains(stored, []byte(`"error": "INVALID_RECORD`)) {
+		if !strings.Contains(shown, "ended with: INVALID_RECORD") {
 			t.Errorf("%+v", o)
 		}
 	}
+	if !bytes.Contains(stored, []byte(`"error": "INVALID_RECORD`)) {
+		t.Errorf("result.json lacks the error:\n%s", stored)
+	}
 }
 
-// Each line is a scenario of parts that the catalogue does not combine. All are safe.
+// Each scenario is made of parts that the catalogue does not combine. All are safe.
 func TestSafeCombinationsPass(t *testing.T) {
-	for i, parts := range []string{
-		"producers: {transactions: {records: 20, abort-percent: 30}, config: {compression.type: zstd}}\nconsumers: {commit: in-sink, sink: ledger}\n" +
-			"faults: [{kind: crash-producer, every: 500ms}, {kind: drop-ack, request: EndTxn}]",
-		"producers: {distribution: zipf, partitioner: fnv1a, config: {max.in.flight.requests.per.connection: 1}}\n" +
-			"consumers: {membership: manual, deduplicate: true, sink: status}\nfaults: [{kind: crash-consumer, every: 500ms}, {kind: move-leader, every: 300ms}]",
-		"consumers: {membership: static, commit: in-sink, config: {partition.assignment.strategy: cooperative-sticky}}\n" +
-			"faults: [{kind: crash-consumer, every: 500ms}, {kind: late-request, for: 200ms}, {kind: reset-connections}]",
-		"consumers: {processing: keyed-pool, deduplicate: true, on-failure: replay, config: {partition.assignment.strategy: sticky}}\n" +
-			"faults: [{kind: poison, for: 100ms}, {kind: sink-outage, for: 100ms}, {kind: scale-consumers, every: 500ms}, {kind: inject-error, request: OffsetCommit}]",
-		"cluster: {brokers: 5}\nconsumers: {deduplicate: true}\nfaults: [{kind: kill, target: minority, at: 100ms, for: 100ms}, " +
-			"{kind: kill, target: majority, at: 400ms, for: 100ms}, {kind: kill, target: all, at: 700ms, for: 100ms}, {kind: kill, target: random, at: 1s, for: 100ms}]",
-		"producers: {on-add-partitions: drain}\nconsumers: [{output: mid, commit: transactional, abort-percent: 20}, {input: mid, commit: in-sink, sink: ledger}]\n" +
-			"faults: [{kind: add-partitions, to: 5}, {kind: kill, target: transaction-coordinator, at: 1s, for: 200ms}]",
+	for name, parts := range map[string]string{
+		"aborted transactions": `
+producers: {transactions: {records: 20, abort-percent: 30}, config: {compression.type: zstd}}
+consumers: {commit: in-sink, sink: ledger}
+faults: [{kind: crash-producer, every: 500ms}, {kind: drop-ack, request: EndTxn}]`,
+
+		"manual assignment": `
+producers: {distribution: zipf, partitioner: fnv1a, config: {max.in.flight.requests.per.connection: 1}}
+consumers: {membership: manual, deduplicate: true, sink: status}
+faults: [{kind: crash-consumer, every: 500ms}, {kind: move-leader, every: 300ms}]`,
+
+		"static members": `
+consumers: {membership: static, commit: in-sink, config: {partition.assignment.strategy: cooperative-sticky}}
+faults: [{kind: crash-consumer, every: 500ms}, {kind: late-request, for: 200ms}, {kind: reset-connections}]`,
+
+		"a keyed pool with replay": `
+consumers:
+  {processing: keyed-pool, deduplicate: true, on-failure: replay, config: {partition.assignment.strategy: sticky}}
+faults:
+  - {kind: poison, for: 100ms}
+  - {kind: sink-outage, for: 100ms}
+  - {kind: scale-consumers, every: 500ms}
+  - {kind: inject-error, request: OffsetCommit}`,
+
+		"kills of many brokers": `
+cluster: {brokers: 5}
+consumers: {deduplicate: true}
+faults:
+  - {kind: kill, target: minority, at: 100ms, for: 100ms}
+  - {kind: kill, target: majority, at: 400ms, for: 100ms}
+  - {kind: kill, target: all, at: 700ms, for: 100ms}
+  - {kind: kill, target: random, at: 1s, for: 100ms}`,
+
+		"two stages": `
+producers: {on-add-partitions: drain}
+consumers: [{output: mid, commit: transactional, abort-percent: 20}, {input: mid, commit: in-sink, sink: ledger}]
+faults: [{kind: add-partitions, to: 5}, {kind: kill, target: transaction-coordinator, at: 1s, for: 200ms}]`,
 	} {
-		t.Run(fmt.Sprint(i), func(t *testing.T) {
-			ordeal(t, 0, "PASS", "run", scenario(t, "claim: {delivery: exactly-once}\nduration: 1500ms\n"+parts), "--cluster", "embedded", "--seed", "1", "--out", t.TempDir())
+		t.Run(name, func(t *testing.T) {
+			file := scenario(t, "claim: {delivery: exactly-once}\nduration: 1500ms"+parts)
+			ordeal(t, 0, "PASS", embedded(t, "run", file, "--seed", "1")...)
 		})
 	}
 }

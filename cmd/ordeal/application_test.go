@@ -45,20 +45,37 @@ func TestTheExampleAsACommand(t *testing.T) {
 	file := example(t, "command.yaml", "bin/enricher", program)
 	ordeal(t, 1, "lost-delivery", embedded(t, "run", file)...)
 	ordeal(t, 0, "PASS", embedded(t, "run", file, "--fixed")...)
-	ordeal(t, 4, "has nothing at $.order.number", embedded(t, "run", example(t, "command.yaml", "bin/enricher", program, "order.id", "order.number"))...)
+	wrongPath := example(t, "command.yaml", "bin/enricher", program, "order.id", "order.number")
+	ordeal(t, 4, "has nothing at $.order.number", embedded(t, "run", wrongPath)...)
 }
 
-func TestTheExampleAsAnImage(t *testing.T) {
+// docker runs the Docker CLI, and returns what it printed.
+func docker(t *testing.T, args ...string) string {
+	t.Helper()
+	out, err := exec.Command("docker", args...).CombinedOutput()
+	if err != nil {
+		t.Errorf("docker %s: %v: %s", args[0], err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// exampleImage builds an image of the example for this test, and returns its name.
+func exampleImage(t *testing.T) string {
 	daemon(t)
 	needTools(t, "docker")
 	const image = "ordeal-example/enricher:test"
 	context := filepath.Dir(build(t, "examples/enricher"))
-	if out, err := exec.Command("docker", "build", "-q", "-t", image, "-f", "../../examples/enricher/Dockerfile", context).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	t.Cleanup(func() { _ = exec.Command("docker", "rmi", image).Run() })
-	ordeal(t, 0, "PASS", embedded(t, "run", example(t, "image.yaml", "ordeal-example/enricher", image), "--fixed")...)
-	ordeal(t, 4, "is not present", embedded(t, "run", example(t, "image.yaml", "ordeal-example/enricher", image+"-none"))...)
+	docker(t, "build", "-q", "-t", image, "-f", "../../examples/enricher/Dockerfile", context)
+	t.Cleanup(func() { docker(t, "rmi", image) })
+	return image
+}
+
+func TestTheExampleAsAnImage(t *testing.T) {
+	image := exampleImage(t)
+	present := example(t, "image.yaml", "ordeal-example/enricher", image)
+	ordeal(t, 0, "PASS", embedded(t, "run", present, "--fixed")...)
+	absent := example(t, "image.yaml", "ordeal-example/enricher", image+"-none")
+	ordeal(t, 4, "is not present", embedded(t, "run", absent)...)
 }
 
 func TestABrokenApplicationIsNoVerdict(t *testing.T) {
@@ -66,6 +83,7 @@ func TestABrokenApplicationIsNoVerdict(t *testing.T) {
 		"[no-such-program]": "did not start",
 		`[sh, -c, "echo no license for $ORDEAL_INPUT >&2; exit 3"]`: "no license for ordeal-",
 	} {
-		ordeal(t, 4, words, embedded(t, "run", scenario(t, "claim: {order: key}\napplication: {command: "+command+"}"))...)
+		file := scenario(t, "claim: {order: key}\napplication: {command: "+command+"}")
+		ordeal(t, 4, words, embedded(t, "run", file)...)
 	}
 }

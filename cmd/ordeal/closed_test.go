@@ -71,7 +71,8 @@ func runBesideAStranger(t *testing.T, application string, seeds func() string) {
 		}
 	}
 	write(t, filepath.Join(dir, "tried"), "")
-	if run.Wait(); !strings.Contains(o.stderr, "refused a connection to the external cluster from user 65534") {
+	run.Wait()
+	if !strings.Contains(o.stderr, "refused a connection to the external cluster from user 65534") {
 		t.Errorf("the run did not tell of the stranger:\n%s", o.stderr)
 	}
 }
@@ -92,23 +93,11 @@ func TestAnExternalClusterServesTheApplicationAndNoOtherUser(t *testing.T) {
 
 // The example's image runs as the same user as the stranger does.
 func TestAnExternalClusterServesAnImageAndNotTheRestOfItsUser(t *testing.T) {
-	daemon(t)
-	needTools(t, "docker")
-	const image = "ordeal-example/enricher:closed"
-	docker := func(args ...string) string {
-		out, err := exec.Command("docker", args...).CombinedOutput()
-		if err != nil {
-			t.Errorf("docker %s: %v: %s", args[0], err, out)
-		}
-		return strings.TrimSpace(string(out))
-	}
-	context := filepath.Dir(build(t, "examples/enricher"))
-	docker("build", "-q", "-t", image, "-f", "../../examples/enricher/Dockerfile", context)
-	t.Cleanup(func() { docker("rmi", image) })
+	image := exampleImage(t)
 	runBesideAStranger(t, "{image: '"+image+"', command: [-fixed], "+enricher+"}", func() (seeds string) {
 		var env []string
-		container := docker("ps", "-q", "--filter", fmt.Sprint("label=ordeal.pid=", os.Getpid()))
-		_ = json.Unmarshal([]byte(docker("inspect", "-f", "{{json .Config.Env}}", container)), &env)
+		container := docker(t, "ps", "-q", "--filter", fmt.Sprint("label=ordeal.pid=", os.Getpid()))
+		_ = json.Unmarshal([]byte(docker(t, "inspect", "-f", "{{json .Config.Env}}", container)), &env)
 		for _, pair := range env {
 			if value, found := strings.CutPrefix(pair, "KAFKA_BROKERS="); found {
 				seeds = value

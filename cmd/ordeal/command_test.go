@@ -30,7 +30,8 @@ func signalled(t *testing.T, program, dir, file string, signal os.Signal, due fu
 	}
 	came := wait.Until(t.Context(), time.Minute, due)
 	_ = command.Process.Signal(signal)
-	if _ = command.Wait(); !came {
+	_ = command.Wait()
+	if !came {
 		t.Fatalf("the moment did not come:\n%s", &printed)
 	}
 }

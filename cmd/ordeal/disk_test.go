@@ -57,7 +57,8 @@ func TestVerifyIsNotGreenWhereEveryFaultWasLeftOut(t *testing.T) {
 		"faults: [{kind: isolate, optional: true}, {kind: power-loss, optional: true}]")
 	o := ordeal(t, 3, "left out", "verify", file, "acks-1-failover", "--cluster", "embedded", "--out", dir)
 	junitCounts(t, dir, `failures="1" errors="0" skipped="1"`)
-	if ordeal(t, 3, "left out", "report", dir); strings.Contains(o.stdout, "✓") {
+	ordeal(t, 3, "left out", "report", dir)
+	if strings.Contains(o.stdout, "✓") {
 		t.Error(o.stdout)
 	}
 }

@@ -21,8 +21,8 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
-func ours() filters.Args {
-	return filters.NewArgs(filters.Arg("label", fmt.Sprint("ordeal.pid=", os.Getpid())))
+func ownedBy(pid int) filters.Args {
+	return filters.NewArgs(filters.Arg("label", fmt.Sprint("ordeal.pid=", pid)))
 }
 
 // daemon skips the test without Docker, and requires that the test leaves nothing there.
@@ -33,16 +33,44 @@ func daemon(t *testing.T) *client.Client {
 		_, err = api.Ping(t.Context())
 	}
 	need.That(t, "Docker at DOCKER_HOST or the default socket", err)
-	t.Cleanup(func() {
-		ctx := context.Background()
-		containers, _ := api.ContainerList(ctx, container.ListOptions{All: true, Filters: ours()})
-		networks, _ := api.NetworkList(ctx, network.ListOptions{Filters: ours()})
-		volumes, _ := api.VolumeList(ctx, volume.ListOptions{Filters: ours()})
-		if len(containers)+len(networks)+len(volumes.Volumes) > 0 {
-			t.Errorf("%d containers, %d networks and %d volumes are left", len(containers), len(networks), len(volumes.Volumes))
-		}
-	})
+	t.Cleanup(func() { requireNothingLeft(t, api, os.Getpid()) })
 	return api
+}
+
+func requireNothingLeft(t *testing.T, api *client.Client, pid int) {
+	t.Helper()
+	ctx := context.Background()
+	containers, _ := api.ContainerList(ctx, container.ListOptions{All: true, Filters: ownedBy(pid)})
+	networks, _ := api.NetworkList(ctx, network.ListOptions{Filters: ownedBy(pid)})
+	volumes, _ := api.VolumeList(ctx, volume.ListOptions{Filters: ownedBy(pid)})
+	if len(containers)+len(networks)+len(volumes.Volumes) > 0 {
+		t.Errorf("%d containers, %d networks and %d volumes are left",
+			len(containers), len(networks), len(volumes.Volumes))
+	}
+}
+
+// running returns the containers of the run that this test has under way.
+func running(t *testing.T, api *client.Client) []container.Summary {
+	containers, _ := api.ContainerList(t.Context(), container.ListOptions{Filters: ownedBy(os.Getpid())})
+	return containers
+}
+
+func killBroker2(t *testing.T, api *client.Client) {
+	for _, c := range running(t, api) {
+		if strings.HasSuffix(c.Names[0], "broker-2") {
+			_ = api.ContainerKill(t.Context(), c.ID, "KILL")
+		}
+	}
+}
+
+// loadHasBegun says whether the history in a run folder holds some hundreds of records.
+func loadHasBegun(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, "history.ordeal"))
+	return err == nil && info.Size() > 20_000
+}
+
+func onDocker(t *testing.T, args ...string) []string {
+	return append(args, "--cluster", "docker", "--out", t.TempDir())
 }
 
 // during runs a long scenario, and does something to it once its load has begun.
@@ -53,21 +81,18 @@ func during(t *testing.T, act func(interrupt func())) (outcome, string) {
 	defer interrupt()
 	dir := t.TempDir()
 	actor.Go(func() {
-		if wait.Until(ctx, 10*time.Minute, func() bool {
-			info, err := os.Stat(filepath.Join(dir, "history.ordeal"))
-			return err == nil && info.Size() > 20_000
-		}) {
+		if wait.Until(ctx, 10*time.Minute, func() bool { return loadHasBegun(dir) }) {
 			act(interrupt)
 		}
 	})
-	return ordealIn(ctx, "run", scenario(t, "claim: {order: key}\nduration: 2m"), "--cluster", "docker", "--out", dir), dir
+	file := scenario(t, "claim: {order: key}\nduration: 2m")
+	return ordealIn(ctx, "run", file, "--cluster", "docker", "--out", dir), dir
 }
 
 func TestAnInterruptLeavesAHistoryAndNothingElse(t *testing.T) {
 	api := daemon(t)
 	o, dir := during(t, func(interrupt func()) {
-		containers, _ := api.ContainerList(t.Context(), container.ListOptions{Filters: ours()})
-		for _, c := range containers {
+		for _, c := range running(t, api) {
 			for _, port := range c.Ports {
 				if port.PublicPort != 0 && port.IP != "127.0.0.1" {
 					t.Errorf("%s listens on %s", c.Names[0], port.IP)
@@ -84,30 +109,33 @@ func TestAnInterruptLeavesAHistoryAndNothingElse(t *testing.T) {
 
 func TestABrokerThatDiesByItselfIsNoPass(t *testing.T) {
 	api := daemon(t)
-	o, _ := during(t, func(func()) {
-		containers, _ := api.ContainerList(t.Context(), container.ListOptions{Filters: ours()})
-		for _, c := range containers {
-			if strings.HasSuffix(c.Names[0], "broker-2") {
-				_ = api.ContainerKill(t.Context(), c.ID, "KILL")
-			}
-		}
-	})
-	if o.code != 3 || !strings.Contains(o.stdout, "broker 2 died by itself") || !strings.Contains(o.stdout, "The end of its log") {
+	o, _ := during(t, func(func()) { killBroker2(t, api) })
+	explained := strings.Contains(o.stdout, "broker 2 died by itself") &&
+		strings.Contains(o.stdout, "The end of its log")
+	if o.code != 3 || !explained {
 		t.Errorf("%+v", o)
 	}
 }
 
 func TestABrokerThatCannotStartShowsItsLog(t *testing.T) {
 	daemon(t)
-	ordeal(t, 4, "Invalid value many", "run", scenario(t, "claim: {order: key}\ncluster: {config: {num.io.threads: many}}"), "--cluster", "docker", "--out", t.TempDir())
+	file := scenario(t, "claim: {order: key}\ncluster: {config: {num.io.threads: many}}")
+	ordeal(t, 4, "Invalid value many", onDocker(t, "run", file)...)
 }
 
 // All but the first fault and the last find their broker dead already.
 func TestAFaultThatMissesOnRealKafkaIsInconclusive(t *testing.T) {
 	daemon(t)
-	const faults = "[{kind: kill, target: 2, at: 0s, for: 6s}, {kind: kill, target: 2, at: 2s, for: 1s}, {kind: isolate, target: 2, at: 2s, for: 1s},\n" +
-		" {kind: cut-clients, target: 2, at: 2s, for: 1s}, {kind: pause, target: all, at: 2s, for: 500ms}]"
-	o := ordeal(t, 3, "was down already", "run", scenario(t, "claim: {order: key}\nduration: 3s\nfaults: "+faults), "--cluster", "docker", "--out", t.TempDir(), "--json")
+	file := scenario(t, `
+claim: {order: key}
+duration: 3s
+faults:
+  - {kind: kill, target: 2, at: 0s, for: 6s}
+  - {kind: kill, target: 2, at: 2s, for: 1s}
+  - {kind: isolate, target: 2, at: 2s, for: 1s}
+  - {kind: cut-clients, target: 2, at: 2s, for: 1s}
+  - {kind: pause, target: all, at: 2s, for: 500ms}`)
+	o := ordeal(t, 3, "was down already", onDocker(t, "run", file, "--json")...)
 	for i, fault := range o.result(t).Faults {
 		if fault.Landed != (i == 0 || i == 4) {
 			t.Errorf("%+v", fault)
@@ -118,9 +146,11 @@ func TestAFaultThatMissesOnRealKafkaIsInconclusive(t *testing.T) {
 // Neither padding, nor a flush setting that the topic overrules, nor an earlier kill saves the records.
 func TestAPowerLossFindsTheUnflushedRecords(t *testing.T) {
 	daemon(t)
-	ordeal(t, 1, "lost-write", "run", scenario(t, `claim: {order: key}
+	file := scenario(t, `
+claim: {order: key}
 duration: 4s
 cluster: {brokers: 1, config: {log.flush.interval.messages: 1}}
 topic: {config: {preallocate: true, segment.bytes: 10485760, flush.messages: 9223372036854775807}}
-faults: [{kind: kill, target: 1, at: 1s, for: 3s}, {kind: power-loss, target: 1, at: 3s}]`), "--cluster", "docker", "--out", t.TempDir())
+faults: [{kind: kill, target: 1, at: 1s, for: 3s}, {kind: power-loss, target: 1, at: 3s}]`)
+	ordeal(t, 1, "lost-write", onDocker(t, "run", file)...)
 }

@@ -18,7 +18,9 @@ func neverPasses(t *testing.T, file, anomaly string) (result checker.Result, dir
 	args := embedded(t, "run", file, "--json")
 	o := ordealIn(t.Context(), args...)
 	result, dir = o.result(t), args[len(args)-1]
-	hit := slices.ContainsFunc(result.Anomalies, func(a checker.Anomaly) bool { return a.Kind == anomaly && !a.Allowed })
+	hit := slices.ContainsFunc(result.Anomalies, func(a checker.Anomaly) bool {
+		return a.Kind == anomaly && !a.Allowed
+	})
 	named := slices.ContainsFunc(result.Risks, func(r checker.Risk) bool { return r.Anomaly == anomaly })
 	if hit == named || o.code != map[bool]int{true: 1, false: 3}[hit] {
 		t.Errorf("%s: exit %d, with the anomalies %+v and the risks %+v", file, o.code, result.Anomalies, result.Risks)
@@ -41,7 +43,9 @@ func TestARiskIsShownUntilTheClaimAllowsIt(t *testing.T) {
 	_, dir := neverPasses(t, "testdata/evidence/acks-1-embedded.yaml", "lost-write")
 	page, _ := os.ReadFile(filepath.Join(dir, "report.html"))
 	for _, shown := range []string{ordeal(t, 3, "", "check", dir).stdout, string(page)} {
-		for _, want := range []string{"acks=1", "before any follower has it", "allow: [lost-write]", "--cluster docker"} {
+		for _, want := range []string{
+			"acks=1", "before any follower has it", "allow: [lost-write]", "--cluster docker",
+		} {
 			if !strings.Contains(shown, want) {
 				t.Errorf("%q is not in\n%s", want, shown)
 			}
@@ -59,13 +63,15 @@ func TestAKeyThatAnApplicationSplitsIsSeenInItsOutput(t *testing.T) {
 }
 
 func TestARunWhoseFaultsWereAllLeftOutIsNoPass(t *testing.T) {
-	ordeal(t, 3, "every planned fault was left out", embedded(t, "run", "testdata/evidence/all-faults-left-out.yaml")...)
+	args := embedded(t, "run", "testdata/evidence/all-faults-left-out.yaml")
+	ordeal(t, 3, "every planned fault was left out", args...)
 }
 
 func TestTheHarnesssOwnRecordsAreNoEvidence(t *testing.T) {
 	needTools(t, "mvn", "javac")
 	args := embedded(t, "run", "testdata/evidence/every-send-refused.yaml", "--client", "java", "--json")
-	if counts := ordeal(t, 3, "no record of the workload was acknowledged", args...).result(t).Counts; counts.Acked+counts.Processed != 0 {
+	counts := ordeal(t, 3, "no record of the workload was acknowledged", args...).result(t).Counts
+	if counts.Acked+counts.Processed != 0 {
 		t.Errorf("%+v", counts)
 	}
 }

@@ -28,7 +28,10 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
-const password = "correct-horse-battery"
+const (
+	password    = "correct-horse-battery"
+	scramModule = "org.apache.kafka.common.security.scram.ScramLoginModule"
+)
 
 // identity returns a certificate for 127.0.0.1 that is its own authority, and a PEM file of it and its key.
 func identity(t *testing.T) (*tls.Config, string) {
@@ -37,8 +40,15 @@ func identity(t *testing.T) (*tls.Config, string) {
 	own, pool := server.TLS.Certificates[0], x509.NewCertPool()
 	pool.AddCert(server.Certificate())
 	key, _ := x509.MarshalPKCS8PrivateKey(own.PrivateKey)
-	text := append(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: own.Certificate[0]})...)
-	return &tls.Config{Certificates: []tls.Certificate{own}, RootCAs: pool}, write(t, filepath.Join(t.TempDir(), "identity.pem"), string(text))
+	file := write(t, filepath.Join(t.TempDir(), "identity.pem"), string(slices.Concat(
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}),
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: own.Certificate[0]}),
+	)))
+	return &tls.Config{Certificates: []tls.Certificate{own}, RootCAs: pool}, file
+}
+
+func external(t *testing.T, fake *kfake.Cluster, args ...string) []string {
+	return append(args, "--cluster", "external", "--bootstrap", fake.ListenAddrs()[0], "--yes", "--out", t.TempDir())
 }
 
 func freePort(t *testing.T) string {
@@ -58,24 +68,35 @@ func secureKafka(t *testing.T, pemFile string) (addr string) {
 		t.Fatal(err)
 	}
 	config := write(t, filepath.Join(dir, "server.properties"), strings.Join([]string{
-		"node.id=0", "process.roles=broker,controller", "log.dirs=" + filepath.Join(dir, "data"), "controller.quorum.voters=0@" + quorum,
-		fmt.Sprintf("listeners=SASL_SSL://%s,PLAINTEXT://%s,CONTROLLER://%s", addr, inner, quorum), "controller.listener.names=CONTROLLER",
-		"listener.security.protocol.map=SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT", "inter.broker.listener.name=PLAINTEXT",
-		"ssl.keystore.type=PEM", "ssl.keystore.location=" + pemFile, "sasl.enabled.mechanisms=SCRAM-SHA-512", "offsets.topic.replication.factor=1",
-		"listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;",
+		"node.id=0",
+		"process.roles=broker,controller",
+		"log.dirs=" + filepath.Join(dir, "data"),
+		"controller.quorum.voters=0@" + quorum,
+		fmt.Sprintf("listeners=SASL_SSL://%s,PLAINTEXT://%s,CONTROLLER://%s", addr, inner, quorum),
+		"controller.listener.names=CONTROLLER",
+		"listener.security.protocol.map=SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT",
+		"inter.broker.listener.name=PLAINTEXT",
+		"ssl.keystore.type=PEM",
+		"ssl.keystore.location=" + pemFile,
+		"sasl.enabled.mechanisms=SCRAM-SHA-512",
+		"offsets.topic.replication.factor=1",
+		"listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=" + scramModule + " required;",
 	}, "\n"))
 	java := []string{"-XX:TieredStopAtLevel=1", "-Xmx512m", "-cp", filepath.Join(dir, "*")}
-	if _, err := tool.Run(t.Context(), "java", append(java, "kafka.tools.StorageTool", "format", "--cluster-id=b3JkZWFsLXRlc3QtMDAwMQ", "--config", config,
-		"--add-scram", "SCRAM-SHA-512=[name=alice,password="+password+"]")...); err != nil {
+	format := append(java, "kafka.tools.StorageTool", "format", "--cluster-id=b3JkZWFsLXRlc3QtMDAwMQ",
+		"--config", config, "--add-scram", "SCRAM-SHA-512=[name=alice,password="+password+"]")
+	if _, err := tool.Run(t.Context(), "java", format...); err != nil {
 		t.Fatal(err)
 	}
 	log := &child.Log{}
-	kafka, err := child.Start(t.Context(), slices.Concat([]string{"java"}, java, []string{"kafka.Kafka", config}), nil, nil, log, log)
+	serve := slices.Concat([]string{"java"}, java, []string{"kafka.Kafka", config})
+	kafka, err := child.Start(t.Context(), serve, nil, nil, log, log)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if kafka.Wait(); t.Failed() {
+		kafka.Wait()
+		if t.Failed() {
 			t.Log(log.Tail())
 		}
 	})
@@ -85,7 +106,8 @@ func secureKafka(t *testing.T, pemFile string) (addr string) {
 func TestAnExternalKafkaWithTLSAndSCRAM(t *testing.T) {
 	config, pemFile := identity(t)
 	addr, ctx := secureKafka(t, pemFile), t.Context()
-	client, err := kgo.NewClient(kgo.SeedBrokers(addr), kgo.DialTLSConfig(config), kgo.SASL(scram.Auth{User: "alice", Pass: password}.AsSha512Mechanism()))
+	client, err := kgo.NewClient(kgo.SeedBrokers(addr), kgo.DialTLSConfig(config),
+		kgo.SASL(scram.Auth{User: "alice", Pass: password}.AsSha512Mechanism()))
 	if err != nil || !wait.Until(ctx, 2*time.Minute, func() bool { return client.Ping(ctx) == nil }) {
 		t.Fatal("Kafka did not start: ", err)
 	}
@@ -93,7 +115,10 @@ func TestAnExternalKafkaWithTLSAndSCRAM(t *testing.T) {
 	admin := kadm.NewClient(client)
 	var offsets kadm.Offsets
 	for _, topic := range []string{"payments", "ordeal-of-someone-else"} {
-		if _, err := admin.CreateTopic(ctx, 1, 1, nil, topic); err != nil || client.ProduceSync(ctx, &kgo.Record{Topic: topic}).FirstErr() != nil {
+		if _, err := admin.CreateTopic(ctx, 1, 1, nil, topic); err != nil {
+			t.Fatal(err)
+		}
+		if err := client.ProduceSync(ctx, &kgo.Record{Topic: topic}).FirstErr(); err != nil {
 			t.Fatal(err)
 		}
 		offsets.AddOffset(topic, 0, 1, -1)
@@ -111,17 +136,32 @@ func TestAnExternalKafkaWithTLSAndSCRAM(t *testing.T) {
 	before, dir, marks := state(), t.TempDir(), filepath.Join(t.TempDir(), "broker-0")
 
 	// One replica keeps a write through a power cut only if it flushes it.
-	file := scenario(t, "claim: {order: key}\nduration: 3s\ntopic: {config: {flush.messages: 1}}\n"+
-		"faults: [{kind: drop-ack}, {kind: inject-error}, {kind: reset-connections}, {kind: cut-clients, for: 300ms},\n"+
-		fmt.Sprintf(`  {kind: command, for: 100ms, run: [mkdir, "%s-{{broker}}"], repair: [rmdir, "%[1]s-{{broker}}"]}]`, strings.TrimSuffix(marks, "-0")))
-	properties := write(t, filepath.Join(t.TempDir(), "client.properties"), "security.protocol=SASL_SSL\r\nsasl.mechanism=SCRAM-SHA-512\r\nssl.truststore.location="+pemFile+
-		"\r\nsasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required \\\r\n  username=\"alice\" password=\""+password+"\";\r\n")
+	file := scenario(t, fmt.Sprintf(`
+claim: {order: key}
+duration: 3s
+topic: {config: {flush.messages: 1}}
+faults:
+  - {kind: drop-ack}
+  - {kind: inject-error}
+  - {kind: reset-connections}
+  - {kind: cut-clients, for: 300ms}
+  - {kind: command, for: 100ms, run: [mkdir, "%s-{{broker}}"], repair: [rmdir, "%[1]s-{{broker}}"]}`,
+		strings.TrimSuffix(marks, "-0")))
+	properties := write(t, filepath.Join(t.TempDir(), "client.properties"), strings.Join([]string{
+		"security.protocol=SASL_SSL",
+		"sasl.mechanism=SCRAM-SHA-512",
+		"ssl.truststore.location=" + pemFile,
+		"sasl.jaas.config=" + scramModule + ` required \`,
+		`  username="alice" password="` + password + `";`,
+		"",
+	}, "\r\n"))
 	run := []string{"run", file, "--cluster", "external", "--bootstrap", addr, "--client-properties", properties}
 	ordeal(t, 2, `["mkdir"`, append(run, "--out", dir)...)
 	o := ordeal(t, 0, "PASS", append(run, "--out", dir, "--yes")...)
 	ordeal(t, 0, "PASS", append(run, "--out", t.TempDir(), "--yes", "--client", "sarama")...)
 	client.ForceMetadataRefresh()
-	if _, err := os.Stat(marks); err == nil || !strings.Contains(before, "payments") || !wait.Until(ctx, 20*time.Second, func() bool { return state() == before }) {
+	restored := wait.Until(ctx, 20*time.Second, func() bool { return state() == before })
+	if _, err := os.Stat(marks); err == nil || !strings.Contains(before, "payments") || !restored {
 		t.Errorf("the cluster was %s and is %s", before, state())
 	}
 	everything := []byte(o.stdout + o.stderr)
@@ -130,12 +170,14 @@ func TestAnExternalKafkaWithTLSAndSCRAM(t *testing.T) {
 		everything = append(everything, text...)
 		return nil
 	})
-	if bytes.Contains(everything, []byte(password)) || bytes.Contains(everything, []byte("PRIVATE KEY")) || len(everything) < 50_000 {
+	leaked := bytes.Contains(everything, []byte(password)) || bytes.Contains(everything, []byte("PRIVATE KEY"))
+	if leaked || len(everything) < 50_000 {
 		t.Error("the run shows a secret, or nothing")
 	}
 
 	began := time.Now()
-	if o := ordeal(t, 4, "refused the user or password", append(run, "--out", t.TempDir(), "--yes", "--sasl-password", "wrong-horse")...); strings.Contains(o.stderr, "horse") {
+	wrongPassword := append(run, "--out", t.TempDir(), "--yes", "--sasl-password", "wrong-horse")
+	if o := ordeal(t, 4, "refused the user or password", wrongPassword...); strings.Contains(o.stderr, "horse") {
 		t.Error(o.stderr)
 	}
 	t.Logf("a wrong password took %s", time.Since(began))
@@ -152,7 +194,7 @@ func TestMutualTLSAndPLAIN(t *testing.T) {
 	t.Setenv("ORDEAL_SASL_PASSWORD", password)
 	run := func(code int, words, flags string) {
 		t.Helper()
-		args := []string{"run", "keyed", "--duration", "1s", "--cluster", "external", "--bootstrap", fake.ListenAddrs()[0], "--yes", "--out", t.TempDir()}
+		args := external(t, fake, "run", "keyed", "--duration", "1s")
 		ordeal(t, code, words, append(args, strings.Fields(strings.ReplaceAll(flags, "PEM", pemFile))...)...)
 	}
 	run(0, "kill leader left out", "--tls-ca PEM --tls-cert PEM --sasl-mechanism plain --sasl-user alice")
@@ -161,5 +203,5 @@ func TestMutualTLSAndPLAIN(t *testing.T) {
 	run(4, "does it want TLS", "")
 	run(2, "must be PLAIN", "--sasl-user alice")
 	ordeal(t, 2, "need --cluster external", "run", "keyed", "--bootstrap", fake.ListenAddrs()[0])
-	ordeal(t, 2, "is not done to an external cluster", "run", "acks-0", "--cluster", "external", "--bootstrap", fake.ListenAddrs()[0])
+	ordeal(t, 2, "is not done to an external cluster", external(t, fake, "run", "acks-0")...)
 }

@@ -18,10 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/docker/docker/api/types/container"
-	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/network"
-	"github.com/docker/docker/api/types/volume"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -53,7 +50,10 @@ func exists(path string) bool {
 
 func TestKillsAtRandomMoments(t *testing.T) {
 	api, program := daemon(t), build(t, "cmd/ordeal")
-	file := scenario(t, "claim: {order: key}\nduration: 4s\nfaults: [{kind: pause, at: 500ms, for: 1s}, {kind: kill, target: follower, at: 2s, for: 1s}]")
+	file := scenario(t, `
+claim: {order: key}
+duration: 4s
+faults: [{kind: pause, at: 500ms, for: 1s}, {kind: kill, target: follower, at: 2s, for: 1s}]`)
 	rng, fates := rand.New(rand.NewPCG(1, 0)), map[string]int{}
 	for i := range *kills {
 		// A quarter of the moments count from the command, and the others from the history's start.
@@ -76,13 +76,7 @@ func TestKillsAtRandomMoments(t *testing.T) {
 		}
 		ordeal(t, 0, "removed", "clean")
 		time.Sleep(time.Second) // what the daemon was still making would show by now
-		theirs := filters.NewArgs(filters.Arg("label", fmt.Sprint("ordeal.pid=", pid)))
-		containers, _ := api.ContainerList(t.Context(), container.ListOptions{All: true, Filters: theirs})
-		networks, _ := api.NetworkList(t.Context(), network.ListOptions{Filters: theirs})
-		volumes, _ := api.VolumeList(t.Context(), volume.ListOptions{Filters: theirs})
-		if len(containers)+len(networks)+len(volumes.Volumes) > 0 {
-			t.Errorf("kill %d left %d containers, %d networks and %d volumes", i, len(containers), len(networks), len(volumes.Volumes))
-		}
+		requireNothingLeft(t, api, pid)
 	}
 	t.Log(fates)
 }
@@ -92,13 +86,13 @@ func TestCleanSparesALiveRun(t *testing.T) {
 	during(t, func(interrupt func()) {
 		defer interrupt()
 		ordeal(t, 0, "removed 0 containers", "clean")
-		if containers, _ := api.ContainerList(t.Context(), container.ListOptions{Filters: ours()}); len(containers) != 8 {
+		if containers := running(t, api); len(containers) != 8 {
 			t.Errorf("%d containers run", len(containers))
 		}
 	})
 }
 
-func TestAKillTakesTheApplicationAlongAndTheNextRunTidiesAnExternalCluster(t *testing.T) {
+func TestAKillTakesTheApplicationAlongAndTheNextRunCleansAnExternalCluster(t *testing.T) {
 	fake, err := kfake.NewCluster(kfake.SeedTopics(1, "payments"))
 	if err != nil {
 		t.Fatal(err)
@@ -112,13 +106,13 @@ func TestAKillTakesTheApplicationAlongAndTheNextRunTidiesAnExternalCluster(t *te
 	}
 	program, pidFile, pid := build(t, "cmd/ordeal"), filepath.Join(t.TempDir(), "pid"), 0
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	external := []string{"--cluster", "external", "--bootstrap", fake.ListenAddrs()[0], "--yes", "--out"}
-	file := scenario(t, "claim: {order: key}\napplication: {count: 1, command: [sh, -c, 'sleep 600 & echo $! > "+pidFile+"; wait']}")
+	file := scenario(t, "claim: {order: key}\n"+
+		"application: {count: 1, command: [sh, -c, 'sleep 600 & echo $! > "+pidFile+"; wait']}")
 	killed(t, program, func() bool {
 		text, _ := os.ReadFile(pidFile)
 		pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
 		return pid > 0
-	}, append(append([]string{"run", file}, external...), t.TempDir())...)
+	}, external(t, fake, "run", file)...)
 	if !wait.Until(t.Context(), 10*time.Second, func() bool {
 		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 		return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")
@@ -126,7 +120,8 @@ func TestAKillTakesTheApplicationAlongAndTheNextRunTidiesAnExternalCluster(t *te
 		t.Error("the application's own child lives on")
 	}
 	left := len(topics())
-	ordeal(t, 0, "which a dead run had left", append(append([]string{"run", scenario(t, "claim: {order: key}\nduration: 200ms")}, external...), t.TempDir())...)
+	brief := scenario(t, "claim: {order: key}\nduration: 200ms")
+	ordeal(t, 0, "which a dead run had left", external(t, fake, "run", brief)...)
 	if now := topics(); left != 3 || len(now) != 1 || now[0] != "payments" {
 		t.Error(left, now)
 	}
@@ -135,8 +130,10 @@ func TestAKillTakesTheApplicationAlongAndTheNextRunTidiesAnExternalCluster(t *te
 // A limit on a file's size fails a write as a full disk does.
 func TestAFullDiskIsNoPass(t *testing.T) {
 	dir := t.TempDir()
-	command := exec.Command("sh", "-c", `trap "" XFSZ; ulimit -f 100; exec "$@"`, "sh", build(t, "cmd/ordeal"), "run", "keyed", "--duration", "1h", "--cluster", "embedded", "--out", dir)
-	if out, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != 4 || !strings.Contains(string(out), "write the history") {
+	command := exec.Command("sh", "-c", `trap "" XFSZ; ulimit -f 100; exec "$@"`, "sh",
+		build(t, "cmd/ordeal"), "run", "keyed", "--duration", "1h", "--cluster", "embedded", "--out", dir)
+	out, _ := command.CombinedOutput()
+	if command.ProcessState.ExitCode() != 4 || !strings.Contains(string(out), "write the history") {
 		t.Errorf("%s: %s", command.ProcessState, out)
 	}
 	ordeal(t, 3, "cut short", "check", dir)
@@ -175,7 +172,8 @@ func TestADaemonThatGoesAwayIsNoPass(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer e.Close()
-	left, _ := e.NetworkList(t.Context(), network.ListOptions{Filters: ours()}) // `clean` would spare them, as this process lives
+	// `clean` would spare them, as this process lives.
+	left, _ := e.NetworkList(t.Context(), network.ListOptions{Filters: ownedBy(os.Getpid())})
 	if len(left) != 1 || e.RemoveRun(t.Context(), left[0].Labels[dockerapi.RunLabel]) != nil {
 		t.Error(left)
 	}

@@ -8,8 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/docker/docker/api/types/container"
-
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
@@ -23,16 +21,8 @@ func TestAHuntKeepsTheRunInWhichABrokerDied(t *testing.T) {
 		done <- ordealIn(ctx, "hunt", file, "--cluster", "docker", "--out", dir)
 		ended()
 	}()
-	wait.Until(hunting, 10*time.Minute, func() bool {
-		info, err := os.Stat(filepath.Join(dir, "current", "history.ordeal"))
-		return err == nil && info.Size() > 20_000
-	})
-	containers, _ := api.ContainerList(t.Context(), container.ListOptions{Filters: ours()})
-	for _, c := range containers {
-		if strings.HasSuffix(c.Names[0], "broker-2") {
-			_ = api.ContainerKill(t.Context(), c.ID, "KILL")
-		}
-	}
+	wait.Until(hunting, 10*time.Minute, func() bool { return loadHasBegun(filepath.Join(dir, "current")) })
+	killBroker2(t, api)
 	wait.Until(hunting, 3*time.Minute, func() bool {
 		totals, _ := os.ReadFile(filepath.Join(dir, "hunt.json"))
 		return !strings.Contains(string(totals), `"runs": 0`)

@@ -23,8 +23,12 @@ func entries(dir string) (names string) {
 func TestHuntThenReplayThenShrink(t *testing.T) {
 	hunt, shrunk := t.TempDir(), t.TempDir()
 	// The two idle faults are delays: without idempotence, a leader's move can bring a duplicate too.
-	start := scenario(t, "claim: {delivery: at-most-once, order: none}\nduration: 600ms\nproducers: {config: {enable.idempotence: false}}\n"+
-		"consumers: {commit: before-processing}\nfaults: [{kind: delay, at: 0s, for: 100ms}, {kind: delay, at: 300ms, for: 300ms}, {kind: drop-ack, at: 100ms}]")
+	start := scenario(t, `
+claim: {delivery: at-most-once, order: none}
+duration: 600ms
+producers: {config: {enable.idempotence: false}}
+consumers: {commit: before-processing}
+faults: [{kind: delay, at: 0s, for: 100ms}, {kind: delay, at: 300ms, for: 300ms}, {kind: drop-ack, at: 100ms}]`)
 	ordeal(t, 1, "next: ordeal shrink", "hunt", start, "--cluster", "embedded", "--for", "2m", "--first", "--out", hunt)
 	if got := entries(hunt); got != "finding-1-duplicate-write hunt.json" {
 		t.Fatal(got)
@@ -32,7 +36,8 @@ func TestHuntThenReplayThenShrink(t *testing.T) {
 	found := filepath.Join(hunt, "finding-1-duplicate-write")
 	ordeal(t, 1, "came back.", "replay", found, "--out", t.TempDir())
 	var outcome struct{ Faults, Reproduced int }
-	if err := json.Unmarshal([]byte(ordeal(t, 0, "", "shrink", found, "--out", shrunk, "--json").stdout), &outcome); err != nil || outcome.Faults != 1 || outcome.Reproduced < 8 {
+	document := ordeal(t, 0, "", "shrink", found, "--out", shrunk, "--json").stdout
+	if err := json.Unmarshal([]byte(document), &outcome); err != nil || outcome.Faults != 1 || outcome.Reproduced < 8 {
 		t.Error(outcome, err)
 	}
 	ordeal(t, 0, "failed as it should", embedded(t, "verify", filepath.Join(shrunk, "scenario.yaml"))...)
@@ -40,43 +45,59 @@ func TestHuntThenReplayThenShrink(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	early := filepath.Join(t.TempDir(), "scenario.yaml")
 	go func() {
-		wait.Until(ctx, time.Minute, func() bool { return strings.Contains(entries(filepath.Dir(early)), "scenario.yaml") })
+		wait.Until(ctx, time.Minute, func() bool {
+			return strings.Contains(entries(filepath.Dir(early)), "scenario.yaml")
+		})
 		interrupt()
 	}()
-	if o := ordealIn(ctx, "shrink", found, "--out", filepath.Dir(early)); o.code != 130 || !strings.Contains(o.stderr, "so far is in "+early) {
+	o := ordealIn(ctx, "shrink", found, "--out", filepath.Dir(early))
+	if o.code != 130 || !strings.Contains(o.stderr, "so far is in "+early) {
 		t.Errorf("%+v", o)
 	}
-	if text, _ := os.ReadFile(early); !strings.Contains(string(text), "not measured") || !strings.Contains(string(text), "drop-ack") {
+	if text := contents(t, early); !strings.Contains(text, "not measured") || !strings.Contains(text, "drop-ack") {
 		t.Errorf("an interrupted shrink left %q", text)
 	}
 
 	// With idempotence, the anomaly cannot come back.
-	stored, _ := os.ReadFile(filepath.Join(found, "scenario.yaml"))
-	write(t, filepath.Join(found, "scenario.yaml"), strings.Replace(string(stored), "enable.idempotence: false", "enable.idempotence: true", 1))
+	stored := filepath.Join(found, "scenario.yaml")
+	write(t, stored, strings.Replace(contents(t, stored), "enable.idempotence: false", "enable.idempotence: true", 1))
 	ordeal(t, 0, "did not come back", "replay", found, "--out", t.TempDir())
 	empty := t.TempDir()
-	if ordeal(t, 3, "no scenario was written", "shrink", found, "--out", empty); entries(empty) != "" {
+	ordeal(t, 3, "no scenario was written", "shrink", found, "--out", empty)
+	if entries(empty) != "" {
 		t.Error(entries(empty))
 	}
 }
 
 func TestAHuntThatFindsNothingKeepsNothing(t *testing.T) {
 	dir := t.TempDir()
-	if ordeal(t, 0, "NOTHING FOUND", "hunt", scenario(t, "claim: {order: key}\nduration: 500ms"), "--cluster", "embedded", "--for", "5s", "--out", dir); entries(dir) != "hunt.json" {
+	file := scenario(t, "claim: {order: key}\nduration: 500ms")
+	ordeal(t, 0, "NOTHING FOUND", "hunt", file, "--cluster", "embedded", "--for", "5s", "--out", dir)
+	if entries(dir) != "hunt.json" {
 		t.Error(entries(dir))
 	}
 	ordeal(t, 3, "NO RUN PASSED", embedded(t, "hunt", "--for", "200ms")...)
 }
 
-func TestMoments(t *testing.T) {
-	ordeal(t, 0, "PASS", embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 2s\nfaults: [{kind: move-leader, at: 500ms}, {kind: drop-ack, at: 0s, when: election},\n"+
-		"  {kind: scale-consumers, at: 1s}, {kind: reset-connections, at: 800ms, when: rebalance}, {kind: inject-error, request: OffsetCommit, at: 0s, when: commit}]"))...)
-	ordeal(t, 3, "never fired", embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 500ms\nfaults: [{kind: drop-ack, when: election}]"))...)
+func TestAFaultWaitsForItsTrigger(t *testing.T) {
+	triggered := scenario(t, `
+claim: {order: key}
+duration: 2s
+faults:
+  - {kind: move-leader, at: 500ms}
+  - {kind: drop-ack, at: 0s, when: election}
+  - {kind: scale-consumers, at: 1s}
+  - {kind: reset-connections, at: 800ms, when: rebalance}
+  - {kind: inject-error, request: OffsetCommit, at: 0s, when: commit}`)
+	ordeal(t, 0, "PASS", embedded(t, "run", triggered)...)
+	never := scenario(t, "claim: {order: key}\nduration: 500ms\nfaults: [{kind: drop-ack, when: election}]")
+	ordeal(t, 3, "never fired", embedded(t, "run", never)...)
 }
 
 func TestAStoredRunsCommandsNeedConsent(t *testing.T) {
 	dir, mark := t.TempDir(), filepath.Join(t.TempDir(), "a b; c")
-	file := scenario(t, "claim: {order: key}\nduration: 300ms\nfaults: [{kind: command, for: 1ms, run: [touch, '"+mark+"'], repair: ['true']}]")
+	const brief = "claim: {order: key}\nduration: 300ms\n"
+	file := scenario(t, brief+"faults: [{kind: command, for: 1ms, run: [touch, '"+mark+"'], repair: ['true']}]")
 	ordeal(t, 0, "PASS", "run", file, "--cluster", "embedded", "--out", dir)
 	if err := os.Remove(mark); err != nil {
 		t.Fatal(err)
@@ -87,7 +108,7 @@ func TestAStoredRunsCommandsNeedConsent(t *testing.T) {
 		t.Fatal(err)
 	}
 	ordeal(t, 2, "a b; c", embedded(t, "run", link)...)
-	write(t, filepath.Join(dir, "scenario.yaml"), "claim: {order: key}\nduration: 300ms") // the plan alone has the command now
+	write(t, filepath.Join(dir, "scenario.yaml"), brief) // the plan alone has the command now
 	ordeal(t, 2, "a b; c", "replay", dir, "--out", t.TempDir())
 	if _, err := os.Stat(mark); err == nil {
 		t.Error("the command ran")
@@ -95,7 +116,8 @@ func TestAStoredRunsCommandsNeedConsent(t *testing.T) {
 	ordeal(t, 0, "no violation to come back", "replay", dir, "--out", t.TempDir(), "--yes")
 	ordeal(t, 2, "nothing to shrink", "shrink", dir)
 	ordeal(t, 2, "not a run folder", "replay", t.TempDir())
-	ordeal(t, 3, "did not land", embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 300ms\nfaults: [{kind: command, run: ['false'], repair: ['true']}]"))...)
+	failing := scenario(t, brief+"faults: [{kind: command, run: ['false'], repair: ['true']}]")
+	ordeal(t, 3, "did not land", embedded(t, "run", failing)...)
 }
 
 func TestRunsOfTheFirstFormatReplay(t *testing.T) {

@@ -6,9 +6,12 @@ import (
 	"os/signal"
 	"runtime"
 	"syscall"
+
+	"github.com/ordeal-harness/ordeal/internal/util/memory"
 )
 
 func main() {
+	memory.LimitRuntime()
 	// The collector counts this and the system does not, as it is never touched. So a short check
 	// ends before the first collection.
 	ballast := make([]byte, 64<<20)

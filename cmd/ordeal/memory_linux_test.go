@@ -32,7 +32,8 @@ func TestAHistoryThatCannotFitInMemoryIsRefused(t *testing.T) {
 		part := pack(strings.Repeat(line+"\n", 100_000) + `{"type":"problem","text":"` + noise + `"}` + "\n")
 		command := exec.Command("sh", "-c", `ulimit -v 4000000; exec "$0" check -`, program)
 		command.Stdin = bytes.NewReader(append(head, bytes.Repeat(part, 150)...))
-		if out, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != 2 || !bytes.Contains(out, []byte("the history is too large")) {
+		out, _ := command.CombinedOutput()
+		if command.ProcessState.ExitCode() != 2 || !bytes.Contains(out, []byte("the history is too large")) {
 			t.Errorf("%s: %s: %.300s", line, command.ProcessState, out)
 		}
 	}

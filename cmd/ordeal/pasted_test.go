@@ -55,15 +55,6 @@ func (t terminal) fromThePage(dir string, code int) string {
 	return t.typed(dir, code, html.UnescapeString(command))
 }
 
-func contents(t *testing.T, path ...string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
 func TestPrintedCommandsGiveTheSameVerdict(t *testing.T) {
 	sh, home := newTerminal(t), filepath.Join(t.TempDir(), awkward)
 	if err := os.Mkdir(home, 0o777); err != nil {

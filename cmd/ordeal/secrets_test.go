@@ -102,7 +102,8 @@ func TestNoSecretOfAFaultIsWritten(t *testing.T) {
 	l.ordeal(0, "PASS", "report out/passes")
 	for _, line := range []string{"report out/suite", "report out/misses --json", "show breaks.yaml"} {
 		o := ordealIn(t.Context(), strings.Fields(line)...)
-		if l.printed.WriteString(o.stdout + o.stderr); o.stdout == "" {
+		l.printed.WriteString(o.stdout + o.stderr)
+		if o.stdout == "" {
 			t.Errorf("%s: %+v", line, o)
 		}
 	}

@@ -28,11 +28,14 @@ func TestAFlagThatTakesOneValueIsGivenOnce(t *testing.T) {
 
 func TestAListInOneString(t *testing.T) {
 	for text, key := range map[string]string{
-		"producers: {key-names: 'alice, bob'}": "key-names", "producers: {key-names: alice bob}": "key-names",
-		"application: {command: java -jar a.jar}": "command", "application: {image: a, command: --port 1}": "command",
+		"producers: {key-names: 'alice, bob'}":                 "key-names",
+		"producers: {key-names: alice bob}":                    "key-names",
+		"application: {command: java -jar a.jar}":              "command",
+		"application: {image: a, command: --port 1}":           "command",
 		"faults: {kind: command, run: ./kill.sh 1, repair: x}": "run",
 		"faults: {kind: mix, kinds: 'kill,pause'}":             "kinds",
-		"expect: {anomalies: lost-write redelivery}":           "anomalies", "fix: {claim: {allow: 'redelivery; stall'}}": "allow",
+		"expect: {anomalies: lost-write redelivery}":           "anomalies",
+		"fix: {claim: {allow: 'redelivery; stall'}}":           "allow",
 	} {
 		ordeal(t, 2, key+": is a list", "show", scenario(t, "claim: {order: key}\n"+text))
 	}
@@ -66,7 +69,9 @@ func TestARunOutlivesItsTerminal(t *testing.T) {
 		}
 		unread := exec.Command(program, args...)
 		unread.Stdout, unread.Stderr = closed, closed
-		if _, _ = unread.Run(), closed.Close(); unread.ProcessState.ExitCode() != code {
+		_ = unread.Run()
+		_ = closed.Close()
+		if unread.ProcessState.ExitCode() != code {
 			t.Errorf("%s into a closed pipe: %s, want %d", args[0], unread.ProcessState, code)
 		}
 	}
