@@ -135,3 +135,10 @@ func TestRunsOfTheFirstFormatReplay(t *testing.T) {
 		t.Error("none of", plans, "ran")
 	}
 }
+
+func TestAReplayDoesNotIgnoreItsClient(t *testing.T) {
+	dir := filepath.Join(storedSuite(t, t.TempDir()), "one")
+	write(t, filepath.Join(dir, "scenario.yaml"),
+		"claim: {order: key}\nproducers: {client: sarama@v1.47.0}\nconsumers: {client: sarama@v1.47.0}")
+	ordeal(t, 2, "--client would have no effect", embedded(t, "replay", dir, "--client", "sarama@v1.48.0")...)
+}

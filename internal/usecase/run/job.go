@@ -3,8 +3,10 @@ package run
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/scenarios"
 	"github.com/ordeal-harness/ordeal/workloads"
@@ -51,4 +53,8 @@ func NewJob(scenario *scenarios.Scenario, o scenarios.Options, host clusters.Hos
 		return nil, err
 	}
 	return &Job{Scenario: s, Options: o, Host: host, Seed: seed, plan: plan}, nil
+}
+
+func (j *Job) uses(client drivers.Client) bool {
+	return slices.ContainsFunc(j.Scenario.Workload.DriverUses(), func(u drivers.Use) bool { return u.Client == client })
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
 	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/reports"
@@ -61,6 +62,10 @@ func (r Request) StoredJob(ctx context.Context, stored *Stored) (*Job, error) {
 	job, err := stored.job(request.Options, host)
 	if err != nil {
 		return nil, exit.Usage("%s cannot be run again on this %s cluster: %w", stored.Dir, host.Kind, err)
+	}
+	if client, err := drivers.Parse(r.Client); err == nil && client.Driven() && !job.uses(client) {
+		return nil, exit.Usage("--client would have no effect, since the %s of %s names its own clients; edit those",
+			scenarioFile, stored.Dir)
 	}
 	untrusted := describePrograms(job.Scenario)
 	if request.Image != r.Image {
