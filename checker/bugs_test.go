@@ -31,7 +31,8 @@ func (m *model) plant(kind string) bool {
 	case "offset-conflict":
 		other := m.events[m.find(history.Read, m.plain)]
 		return edit(history.Sent, func(e history.Event) bool { return m.plain(e) && e.ID != other.ID }, func(_ int, e *history.Event) {
-			e.Partition, e.Offset = other.Partition, other.Offset
+			e.Partition = other.Partition
+			e.Offset = other.Offset
 		})
 	case "write-reorder", "key-reorder":
 		return m.swapRecords(kind == "key-reorder")
@@ -92,7 +93,8 @@ func (m *model) swapRecords(onlyProcessing bool) bool {
 		other := map[uint64]uint64{a.ID: m.events[j].ID, m.events[j].ID: a.ID}
 		for k, e := range m.events {
 			if id := other[e.ID]; id != 0 && (e.Type == history.Process || !onlyProcessing && e.Type != history.Send && e.Type != history.Sent) {
-				m.events[k].ID, m.events[k].Sum = id, uint32(id)
+				m.events[k].ID = id
+				m.events[k].Sum = uint32(id)
 			}
 		}
 		return true
@@ -102,20 +104,26 @@ func (m *model) swapRecords(onlyProcessing bool) bool {
 
 // scramble makes a random change, which may or may not be a bug. It leaves sends where they are.
 func (m *model) scramble() {
-	i, j := m.IntN(len(m.events)), m.IntN(len(m.events))
-	e, other := &m.events[i], m.events[j]
+	i := m.IntN(len(m.events))
+	j := m.IntN(len(m.events))
+	e := &m.events[i]
+	other := m.events[j]
 	sighting := e.Type == history.Poll || e.Type == history.Process || e.Type == history.Read
-	switch roll := m.IntN(7); {
+	roll := m.IntN(7)
+	switch {
 	case e.Type == history.Send:
 		e.Seq += int64(m.IntN(5) - 2)
 	case roll == 0:
 		m.events = slices.Delete(m.events, i, i+1)
 	case e.Type == history.Sent:
-		e.Offset, e.Partition, e.Outcome = int64(m.IntN(6)-1), int32(m.IntN(len(m.logs))), history.Outcome(1+m.IntN(3))
+		e.Offset = int64(m.IntN(6) - 1)
+		e.Partition = int32(m.IntN(len(m.logs)))
+		e.Outcome = history.Outcome(1 + m.IntN(3))
 	case roll == 1 && sighting:
 		m.events = slices.Insert(m.events, j, *e)
 	case roll == 2 && sighting:
-		e.ID, e.Sum = other.ID, other.Sum
+		e.ID = other.ID
+		e.Sum = other.Sum
 	case roll == 3 && sighting:
 		e.Offset = int64(m.IntN(8))
 	case roll == 4 && sighting && e.Type != history.Read:
@@ -130,7 +138,8 @@ func (m *model) scramble() {
 
 // distort sets one field of an event to a small or an extreme value.
 func distort(e *history.Event, field byte, small int8) {
-	value, name := int64(small), history.Name(uint8(small))%lastName
+	value := int64(small)
+	name := history.Name(uint8(small)) % lastName
 	if field >= 128 {
 		value <<= 56
 	}

@@ -71,7 +71,8 @@ func overlay(own history.Claim, opts Options) (history.Claim, error) {
 	if over.Order != "" {
 		c.Order = over.Order
 	}
-	c.Allow, c.Forbid = union(c.Allow, over.Allow, over.Forbid), union(c.Forbid, over.Forbid, over.Allow)
+	c.Allow = union(c.Allow, over.Allow, over.Forbid)
+	c.Forbid = union(c.Forbid, over.Forbid, over.Allow)
 	if err := ValidateClaim(c); err != nil {
 		return c, fmt.Errorf("the claim's %w", err)
 	}

@@ -41,7 +41,8 @@ func (q *inquiry) singleCopy() {
 func (t *trial) deduplicated(partition int) (all bool) {
 	for _, g := range t.Groups {
 		if slices.Contains(g.Owed, partition) {
-			if all = g.Deduplicates; !all {
+			all = g.Deduplicates
+			if !all {
 				break
 			}
 		}
@@ -52,7 +53,8 @@ func (t *trial) deduplicated(partition int) (all bool) {
 // overtaken says whether a copy comes after newer records of its key. A sink that keeps the last
 // value would then go back in time.
 func (t *trial) overtaken(first, again int) string {
-	record, partition := t.Entries.Record(first), t.Entries.Partition.Int(again)
+	record := t.Entries.Record(first)
+	partition := t.Entries.Partition.Int(again)
 	for _, row := range t.Log.Of(partition)[:t.Search(partition, t.Entries.Offset.At(again))] {
 		if other := t.Entries.Record(int(row)); other > record && other < t.Sent && t.Sends.Key.At(other) == t.Sends.Key.At(record) {
 			return "after newer records of its key"

@@ -20,12 +20,14 @@ func (q *inquiry) delivery() {
 	}
 	for _, g := range q.Groups {
 		var skipped []int
-		settled, backlog := column.NewBits(q.Records()), 0
+		settled := column.NewBits(q.Records())
+		backlog := 0
 		for _, partition := range g.Owed {
 			drained := g.Drained[partition]
 			q.firstCopies(partition, func(entry, record int) {
 				q.examined++
-				switch root := q.Root(record); {
+				root := q.Root(record)
+				switch {
 				case g.Done.Has(root):
 				case q.Partitions[partition].Final && q.Entries.Offset.At(entry) < drained && !g.Maybe.Has(root):
 					skipped = append(skipped, entry)
@@ -110,7 +112,8 @@ func (q *inquiry) singleOutput() {
 			for q.Root(first) != root || q.Sends.Topic.At(first) != topic || !q.committedOutput(first) {
 				first++
 			}
-			a, b := q.Log.First(first), q.Log.First(record)
+			a := q.Log.First(first)
+			b := q.Log.First(record)
 			return clue{
 				summary: fmt.Sprintf("%s has two outputs, at %s and at %s", q.label(root), q.where(&q.Entries, a), q.where(&q.Entries, b)),
 				time:    q.Sends.Time.At(first), roles: []role{sighted(&q.Entries, a), sighted(&q.Entries, b)},

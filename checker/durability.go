@@ -30,9 +30,12 @@ func (q *inquiry) durability() {
 		}
 	}
 	for _, l := range q.losses() {
-		record, kind, fate := int(l.record), anomaly.Unseen, "nobody read it"
+		record := int(l.record)
+		kind := anomaly.Unseen
+		fate := "nobody read it"
 		if l.proven {
-			kind, fate = anomaly.LostWrite, "the final read does not have it"
+			kind = anomaly.LostWrite
+			fate = "the final read does not have it"
 		}
 		if q.Log.Glimpsed.Has(record) && !l.proven {
 			fate = "no successful poll returned it"
@@ -46,7 +49,8 @@ func (q *inquiry) durability() {
 					time:    q.Polls.Time.At(int(l.poll)), roles: []role{sighted(&q.Polls, int(l.poll))},
 				}
 			}
-			end, at := q.EndOf(record), ""
+			end := q.EndOf(record)
+			at := ""
 			if q.Placed(record) {
 				at = fmt.Sprintf(" at offset %d of %s", q.Ends.Offset.At(end), q.place(q.Ends.Partition.Int(end)))
 			}
@@ -70,7 +74,8 @@ func (t *trial) findLosses() (losses []loss) {
 		if t.Log.Holds(record) {
 			continue
 		}
-		switch acked := t.Acked(record); {
+		acked := t.Acked(record)
+		switch {
 		case acked == facts.Never:
 		case t.Absent(record, acked):
 			losses = append(losses, loss{int32(record), -1, true})
@@ -96,7 +101,8 @@ func (t *trial) findLosses() (losses []loss) {
 // consumer past the record. Otherwise one consumer must have read right through the offset.
 func (t *trial) passedOver(record int, highest []int64) bool {
 	end := t.EndOf(record)
-	partition, offset := t.Ends.Partition.Int(end), t.Ends.Offset.At(end)
+	partition := t.Ends.Partition.Int(end)
+	offset := t.Ends.Offset.At(end)
 	if t.Header.Origin == history.OriginJepsen && !t.Log.Glimpsed.Has(record) {
 		return offset < highest[partition]
 	}

@@ -16,7 +16,8 @@ import (
 
 // report lists the checks and what they found, with the examples' records described.
 func (t *trial) report(result *Result, inquiries []*inquiry) {
-	result.Anomalies, result.Pages = []Anomaly{}, map[string][]byte{}
+	result.Anomalies = []Anomaly{}
+	result.Pages = map[string][]byte{}
 	var found [anomaly.Count][2]finding
 	named := column.NewBits(t.Records())
 	for _, q := range inquiries {
@@ -29,7 +30,8 @@ func (t *trial) report(result *Result, inquiries []*inquiry) {
 		for kind := range q.found {
 			for allowed, f := range q.found[kind] {
 				all := &found[kind][allowed]
-				all.count, all.examples = all.count+f.count, append(all.examples, f.examples...)
+				all.count = all.count + f.count
+				all.examples = append(all.examples, f.examples...)
 				for _, c := range f.examples {
 					for _, r := range c.roles {
 						named.Add(r.record)
@@ -38,7 +40,8 @@ func (t *trial) report(result *Result, inquiries []*inquiry) {
 			}
 		}
 	}
-	polled, processed := firstSightings(&t.Polls, named), firstSightings(&t.Processes, named)
+	polled := firstSightings(&t.Polls, named)
+	processed := firstSightings(&t.Processes, named)
 	for kind := range anomaly.Count {
 		for allowed, f := range found[kind] {
 			if f.count == 0 {
@@ -67,13 +70,16 @@ func firstSightings(in *facts.Sightings, records column.Bits) map[int][]int {
 
 func (t *trial) example(c clue, polled, processed map[int][]int, faults []Fault) Example {
 	e := Example{Summary: c.summary, Time: seconds(c.time), Events: c.events, Page: c.page, Group: c.group}
-	from, to := e.Time, e.Time
+	from := e.Time
+	to := e.Time
 	for _, r := range c.roles {
 		record, events := t.describe(r, c.group, polled, processed)
-		e.Records, e.Events = append(e.Records, record), append(e.Events, events...)
+		e.Records = append(e.Records, record)
+		e.Events = append(e.Events, events...)
 		for _, at := range []*float64{record.Sent, record.Acked, record.Polled, record.Processed} {
 			if at != nil {
-				from, to = min(from, *at), max(to, *at)
+				from = min(from, *at)
+				to = max(to, *at)
 			}
 		}
 	}
@@ -113,17 +119,22 @@ func (t *trial) describe(r role, group string, polled, processed map[int][]int) 
 		return new(seconds(s.Time.At(row)))
 	}
 	locate := func(partition int, offset int64) {
-		out.Topic, out.Partition, out.Offset = t.Text(t.Partitions[partition].Topic), t.Partitions[partition].ID, offset
+		out.Topic = t.Text(t.Partitions[partition].Topic)
+		out.Partition = t.Partitions[partition].ID
+		out.Offset = offset
 	}
 	if r.record < t.Sent {
-		out.Key, out.Producer, out.Seq = t.text(t.Sends.Key.At(r.record)), t.text(t.Sends.Client.At(r.record)), t.Sends.Seq.At(r.record)
+		out.Key = t.text(t.Sends.Key.At(r.record))
+		out.Producer = t.text(t.Sends.Client.At(r.record))
+		out.Seq = t.Sends.Seq.At(r.record)
 		out.Sent = stamp(&t.Sends.Stamps, r.record)
 		if source := t.Source(r.record); source != r.record {
 			out.Source = t.ID(source)
 		}
 	}
 	if end := t.EndOf(r.record); t.Outcome(r.record) == history.OK {
-		if out.Acked = stamp(&t.Ends.Stamps, end); t.Ends.Partition.Int(end) >= 0 {
+		out.Acked = stamp(&t.Ends.Stamps, end)
+		if t.Ends.Partition.Int(end) >= 0 {
 			locate(t.Ends.Partition.Int(end), t.Ends.Offset.At(end))
 		}
 	}
@@ -149,10 +160,12 @@ func (t *trial) describe(r role, group string, polled, processed map[int][]int) 
 		return 0, false
 	}
 	if row, seen := own(&t.Polls, polled); seen {
-		out.Polled, out.Consumer = stamp(&t.Polls.Stamps, row), t.text(t.Polls.Client.At(row))
+		out.Polled = stamp(&t.Polls.Stamps, row)
+		out.Consumer = t.text(t.Polls.Client.At(row))
 	}
 	if row, seen := own(&t.Processes, processed); seen && r.in != &t.Polls {
-		out.Processed, out.Consumer = stamp(&t.Processes.Stamps, row), t.text(t.Processes.Client.At(row))
+		out.Processed = stamp(&t.Processes.Stamps, row)
+		out.Consumer = t.text(t.Processes.Client.At(row))
 	}
 	return out, events
 }

@@ -28,7 +28,8 @@ func countExposed(f *facts.Facts, faults []Fault, windows map[int][]window) {
 		return count
 	}
 	for index := range faults {
-		fault, next := &faults[index], 0
+		fault := &faults[index]
+		next := 0
 		for i, w := range windows[index] {
 			sent := before(sends, w.end)
 			fault.Firings[i].Exposed = int64(sent - before(ends, w.start))
@@ -46,7 +47,8 @@ func countExposed(f *facts.Facts, faults []Fault, windows map[int][]window) {
 // at which it was neither in flight nor waiting to be processed. A record that nobody ever processed
 // waited for nobody. Without groups, it waits for its first poll.
 func underWay(f *facts.Facts) (sends, settles []int32) {
-	last, crashes := make([]int32, f.Records()), firstCrashes(f)
+	last := make([]int32, f.Records())
+	crashes := firstCrashes(f)
 	for _, g := range f.Groups {
 		for _, row := range g.Firsts {
 			if g.OutsideLog && !f.Processes.InLog(int(row)) {
@@ -59,7 +61,8 @@ func underWay(f *facts.Facts) (sends, settles []int32) {
 	for row := f.Polls.Len() - 1; row >= 0 && len(f.Groups) == 0; row-- {
 		last[f.Polls.Record(row)] = int32(f.Polls.Position.At(row))
 	}
-	sends, settles = make([]int32, 0, f.Sent), last[:0]
+	sends = make([]int32, 0, f.Sent)
+	settles = last[:0]
 	for record := range f.Sent {
 		if f.Workload(record) {
 			sent := int32(f.Sends.Position.At(record))
@@ -127,7 +130,8 @@ func (t *trial) doubtFaults(faults []Fault) (reasons []string) {
 			say("no record went to a partition that %s made; add them earlier, or use more keys", fault.Kind)
 		}
 	}
-	switch tried := slices.ContainsFunc(faults, func(f Fault) bool { return f.LeftOut == "" }); {
+	tried := slices.ContainsFunc(faults, func(f Fault) bool { return f.LeftOut == "" })
+	switch {
 	case len(planned) > 0 && !tried:
 		say("every planned fault was left out (%s: %s); run it on a cluster that can make them", planned[0].Kind, planned[0].LeftOut)
 	case len(reasons) == 0 && tried && !slices.ContainsFunc(faults, func(f Fault) bool { return f.Exposed > 0 }):
@@ -142,10 +146,12 @@ func (t *trial) doubtFaults(faults []Fault) (reasons []string) {
 
 // doubtMix objects to a mix of which most firings, or most kinds, met no record.
 func doubtMix(mix Fault) []string {
-	met, missed := map[string]bool{}, 0
+	met := map[string]bool{}
+	missed := 0
 	for _, firing := range mix.Firings {
 		hit := firing.Landed && firing.Exposed > 0
-		if met[firing.Kind] = met[firing.Kind] || hit; !hit {
+		met[firing.Kind] = met[firing.Kind] || hit
+		if !hit {
 			missed++
 		}
 	}

@@ -81,7 +81,8 @@ func (t *faultTally) update(at firingIndex, e *facts.Placed) {
 	case history.FaultProof:
 		firing.Proof = t.Text(e.Text)
 		if e.Outcome == history.OK && !firing.Landed {
-			firing.Landed, fault.Landed = true, true
+			firing.Landed = true
+			fault.Landed = true
 			fault.Landings++
 		}
 	case history.FaultEnd:

@@ -13,8 +13,10 @@ type incident struct{ Incident }
 
 // add counts one, at a time in microseconds. The earliest is told.
 func (i *incident) add(time int64, summary string) {
-	if i.Count++; i.Count == 1 || seconds(time) < i.Time {
-		i.Time, i.Summary = seconds(time), summary
+	i.Count++
+	if i.Count == 1 || seconds(time) < i.Time {
+		i.Time = seconds(time)
+		i.Summary = summary
 	}
 }
 
@@ -30,7 +32,8 @@ func listIncidents(all ...incident) []Incident {
 
 // findIncidents lists what went wrong and was mended, other than stalls, which the progress check finds.
 func findIncidents(t *trial, faults []Fault) []Incident {
-	unrepaired, forced := incident{Incident{Kind: "repair-failed"}}, incident{Incident{Kind: "forced-recovery"}}
+	unrepaired := incident{Incident{Kind: "repair-failed"}}
+	forced := incident{Incident{Kind: "forced-recovery"}}
 	for _, fault := range faults {
 		for _, firing := range fault.Firings {
 			end := int64(firing.End * 1e6)
@@ -48,7 +51,8 @@ func findIncidents(t *trial, faults []Fault) []Incident {
 // findDeaths counts the crashes that give a reason, and those that came while no fault that crashes
 // clients was on. An importer's crashes only mark where a consumer's position is not known.
 func (t *trial) findDeaths() incident {
-	deaths, asked := incident{Incident{Kind: "client-died"}}, map[uint64]bool{}
+	deaths := incident{Incident{Kind: "client-died"}}
+	asked := map[uint64]bool{}
 	for _, e := range t.Others {
 		switch e.Type {
 		case history.FaultStart:
@@ -84,7 +88,9 @@ type committed struct {
 // resumed below one, or two reads in a row were below it. One read may be a deposed coordinator's.
 func (t *trial) findLostCommits() incident {
 	lost := incident{Incident{Kind: "lost-commit"}}
-	offsets, open, groups := map[[2]int]*committed{}, map[uint64]*facts.Placed{}, map[history.Name]history.Name{}
+	offsets := map[[2]int]*committed{}
+	open := map[uint64]*facts.Placed{}
+	groups := map[history.Name]history.Name{}
 	of := func(group history.Name, partition int) *committed {
 		id := [2]int{int(group), partition}
 		if offsets[id] == nil {
@@ -95,9 +101,11 @@ func (t *trial) findLostCommits() incident {
 	lose := func(c *committed, group history.Name, partition int, how string) {
 		lost.add(c.at, fmt.Sprintf("%s committed offset %d of %s, the broker acknowledged it, and then %s",
 			t.Text(group), c.floor, t.place(partition), how))
-		c.floor, c.stale = 0, nil
+		c.floor = 0
+		c.stale = nil
 	}
-	resumed, crashed := make(map[int64]int, t.Resumes.Len()), map[history.Name]bool{}
+	resumed := make(map[int64]int, t.Resumes.Len())
+	crashed := map[history.Name]bool{}
 	for i := range t.Resumes.Len() {
 		resumed[t.Resumes.At(i).Assigned] = int(t.Resumes.At(i).Row)
 	}
@@ -107,18 +115,24 @@ func (t *trial) findLostCommits() incident {
 			groups[e.Client] = e.Group
 		case history.Commit:
 			c := of(e.Group, t.PartitionOf(e))
-			if c.floor, c.latest, c.revoked = min(c.floor, e.Offset), e, false; e.Txn == 0 { // the transaction decides the others
+			c.floor = min(c.floor, e.Offset)
+			c.latest = e
+			c.revoked = false
+			if e.Txn == 0 { // the transaction decides the others
 				open[e.Op] = e
 			}
 		case history.Committed:
 			if commit := open[e.Op]; commit != nil && e.Outcome == history.OK {
 				if c := of(commit.Group, t.PartitionOf(commit)); c.latest == commit {
-					c.floor, c.at, c.stale = commit.Offset, e.Time.Microseconds(), nil
+					c.floor = commit.Offset
+					c.at = e.Time.Microseconds()
+					c.stale = nil
 				}
 			}
 			delete(open, e.Op)
 		case history.GroupOffset:
-			switch c := of(e.Group, t.PartitionOf(e)); {
+			c := of(e.Group, t.PartitionOf(e))
+			switch {
 			case max(e.Offset, 0) >= c.floor || e.Began.Microseconds() < c.at:
 				c.stale = nil
 			case c.stale == nil:

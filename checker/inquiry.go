@@ -23,7 +23,8 @@ type trial struct {
 
 func newTrial(f *facts.Facts, p policy, thorough bool) *trial {
 	t := &trial{Facts: f, policy: p, thorough: thorough}
-	t.losses, t.lossy = sync.OnceValue(t.findLosses), sync.OnceValue(t.findLossy)
+	t.losses = sync.OnceValue(t.findLosses)
+	t.lossy = sync.OnceValue(t.findLossy)
 	return t
 }
 
@@ -87,7 +88,8 @@ func (q *inquiry) note(kind anomaly.Kind, excused bool, example func() clue) {
 	if !q.policy.forbids(kind, excused) {
 		f = &q.found[kind][1]
 	}
-	if f.count++; len(f.examples) < maxExamples {
+	f.count++
+	if len(f.examples) < maxExamples {
 		f.examples = append(f.examples, example())
 	}
 }

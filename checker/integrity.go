@@ -110,8 +110,11 @@ func (q *inquiry) offsets() {
 // contest notes a conflict if those at one offset, with the log's own, are not all one record,
 // or if the record has left the offset for another.
 func (q *inquiry) contest(at []occupant) {
-	partition, offset, holder := at[0].partition, at[0].offset, at[0].role
-	rows, i := q.Log.Of(partition), q.Search(partition, offset)
+	partition := at[0].partition
+	offset := at[0].offset
+	holder := at[0].role
+	rows := q.Log.Of(partition)
+	i := q.Search(partition, offset)
 	logged := i < len(rows) && q.Entries.Offset.At(int(rows[i])) == offset
 	if logged {
 		holder = sighted(&q.Entries, int(rows[i]))
@@ -122,14 +125,16 @@ func (q *inquiry) contest(at []occupant) {
 		return
 	}
 	q.note(anomaly.OffsetConflict, q.lossy()[partition], func() clue {
-		c, place := clue{time: q.Sends.Time.At(holder.record)}, fmt.Sprintf("offset %d of %s", offset, q.place(partition))
+		c := clue{time: q.Sends.Time.At(holder.record)}
+		place := fmt.Sprintf("offset %d of %s", offset, q.place(partition))
 		if entry := q.Log.First(holder.record); moved {
 			c.summary = fmt.Sprintf("%s held %s, which the final read has not there but at %s", place, q.label(holder.record), q.where(&q.Entries, entry))
 			c.roles = []role{holder, sighted(&q.Entries, entry)}
 			return c
 		}
 		c.summary = fmt.Sprintf("%s held both %s and %s", place, q.label(at[rival].record), q.label(holder.record))
-		c.time, c.roles = q.Sends.Time.At(at[rival].record), []role{at[rival].role, holder}
+		c.time = q.Sends.Time.At(at[rival].record)
+		c.roles = []role{at[rival].role, holder}
 		return c
 	})
 }

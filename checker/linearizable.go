@@ -42,10 +42,12 @@ func (q *inquiry) linearizability() {
 	for partition := range q.Partitions {
 		windows += len(q.Log.Of(partition))/windowEntries + 1
 	}
-	take, drawn := q.sample(windows), 0
+	take := q.sample(windows)
+	drawn := 0
 	for partition := range q.Partitions {
 		q.lateAppends(partition, func(late, early int) {
-			if drawn++; drawn <= maxExamples {
+			drawn++
+			if drawn <= maxExamples {
 				q.pages[appendPage(drawn)] = q.appendWindow(partition, late, early).Page()
 			}
 		})
@@ -59,7 +61,8 @@ func appendPage(n int) string { return fmt.Sprintf("porcupine-appends-%d.html", 
 
 // sample returns a function that says yes to an even sample of that many calls, the first included.
 func (q *inquiry) sample(windows int) func() bool {
-	stride, calls := windows/sampledWindows+1, -1
+	stride := windows/sampledWindows + 1
+	calls := -1
 	return func() bool {
 		calls++
 		return q.thorough || q.policy.names(anomaly.NotLinearizable) || calls%stride == 0
@@ -71,7 +74,8 @@ func (q *inquiry) sample(windows int) func() bool {
 func (t *trial) appends(entries []int32, visible bool) (ops []linear.Op) {
 	weak := visible && slices.Contains([]string{"0", "1"}, t.Header.Setting(history.RoleProducer, "acks"))
 	for _, row := range entries {
-		record, offset := t.Entries.Record(int(row)), t.Entries.Offset.At(int(row))
+		record := t.Entries.Record(int(row))
+		offset := t.Entries.Offset.At(int(row))
 		if t.Log.First(record) != int(row) || record >= t.Sent || t.Aborted(record) || len(ops) > 0 && ops[len(ops)-1].Offset == offset {
 			continue
 		}
@@ -88,7 +92,8 @@ func (t *trial) appends(entries []int32, visible bool) (ops []linear.Op) {
 func (t *trial) appendWindow(partition, late, early int) linear.Window {
 	const context = 4
 	rows := t.Log.Of(partition)
-	from, to := slices.Index(rows, int32(early)), slices.Index(rows, int32(late))
+	from := slices.Index(rows, int32(early))
+	to := slices.Index(rows, int32(late))
 	return linear.Window{Ops: t.appends(slices.Concat(rows[from:min(from+context, to)], rows[to:min(to+context, len(rows))]), false)}
 }
 
@@ -96,13 +101,15 @@ func (q *inquiry) searchLog(partition int, reads []*facts.Placed, take func() bo
 	rows := q.Log.Of(partition)
 	slices.SortStableFunc(reads, func(a, b *facts.Placed) int { return cmp.Compare(a.Offset, b.Offset) })
 	for from := 0; from <= len(rows); from += windowEntries {
-		entries, count := rows[from:min(from+windowEntries, len(rows))], 0
+		entries := rows[from:min(from+windowEntries, len(rows))]
+		count := 0
 		// A read belongs to the window that holds the first entry which it did not see.
 		for count < len(reads) && (len(entries) < windowEntries || reads[count].Offset <= q.Entries.Offset.At(int(entries[len(entries)-1]))) {
 			count++
 		}
 		own := reads[:count]
-		if reads = reads[count:]; !take() {
+		reads = reads[count:]
+		if !take() {
 			continue
 		}
 		finished, ordered := linear.Window{Ops: q.appends(entries, false)}.Check()
@@ -159,7 +166,9 @@ type register struct {
 }
 
 func (q *inquiry) searchCommits() {
-	registers, open, windows := map[int64]*register{}, map[uint64]*linear.Op{}, 0
+	registers := map[int64]*register{}
+	open := map[uint64]*linear.Op{}
+	windows := 0
 	of := func(e *facts.Placed) *register {
 		id := int64(e.Group)<<32 | int64(q.PartitionOf(e))
 		if registers[id] == nil {
@@ -168,7 +177,8 @@ func (q *inquiry) searchCommits() {
 		return registers[id]
 	}
 	for i := range q.Others {
-		switch e := &q.Others[i]; {
+		e := &q.Others[i]
+		switch {
 		case e.Type == history.Commit:
 			open[e.Op] = &linear.Op{Call: e.Time.Microseconds(), Return: facts.Never, Value: e.Offset, Offset: e.Offset}
 			of(e).writes = append(of(e).writes, open[e.Op])
@@ -181,7 +191,8 @@ func (q *inquiry) searchCommits() {
 			}
 			delete(open, e.Op)
 		case e.Type == history.GroupOffset:
-			if of(e).reads = append(of(e).reads, e); len(of(e).reads)%windowReads == 1 {
+			of(e).reads = append(of(e).reads, e)
+			if len(of(e).reads)%windowReads == 1 {
 				windows++
 			}
 			q.of++
@@ -202,10 +213,14 @@ func (q *inquiry) searchCommits() {
 // the last read returned, less those that a later write had certainly replaced before the first.
 func (r *register) window(reads []*facts.Placed, end int64) linear.Window {
 	w := linear.Window{Register: true}
-	first, last, replaced := facts.Never, int64(0), int64(0)
+	first := facts.Never
+	last := int64(0)
+	replaced := int64(0)
 	for _, e := range reads {
 		op := readOp(e, e.Offset)
-		w.Ops, first, last = append(w.Ops, op), min(first, op.Call), max(last, op.Return)
+		w.Ops = append(w.Ops, op)
+		first = min(first, op.Call)
+		last = max(last, op.Return)
 	}
 	for _, write := range r.writes {
 		if write.Return >= 0 && write.Return < first {

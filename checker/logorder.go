@@ -23,11 +23,13 @@ func (q *inquiry) writeOrder() {
 	for partition := range q.Partitions {
 		records := 0
 		q.firstCopies(partition, func(entry, record int) {
-			if q.examined++; !paired && !q.Harness(record) {
+			q.examined++
+			if !paired && !q.Harness(record) {
 				records++
 				paired = records > 1
 			}
-			l, seq := &ahead[q.Sends.Client.At(record)], q.Sends.Seq.At(record)
+			l := &ahead[q.Sends.Client.At(record)]
+			seq := q.Sends.Seq.At(record)
 			switch {
 			case l.partition != partition+1 || seq > l.seq:
 				*l = leader{partition + 1, entry, seq}
@@ -75,7 +77,8 @@ func (t *trial) lateAppends(partition int, visit func(late, early int)) {
 	newest, newestEntry := -1, -1 // records are numbered in the order of their sends
 	t.firstCopies(partition, func(entry, record int) {
 		if record > newest {
-			newest, newestEntry = record, entry
+			newest = record
+			newestEntry = entry
 		} else if t.Placed(record) && t.Ends.Position.At(t.EndOf(record)) < t.Sends.Position.At(newest) &&
 			t.Entries.Offset.At(newestEntry) < t.Entries.Offset.At(entry) {
 			visit(entry, newestEntry)

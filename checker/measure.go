@@ -32,7 +32,8 @@ func measure(f *facts.Facts) (Counts, Timeline, Performance) {
 	}
 	m.timeline = Timeline{Bin: seconds(m.bin), Acked: m.series(), Failed: m.series(), Unknown: m.series(), Processed: m.series()}
 	counts, perf := m.sends()
-	counts.Events, counts.Polled = f.Events, int64(f.Polls.Len())
+	counts.Events = f.Events
+	counts.Polled = int64(f.Polls.Len())
 	if counts.Sent < int64(f.Sent) {
 		m.leaveOutHarness(&counts)
 	}
@@ -66,7 +67,9 @@ func (m *meter) series() []int64 { return make([]int64, m.End/m.bin+1) }
 func (m *meter) sends() (counts Counts, perf Performance) {
 	var latencies histogram.Histogram
 	binned := make([]histogram.Histogram, len(m.timeline.Acked))
-	first, last, own := facts.Never, int64(0), 0
+	first := facts.Never
+	last := int64(0)
+	own := 0
 	for record := range m.Sent {
 		if m.Harness(record) {
 			continue
@@ -87,7 +90,9 @@ func (m *meter) sends() (counts Counts, perf Performance) {
 			if m.Root(record) == record {
 				latencies.Add(ended - sent)
 				binned[sent/m.bin].Add(ended - sent)
-				first, last, own = min(first, sent), max(last, ended), own+1
+				first = min(first, sent)
+				last = max(last, ended)
+				own = own + 1
 			}
 		case m.Aborted(record):
 			counts.Failed++
@@ -123,7 +128,8 @@ func (m *meter) partitions(counts *Counts, perf *Performance) {
 		totals[p.Topic] = total{totals[p.Topic].partitions + 1, totals[p.Topic].records + len(m.Log.Of(index))}
 	}
 	for index, p := range m.Partitions {
-		records, t := len(m.Log.Of(index)), totals[p.Topic]
+		records := len(m.Log.Of(index))
+		t := totals[p.Topic]
 		perf.Partitions = append(perf.Partitions, PartitionLoad{m.Text(p.Topic), p.ID, int64(records)})
 		if p.Topic == history.Name(m.firstTopic()) && t.records > 0 {
 			perf.Skew = max(perf.Skew, math.Round(100*float64(records*t.partitions)/float64(t.records))/100)
@@ -145,11 +151,14 @@ func (m *meter) firstTopic() int64 {
 }
 
 func (m *meter) group(g *facts.Group) GroupPerformance {
-	perf, p := GroupPerformance{Name: g.Name}, &m.Processes
+	perf := GroupPerformance{Name: g.Name}
+	p := &m.Processes
 	var latencies histogram.Histogram
-	waiting, loads := m.series(), make([]int64, m.Names)
+	waiting := m.series()
+	loads := make([]int64, m.Names)
 	for _, row := range g.Firsts {
-		root, done := m.Root(p.Record(int(row))), p.Time.At(int(row))
+		root := m.Root(p.Record(int(row)))
+		done := p.Time.At(int(row))
 		sent := min(m.Sends.Time.At(root), done)
 		latencies.Add(done - sent)
 		waiting[sent/m.bin]++
@@ -182,18 +191,21 @@ func (m *meter) group(g *facts.Group) GroupPerformance {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		if perf.Consumers = append(perf.Consumers, ConsumerLoad{name, members[name]}); members[name] == 0 {
+		perf.Consumers = append(perf.Consumers, ConsumerLoad{name, members[name]})
+		if members[name] == 0 {
 			perf.Idle++
 		}
 	}
-	perf.Latency, perf.Blocked = latencyOf(&latencies), m.blocked(g)
+	perf.Latency = latencyOf(&latencies)
+	perf.Blocked = m.blocked(g)
 	return perf
 }
 
 // blocked returns nil if no record waited as long as a tenth of a second.
 func (m *meter) blocked(g *facts.Group) *Blocked {
 	const shortest = 100_000
-	p, polls := &m.Processes, &m.Polls
+	p := &m.Processes
+	polls := &m.Polls
 	members := make([]bool, m.Names)
 	for _, row := range g.Firsts {
 		members[p.Client.At(int(row))] = true
@@ -205,24 +217,30 @@ func (m *meter) blocked(g *facts.Group) *Blocked {
 			polled[m.Root(polls.Record(row))] = uint32(polls.Time.At(row)/1000) + 1
 		}
 	}
-	worst, longest := -1, int64(shortest)
+	worst := -1
+	longest := int64(shortest)
 	for i, row := range g.Firsts {
 		if at := polled[m.Root(p.Record(int(row)))]; at > 0 && p.Time.At(int(row))-int64(at-1)*1000 > longest {
-			worst, longest = i, p.Time.At(int(row))-int64(at-1)*1000
+			worst = i
+			longest = p.Time.At(int(row)) - int64(at-1)*1000
 		}
 	}
 	if worst < 0 {
 		return nil
 	}
 	row := int(g.Firsts[worst])
-	record, freed := m.Root(p.Record(row)), p.Time.At(row)
-	b, home := &Blocked{Key: m.Text(history.Name(m.Sends.Key.At(record))), Seconds: seconds(longest)}, m.Log.First(record)
+	record := m.Root(p.Record(row))
+	freed := p.Time.At(row)
+	b := &Blocked{Key: m.Text(history.Name(m.Sends.Key.At(record))), Seconds: seconds(longest)}
+	home := m.Log.First(record)
 	for _, later := range g.Firsts[worst+1:] {
 		other := m.Root(p.Record(int(later)))
-		entry, sent := m.Log.First(other), m.Sends.Time.At(other)
+		entry := m.Log.First(other)
+		sent := m.Sends.Time.At(other)
 		if sent < freed && home >= 0 && entry >= 0 && m.Sends.Key.At(other) != m.Sends.Key.At(record) &&
 			m.Entries.Partition.At(entry) == m.Entries.Partition.At(home) && m.Entries.Offset.At(entry) > m.Entries.Offset.At(home) {
-			b.Others, b.OthersSeconds = b.Others+1, max(b.OthersSeconds, seconds(min(freed-sent, longest)))
+			b.Others = b.Others + 1
+			b.OthersSeconds = max(b.OthersSeconds, seconds(min(freed-sent, longest)))
 		}
 	}
 	return b

@@ -36,7 +36,8 @@ func encode(h history.Header, events []history.Event) []byte {
 		w.Name(nameText(n + 1))
 	}
 	for i, e := range events {
-		e.Time, e.Began = time.Duration(i)*time.Millisecond, time.Duration(i)*time.Millisecond
+		e.Time = time.Duration(i) * time.Millisecond
+		e.Began = time.Duration(i) * time.Millisecond
 		w.Append(e)
 	}
 	_ = w.Close()
@@ -119,8 +120,10 @@ func (m *model) newClient() history.Name {
 }
 
 func (m *model) step() {
-	p, partition := m.producers[m.IntN(len(m.producers))], m.IntN(len(m.logs))
-	switch roll := m.IntN(20); {
+	p := m.producers[m.IntN(len(m.producers))]
+	partition := m.IntN(len(m.logs))
+	roll := m.IntN(20)
+	switch {
 	case roll < 5:
 		m.invoke(p)
 	case roll < 9:
@@ -128,8 +131,10 @@ func (m *model) step() {
 	case roll < 12:
 		m.answer(p)
 	case roll == 12 && len(p.unwritten) > 0:
-		id, outcome := p.unwritten[0], []history.Outcome{history.Fail, history.Unknown}[m.IntN(2)]
-		if p.unwritten = p.unwritten[1:]; outcome == history.Unknown && p.txn == 0 {
+		id := p.unwritten[0]
+		outcome := []history.Outcome{history.Fail, history.Unknown}[m.IntN(2)]
+		p.unwritten = p.unwritten[1:]
+		if outcome == history.Unknown && p.txn == 0 {
 			m.limbo = append(m.limbo, id)
 		}
 		m.emit(history.Event{Type: history.Sent, ID: id, Outcome: outcome, Partition: -1, Offset: -1})
@@ -169,7 +174,8 @@ func (m *model) append(id uint64) history.Event {
 
 func (m *model) write(p *modelProducer) {
 	if len(p.unwritten) > 0 {
-		p.unanswered, p.unwritten = append(p.unanswered, m.append(p.unwritten[0])), p.unwritten[1:]
+		p.unanswered = append(p.unanswered, m.append(p.unwritten[0]))
+		p.unwritten = p.unwritten[1:]
 	}
 }
 
@@ -189,10 +195,12 @@ func (m *model) settle(p *modelProducer) {
 	if p.txn == 0 {
 		return
 	}
-	fate, invoked := history.OK, history.TxnCommit
+	fate := history.OK
+	invoked := history.TxnCommit
 	told := []history.Outcome{history.OK, history.OK, history.Fail, history.Unknown}[m.IntN(4)]
 	if told == history.Fail {
-		fate, invoked = history.Fail, history.TxnAbort
+		fate = history.Fail
+		invoked = history.TxnAbort
 	} else if told == history.Unknown && m.IntN(2) == 0 {
 		fate = history.Fail
 	}
@@ -217,7 +225,9 @@ func (m *model) replace(partition int) {
 }
 
 func (m *model) poll(partition, most int) {
-	c, log, op := m.consumers[partition], m.logs[partition], m.next()
+	c := m.consumers[partition]
+	log := m.logs[partition]
+	op := m.next()
 	for ; most > 0 && c.next < len(log) && m.fates[m.sends[log[c.next]].Txn] != 0; c.next++ {
 		send := m.sends[log[c.next]]
 		if send.ID == 0 || m.fates[send.Txn] == history.Fail {
@@ -226,7 +236,8 @@ func (m *model) poll(partition, most int) {
 		most--
 		e := history.Event{Type: history.Poll, Client: c.name, Group: mainGroup, Topic: mainTopic, Partition: int32(partition), Offset: int64(c.next), ID: send.ID, Sum: send.Sum, Op: op}
 		m.emit(e)
-		if e.Type = history.Process; m.done[send.ID] && m.header.Claim.Delivery != history.AtLeastOnce {
+		e.Type = history.Process
+		if m.done[send.ID] && m.header.Claim.Delivery != history.AtLeastOnce {
 			continue
 		}
 		m.emit(e)
@@ -235,14 +246,21 @@ func (m *model) poll(partition, most int) {
 }
 
 func (m *model) apply(send history.Event, c *modelConsumer) {
-	if m.done[send.ID] = true; m.header.Groups[0].Sink == statusSink {
+	m.done[send.ID] = true
+	if m.header.Groups[0].Sink == statusSink {
 		m.state[send.Key] = 0
 	}
-	if m.state[send.Key] += send.Value; len(m.header.Groups) == 1 {
+	m.state[send.Key] += send.Value
+	if len(m.header.Groups) == 1 {
 		return
 	}
 	output := send
-	output.ID, output.Source, output.Client, output.Topic, output.Txn, output.Seq = m.next(), send.ID, c.name, outTopic, 0, int64(len(m.outputs))
+	output.ID = m.next()
+	output.Source = send.ID
+	output.Client = c.name
+	output.Topic = outTopic
+	output.Txn = 0
+	output.Seq = int64(len(m.outputs))
 	m.sends[output.ID] = output
 	m.emit(output)
 	m.emit(history.Event{Type: history.Sent, ID: output.ID, Outcome: history.OK, Offset: int64(len(m.outputs))})

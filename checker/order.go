@@ -45,7 +45,8 @@ func (t *trial) newFrontier(byKey bool) *frontier {
 }
 
 func (f *frontier) marks(record int) (newest, highest *mark) {
-	key, client := int64(0), int32(f.Sends.Client.At(record))
+	key := int64(0)
+	client := int32(f.Sends.Client.At(record))
 	if f.byKey {
 		key = f.Sends.Key.At(record)
 	}
@@ -57,7 +58,8 @@ func (f *frontier) marks(record int) (newest, highest *mark) {
 		}
 	}
 	id := uint64(key)<<32 | uint64(client)
-	if highest = f.crowd[id]; highest == nil {
+	highest = f.crowd[id]
+	if highest == nil {
 		highest = new(mark)
 		f.crowd[id] = highest
 	}
@@ -70,7 +72,8 @@ func (f *frontier) add(record, tag int) (successor int) {
 	newest, highest := f.marks(record)
 	seq := f.Sends.Seq.At(record)
 	f.paired = f.paired || f.ordered(record, int(newest.record)-1) || f.ordered(record, int(highest.record)-1)
-	switch successor = -1; {
+	successor = -1
+	switch {
 	case f.Outcome(record) != history.OK:
 	case highest.record > 0 && highest.seq > seq:
 		successor = int(highest.tag)
@@ -78,10 +81,13 @@ func (f *frontier) add(record, tag int) (successor int) {
 		successor = int(newest.tag)
 	}
 	if int32(record) >= newest.record { // records are numbered in the order of their sends
-		newest.record, newest.tag = int32(record+1), int32(tag)
+		newest.record = int32(record + 1)
+		newest.tag = int32(tag)
 	}
 	if highest.record == 0 || seq > highest.seq {
-		highest.record, highest.tag, highest.seq = int32(record+1), int32(tag), seq
+		highest.record = int32(record + 1)
+		highest.tag = int32(tag)
+		highest.seq = seq
 	}
 	return successor
 }
@@ -148,12 +154,14 @@ func (q *inquiry) orderOfTheLog(kind anomaly.Kind) {
 		return
 	}
 	byKey := kind == anomaly.KeyReorder
-	logged, used := q.newFrontier(byKey), 0
+	logged := q.newFrontier(byKey)
+	used := 0
 	for partition := range q.Partitions {
 		holds := false
 		q.firstCopies(partition, func(entry, record int) {
 			if q.Workload(record) && (!byKey || q.Sends.Key.At(record) != 0) {
-				if holds = true; !logged.paired {
+				holds = true
+				if !logged.paired {
 					logged.add(record, entry)
 				}
 			}

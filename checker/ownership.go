@@ -37,7 +37,8 @@ func (q *inquiry) ownership() {
 			give(e.Client, q.PartitionOf(e))
 		case history.Assign, history.Keep:
 			t := title{e.Group, q.PartitionOf(e), e.Value}
-			if give(e.Client, t.partition); t.generation <= 0 {
+			give(e.Client, t.partition)
+			if t.generation <= 0 {
 				continue
 			}
 			q.examined++
@@ -54,7 +55,8 @@ func (q *inquiry) ownership() {
 			if titles[e.Client] == nil {
 				titles[e.Client] = map[int]title{}
 			}
-			holders[t], titles[e.Client][t.partition] = e, t
+			holders[t] = e
+			titles[e.Client][t.partition] = t
 		}
 	}
 	if q.examined == 0 {

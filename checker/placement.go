@@ -24,7 +24,8 @@ type home struct {
 // output. No claim forbids it, since after a drain the order still holds. Without one it is a risk.
 func (q *inquiry) keyPlacement() {
 	// A key's first topic has a place in homes, and any other in abroad.
-	homes, abroad := make([]home, q.Names), map[[2]history.Name]*home{}
+	homes := make([]home, q.Names)
+	abroad := map[[2]history.Name]*home{}
 	drains := q.findDrains()
 	see := func(in *facts.Sightings, row, record int) {
 		key := q.Sends.Key.At(record)
@@ -32,8 +33,10 @@ func (q *inquiry) keyPlacement() {
 			return
 		}
 		q.examined++
-		now, partition := role{record, in, row}, in.Partition.Int(row)
-		h, topic := &homes[key], q.Partitions[partition].Topic+1
+		now := role{record, in, row}
+		partition := in.Partition.Int(row)
+		h := &homes[key]
+		topic := q.Partitions[partition].Topic + 1
 		if id := [2]history.Name{topic, history.Name(key)}; h.topic != 0 && h.topic != topic {
 			if abroad[id] == nil {
 				abroad[id] = new(home)
@@ -43,7 +46,9 @@ func (q *inquiry) keyPlacement() {
 		if h.topic != 0 && h.partition != partition {
 			q.noteMove(h, now, drains)
 		}
-		h.role, h.topic, h.partition = now, topic, partition
+		h.role = now
+		h.topic = topic
+		h.partition = partition
 	}
 	for record := range q.Sent {
 		if entry := q.Log.First(record); entry >= 0 {
@@ -87,7 +92,8 @@ func (t *trial) findDrains() (d drains) {
 	started := map[uint64]int64{}
 	for i := range t.Others {
 		e := &t.Others[i]
-		switch start, known := started[e.Op]; {
+		start, known := started[e.Op]
+		switch {
 		case e.Type == history.Drained:
 			d.events = append(d.events, e)
 		case draining && t.Starts(&e.Event, history.AddsPartitions):
@@ -102,7 +108,8 @@ func (t *trial) findDrains() (d drains) {
 // drainedBetween says whether a key moved only after its readers had been waited for. That they
 // happened to have caught up is not enough.
 func (t *trial) drainedBetween(h *home, now role, drains drains) bool {
-	before, after := t.Sends.Position.At(h.record), t.Sends.Position.At(now.record)
+	before := t.Sends.Position.At(h.record)
+	after := t.Sends.Position.At(now.record)
 	if now.in != &t.Entries {
 		return false
 	}
@@ -114,7 +121,8 @@ func (t *trial) drainedBetween(h *home, now role, drains drains) bool {
 		if !slices.Contains(g.Owed, h.partition) {
 			continue
 		}
-		if readers++; !slices.ContainsFunc(drains.events, func(e *facts.Placed) bool {
+		readers++
+		if !slices.ContainsFunc(drains.events, func(e *facts.Placed) bool {
 			return e.Position < after && t.Text(e.Group) == g.Name &&
 				t.PartitionOf(e) == h.partition && e.Offset > t.Entries.Offset.At(h.row)
 		}) {

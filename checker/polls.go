@@ -30,11 +30,14 @@ func (q *inquiry) pollOrder() {
 	adjacent := q.adjacency()
 	for i := range q.Jumps.Len() {
 		jump := q.Jumps.At(i)
-		from, to := int(jump.From), int(jump.To)
+		from := int(jump.From)
+		to := int(jump.To)
 		if adjacent(from, to) {
 			continue
 		}
-		partition, low, high := polls.Partition.Int(to), polls.Offset.At(from), polls.Offset.At(to)
+		partition := polls.Partition.Int(to)
+		low := polls.Offset.At(from)
+		high := polls.Offset.At(to)
 		told := func(what string, more ...role) func() clue {
 			return func() clue {
 				return clue{
@@ -49,7 +52,8 @@ func (q *inquiry) pollOrder() {
 		}
 		for _, row := range q.Log.Of(partition)[q.Search(partition, low+1):] {
 			entry := int(row)
-			offset, record := q.Entries.Offset.At(entry), q.Entries.Record(entry)
+			offset := q.Entries.Offset.At(entry)
+			record := q.Entries.Record(entry)
 			if offset >= high {
 				break
 			}
@@ -67,9 +71,12 @@ func (t *trial) adjacency() func(from, to int) bool {
 	if !t.Log.OfPolls {
 		return func(int, int) bool { return false }
 	}
-	follower, rows := make([]int32, t.Records()), t.Log.Rows // the next entry's record, plus one
+	follower := make([]int32, t.Records())
+	rows := t.Log.Rows // the next entry's record, plus one
 	for i := 1; i < len(rows); i++ {
-		if a, b := int(rows[i-1]), int(rows[i]); t.Entries.Offset.At(a) < t.Entries.Offset.At(b) {
+		a := int(rows[i-1])
+		b := int(rows[i])
+		if t.Entries.Offset.At(a) < t.Entries.Offset.At(b) {
 			follower[t.Entries.Record(a)] = int32(t.Entries.Record(b) + 1)
 		}
 	}
@@ -96,7 +103,9 @@ type restOfPoll struct {
 // The rows that it is asked about never go back.
 func (r *restOfPoll) has(t *trial, row int, offset int64) bool {
 	polls := &t.Polls
-	if client, op := polls.Client.At(row), polls.Op.At(row); row >= r.end || client != r.client {
+	client := polls.Client.At(row)
+	op := polls.Op.At(row)
+	if row >= r.end || client != r.client {
 		*r = restOfPoll{client, row, map[[2]int64]int{}}
 		// Other consumers' polls may be recorded in between, but not without end.
 		const maxBetween = 1 << 14

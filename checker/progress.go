@@ -36,8 +36,10 @@ type worker struct {
 // and the producers, or one group, did nothing new, and no fault was repaired. A repeat is nothing
 // new. If that client could not, the cluster was down, and the clients under test are not to blame.
 func (q *inquiry) progress() {
-	if q.examined = int64(q.Sent); q.Imported() {
-		q.examined, q.notApplicable = 0, "this format has no probe that tells a stall from an outage"
+	q.examined = int64(q.Sent)
+	if q.Imported() {
+		q.examined = 0
+		q.notApplicable = "this format has no probe that tells a stall from an outage"
 		return
 	}
 	for _, probe := range q.Probes {
@@ -45,7 +47,8 @@ func (q *inquiry) progress() {
 			q.doubt("a fresh client could not write and read: %s", q.Text(probe.Text))
 		}
 	}
-	cleared, blamed := incident{Incident{Kind: "stall"}}, map[int64]bool{}
+	cleared := incident{Incident{Kind: "stall"}}
+	blamed := map[int64]bool{}
 	q.follow(q.producers(), &cleared, blamed)
 	blockers := sync.OnceValue(q.findBlockers)
 	for _, g := range q.Groups {
@@ -60,7 +63,8 @@ func (q *inquiry) progress() {
 
 // follow notes a worker's stalls. blamed holds the positions of the probes that have shown one.
 func (q *inquiry) follow(w *worker, cleared *incident, blamed map[int64]bool) {
-	probes, last := q.Probes, int64(0)
+	probes := q.Probes
+	last := int64(0)
 	probeUntil := func(position int64) {
 		for ; len(probes) > 0 && probes[0].Position < position; probes = probes[1:] {
 			probe := probes[0]
@@ -81,9 +85,11 @@ func (q *inquiry) follow(w *worker, cleared *incident, blamed map[int64]bool) {
 		}
 	}
 	for position, now := range w.steps {
-		if probeUntil(position); now-last >= longPause.Microseconds() {
+		probeUntil(position)
+		if now-last >= longPause.Microseconds() {
 			record, since := q.oldest(w, position-1)
-			if since = max(since, last); record >= 0 && now-since >= longPause.Microseconds() {
+			since = max(since, last)
+			if record >= 0 && now-since >= longPause.Microseconds() {
 				cleared.add(since, q.tellStall(w, record, now-since)+", and then work went on")
 			}
 		}
@@ -136,9 +142,11 @@ func (t *trial) producers() *worker {
 // its partition by then, or 0. A read_committed consumer rightly gets nothing from behind an open
 // transaction. One that never ends is no excuse.
 func (t *trial) findBlockers() []int32 {
-	blockers, last := make([]int32, t.Ends.Outcome.Len()), make([]int32, len(t.Partitions))
+	blockers := make([]int32, t.Ends.Outcome.Len())
+	last := make([]int32, len(t.Partitions))
 	for end := 0; len(t.Txns) > 1 && end < len(blockers); end++ {
-		partition, txn := t.Ends.Partition.Int(end), t.Sends.Txn.Int(t.Ends.Record.Int(end))
+		partition := t.Ends.Partition.Int(end)
+		txn := t.Sends.Txn.Int(t.Ends.Record.Int(end))
 		if partition < 0 {
 			continue
 		}
@@ -170,13 +178,16 @@ func (t *trial) consumers(g *facts.Group, blockers func() []int32) *worker {
 		},
 		wait: func(record int) (since, from, until int64) {
 			root := t.Root(record)
-			if from = t.Acked(record); from == facts.Never || !slices.Contains(g.Topics, t.text(t.Sends.Topic.At(record))) {
+			from = t.Acked(record)
+			if from == facts.Never || !slices.Contains(g.Topics, t.text(t.Sends.Topic.At(record))) {
 				return 0, 0, 0
 			}
 			end := t.EndOf(record)
 			blocker := &t.Txns[blockers()[end]]
-			since, from = max(t.Ends.Time.At(end), blocker.EndTime), max(from, blocker.End)
-			switch entry := t.Log.First(record); {
+			since = max(t.Ends.Time.At(end), blocker.EndTime)
+			from = max(from, blocker.End)
+			entry := t.Log.First(record)
+			switch {
 			case g.Done.Has(root):
 				return since, from, int64(done()[root])
 			case t.Absent(record, from), entry >= 0 && t.Entries.Offset.At(entry) < g.Drained[t.Entries.Partition.Int(entry)]:

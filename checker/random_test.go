@@ -35,7 +35,8 @@ func agree(t *testing.T, seed int, m *model) *Result {
 
 // A third of the histories are correct, a third have a planted bug, and a third are scrambled.
 func TestRandomHistories(t *testing.T) {
-	planted, refused := map[string]int{}, 0
+	planted := map[string]int{}
+	refused := 0
 	for seed := range *histories {
 		switch m := newModel(uint64(seed)); seed % 3 {
 		case 0:
@@ -50,7 +51,8 @@ func TestRandomHistories(t *testing.T) {
 				agree(t, seed, m)
 				continue
 			}
-			if planted[kind]++; !slices.ContainsFunc(agree(t, seed, m).Anomalies, func(a Anomaly) bool { return a.Kind == kind }) {
+			planted[kind]++
+			if !slices.ContainsFunc(agree(t, seed, m).Anomalies, func(a Anomaly) bool { return a.Kind == kind }) {
 				t.Fatalf("seed %d: a planted %s was not found", seed, kind)
 			}
 		default:
@@ -64,7 +66,8 @@ func TestRandomHistories(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d scrambled histories were refused as bad input", refused); refused > *histories/20 {
+	t.Logf("%d scrambled histories were refused as bad input", refused)
+	if refused > *histories/20 {
 		t.Error("that is too many for the comparison to mean much")
 	}
 	if len(planted) < len(plantable) {
@@ -115,7 +118,9 @@ func TestJepsenHistories(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			result, cause, found := judgeBytes(t, data, Options{}, allChecks()), columns[1], columns[1] == "-"
+			result := judgeBytes(t, data, Options{}, allChecks())
+			cause := columns[1]
+			found := columns[1] == "-"
 			for _, a := range result.Anomalies {
 				found = found || a.Kind == cause
 				if a.Kind != cause && !strings.Contains(columns[2], a.Kind) && (a.Kind != "not-linearizable" || cause == "-") {

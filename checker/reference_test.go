@@ -162,12 +162,14 @@ func count[K comparable](r *reference, kind string, events []at, value func(at) 
 func referenceCounts(h history.Header, events []history.Event) map[string]int64 {
 	r := &reference{header: h, by: map[history.Type][]at{}, found: map[string]int64{}}
 	for i, e := range events {
-		r.by[0], r.by[e.Type] = append(r.by[0], at{e, i}), append(r.by[e.Type], at{e, i})
+		r.by[0] = append(r.by[0], at{e, i})
+		r.by[e.Type] = append(r.by[e.Type], at{e, i})
 	}
 	partitions := slices.Concat(r.partitions(mainTopic), r.partitions(outTopic))
 	slices.SortFunc(partitions, func(a, b at) int { return a.i - b.i })
 	for _, p := range partitions {
-		from, entries := history.Poll, []at(nil)
+		from := history.Poll
+		entries := []at(nil)
 		if r.final(p) {
 			from = history.Read
 		}
@@ -194,7 +196,8 @@ func referenceCounts(h history.Header, events []history.Event) map[string]int64 
 }
 
 func (r *reference) writes() {
-	sends, polls := r.by[history.Send], r.by[history.Poll]
+	sends := r.by[history.Send]
+	polls := r.by[history.Poll]
 	count(r, "lost-write", sends, func(s at) (int, bool) {
 		promised := r.acked(s)
 		if promised == never && !r.aborted(s.ID) && r.told(s.Txn) == history.OK {
@@ -226,7 +229,8 @@ func (r *reference) writes() {
 	})
 	placed := slices.Concat(r.log, polls, r.by[history.Process])
 	for _, e := range r.by[history.Sent] {
-		if e.Topic = r.send(e.ID).Topic; e.Outcome == history.OK && e.Offset >= 0 {
+		e.Topic = r.send(e.ID).Topic
+		if e.Outcome == history.OK && e.Offset >= 0 {
 			placed = append(placed, e)
 		}
 	}
@@ -253,7 +257,8 @@ func (r *reference) reads() {
 		}
 		before := func(o at) bool { return o.Client == e.Client && samePartition(o, e) && o.i > since && o.i < e.i }
 		nextPoll := first(polls, func(o at) bool { return o.i > e.i && o.Client == e.Client && o.Op != e.Op }).i
-		switch previous := last(polls, before); {
+		previous := last(polls, before)
+		switch {
 		case previous.i == never:
 		case e.Offset <= previous.Offset:
 			r.found["poll-rewind"]++
@@ -274,7 +279,8 @@ func (r *reference) reads() {
 }
 
 func (r *reference) transactions() {
-	sends, read := r.by[history.Send], slices.Concat(r.by[history.Poll], r.by[history.Process], r.by[history.Read])
+	sends := r.by[history.Send]
+	read := slices.Concat(r.by[history.Poll], r.by[history.Process], r.by[history.Read])
 	early := func(e at) bool {
 		txn := r.send(e.ID).Txn
 		return txn != 0 && (e.i < r.commit(txn) || e.Type == history.Poll && e.Txn == txn)
@@ -319,16 +325,19 @@ func (r *reference) transactions() {
 
 func (r *reference) group(name history.Name) {
 	var done []at // the sends of the roots, in the order in which they first took effect
-	taken, maybe := map[uint64]bool{}, map[uint64]bool{}
+	taken := map[uint64]bool{}
+	maybe := map[uint64]bool{}
 	for _, e := range r.by[history.Process] {
-		switch root := r.root(e.ID); {
+		root := r.root(e.ID)
+		switch {
 		case e.Group != name || r.fate(e.Txn) == history.Fail:
 		case r.fate(e.Txn) == history.Unknown:
 			maybe[root] = true
 		case taken[root]:
 			r.found["redelivery"]++
 		default:
-			if taken[root] = true; r.send(root).i != never {
+			taken[root] = true
+			if r.send(root).i != never {
 				done = append(done, r.send(root))
 			}
 		}
@@ -363,7 +372,8 @@ func (r *reference) group(name history.Name) {
 		sum := int64(0)
 		for _, s := range r.by[history.Send] {
 			if s.Key == key && some(owed, func(e at) bool { return r.root(e.ID) == s.ID }) {
-				own, sum = append(own, s), sum+s.Value
+				own = append(own, s)
+				sum = sum + s.Value
 			}
 		}
 		mayBeLast := func(a at) bool {

@@ -78,10 +78,13 @@ func (t *trial) evidentSettings() map[string]map[string]string {
 		maps.Copy(merged, settings[scope])
 		settings[scope] = merged
 	}
-	acked, placed, used := false, false, map[int]bool{}
+	acked := false
+	placed := false
+	used := map[int]bool{}
 	for record := 0; record < t.Sent && (!placed || len(used) < 2); record++ {
 		if t.Workload(record) && t.Outcome(record) == history.OK {
-			acked, placed = true, placed || t.Placed(record)
+			acked = true
+			placed = placed || t.Placed(record)
 			if entry := t.Log.First(record); entry >= 0 {
 				used[t.Entries.Partition.Int(entry)] = true
 			}

@@ -64,7 +64,8 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 		}
 		for _, word := range words[2:] {
 			scope, setting, _ := strings.Cut(strings.Replace(word, "_", " ", 1), ":")
-			switch name, value, _ := strings.Cut(setting, "="); {
+			name, value, _ := strings.Cut(setting, "=")
+			switch {
 			case scope == "fault":
 				h.Faults = append(h.Faults, history.Fault{Kind: name, Target: value})
 			case scope == "allow":
@@ -77,7 +78,8 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 		}
 		var kinds []string
 		for _, r := range Risks(history.FromVersion1(h)) {
-			if kinds = append(kinds, r.Anomaly); len(r.Settings) == 0 || r.Fault == "" || r.Why == "" {
+			kinds = append(kinds, r.Anomaly)
+			if len(r.Settings) == 0 || r.Fault == "" || r.Why == "" {
 				t.Errorf("%s: a risk does not say what to do: %+v", row, r)
 			}
 		}

@@ -71,16 +71,19 @@ func readAnomalyScripts(t *testing.T, kind string) []*script {
 	t.Helper()
 	scripts := readScripts(t, "testdata/anomalies/"+kind+".txt")
 	for _, s := range scripts {
-		pair, g := new(script), &s.header.Groups[0]
+		pair := new(script)
+		g := &s.header.Groups[0]
 		for _, line := range []string{"write 901 @0", "write 902 @1", "consume 901 @0", "consume 902 @1", "state value=0", "log 901 902"} {
 			if words := strings.Fields(line + " topic=pair key=z client=z"); words[0] != "state" || g.Sink != "" {
 				pair.take(words[0], words[1:])
 			}
 		}
 		for _, line := range pair.lines {
-			line["time"], line["began"] = 0, 0
+			line["time"] = 0
+			line["began"] = 0
 		}
-		s.lines, g.Topics = append(pair.lines, s.lines...), append(g.Topics, "pair")
+		s.lines = append(pair.lines, s.lines...)
+		g.Topics = append(g.Topics, "pair")
 		s.header.Settings = map[string]map[string]string{"topic": {"partitions": "1"}} // the pair's is not the script's second
 	}
 	return scripts
@@ -147,7 +150,8 @@ func (s *script) log(topic any, partitions []string) {
 			}
 			for offset, word := range strings.Fields(ids) {
 				if id, err := strconv.Atoi(word); err == nil {
-					fields["id"], fields["offset"] = id, offset
+					fields["id"] = id
+					fields["offset"] = offset
 					s.event(step, fields)
 				}
 			}

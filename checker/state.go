@@ -53,9 +53,12 @@ func (q *inquiry) sinkState() {
 
 func (q *inquiry) compareState(g *facts.Group) {
 	for key, right := range q.rightStates(g) {
-		state, has, got := g.State[history.Name(key)], "no value", int64(0)
+		state := g.State[history.Name(key)]
+		has := "no value"
+		got := int64(0)
 		if state != nil {
-			has, got = fmt.Sprint(state.Value), state.Value
+			has = fmt.Sprint(state.Value)
+			got = state.Value
 		} else if right.last == 0 {
 			continue
 		}
@@ -64,9 +67,11 @@ func (q *inquiry) compareState(g *facts.Group) {
 			continue
 		}
 		q.note(anomaly.WrongState, false, func() clue {
-			c, want := clue{time: q.End, group: g.Name}, "none"
+			c := clue{time: q.End, group: g.Name}
+			want := "none"
 			if right.last > 0 {
-				c.roles, want = []role{q.whole(int(right.last) - 1)}, fmt.Sprint(right.value)
+				c.roles = []role{q.whole(int(right.last) - 1)}
+				want = fmt.Sprint(right.value)
 			}
 			if state != nil {
 				c.events = []int64{state.Position}
@@ -79,7 +84,9 @@ func (q *inquiry) compareState(g *facts.Group) {
 
 // rightStates is indexed by key.
 func (t *trial) rightStates(g *facts.Group) []rightState {
-	rights, owed, logged := make([]rightState, t.Names), column.NewBits(t.Records()), t.newFrontier(true)
+	rights := make([]rightState, t.Names)
+	owed := column.NewBits(t.Records())
+	logged := t.newFrontier(true)
 	for _, partition := range g.Owed {
 		t.firstCopies(partition, func(_, record int) {
 			if root := t.Root(record); owed.Add(root) && g.Sink == statusSink {
@@ -91,13 +98,16 @@ func (t *trial) rightStates(g *facts.Group) []rightState {
 		if !owed.Has(record) {
 			continue
 		}
-		key, value := t.Sends.Key.At(record), t.Sends.Value.At(record)
+		key := t.Sends.Key.At(record)
+		value := t.Sends.Value.At(record)
 		right := &rights[key]
-		if right.last = int32(record + 1); g.Sink == ledgerSink {
+		right.last = int32(record + 1)
+		if g.Sink == ledgerSink {
 			right.value += value
 		} else if logged.add(record, 0) < 0 {
 			state := g.State[history.Name(key)]
-			right.value, right.met = value, right.met || state != nil && state.Value == value
+			right.value = value
+			right.met = right.met || state != nil && state.Value == value
 		}
 	}
 	return rights

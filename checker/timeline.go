@@ -71,19 +71,26 @@ func (m *meter) traceChanges() {
 		group     history.Name
 		partition int
 	}
-	owners, held := map[hold]history.Name{}, map[history.Name][]hold{}
+	owners := map[hold]history.Name{}
+	held := map[history.Name][]hold{}
 	note := func(time int64, h hold, c Change) {
 		p := m.Partitions[h.partition]
-		c.Time, c.Topic, c.Partition, c.Group = seconds(time), m.Text(p.Topic), p.ID, m.Text(h.group)
+		c.Time = seconds(time)
+		c.Topic = m.Text(p.Topic)
+		c.Partition = p.ID
+		c.Group = m.Text(h.group)
 		m.timeline.Changes = append(m.timeline.Changes, c)
 	}
 	for i := range m.Others {
 		e := &m.Others[i]
-		switch now, h := e.Time.Microseconds(), (hold{e.Group, m.PartitionOf(e)}); {
+		now := e.Time.Microseconds()
+		h := (hold{e.Group, m.PartitionOf(e)})
+		switch {
 		case e.Type == history.Leader:
 			note(now, hold{partition: h.partition}, Change{Leader: int32(e.Value), ISR: history.ParseReplicas(m.Text(e.Text))})
 		case e.Type == history.Assign && e.Group != 0:
-			owners[h], held[e.Client] = e.Client, append(held[e.Client], h)
+			owners[h] = e.Client
+			held[e.Client] = append(held[e.Client], h)
 			note(now, h, Change{Owner: m.Text(e.Client)})
 		case e.Type == history.Revoke && e.Group != 0 && owners[h] == e.Client:
 			delete(owners, h)
@@ -114,7 +121,8 @@ func (m *meter) traceLag() {
 			continue
 		}
 		for _, row := range g.Firsts {
-			root, done := m.Root(m.Processes.Record(int(row))), m.Processes.Time.At(int(row))
+			root := m.Root(m.Processes.Record(int(row)))
+			done := m.Processes.Time.At(int(row))
 			if entry := m.Log.First(root); entry >= 0 {
 				if lag := series[m.Entries.Partition.Int(entry)]; lag != nil {
 					lag[min(m.Sends.Time.At(root), done)/m.bin]++
@@ -139,15 +147,18 @@ func (m *meter) traceMoves() {
 	const moved = -1
 	homes := make([]int32, m.Names) // each key's partition before, plus one
 	for record := range m.Sent {
-		entry, key := m.Log.First(record), m.Sends.Key.At(record)
+		entry := m.Log.First(record)
+		key := m.Sends.Key.At(record)
 		if entry < 0 || m.Sends.Topic.At(record) != m.firstTopic() {
 			continue
 		}
-		switch partition := m.Partitions[m.Entries.Partition.Int(entry)].ID; {
+		partition := m.Partitions[m.Entries.Partition.Int(entry)].ID
+		switch {
 		case m.Sends.Position.At(record) < m.Others[added].Position:
 			homes[key] = partition + 1
 		case homes[key] > 0 && homes[key] != partition+1:
-			if m.timeline.Moved++; m.timeline.Moved <= maxMoves {
+			m.timeline.Moved++
+			if m.timeline.Moved <= maxMoves {
 				m.timeline.Moves = append(m.timeline.Moves, Move{m.Text(history.Name(key)), homes[key] - 1, partition, seconds(m.Sends.Time.At(record))})
 			}
 			homes[key] = moved

@@ -26,7 +26,10 @@ func (q *inquiry) isolation() {
 		if !q.Aborted(record) && (len(q.Txns) == 1 || q.Imported() && (in != &q.Polls || in.Txn.At(row) == 0 || in.Txn.At(row) != q.Sends.Txn.At(record))) {
 			return
 		}
-		txn, kind, fault, excused := q.TxnOf(record), anomaly.AbortedRead, "its transaction was aborted", false
+		txn := q.TxnOf(record)
+		kind := anomaly.AbortedRead
+		fault := "its transaction was aborted"
+		excused := false
 		switch {
 		case q.Outcome(record) == history.Fail:
 			fault = "its send failed"
@@ -34,11 +37,14 @@ func (q *inquiry) isolation() {
 			return
 		case txn.Told == history.Fail:
 		case in == &q.Polls && in.Txn.At(row) == q.Sends.Txn.At(record):
-			kind, fault = anomaly.UncommittedRead, "that was by its own transaction"
+			kind = anomaly.UncommittedRead
+			fault = "that was by its own transaction"
 		case !q.Imported() && in.Position.At(row) < txn.Commit:
-			kind, fault = anomaly.UncommittedRead, "its transaction's commit had not been invoked"
+			kind = anomaly.UncommittedRead
+			fault = "its transaction's commit had not been invoked"
 		case txn.Fate == history.Fail: // or it committed and was lost, if the claim allows that
-			fault, excused = "the final read shows that its transaction did not commit", !q.policy.forbids(anomaly.LostWrite, false)
+			fault = "the final read shows that its transaction did not commit"
+			excused = !q.policy.forbids(anomaly.LostWrite, false)
 		default:
 			return
 		}
@@ -77,9 +83,11 @@ func (q *inquiry) atomicity() {
 		return
 	}
 	// Each holds a record of the transaction, plus one.
-	present, absent := make([]int32, len(q.Txns)), make([]int32, len(q.Txns))
+	present := make([]int32, len(q.Txns))
+	absent := make([]int32, len(q.Txns))
 	for record := range q.Sent {
-		switch txn := q.Sends.Txn.Int(record); {
+		txn := q.Sends.Txn.Int(record)
+		switch {
 		case txn == 0:
 		case q.Log.Holds(record) && q.Partitions[q.Entries.Partition.Int(q.Log.First(record))].Final:
 			present[txn] = int32(record + 1)
@@ -89,7 +97,9 @@ func (q *inquiry) atomicity() {
 	}
 	q.examined = int64(len(q.Txns) - 1)
 	for txn := range q.Txns {
-		if in, out := int(present[txn])-1, int(absent[txn])-1; in >= 0 && out >= 0 {
+		in := int(present[txn]) - 1
+		out := int(absent[txn]) - 1
+		if in >= 0 && out >= 0 {
 			q.note(anomaly.TornTransaction, false, func() clue {
 				return clue{
 					summary: fmt.Sprintf("of transaction %d, %s is in the log and %s is not", q.Txns[txn].ID, q.label(in), q.label(out)),

@@ -79,7 +79,9 @@ func (t *trial) doubtChecks(inquiries []*inquiry) (reasons []string) {
 // doubtRun says why the run as a whole cannot earn a pass.
 func (t *trial) doubtRun(result *Result) (reasons []string) {
 	say := func(format string, args ...any) { reasons = append(reasons, fmt.Sprintf(format, args...)) }
-	ended, recovered, unrepaired := false, true, map[uint64]bool{}
+	ended := false
+	recovered := true
+	unrepaired := map[uint64]bool{}
 	for _, e := range t.Others {
 		switch e.Type {
 		case history.Problem:
@@ -88,7 +90,8 @@ func (t *trial) doubtRun(result *Result) (reasons []string) {
 			ended = ended || t.Text(e.Text) == history.PhaseEnd
 			recovered = recovered || t.Text(e.Text) == history.PhaseRecovered
 		case history.FaultStart:
-			recovered, unrepaired[e.Op] = false, true
+			recovered = false
+			unrepaired[e.Op] = true
 		case history.FaultEnd:
 			delete(unrepaired, e.Op)
 		}
@@ -102,7 +105,8 @@ func (t *trial) doubtRun(result *Result) (reasons []string) {
 	if t.Truncated || !ended {
 		return reasons
 	}
-	if reasons = append(reasons, t.doubtFaults(result.Faults)...); t.Imported() {
+	reasons = append(reasons, t.doubtFaults(result.Faults)...)
+	if t.Imported() {
 		return reasons
 	}
 	if !recovered || len(unrepaired) > 0 {
@@ -118,7 +122,8 @@ func (t *trial) doubtSends(result *Result) []string {
 		if !t.Workload(record) {
 			continue
 		}
-		if sent++; t.Acked(record) != facts.Never {
+		sent++
+		if t.Acked(record) != facts.Never {
 			acked++
 		} else if t.Outcome(record) != history.OK && !t.Log.Holds(record) {
 			refused++
@@ -139,10 +144,12 @@ func (t *trial) doubtSends(result *Result) []string {
 
 // doubtReaders says where the final read or a group fell short.
 func (t *trial) doubtReaders() (reasons []string) {
-	unread, last := map[int64]bool{}, int64(-1)
+	unread := map[int64]bool{}
+	last := int64(-1)
 	for record := range t.Sent {
 		if topic := t.Sends.Topic.At(record); topic != last {
-			if last = topic; !unread[topic] && !t.Log.Complete(history.Name(topic)) {
+			last = topic
+			if !unread[topic] && !t.Log.Complete(history.Name(topic)) {
 				unread[topic] = true
 				reasons = append(reasons, fmt.Sprintf("the final read of %s did not reach the end of every partition", t.text(topic)))
 			}

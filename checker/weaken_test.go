@@ -37,10 +37,17 @@ var weaknesses = map[string]string{
 // soundHistory returns a run that earns a pass, or that run with a weakness. All that is random is
 // drawn before the weakness is looked at, so that the two are twins.
 func soundHistory(seed uint64, weakness string) *script {
-	rng, is := rand.New(rand.NewPCG(seed, 2)), func(name string) bool { return weakness == name }
-	records, keys, partitions, firings := 20+rng.IntN(150), 1+rng.IntN(6), 2+rng.IntN(3), 1+rng.IntN(6)
-	hit, moved, order := rng.Perm(records)[:firings], keys+rng.IntN(records-keys), rng.Perm(records)
-	refused, missed := records/2+1+rng.IntN(records/2-1), firings/2+1+rng.IntN(firings-firings/2)
+	rng := rand.New(rand.NewPCG(seed, 2))
+	is := func(name string) bool { return weakness == name }
+	records := 20 + rng.IntN(150)
+	keys := 1 + rng.IntN(6)
+	partitions := 2 + rng.IntN(3)
+	firings := 1 + rng.IntN(6)
+	hit := rng.Perm(records)[:firings]
+	moved := keys + rng.IntN(records-keys)
+	order := rng.Perm(records)
+	refused := records/2 + 1 + rng.IntN(records/2-1)
+	missed := firings/2 + 1 + rng.IntN(firings-firings/2)
 
 	s := newScript(weakness)
 	s.header.Cluster.Kind = "embedded"
@@ -50,13 +57,15 @@ func soundHistory(seed uint64, weakness string) *script {
 	case "fault before the load", "fault after the load", "fault in a lull", "fault on a sentinel", "fault did not land":
 		s.header.Faults[0].Kind = "kill"
 	case "faults left out":
-		s.header.Faults[0].LeftOut, hit = "it needs real Kafka", nil
+		s.header.Faults[0].LeftOut = "it needs real Kafka"
+		hit = nil
 	case "most of a mix missed":
 		s.header.Faults[0].Kind = "mix"
 	case "added partitions unused":
 		s.header.Faults[0].Kind = "add-partitions"
 	case "polls and no processing":
-		s.header.Groups, s.header.Claim.Delivery = nil, history.ExactlyOnce
+		s.header.Groups = nil
+		s.header.Claim.Delivery = history.ExactlyOnce
 	case "a key moves in an output":
 		s.header.Groups[0].Output = "out"
 	case "acks=1":
@@ -69,7 +78,8 @@ func soundHistory(seed uint64, weakness string) *script {
 		s.header.Settings["producer"]["partitioner"] = "round-robin"
 	}
 
-	logs, fired := make([]string, partitions), 0
+	logs := make([]string, partitions)
+	fired := 0
 	fire := func() {
 		fired++
 		proof := map[bool]string{true: "fail", false: "ok"}[is("fault did not land") || is("most of a mix missed") && fired <= missed]
@@ -97,7 +107,9 @@ func soundHistory(seed uint64, weakness string) *script {
 		fire()
 	}
 	for i := range records {
-		key, partition, during := fmt.Sprint("k", i%keys), i%keys%partitions, func() {}
+		key := fmt.Sprint("k", i%keys)
+		partition := i % keys % partitions
+		during := func() {}
 		for _, at := range hit {
 			switch {
 			case at != i, is("fault before the load"), is("fault after the load"):
@@ -134,7 +146,8 @@ func soundHistory(seed uint64, weakness string) *script {
 	if is("polls and no processing") {
 		for _, line := range s.lines {
 			if line["type"] == "drained" {
-				line["type"], line["text"] = "phase", history.PhaseRecovered
+				line["type"] = "phase"
+				line["text"] = history.PhaseRecovered
 			}
 		}
 	}

@@ -39,21 +39,41 @@ const (
 type row [rowFields]int64
 
 func (r *row) load(e *Event) {
-	r[fieldTime], r[fieldBegan] = int64(e.Time), int64(e.Began)
-	r[fieldID], r[fieldSource], r[fieldTxn], r[fieldOp] = int64(e.ID), int64(e.Source), int64(e.Txn), int64(e.Op)
-	r[fieldSeq], r[fieldOffset], r[fieldValue] = e.Seq, e.Offset, e.Value
-	r[fieldSum], r[fieldPartition] = int64(e.Sum), int64(e.Partition)
-	r[fieldClient], r[fieldGroup], r[fieldTopic] = int64(e.Client), int64(e.Group), int64(e.Topic)
-	r[fieldKey], r[fieldText] = int64(e.Key), int64(e.Text)
+	r[fieldTime] = int64(e.Time)
+	r[fieldBegan] = int64(e.Began)
+	r[fieldID] = int64(e.ID)
+	r[fieldSource] = int64(e.Source)
+	r[fieldTxn] = int64(e.Txn)
+	r[fieldOp] = int64(e.Op)
+	r[fieldSeq] = e.Seq
+	r[fieldOffset] = e.Offset
+	r[fieldValue] = e.Value
+	r[fieldSum] = int64(e.Sum)
+	r[fieldPartition] = int64(e.Partition)
+	r[fieldClient] = int64(e.Client)
+	r[fieldGroup] = int64(e.Group)
+	r[fieldTopic] = int64(e.Topic)
+	r[fieldKey] = int64(e.Key)
+	r[fieldText] = int64(e.Text)
 }
 
 func (r *row) store(e *Event) {
-	e.Time, e.Began = time.Duration(r[fieldTime]), time.Duration(r[fieldBegan])
-	e.ID, e.Source, e.Txn, e.Op = uint64(r[fieldID]), uint64(r[fieldSource]), uint64(r[fieldTxn]), uint64(r[fieldOp])
-	e.Seq, e.Offset, e.Value = r[fieldSeq], r[fieldOffset], r[fieldValue]
-	e.Sum, e.Partition = uint32(r[fieldSum]), int32(r[fieldPartition])
-	e.Client, e.Group, e.Topic = Name(r[fieldClient]), Name(r[fieldGroup]), Name(r[fieldTopic])
-	e.Key, e.Text = Name(r[fieldKey]), Name(r[fieldText])
+	e.Time = time.Duration(r[fieldTime])
+	e.Began = time.Duration(r[fieldBegan])
+	e.ID = uint64(r[fieldID])
+	e.Source = uint64(r[fieldSource])
+	e.Txn = uint64(r[fieldTxn])
+	e.Op = uint64(r[fieldOp])
+	e.Seq = r[fieldSeq]
+	e.Offset = r[fieldOffset]
+	e.Value = r[fieldValue]
+	e.Sum = uint32(r[fieldSum])
+	e.Partition = int32(r[fieldPartition])
+	e.Client = Name(r[fieldClient])
+	e.Group = Name(r[fieldGroup])
+	e.Topic = Name(r[fieldTopic])
+	e.Key = Name(r[fieldKey])
+	e.Text = Name(r[fieldText])
 }
 
 func (e *Event) highestName() Name { return max(e.Client, e.Group, e.Topic, e.Key, e.Text) }
@@ -78,12 +98,14 @@ func (c *eventCoder) append(dst []byte, e *Event, at time.Duration) []byte {
 	now.load(e)
 	now[fieldTime] = int64(at)
 	last := &c.last[e.Type]
-	last[fieldTime], c.time = c.time, int64(at)
+	last[fieldTime] = c.time
+	c.time = int64(at)
 
 	start := len(dst)
 	dst = slices.Grow(dst, block.Slack)
 	out := dst[start : start+block.Slack]
-	size, changed := 3, uint16(0)
+	size := 3
+	changed := uint16(0)
 	for f, value := range &now {
 		if change := value - last[f]; change != 0 {
 			changed |= 1 << f
@@ -148,7 +170,8 @@ func decodeEvents(out []Event, payload []byte, lastName Name) ([]Event, error) {
 		c.time = last[fieldTime]
 		e := &out[count]
 		last.store(e)
-		e.Type, e.Outcome = typ, Outcome(in[0]>>typeBits)
+		e.Type = typ
+		e.Outcome = Outcome(in[0] >> typeBits)
 		if e.highestName() > lastName {
 			return nil, errors.New("it uses a name that no earlier block defines")
 		}

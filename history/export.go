@@ -22,7 +22,8 @@ func Export(w io.Writer, r *Reader) error {
 		var events []Event
 		events, readErr = r.Next()
 		for i := range events {
-			if lines = appendLine(lines, &events[i], r); len(lines) < 64<<10 {
+			lines = appendLine(lines, &events[i], r)
+			if len(lines) < 64<<10 {
 				continue
 			}
 			if _, err := w.Write(lines); err != nil {

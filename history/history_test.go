@@ -84,7 +84,8 @@ func TestAnyEventComesBackFromBothFormats(t *testing.T) {
 			Value: number(), Sum: uint32(number()), Partition: int32(number()), Client: name(), Group: name(), Topic: name(), Key: name(), Text: name(),
 		})
 	}
-	if w.Append(events...); w.Close() != nil {
+	w.Append(events...)
+	if w.Close() != nil {
 		t.Fatal(w.Err())
 	}
 	lines := mustExport(t, file.Bytes())
@@ -105,7 +106,8 @@ func TestAnyEventComesBackFromBothFormats(t *testing.T) {
 func TestAFileCutAnywhereIsNeverWhole(t *testing.T) {
 	for _, name := range []string{"v1/history.ordeal", "v1/history.jsonl", "jepsen.edn"} {
 		data := fixture(t, name)
-		whole, opened := mustExport(t, data), 0
+		whole := mustExport(t, data)
+		opened := 0
 		for end := range len(data) - 1 {
 			if rest := bytes.TrimLeft(data[end:], "\n"); name != "v1/history.ordeal" && (data[end] == '\n' || end > 0 && data[end-1] == '\n' || len(rest) == 0) {
 				continue // between two lines, only the missing end of the run shows a cut

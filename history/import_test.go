@@ -43,7 +43,8 @@ func TestJepsenOperationsBecomeEvents(t *testing.T) {
 
 // The files are what Kafka 4.3.1's own programs printed.
 func TestVerifiableClients(t *testing.T) {
-	producer, consumer := string(fixture(t, "verifiable/producer.log")), string(fixture(t, "verifiable/consumer.log"))
+	producer := string(fixture(t, "verifiable/producer.log"))
+	consumer := string(fixture(t, "verifiable/consumer.log"))
 	without := func(text, word string) (kept string) {
 		for line := range strings.Lines(text) {
 			if !strings.Contains(line, word) {
@@ -78,7 +79,8 @@ func TestVerifiableClients(t *testing.T) {
 		for _, name := range []string{"send", "sent", "poll", "problem", "phase"} {
 			got += fmt.Sprintf("%d %s, ", strings.Count(lines.String(), `"type":"`+name+`"`), name)
 		}
-		if got += fmt.Sprint(err); !strings.Contains(got, want) {
+		got += fmt.Sprint(err)
+		if !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

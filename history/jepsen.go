@@ -70,7 +70,8 @@ func (m *byValue[T]) slot(v edn.Value) *T {
 func lookUp[K comparable, T any](m *map[K]*T, key K) *T {
 	found := (*m)[key]
 	if found == nil {
-		if found = new(T); *m == nil {
+		found = new(T)
+		if *m == nil {
 			*m = map[K]*T{}
 		}
 		(*m)[key] = found

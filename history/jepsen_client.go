@@ -53,9 +53,11 @@ func (j *jepsen) client(op *operation, outcome Outcome) (err error) {
 		*slot = &jepsenProcess{name: j.out.name("process " + string(op.process.Text()))}
 	}
 	p := *slot
-	switch f := string(op.f.Text()); {
+	f := string(op.f.Text())
+	switch {
 	case f == ":send" || f == ":poll" || f == ":txn" || op.value.At(0).At(0).Is(":send"):
-		if j.kafka = true; outcome == 0 {
+		j.kafka = true
+		if outcome == 0 {
 			err = j.invoke(p, op.value)
 		} else {
 			err = j.complete(p, op, outcome)
@@ -71,7 +73,8 @@ func (j *jepsen) client(op *operation, outcome Outcome) (err error) {
 
 // isSend says whether a micro-operation is a send. If it is not, it is a poll.
 func isSend(micro edn.Value) (bool, error) {
-	switch f := micro.At(0).Text(); {
+	f := micro.At(0).Text()
+	switch {
 	case micro.Kind() != edn.Sequence:
 	case string(f) == ":send" && micro.Len() == 3:
 		return true, nil
@@ -82,7 +85,8 @@ func isSend(micro edn.Value) (bool, error) {
 }
 
 func (j *jepsen) invoke(p *jepsenProcess, micros edn.Value) error {
-	p.open, p.txn = p.open[:0], 0
+	p.open = p.open[:0]
+	p.txn = 0
 	if micros.Kind() != edn.Sequence && !micros.Is("nil") {
 		return fmt.Errorf("the :value %q is not a vector of sends and polls, so this is not a history of the Kafka workload", clip(micros.Text()))
 	}
@@ -96,14 +100,22 @@ func (j *jepsen) invoke(p *jepsenProcess, micros edn.Value) error {
 			j.txns++
 			p.txn = j.txns
 		}
-		key, value := j.key(micro.At(1)), micro.At(2)
+		key := j.key(micro.At(1))
+		value := micro.At(2)
 		r := j.record(key, value)
 		if r.sent {
 			return fmt.Errorf("%s is sent for the second time; values must be unique within a key", clip(micro.Text()))
 		}
-		r.sent, p.seq, p.open = true, p.seq+1, append(p.open, r.id)
+		r.sent = true
+		p.seq = p.seq + 1
+		p.open = append(p.open, r.id)
 		e := j.out.next(Send, j.now)
-		e.Client, e.Topic, e.Key, e.ID, e.Seq, e.Txn = p.name, key.name, key.name, r.id, p.seq, p.txn
+		e.Client = p.name
+		e.Topic = key.name
+		e.Key = key.name
+		e.ID = r.id
+		e.Seq = p.seq
+		e.Txn = p.txn
 		if value.Kind() == edn.Int {
 			e.Value = value.Int()
 		} else {
@@ -144,12 +156,14 @@ func (j *jepsen) complete(p *jepsenProcess, op *operation, outcome Outcome) erro
 	for i := 0; outcome == Fail && i < len(polled); i++ {
 		j.seek(p, polled[i])
 	}
-	p.open, p.txn = p.open[:0], 0
+	p.open = p.open[:0]
+	p.txn = 0
 	return nil
 }
 
 func (j *jepsen) completeSend(p *jepsenProcess, micro edn.Value, outcome Outcome, failure Name) (err error) {
-	e, value := Event{Type: Sent, Outcome: outcome, Offset: NoOffset, Text: failure}, micro.At(2)
+	e := Event{Type: Sent, Outcome: outcome, Offset: NoOffset, Text: failure}
+	value := micro.At(2)
 	if value.Kind() == edn.Sequence {
 		if e.Offset, value, err = offsetAndValue(value); err != nil {
 			return err
@@ -160,21 +174,24 @@ func (j *jepsen) completeSend(p *jepsenProcess, micro edn.Value, outcome Outcome
 	if at < 0 {
 		return fmt.Errorf("%s completes, and its process did not invoke it", clip(micro.Text()))
 	}
-	if p.open[at] = 0; at == 0 { // so that a long operation is not searched from its start each time
+	p.open[at] = 0
+	if at == 0 { // so that a long operation is not searched from its start each time
 		p.open = p.open[1:]
 	}
 	switch {
 	case outcome == Fail:
 		e.Offset = NoOffset
 	case p.txn != 0 && e.Offset >= 0:
-		e.Outcome, e.Text = OK, 0
+		e.Outcome = OK
+		e.Text = 0
 	}
 	j.emit(&e)
 	return nil
 }
 
 func offsetAndValue(pair edn.Value) (offset int64, value edn.Value, err error) {
-	switch first, second, _ := pair.Pair(); {
+	first, second, _ := pair.Pair()
+	switch {
 	case first.Kind() == edn.Int:
 		return max(first.Int(), NoOffset), second, nil
 	case first.Is("nil"):
@@ -209,8 +226,13 @@ func (j *jepsen) poll(p *jepsenProcess, op *operation, records edn.Value, outcom
 				return err
 			}
 			e := j.out.next(Poll, j.now)
-			e.Client, e.Op, e.Txn, e.Outcome = p.name, j.ops, p.txn, outcome
-			e.Topic, e.Offset, e.ID = key.name, offset, j.record(key, value).id
+			e.Client = p.name
+			e.Op = j.ops
+			e.Txn = p.txn
+			e.Outcome = outcome
+			e.Topic = key.name
+			e.Offset = offset
+			e.ID = j.record(key, value).id
 		}
 	}
 	return nil
@@ -235,14 +257,16 @@ func (j *jepsen) seek(p *jepsenProcess, key Name) {
 }
 
 func (j *jepsen) assign(p *jepsenProcess, op *operation) {
-	subscribes, now := op.f.Is(":subscribe"), make([]Name, 0, op.value.Len())
+	subscribes := op.f.Is(":subscribe")
+	now := make([]Name, 0, op.value.Len())
 	if subscribes != p.subscribed { // a subscriber holds partitions that it never named
 		j.emit(&Event{Type: Crash, Client: p.name})
 	}
 	for k := range op.value.Items() {
 		key := j.key(k).name
 		_, kept := slices.BinarySearch(p.assigned, key)
-		if now = append(now, key); op.rewinds || !kept {
+		now = append(now, key)
+		if op.rewinds || !kept {
 			j.emit(&Event{Type: Assign, Client: p.name, Topic: key})
 		}
 		if op.rewinds {
@@ -255,5 +279,6 @@ func (j *jepsen) assign(p *jepsenProcess, op *operation) {
 			j.emit(&Event{Type: Revoke, Client: p.name, Topic: key})
 		}
 	}
-	p.assigned, p.subscribed = now, subscribes
+	p.assigned = now
+	p.subscribed = subscribes
 }

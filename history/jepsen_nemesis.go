@@ -53,17 +53,21 @@ func landing(op *operation) Outcome {
 }
 
 func (j *jepsen) fault(op *operation) {
-	n, f, value := &j.nemesis, strings.TrimPrefix(clip(op.f.Text()), ":"), clipTo(op.value.Text(), 200)
+	n := &j.nemesis
+	f := strings.TrimPrefix(clip(op.f.Text()), ":")
+	value := clipTo(op.value.Text(), 200)
 	if n.active == nil {
 		n.active = map[string][]uint64{}
 	}
 	if n.pending == f {
-		if n.pending = ""; n.firing != 0 {
+		n.pending = ""
+		if n.firing != 0 {
 			j.emit(&Event{Type: FaultProof, Op: n.firing, Outcome: landing(op), Text: j.out.name(value)})
 		}
 		return
 	}
-	n.pending, n.firing = f, 0
+	n.pending = f
+	n.firing = 0
 	repaired := n.repairs(f, value)
 	for _, fault := range repaired {
 		for _, firing := range n.active[fault] {
@@ -73,7 +77,8 @@ func (j *jepsen) fault(op *operation) {
 	}
 	if repaired == nil {
 		j.ops++
-		n.firing, n.active[f] = j.ops, append(n.active[f], j.ops)
+		n.firing = j.ops
+		n.active[f] = append(n.active[f], j.ops)
 		j.emit(&Event{Type: FaultStart, Op: n.firing, Value: -1, Key: j.out.name(f), Text: j.out.name(value)})
 	}
 }

@@ -114,7 +114,10 @@ type lineParser struct {
 }
 
 func (p *lineParser) parse(line []byte) error {
-	p.values, p.event, p.named, p.given = row{}, Event{}, 0, 0
+	p.values = row{}
+	p.event = Event{}
+	p.named = 0
+	p.given = 0
 	truncated := false
 	err := flatjson.Scan(line, func(name []byte, kind flatjson.Kind, value []byte) error {
 		if string(name) == "type" && string(value) == truncatedType {
@@ -123,7 +126,8 @@ func (p *lineParser) parse(line []byte) error {
 		}
 		return p.member(name, kind, value)
 	})
-	if p.truncated = truncated && err == nil; p.truncated || err != nil {
+	p.truncated = truncated && err == nil
+	if p.truncated || err != nil {
 		return err
 	}
 	if !p.given.has(fieldType) {
@@ -185,7 +189,8 @@ func (p *lineParser) member(name []byte, kind flatjson.Kind, value []byte) error
 	if p.named.has(f) {
 		return fmt.Errorf("%q is given twice", name)
 	}
-	if p.named |= 1 << f; kind == flatjson.Null {
+	p.named |= 1 << f
+	if kind == flatjson.Null {
 		return nil
 	}
 	p.given |= 1 << f

@@ -13,7 +13,8 @@ func clip(text []byte) string { return clipTo(text, 60) }
 func clipTo(text []byte, size int) string {
 	suffix := ""
 	if len(text) > size {
-		text, suffix = text[:size], "..."
+		text = text[:size]
+		suffix = "..."
 	}
 	return strings.Map(func(r rune) rune { return max(r, ' ') }, string(text)) + suffix
 }

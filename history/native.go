@@ -78,7 +78,8 @@ func decodeNative(blocks *block.Reader, out *stream) error {
 		if err != nil {
 			return blocks.Damaged(err.Error())
 		}
-		if out.flush(); out.err != nil {
+		out.flush()
+		if out.err != nil {
 			return out.err
 		}
 	}

@@ -47,19 +47,22 @@ func (r *Reader) Next() ([]Event, error) {
 	} else {
 		r.free <- r.current
 	}
-	if r.current = <-r.full; r.current != nil {
+	r.current = <-r.full
+	if r.current != nil {
 		r.names = append(r.names, r.current.names...)
 		return r.current.events, nil
 	}
 	r.truncated = errors.Is(r.outcome, errTruncated)
-	if r.err = io.EOF; r.outcome != nil && !r.truncated {
+	r.err = io.EOF
+	if r.outcome != nil && !r.truncated {
 		r.err = r.outcome
 	}
 	return nil, r.err
 }
 
 func (r *Reader) start() {
-	r.full, r.free = make(chan *batch, batchesAhead), make(chan *batch, batchesAhead)
+	r.full = make(chan *batch, batchesAhead)
+	r.free = make(chan *batch, batchesAhead)
 	r.stop = make(chan struct{})
 	for range batchesAhead - 1 {
 		r.free <- newBatch()
@@ -72,7 +75,8 @@ func (r *Reader) start() {
 	go func() {
 		defer close(r.full)
 		err := r.decode(out)
-		if out.flush(); out.err != nil {
+		out.flush()
+		if out.err != nil {
 			err = out.err
 		}
 		if err == nil && r.inputs.cut() {

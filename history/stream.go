@@ -62,7 +62,8 @@ func (s *stream) next(t Type, at time.Duration) *Event {
 	}
 	s.batch.events = append(s.batch.events, Event{})
 	e := &s.batch.events[len(s.batch.events)-1]
-	e.Type, e.Time = t, at
+	e.Type = t
+	e.Time = at
 	return e
 }
 
@@ -80,10 +81,12 @@ func (s *stream) flush() {
 		select {
 		case s.batch = <-s.free:
 		case <-s.stop:
-			s.batch, s.err = new(batch), errClosed
+			s.batch = new(batch)
+			s.err = errClosed
 		}
 	}
-	s.batch.events, s.batch.names = s.batch.events[:0], s.batch.names[:0]
+	s.batch.events = s.batch.events[:0]
+	s.batch.names = s.batch.names[:0]
 }
 
 func (s *stream) nameBytes(text []byte) Name {
@@ -97,7 +100,8 @@ func (s *stream) name(text string) Name {
 	if name, known := s.names[text]; known || s.err != nil {
 		return name
 	}
-	if s.nameMemory += len(text) + nameOverhead; s.nameMemory > maxNameMemory {
+	s.nameMemory += len(text) + nameOverhead
+	if s.nameMemory > maxNameMemory {
 		s.err = fmt.Errorf("the history's distinct keys, clients and messages pass the limit of %d MiB; record a shorter run",
 			maxNameMemory>>20)
 		return 0

@@ -10,7 +10,8 @@ func FillMissing(h Header) Header {
 		h.FaultKinds = old.FaultKinds
 	}
 	if h.Scopes == nil {
-		h.Scopes, h.Groups = old.Scopes, old.Groups
+		h.Scopes = old.Scopes
+		h.Groups = old.Groups
 	}
 	return h
 }

@@ -101,7 +101,8 @@ func (v *verifiable) readFile(in *source) error {
 		label = fmt.Sprintf("%s (file %d)", label, len(v.clients)+1)
 	}
 	file := &verifiableFile{label: label, name: v.out.name(label)}
-	v.clients, v.polls = append(v.clients, file.name), v.polls+1
+	v.clients = append(v.clients, file.name)
+	v.polls = v.polls + 1
 	for lines := in.content.Lines(); v.out.err == nil; {
 		text, err := lines.Next()
 		if errors.Is(err, io.EOF) {
@@ -113,7 +114,8 @@ func (v *verifiable) readFile(in *source) error {
 			continue // a line of its log
 		}
 		var line verifiableLine
-		if err = json.Unmarshal(text, &line); err != nil && lines.Unended && isCutJSON(text) {
+		err = json.Unmarshal(text, &line)
+		if err != nil && lines.Unended && isCutJSON(text) {
 			v.truncated = true
 			break
 		}
@@ -139,19 +141,26 @@ func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
 	e := Event{Time: file.now, Client: file.name, Topic: v.out.name(line.Topic)}
 	placed := line.Partition != nil && line.Offset != nil && line.Topic != ""
 	if placed {
-		e.Partition, e.Offset = *line.Partition, max(*line.Offset, NoOffset)
+		e.Partition = *line.Partition
+		e.Offset = max(*line.Offset, NoOffset)
 	}
 	switch line.Name {
 	case "producer_send_error":
 		return v.sent(file, line, Event{Time: e.Time, Outcome: Unknown, Partition: NoPartition, Offset: NoOffset, Text: v.out.name(clip([]byte(line.Message)))})
 	case "producer_send_success":
-		if file.acked++; placed {
+		file.acked++
+		if placed {
 			return v.sent(file, line, Event{Time: e.Time, Outcome: OK, Partition: e.Partition, Offset: e.Offset})
 		}
 	case "record_data":
 		if placed {
-			e.Type, e.ID, e.Sum, e.Op = Poll, v.record(line).ID, keySum(line.Key), v.polls
-			v.events, file.polled, v.printed = append(v.events, e), true, true
+			e.Type = Poll
+			e.ID = v.record(line).ID
+			e.Sum = keySum(line.Key)
+			e.Op = v.polls
+			v.events = append(v.events, e)
+			file.polled = true
+			v.printed = true
 			return nil
 		}
 	case "offsets_acknowledged", "offset_reset_strategy_set":
@@ -160,13 +169,17 @@ func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
 		if len(line.Partitions) > 0 && line.Partitions[0].Offsets != nil {
 			return errShareConsumer
 		}
-		if v.polls++; !file.polled && len(line.Partitions) > 0 {
+		v.polls++
+		if !file.polled && len(line.Partitions) > 0 {
 			v.silent = file.label
 		}
 		return nil
 	case "partitions_assigned", "partitions_revoked":
 		for _, p := range line.Partitions {
-			if e.Type, e.Topic, e.Partition = Assign, v.out.name(p.Topic), p.Partition; line.Name == "partitions_revoked" {
+			e.Type = Assign
+			e.Topic = v.out.name(p.Topic)
+			e.Partition = p.Partition
+			if line.Name == "partitions_revoked" {
 				e.Type = Revoke
 			}
 			v.events = append(v.events, e)
@@ -214,13 +227,15 @@ func (v *verifiable) record(line *verifiableLine) *Event {
 	value := v.valueOf(line)
 	if v.records[value] == nil {
 		send := &Event{Type: Send, ID: uint64(len(v.sends) + 1), Topic: value.topic}
-		v.records[value], v.sends = send, append(v.sends, send)
+		v.records[value] = send
+		v.sends = append(v.sends, send)
 	}
 	return v.records[value]
 }
 
 func (v *verifiable) sent(file *verifiableFile, line *verifiableLine, end Event) error {
-	send, value := v.record(line), v.valueOf(line)
+	send := v.record(line)
+	value := v.valueOf(line)
 	prefix, counter, err := value.split()
 	switch {
 	case err != nil:
@@ -228,10 +243,16 @@ func (v *verifiable) sent(file *verifiableFile, line *verifiableLine, end Event)
 	case send.Client != 0:
 		return fmt.Errorf("the value %q was sent before, so the two cannot be told apart; give each producer a --value-prefix of its own, and each file once", clip([]byte(value.text)))
 	}
-	send.Client, send.Seq, send.Value, send.Sum = file.name, counter, counter, keySum(line.Key)
+	send.Client = file.name
+	send.Seq = counter
+	send.Value = counter
+	send.Sum = keySum(line.Key)
 	send.Key = v.out.name(*cmp.Or(line.Key, new(string)))
-	end.Type, end.ID = Sent, send.ID
-	v.events, file.prefix, v.produced = append(v.events, end), &prefix, true
+	end.Type = Sent
+	end.ID = send.ID
+	v.events = append(v.events, end)
+	file.prefix = &prefix
+	v.produced = true
 	return nil
 }
 
@@ -244,7 +265,9 @@ func (v *verifiable) merge() error {
 	}
 	for value, send := range v.records {
 		if prefix, counter, err := value.split(); send.Client == 0 && err == nil {
-			send.Client, send.Seq, send.Value = v.killed[prefix], counter, counter
+			send.Client = v.killed[prefix]
+			send.Seq = counter
+			send.Value = counter
 		}
 	}
 	for _, send := range v.sends {

@@ -17,11 +17,14 @@ import (
 func FromVersion1(h Header) Header {
 	switch h.Cluster.Kind {
 	case "docker":
-		h.Cluster.Driven, h.Cluster.Replicates = true, true
+		h.Cluster.Driven = true
+		h.Cluster.Replicates = true
 	case "embedded":
 		h.Cluster.Driven = true
 	case "external":
-		h.Cluster.Driven, h.Cluster.Replicates, h.Cluster.Shared = true, true, true
+		h.Cluster.Driven = true
+		h.Cluster.Replicates = true
+		h.Cluster.Shared = true
 	}
 	h.FaultKinds = version1FaultKinds()
 	h.Scopes = map[string]Scope{}

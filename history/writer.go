@@ -179,7 +179,8 @@ func (w *Writer) add(e *Event, at time.Duration) {
 		w.err = fmt.Errorf("record an event: name %d did not come from this Writer", e.highestName())
 	default:
 		w.events = w.coder.append(w.events, e, at)
-		if w.count++; w.count == blockEvents {
+		w.count++
+		if w.count == blockEvents {
 			w.finishBlocks()
 		}
 	}
@@ -193,7 +194,9 @@ func (w *Writer) finishBlocks() {
 	}
 	if w.count > 0 {
 		w.backlog = block.Append(w.backlog, block.Events, w.events)
-		w.events, w.count, w.coder = w.events[:0], 0, eventCoder{}
+		w.events = w.events[:0]
+		w.count = 0
+		w.coder = eventCoder{}
 	}
 	if len(w.backlog) >= flushBytes {
 		w.wakeFlusher()
@@ -220,7 +223,8 @@ func (w *Writer) flushUntilClosed() {
 		case <-w.wake:
 		}
 		w.mu.Lock()
-		if closed = w.closed; due || closed {
+		closed = w.closed
+		if due || closed {
 			w.finishBlocks()
 		}
 		taken, w.backlog = w.backlog, taken[:0]

@@ -74,7 +74,9 @@ func stops(kind string, r checker.Record) (way [sinkLane + 1]*stop) {
 		return &stop{box{Title: title, Who: who, When: fmt.Sprintf("%s at %.3f s", verb, *time)}, *time}
 	}
 	key := joined(" ", "key", r.Key)
-	way[producerLane], way[consumerLane], way[sinkLane] = timed(r.Producer, "sent", r.Sent), timed(r.Consumer, "polled", r.Polled), timed(key, "processed", r.Processed)
+	way[producerLane] = timed(r.Producer, "sent", r.Sent)
+	way[consumerLane] = timed(r.Consumer, "polled", r.Polled)
+	way[sinkLane] = timed(key, "processed", r.Processed)
 	if r.Partition >= 0 {
 		way[logLane] = &stop{box{Title: title, Who: fmt.Sprintf("partition %d", r.Partition), When: fmt.Sprintf("offset %d", r.Offset)}, float64(r.Offset)}
 	}
@@ -117,7 +119,8 @@ func marks(kind string) (lane int, meaning string) {
 
 // drawRecords returns nil if there is no record to follow.
 func drawRecords(kind string, records []checker.Record) *diagram {
-	if records = records[:min(len(records), 2)]; len(records) == 0 {
+	records = records[:min(len(records), 2)]
+	if len(records) == 0 {
 		return nil
 	}
 	var ways [][sinkLane + 1]*stop
@@ -146,17 +149,22 @@ func drawRecords(kind string, records []checker.Record) *diagram {
 		})
 		shared := len(here) == 2 && ways[0][lane].box == ways[1][lane].box
 		y := 2 + len(d.Lanes)*(boxHeight+laneGap)
-		d.Lanes, d.Height = append(d.Lanes, diagramLane{name, y, y + boxHeight/2}), y+boxHeight+2
+		d.Lanes = append(d.Lanes, diagramLane{name, y, y + boxHeight/2})
+		d.Height = y + boxHeight + 2
 		for column, i := range here {
 			b := ways[i][lane].box
-			b.Who, b.Y, b.Marked, b.X = shortened(plain(b.Who), boxLetters), y, lane == marked, diagramLeft+column*(boxWidth+boxGap)
+			b.Who = shortened(plain(b.Who), boxLetters)
+			b.Y = y
+			b.Marked = lane == marked
+			b.X = diagramLeft + column*(boxWidth+boxGap)
 			if shared || len(here) == 1 {
 				b.X = diagramLeft + (boxWidth+boxGap)/2
 			}
 			if from := last[i]; from != nil {
 				d.Lines = append(d.Lines, line{from.Centre(), from.Y + boxHeight, b.Centre(), b.Y, i == 1})
 			}
-			if last[i] = &b; !shared || column == 0 {
+			last[i] = &b
+			if !shared || column == 0 {
 				d.Boxes = append(d.Boxes, b)
 			}
 		}

@@ -112,7 +112,8 @@ func viewFault(f checker.Fault) faultView {
 	v := faultView{Name: plain(joined(" ", f.Kind, f.Target)), Badge: inconclusive.badge()}
 	switch {
 	case f.LeftOut != "":
-		v.Outcome, v.Badge = "left out: "+plain(f.LeftOut), skipped.badge()
+		v.Outcome = "left out: " + plain(f.LeftOut)
+		v.Badge = skipped.badge()
 	case slices.ContainsFunc(f.Firings, func(g checker.Firing) bool { return g.RepairFailed != "" }):
 		v.Outcome = "could not be repaired"
 	case f.Landed:
@@ -120,7 +121,8 @@ func viewFault(f checker.Fault) faultView {
 		if f.Fired > 1 {
 			v.Outcome += " " + number(f.Landings) + " of " + number(f.Fired) + " times"
 		}
-		if v.Outcome += " and met " + counted(f.Exposed, "record"); f.Exposed > 0 {
+		v.Outcome += " and met " + counted(f.Exposed, "record")
+		if f.Exposed > 0 {
 			v.Badge = passed.badge()
 		}
 	case f.Fired == 0:

@@ -55,7 +55,8 @@ func (v explanationView) Settings() string { return strings.Join(v.Fix, "; ") }
 
 // steps lists what happened to the example's records, and around them, in the order of time.
 func steps(r *checker.Result, x *cause.Explanation) (all []step) {
-	from, to := x.Example.Time, x.Example.Time
+	from := x.Example.Time
+	to := x.Example.Time
 	add := func(time *float64, class, format string, args ...any) {
 		if time == nil {
 			return
@@ -64,7 +65,8 @@ func steps(r *checker.Result, x *cause.Explanation) (all []step) {
 			all = append(all, s)
 		}
 		if class == "record" {
-			from, to = min(from, *time), max(to, *time)
+			from = min(from, *time)
+			to = max(to, *time)
 		}
 	}
 	for _, record := range x.Example.Records {
@@ -93,8 +95,10 @@ func steps(r *checker.Result, x *cause.Explanation) (all []step) {
 			continue
 		}
 		add(&c.Time, "cluster", "%s", describeChange(c))
-		if listed++; c.Time > to && awaited(c) {
-			to, awaited = c.Time, nil
+		listed++
+		if c.Time > to && awaited(c) {
+			to = c.Time
+			awaited = nil
 		}
 	}
 	listed = 0

@@ -47,8 +47,11 @@ func TestJSONKeepsTheResultAndHasNoNullList(t *testing.T) {
 	}
 	var got checker.Result
 	must(t, json.Unmarshal([]byte(out.String()), &got))
-	r.Timeline, r.Pages, r.Anomalies[0].Examples = checker.Timeline{}, nil, []checker.Example{}
-	r.Risks, r.Incidents = []checker.Risk{}, []checker.Incident{}
+	r.Timeline = checker.Timeline{}
+	r.Pages = nil
+	r.Anomalies[0].Examples = []checker.Example{}
+	r.Risks = []checker.Risk{}
+	r.Incidents = []checker.Incident{}
 	if !reflect.DeepEqual(&got, r) {
 		t.Errorf("read back %+v, want %+v", got, *r)
 	}
@@ -74,7 +77,8 @@ func TestNothingIsOverwritten(t *testing.T) {
 
 func TestPagesStayInTheRunFolder(t *testing.T) {
 	for _, name := range []string{"../out.html", "logs/x.html", "", ".", "report.html"} {
-		dir, r := filepath.Join(t.TempDir(), "run"), passing()
+		dir := filepath.Join(t.TempDir(), "run")
+		r := passing()
 		must(t, os.Mkdir(dir, 0o777))
 		r.Pages = map[string][]byte{name: nil}
 		err := WriteRun(dir, r)

@@ -38,7 +38,8 @@ func passing() *checker.Result {
 
 func violating() *checker.Result {
 	r := passing()
-	r.Verdict, r.Scenario = checker.Violation, "add-partitions"
+	r.Verdict = checker.Violation
+	r.Scenario = "add-partitions"
 	r.Anomalies = []checker.Anomaly{
 		{Kind: "key-split", Count: 31, Allowed: true, Meaning: "One key is in several partitions."},
 		{Kind: "key-reorder", Count: 1212, Meaning: "A key's records were processed out of order.", Examples: []checker.Example{{
@@ -56,7 +57,8 @@ func violating() *checker.Result {
 
 func undecided() *checker.Result {
 	r := passing()
-	r.Verdict, r.Reasons = checker.Inconclusive, []string{"the final read did not finish"}
+	r.Verdict = checker.Inconclusive
+	r.Reasons = []string{"the final read did not finish"}
 	r.Cluster = history.Cluster{Kind: "embedded", Driven: true}
 	return r
 }

@@ -46,7 +46,8 @@ type junitNote struct {
 // writeJUnit makes a test case of each entry. A case succeeds if its run ended as expected, even
 // in a violation; an inconclusive run that was meant to conclude is a failure.
 func writeJUnit(w io.Writer, v suiteView) error {
-	suite, seconds := junitSuite{Name: "ordeal", Tests: len(v.Entries)}, 0.0
+	suite := junitSuite{Name: "ordeal", Tests: len(v.Entries)}
+	seconds := 0.0
 	repeats := map[[2]string]int{}
 	for _, e := range v.Entries {
 		// CI servers tell cases apart by class and name, and read a dot in a class as a package.
@@ -54,10 +55,12 @@ func writeJUnit(w io.Writer, v suiteView) error {
 		if e.Kafka != "" {
 			c.Class += ".kafka-" + strings.ReplaceAll(e.Kafka, ".", "_")
 		}
-		if repeats[[2]string{c.Class, e.Name}]++; repeats[[2]string{c.Class, e.Name}] > 1 {
+		repeats[[2]string{c.Class, e.Name}]++
+		if repeats[[2]string{c.Class, e.Name}] > 1 {
 			c.Name += fmt.Sprintf(" (run %d)", repeats[[2]string{c.Class, e.Name}])
 		}
-		text, message := junitText(e), e.Badge.Word
+		text := junitText(e)
+		message := e.Badge.Word
 		if len(e.Detail) > 0 {
 			message = e.Detail[0]
 		}

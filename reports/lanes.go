@@ -48,7 +48,8 @@ func faultLanes(faults []checker.Fault) lanes {
 				i = mostLanes - 1
 				all[i].label = "other faults"
 			default:
-				i, all = len(all), append(all, lane{label: label})
+				i = len(all)
+				all = append(all, lane{label: label})
 			}
 			all[i].firings = append(all[i].firings, firing)
 		}
@@ -92,10 +93,12 @@ func (s shades) Plot(c draw.Canvas, p *plot.Plot) {
 func (ls lanes) Plot(c draw.Canvas, p *plot.Plot) {
 	x, _ := p.Transforms(&c)
 	style := p.X.Tick.Label
-	style.XAlign, style.YAlign = draw.XLeft, draw.YBottom
+	style.XAlign = draw.XLeft
+	style.YAlign = draw.YBottom
 	for i, l := range ls {
 		y := c.Max.Y + ls[i+1:].height() + 3
-		landed, missed := l.spans(x, true), l.spans(x, false)
+		landed := l.spans(x, true)
+		missed := l.spans(x, false)
 		c.StrokeLine2(draw.LineStyle{Color: faultShade, Width: 1}, c.Min.X, y+barHeight/2, c.Max.X, y+barHeight/2)
 		c.SetLineStyle(draw.LineStyle{Color: faultInk, Width: 1})
 		c.Fill(boxes(landed, y, y+barHeight))

@@ -59,7 +59,8 @@ func viewNights(s Suite) *nightsView {
 	suites := append(slices.Clone(s.Earlier[max(len(s.Earlier)-nightsShown+1, 0):]), s)
 	const day = "2 January 2006"
 	v := &nightsView{Count: len(suites), From: suites[0].Started.Format(day), To: s.Started.Format(day)}
-	bySubject, named := map[Subject][]night{}, setupNamer(s)
+	bySubject := map[Subject][]night{}
+	named := setupNamer(s)
 	for i, suite := range suites {
 		for _, e := range suite.Entries {
 			// An entry that expects nothing stands for a missing shard, not for a scenario.
@@ -96,11 +97,14 @@ func viewNights(s Suite) *nightsView {
 }
 
 func (n *night) add(e Entry) {
-	if n.standing = n.standing || e.Source == FromEarlierNight; e.Source != "" || !e.Judged() {
+	n.standing = n.standing || e.Source == FromEarlierNight
+	if e.Source != "" || !e.Judged() {
 		return
 	}
 	surprise := outcomeOf(e).surprising()
-	if n.good, n.bad = n.good || !surprise, n.bad || surprise; e.Result == nil {
+	n.good = n.good || !surprise
+	n.bad = n.bad || surprise
+	if e.Result == nil {
 		return
 	}
 	if speed := e.Result.Performance.Throughput; speed > 0 {
@@ -140,15 +144,18 @@ func viewTrends(name string, nights []night) trendRow {
 			recovery = append(recovery, median(n.recovery))
 		}
 	}
-	newest, failedBefore := nights[len(nights)-1], len(failed) > 1 && failed[len(failed)-2]
+	newest := nights[len(nights)-1]
+	failedBefore := len(failed) > 1 && failed[len(failed)-2]
 	if newest.throughput != nil {
 		row.Throughput = viewTrend(throughput, func(v float64) string { return number(int64(v)) + " a second" })
 	}
 	if newest.recovery != nil {
 		row.Recovery = viewTrend(recovery, elapsed)
 	}
-	ran, failedLast := newest.good || newest.bad, len(failed) > 0 && failed[len(failed)-1]
-	switch changes := len(slices.Compact(failed)) - 1; {
+	ran := newest.good || newest.bad
+	failedLast := len(failed) > 0 && failed[len(failed)-1]
+	changes := len(slices.Compact(failed)) - 1
+	switch {
 	case !ran && (failedLast || newest.standing):
 		row.State = failedAndNotRun
 	case !ran:
@@ -172,7 +179,8 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 // viewTrend draws from zero, so that noise does not look like a cliff.
 func viewTrend(values []float64, format func(float64) string) (t trend) {
 	last := len(values) - 1
-	if t.Text = format(values[last]); last == 0 || slices.Max(values) <= 0 {
+	t.Text = format(values[last])
+	if last == 0 || slices.Max(values) <= 0 {
 		return t
 	}
 	for i, value := range values {

@@ -20,7 +20,8 @@ func TestWhatChangedSinceTheLastNight(t *testing.T) {
 				'-': {Skipped}, 's': {Errored}, 'e': {Errored},
 			}[letter] {
 				r := passing()
-				if r.Performance.Throughput = float64(1000 + 500*i); letter == 's' {
+				r.Performance.Throughput = float64(1000 + 500*i)
+				if letter == 's' {
 					r = nil
 				}
 				s.Entries = append(s.Entries, Entry{Scenario: "keyed", Expected: "pass", Status: status, Result: r})
@@ -43,7 +44,9 @@ func TestWhatChangedSinceTheLastNight(t *testing.T) {
 }
 
 func TestMarkdownKeepsTextLiteral(t *testing.T) {
-	if got, want := literal("a|b *c* [d](http://e) @f www.g key-reorder"), "a&#124;b &#42;c&#42; &#91;d&#93;&#40;http:&#47;/e&#41; &#64;f www&#46;g key-reorder"; got != want {
+	got := literal("a|b *c* [d](http://e) @f www.g key-reorder")
+	want := "a&#124;b &#42;c&#42; &#91;d&#93;&#40;http:&#47;/e&#41; &#64;f www&#46;g key-reorder"
+	if got != want {
 		t.Errorf("got %s", got)
 	}
 }

@@ -81,7 +81,8 @@ func viewPerformance(r *checker.Result) (v performanceView) {
 		}
 		v.Partitions = append(v.Partitions, shareView{Name: plain(name), count: l.Records})
 	}
-	v.Partitions, v.Consumers = shares(v.Partitions), shares(v.Consumers)
+	v.Partitions = shares(v.Partitions)
+	v.Consumers = shares(v.Consumers)
 	for _, m := range r.Timeline.Moves {
 		v.Moves = append(v.Moves, plain(fmt.Sprintf("%s: %d → %d", m.Key, m.From, m.To)))
 	}
@@ -104,7 +105,8 @@ func shares(rows []shareView) []shareView {
 		most = max(most, row.count)
 	}
 	for i := range rows {
-		rows[i].Records, rows[i].Percent = number(rows[i].count), 100*rows[i].count/most
+		rows[i].Records = number(rows[i].count)
+		rows[i].Percent = 100 * rows[i].count / most
 	}
 	return rows
 }

@@ -58,10 +58,12 @@ func cutPeaks(all []series) string {
 	for _, s := range all {
 		values = append(values, slices.DeleteFunc(slices.Clone(s.values), func(v float64) bool { return v <= 0 })...)
 	}
-	if slices.Sort(values); len(values) == 0 {
+	slices.Sort(values)
+	if len(values) == 0 {
 		return ""
 	}
-	limit, peak := 3*values[len(values)*9/10], values[len(values)-1]
+	limit := 3 * values[len(values)*9/10]
+	peak := values[len(values)-1]
 	if peak <= limit {
 		return ""
 	}
@@ -81,7 +83,8 @@ func (c chart) lines(title, unit, note string, all ...series) (*figure, error) {
 	}
 	p := c.newPlot(unit)
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = nil, color.NRGBA{0x88, 0x88, 0x88, 0x50}
+	grid.Vertical.Color = nil
+	grid.Horizontal.Color = color.NRGBA{0x88, 0x88, 0x88, 0x50}
 	p.Add(grid)
 	for _, s := range all {
 		line, err := plotter.NewLine(points(s.values, c.bin))
@@ -104,14 +107,18 @@ func (c chart) strips(title, note string, rows strips) (*figure, error) {
 	rows.sort()
 	p := c.newPlot("")
 	p.Add(rows)
-	p.Y.Max, p.Y.Tick.Marker = float64(len(rows)), rows
+	p.Y.Max = float64(len(rows))
+	p.Y.Tick.Marker = rows
 	return c.draw(p, &figure{Title: title, Note: note}, axis+stripHeight*vg.Length(len(rows)))
 }
 
 func (c chart) draw(p *plot.Plot, f *figure, height vg.Length) (_ *figure, err error) {
-	p.X.Min, p.X.Max, p.Y.Min = 0, c.end, 0
+	p.X.Min = 0
+	p.X.Max = c.end
+	p.Y.Min = 0
 	var headroom vg.Length
-	if f.Shaded = !c.labelled && len(c.lanes) > 0; f.Shaded {
+	f.Shaded = !c.labelled && len(c.lanes) > 0
+	if f.Shaded {
 		headroom = c.lanes.height()
 	}
 	if f.Wide, err = inlineSVG(p, 860, height, headroom); err != nil {
@@ -134,15 +141,21 @@ func points(values []float64, bin float64) plotter.XYs {
 func (c chart) newPlot(yLabel string) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
-	p.X.Label.Text, p.Y.Label.Text = "seconds", yLabel
+	p.X.Label.Text = "seconds"
+	p.Y.Label.Text = yLabel
 	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 12}
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans, sans
-		axis.Color, axis.Tick.Color = color.Gray{0x88}, color.Gray{0x88}
-		axis.Label.Padding, axis.Padding, axis.Tick.Length = 6, 0, 4
+		axis.Label.TextStyle.Font = sans
+		axis.Tick.Label.Font = sans
+		axis.Color = color.Gray{0x88}
+		axis.Tick.Color = color.Gray{0x88}
+		axis.Label.Padding = 6
+		axis.Padding = 0
+		axis.Tick.Length = 4
 		axis.Tick.Marker = plot.TickerFunc(roundTicks)
 	}
-	if p.Add(shades(c.lanes)); !c.labelled {
+	p.Add(shades(c.lanes))
+	if !c.labelled {
 		p.Add(c.lanes)
 	}
 	return p

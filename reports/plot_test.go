@@ -26,7 +26,8 @@ func labels(t *testing.T, svg string) []string {
 func throughput(t *testing.T, timeline checker.Timeline, faults []checker.Fault) *figure {
 	t.Helper()
 	all, err := figures(timeline, faults)
-	if must(t, err); len(all) == 0 {
+	must(t, err)
+	if len(all) == 0 {
 		return nil
 	}
 	return all[0]
@@ -37,7 +38,8 @@ func TestOnePointOfEachSeriesMakesAFigure(t *testing.T) {
 		Bin: 1, Acked: []int64{1}, Latency: []checker.Latency{{P50: 1}}, Lag: []checker.Lag{{Records: []int64{1}}, {}},
 		Changes: []checker.Change{{Leader: -1}, {Group: "g", Owner: "c", Time: 5}},
 	}, nil)
-	if must(t, err); len(all) != 5 {
+	must(t, err)
+	if len(all) != 5 {
 		t.Fatalf("%d figures", len(all))
 	}
 	for _, f := range all {
@@ -98,7 +100,8 @@ func TestOnlyFiringsThatLandedAreShaded(t *testing.T) {
 }
 
 func TestALongRunHasASmallPage(t *testing.T) {
-	r, busy := passing(), make([]int64, 400)
+	r := passing()
+	busy := make([]int64, 400)
 	for i := range busy {
 		busy[i] = int64(i * 7919 % 1000)
 	}

@@ -75,7 +75,8 @@ func viewRun(r *checker.Result) runView {
 			v.Forbidden = append(v.Forbidden, viewAnomaly(a, r.Pages))
 		}
 	}
-	v.Risks, v.Incidents = viewRisks(r.Risks), describeIncidents(r.Incidents)
+	v.Risks = viewRisks(r.Risks)
+	v.Incidents = describeIncidents(r.Incidents)
 	for _, f := range r.Faults {
 		v.Faults = append(v.Faults, viewFault(f))
 	}
@@ -100,7 +101,8 @@ func sentence(r *checker.Result, v runView) string {
 		}
 		return "The claim did not hold: the history shows " + cmp.Or(strings.Join(found, ", "), "a forbidden anomaly") + "."
 	case checker.Pass:
-		held, landings := "The claim held for "+counted(r.Counts.Acked, "acknowledged record"), 0
+		held := "The claim held for " + counted(r.Counts.Acked, "acknowledged record")
+		landings := 0
 		for _, f := range r.Faults {
 			landings += f.Landings
 		}

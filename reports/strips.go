@@ -34,7 +34,8 @@ type bar struct {
 func (s *strips) add(row string, b bar) {
 	i := slices.IndexFunc(*s, func(r strip) bool { return r.name == row })
 	if i < 0 && len(*s) < mostStrips {
-		i, *s = len(*s), append(*s, strip{name: row})
+		i = len(*s)
+		*s = append(*s, strip{name: row})
 	}
 	if i < 0 {
 		return
@@ -65,11 +66,15 @@ func (s strips) Plot(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
 	ink := color.NRGBA{0x2b, 0x83, 0xd6, 0xff}
 	style := p.X.Tick.Label
-	style.XAlign, style.YAlign, style.Font.Size = draw.XLeft, draw.YCenter, 11
+	style.XAlign = draw.XLeft
+	style.YAlign = draw.YCenter
+	style.Font.Size = 11
 	for i, row := range s {
-		middle, free := y(float64(len(s)-i)-0.5), vg.Length(0)
+		middle := y(float64(len(s)-i) - 0.5)
+		free := vg.Length(0)
 		for j, b := range row.bars {
-			left, right := x(b.start), c.Max.X
+			left := x(b.start)
+			right := c.Max.X
 			if j+1 < len(row.bars) {
 				right = x(row.bars[j+1].start)
 			}
@@ -78,7 +83,8 @@ func (s strips) Plot(c draw.Canvas, p *plot.Plot) {
 			}
 			free = max(right, left+closest)
 			outline := boxes([]span{{left, right}}, middle-stripHeight/2+3, middle+stripHeight/2-3)
-			if c.SetColor(color.NRGBA{ink.R, ink.G, ink.B, 0x40}); !b.hollow {
+			c.SetColor(color.NRGBA{ink.R, ink.G, ink.B, 0x40})
+			if !b.hollow {
 				c.Fill(outline)
 			}
 			c.SetLineStyle(draw.LineStyle{Color: ink, Width: 1})

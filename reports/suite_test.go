@@ -8,7 +8,8 @@ import (
 )
 
 func TestASuiteShowsRisksAndIncidentsEverywhere(t *testing.T) {
-	lucky, mended := undecided(), passing()
+	lucky := undecided()
+	mended := passing()
 	lucky.Risks = []checker.Risk{
 		{Anomaly: "duplicate-write", Settings: []string{"enable.idempotence=false"}, Fault: "drop-ack"},
 	}

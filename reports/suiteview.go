@@ -65,7 +65,8 @@ func viewEntry(e Entry) entryView {
 		run := viewRun(e.Result)
 		v.run = &run
 		v.Got = joined(": ", plain(e.Result.Verdict), tally(run.Forbidden))
-		v.Risks, v.Incidents = run.riskLines(), run.Incidents
+		v.Risks = run.riskLines()
+		v.Incidents = run.Incidents
 		v.Reasons = reasonsBesideError(e)
 		v.Unchecked = plainAll(e.Result.Unchecked)
 		if filepath.IsLocal(e.Dir) {
@@ -136,12 +137,15 @@ func viewSuite(s Suite) suiteView {
 
 	tried := len(s.Entries) - counts[skipped]
 	surprises := counts[unexpected] + counts[errored] + counts[notRun] + counts[inconclusive]
-	v.Badge, v.Sentence = unexpected.badge(), number(surprises)+" of "+counted(tried, "run")+" did not end as expected"
+	v.Badge = unexpected.badge()
+	v.Sentence = number(surprises) + " of " + counted(tried, "run") + " did not end as expected"
 	switch {
 	case tried == 0:
-		v.Badge, v.Sentence = inconclusive.badge(), "No scenario ran, so nothing was tested"
+		v.Badge = inconclusive.badge()
+		v.Sentence = "No scenario ran, so nothing was tested"
 	case surprises == 0:
-		v.Badge, v.Sentence = passed.badge(), counted(tried, "run")+" ended as expected"
+		v.Badge = passed.badge()
+		v.Sentence = counted(tried, "run") + " ended as expected"
 		if counts[skipped] > 0 {
 			v.Sentence += "; " + number(counts[skipped]) + " skipped"
 		}
@@ -184,19 +188,23 @@ type matrixRow struct {
 
 // Matrix returns nil unless some scenario ran on two versions. Its rows have surprises first.
 func (v suiteView) Matrix() *matrix {
-	m, needed := &matrix{}, false
+	m := &matrix{}
+	needed := false
 	for _, e := range v.Entries {
 		m.Versions = append(m.Versions, e.Kafka)
 	}
 	m.Versions = slices.Compact(slices.Sorted(slices.Values(m.Versions)))
-	rows, first := map[string]int{}, map[string]string{}
+	rows := map[string]int{}
+	first := map[string]string{}
 	for _, e := range v.SurprisesFirst() {
 		if _, known := rows[e.Name]; !known {
-			rows[e.Name], first[e.Name] = len(m.Rows), e.Kafka
+			rows[e.Name] = len(m.Rows)
+			first[e.Name] = e.Kafka
 			m.Rows = append(m.Rows, matrixRow{e.Name, make([][]entryView, len(m.Versions))})
 		}
 		cell := &m.Rows[rows[e.Name]].Cells[slices.Index(m.Versions, e.Kafka)]
-		*cell, needed = append(*cell, e), needed || first[e.Name] != e.Kafka
+		*cell = append(*cell, e)
+		needed = needed || first[e.Name] != e.Kafka
 	}
 	if !needed {
 		return nil

@@ -12,7 +12,8 @@ const labelWidth = 10
 // WriteVerdict writes a result in a few lines for a person to read; the wording may change. It ends
 // with reportPath, unless that is empty. It writes escape sequences only if color is true.
 func WriteVerdict(w io.Writer, r *checker.Result, reportPath string, color bool) error {
-	v, s := viewRun(r), screen{color: color}
+	v := viewRun(r)
+	s := screen{color: color}
 	s.line(s.paint(v.Badge.ansi, v.Badge.Sign+" "+v.Badge.Word) + "  " + s.paint("1", v.Name))
 	s.run(v)
 	s.field("report", plain(reportPath))

@@ -16,7 +16,8 @@ const (
 // which say what was expected and what happened, and so does each risk and incident. It writes
 // escape sequences only if color is true.
 func WriteEntry(w io.Writer, e Entry, color bool) error {
-	v, s := viewEntry(e), screen{color: color}
+	v := viewEntry(e)
+	s := screen{color: color}
 	note := v.Got
 	if v.outcome == skipped {
 		note = strings.Join(v.Detail, " ")
@@ -45,7 +46,8 @@ func WriteEntry(w io.Writer, e Entry, color bool) error {
 // WriteTotals writes a suite's closing lines: how its runs ended, the clusters that they ran on,
 // and indexPath, unless that is empty. It writes escape sequences only if color is true.
 func WriteTotals(w io.Writer, s Suite, indexPath string, color bool) error {
-	v, out := viewSuite(s), screen{color: color}
+	v := viewSuite(s)
+	out := screen{color: color}
 	var tallies []string
 	for _, t := range v.Tallies {
 		tallies = append(tallies, t.Text)

@@ -18,7 +18,8 @@ func (f *finder) commits(g scope) {
 	const crash = "crash-consumer"
 	commit := g.word("commit", map[string]string{"true": "auto"}[g.word("enable.auto.commit", "")])
 	commit = strings.ReplaceAll(commit, "_", "-")
-	blame, processing := "commit="+commit, g.word("processing", "inline")
+	blame := "commit=" + commit
+	processing := g.word("processing", "inline")
 	first := commit == "before-processing" || commit == "auto" && autoCommitOf(g) == drivers.CommitsOnPoll
 	switch {
 	case first:
@@ -56,7 +57,8 @@ func (f *finder) commits(g scope) {
 // processing finds the ways in which a group reorders or drops what it has polled.
 func (f *finder) processing(g scope) {
 	const outage = "sink-outage"
-	switch processing := g.word("processing", ""); {
+	processing := g.word("processing", "")
+	switch {
 	case g.number("workers", 2) < 2:
 	case processing == "pool":
 		f.open(anomaly.KeyReorder, outage, "any worker may take any record", "processing=pool")
@@ -74,9 +76,11 @@ func (f *finder) processing(g scope) {
 // isolation finds a group that can read what a transaction has not committed.
 func (f *finder) isolation(g scope) {
 	level := g.word("isolation.level", g.defaults().Isolation)
-	fault, written := "crash-producer", f.producer["transactions.records"] != "" || f.producer["transactional.id"] != ""
+	fault := "crash-producer"
+	written := f.producer["transactions.records"] != "" || f.producer["transactional.id"] != ""
 	if !readsProducers(g) {
-		fault, written = "crash-consumer", slices.ContainsFunc(f.groups, func(writer scope) bool {
+		fault = "crash-consumer"
+		written = slices.ContainsFunc(f.groups, func(writer scope) bool {
 			return writer["output"] == g["input"] && writer.word("commit", "") == "transactional"
 		})
 	}

@@ -42,11 +42,13 @@ func (f *finder) durability() {
 
 // retries finds the ways in which a producer repeats or reorders its own writes.
 func (f *finder) retries() {
-	p, d := f.producer, f.producer.defaults()
+	p := f.producer
+	d := f.producer.defaults()
 	if threads := p.number("threads", 1); threads > 1 {
 		f.open(anomaly.WriteReorder, "delay", "threads race to send records that are already numbered", fmt.Sprint("threads=", threads))
 	}
-	retries, requests := p.number("retries", d.Retries), p.number(inFlight, d.InFlight)
+	retries := p.number("retries", d.Retries)
+	requests := p.number(inFlight, d.InFlight)
 	idempotent := p.word("enable.idempotence", strconv.FormatBool(d.Idempotent && f.acks() == "all" && requests <= 5)) == "true"
 	if idempotent || retries == 0 || f.acks() == "0" {
 		return
@@ -66,7 +68,9 @@ func (f *finder) retries() {
 // placement finds the ways in which records that are in an order get into different partitions.
 func (f *finder) placement() {
 	const lag = "crash-consumer" // it lets one partition fall behind another
-	p, partitions, grows := f.producer, f.topic.number("partitions", 0), f.plans(history.AddsPartitions, "")
+	p := f.producer
+	partitions := f.topic.number("partitions", 0)
+	grows := f.plans(history.AddsPartitions, "")
 	split := func(fault, why string, settings ...string) {
 		f.open(anomaly.KeySplit, fault, why, settings...)
 		f.open(anomaly.KeyReorder, fault, why, settings...)
@@ -81,7 +85,8 @@ func (f *finder) placement() {
 		f.open(anomaly.TotalReorder, lag, "Kafka keeps no order across partitions", fmt.Sprint("partitions=", partitions))
 	}
 	partitioner := p.word("partitioner", p.defaults().Partitioner)
-	switch next := p.word("handover.partitioner", partitioner); {
+	next := p.word("handover.partitioner", partitioner)
+	switch {
 	case slices.Contains([]string{"round-robin", "sticky", "by-type"}, partitioner):
 		split(lag, "the partitioner spreads one key over several partitions", "partitioner="+partitioner)
 	case p.word("record-key", "") == "none" && partitioner != "by-entity":

@@ -29,11 +29,18 @@ func writeNative(path string, records, repeats int) error {
 		}
 		return all
 	}
-	producers, consumers, entities, topic, group := names("p", 4), names("c", 4), names("k", keys), w.Name("t"), w.Name("g")
-	rng, logs, now := rand.New(rand.NewPCG(1, 2)), make([][]uint32, partitions), time.Duration(0)
+	producers := names("p", 4)
+	consumers := names("c", 4)
+	entities := names("k", keys)
+	topic := w.Name("t")
+	group := w.Name("g")
+	rng := rand.New(rand.NewPCG(1, 2))
+	logs := make([][]uint32, partitions)
+	now := time.Duration(0)
 	emit := func(e history.Event) {
 		now += time.Duration(rng.IntN(4000))
-		e.Time, e.Topic = now, topic
+		e.Time = now
+		e.Topic = topic
 		w.Append(e)
 	}
 	placed := func(t history.Type, partition, offset int) history.Event {
@@ -55,8 +62,12 @@ func writeNative(path string, records, repeats int) error {
 			for p, log := range logs {
 				for offset := from[p]; offset < len(log); offset++ {
 					e := placed(t, p, offset)
-					e.Outcome, e.Client, e.Group, e.Op = history.OK, consumers[p%4], group, uint64(turn+1)
-					if emit(e); t == history.Process && int(e.ID) <= repeats {
+					e.Outcome = history.OK
+					e.Client = consumers[p%4]
+					e.Group = group
+					e.Op = uint64(turn + 1)
+					emit(e)
+					if t == history.Process && int(e.ID) <= repeats {
 						emit(e)
 					}
 				}
@@ -83,12 +94,15 @@ func writeJepsen(path string) error {
 	if err != nil {
 		return err
 	}
-	out, rng, index := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2)), 0
+	out := bufio.NewWriter(file)
+	rng := rand.New(rand.NewPCG(1, 2))
+	index := 0
 	line := func(kind string, process int, value string) {
 		fmt.Fprintf(out, "{:index %d, :time %d, :type :%s, :process %d, :f :txn, :value [%s]}\n", index, index*1_000_000+rng.IntN(999_999), kind, process, value)
 		index++
 	}
-	lengths, positions := map[int]int{}, map[[2]int]int{}
+	lengths := map[int]int{}
+	positions := map[[2]int]int{}
 	poll := func(process, key int) string {
 		var pairs strings.Builder
 		for at := positions[[2]int{process, key}]; at < lengths[key]; at++ {
@@ -98,8 +112,10 @@ func writeJepsen(path string) error {
 		return fmt.Sprintf("[:poll {%d [%s]}]", key, strings.TrimSpace(pairs.String()))
 	}
 	for n := range operations {
-		process, key := rng.IntN(processes), func() int { return n/200 + rng.IntN(liveKeys) }
-		invoked, completed := "[:poll]", poll(process, key())
+		process := rng.IntN(processes)
+		key := func() int { return n/200 + rng.IntN(liveKeys) }
+		invoked := "[:poll]"
+		completed := poll(process, key())
 		for range 1 + rng.IntN(2) {
 			k := key()
 			invoked += fmt.Sprintf(" [:send %d %d]", k, lengths[k]+1)

@@ -43,7 +43,8 @@ func bench(ordeal, jepsen, dir string) (err error) {
 	fmt.Printf("check %s: %.3f s and %d MB, which is %.2f times gzip -6 (%.2f s)\n",
 		filepath.Base(jepsen), costs[1].seconds, costs[1].megabytes, costs[1].seconds/costs[0].seconds, costs[0].seconds)
 
-	sizes, commands := []int{1_000_000, 10_000_000}, [][]string{}
+	sizes := []int{1_000_000, 10_000_000}
+	commands := [][]string{}
 	for _, records := range sizes {
 		path := filepath.Join(dir, fmt.Sprintf("%d.ordeal", records))
 		if err := writeNative(path, records, 0); err != nil {
@@ -85,10 +86,12 @@ type cost struct {
 
 // measure runs the commands in turn, so that a slow spell of the machine hits them alike.
 func measure(rounds int, commands ...[]string) ([]cost, error) {
-	costs, times := make([]cost, len(commands)), make([][]float64, len(commands))
+	costs := make([]cost, len(commands))
+	times := make([][]float64, len(commands))
 	for range rounds {
 		for i, words := range commands {
-			command, began := exec.Command(words[0], words[1:]...), time.Now()
+			command := exec.Command(words[0], words[1:]...)
+			began := time.Now()
 			if err := command.Run(); err != nil {
 				return nil, fmt.Errorf("%v: %w", words, err)
 			}

@@ -11,7 +11,8 @@ func (b Bits) Has(row int) bool { return b[row>>6]&(1<<(row&63)) != 0 }
 
 // Add puts row in the set, and reports whether it is new there.
 func (b Bits) Add(row int) bool {
-	word, bit := &b[row>>6], uint64(1)<<(row&63)
+	word := &b[row>>6]
+	bit := uint64(1) << (row & 63)
 	fresh := *word&bit == 0
 	*word |= bit
 	return fresh

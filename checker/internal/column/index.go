@@ -51,7 +51,8 @@ func (x *Index) Add(id uint64) int {
 		*x.dense.At(int(at)) = int32(row + 1)
 		return row
 	}
-	if x.hashed++; 3*x.hashed > 2*len(x.table) {
+	x.hashed++
+	if 3*x.hashed > 2*len(x.table) {
 		x.grow()
 	}
 	*x.slot(id) = int32(row + 1)
@@ -59,7 +60,11 @@ func (x *Index) Add(id uint64) int {
 }
 
 // Seal frees all but what ID and Len need.
-func (x *Index) Seal() { x.dense, x.table, x.hashed = Paged[int32]{}, nil, 0 }
+func (x *Index) Seal() {
+	x.dense = Paged[int32]{}
+	x.table = nil
+	x.hashed = 0
+}
 
 func (x *Index) slot(id uint64) *int32 {
 	mask := uint64(len(x.table) - 1)

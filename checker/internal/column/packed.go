@@ -38,7 +38,8 @@ func (p *Packed) Len() int { return p.rows }
 // Append adds a row.
 func (p *Packed) Append(v int64) {
 	p.tail[uint8(p.rows)] = v
-	if p.rows++; uint8(p.rows) == 0 {
+	p.rows++
+	if uint8(p.rows) == 0 {
 		p.pack()
 	}
 }
@@ -61,12 +62,20 @@ func (p *Packed) Int(row int) int { return int(p.At(row)) }
 
 func (p *Packed) pack() {
 	// Two of each, so that a comparison does not wait for the last.
-	low, high, low2, high2 := p.tail[0], p.tail[0], p.tail[1], p.tail[1]
+	low := p.tail[0]
+	high := p.tail[0]
+	low2 := p.tail[1]
+	high2 := p.tail[1]
 	for i := 0; i < blockRows-1; i += 2 {
-		a, b := p.tail[i], p.tail[i+1]
-		low, high, low2, high2 = min(low, a), max(high, a), min(low2, b), max(high2, b)
+		a := p.tail[i]
+		b := p.tail[i+1]
+		low = min(low, a)
+		high = max(high, a)
+		low2 = min(low2, b)
+		high2 = max(high2, b)
 	}
-	low, high = min(low, low2), max(high, high2)
+	low = min(low, low2)
+	high = max(high, high2)
 	width := uint(bits.Len64(uint64(high - low)))
 	if width > 56 {
 		width = 64 // a wider value that starts inside a byte would not fit one load
@@ -83,9 +92,11 @@ func (p *Packed) pack() {
 		for _, v := range &p.tail {
 			distance := uint64(v - low)
 			word |= distance << (filled & 63)
-			if filled += width; filled >= 64 {
+			filled += width
+			if filled >= 64 {
 				binary.LittleEndian.PutUint64(data[at:], word)
-				at, filled = at+8, filled-64
+				at = at + 8
+				filled = filled - 64
 				word = distance >> (width - filled)
 			}
 		}

@@ -205,7 +205,8 @@ func (f *Facts) Acked(record int) int64 {
 	if f.Outcome(record) != history.OK {
 		return Never
 	}
-	position, txn := f.Ends.Position.At(f.EndOf(record)), f.TxnOf(record)
+	position := f.Ends.Position.At(f.EndOf(record))
+	txn := f.TxnOf(record)
 	switch {
 	case txn == nil:
 		return position
@@ -245,11 +246,13 @@ func (f *Facts) markRecords() {
 		}
 	}
 	for record := range f.marks {
-		outcome, end := history.Unknown, f.EndOf(record)
+		outcome := history.Unknown
+		end := f.EndOf(record)
 		if end >= 0 {
 			outcome = history.Outcome(f.Ends.Outcome.At(end))
 		}
-		switch f.marks[record] = uint8(outcome); {
+		f.marks[record] = uint8(outcome)
+		switch {
 		case outcome == history.Fail:
 			f.marks[record] |= aborted
 		case outcome == history.OK && f.Ends.Offset.At(end) >= 0:

@@ -33,7 +33,8 @@ const maxGroups = 256
 var errTooManyGroups = fmt.Errorf("the history has more than %d consumer groups, the limit", maxGroups)
 
 func (r *reader) gatherGroups() error {
-	byText, byName := map[string]*Group{}, map[history.Name]*Group{}
+	byText := map[string]*Group{}
+	byName := map[history.Name]*Group{}
 	add := func(described history.Group, declared bool) *Group {
 		g := byText[described.Name]
 		if g == nil {
@@ -41,7 +42,8 @@ func (r *reader) gatherGroups() error {
 				Group: described, Declared: declared, Done: column.NewBits(r.Records()), Maybe: column.NewBits(r.Records()),
 				Drained: map[int]int64{}, State: map[history.Name]*Placed{},
 			}
-			byText[g.Name], r.Groups = g, append(r.Groups, g)
+			byText[g.Name] = g
+			r.Groups = append(r.Groups, g)
 		}
 		return g
 	}
@@ -76,7 +78,8 @@ func (r *reader) gatherGroups() error {
 	var g *Group
 	for row, last := 0, -1; row < r.Processes.Len() && len(r.Groups) <= maxGroups; row++ {
 		if name := r.Processes.Group.Int(row); name != last {
-			g, last = named(history.Name(name)), name
+			g = named(history.Name(name))
+			last = name
 		}
 		r.credit(g, row)
 	}
@@ -87,7 +90,8 @@ func (r *reader) gatherGroups() error {
 }
 
 func (r *reader) credit(g *Group, row int) {
-	root, fate := r.Root(r.Processes.Record(row)), history.OK
+	root := r.Root(r.Processes.Record(row))
+	fate := history.OK
 	if !r.Processes.InLog(row) {
 		g.OutsideLog = true
 	}

@@ -50,9 +50,12 @@ func (f *Facts) Absent(record int, position int64) bool {
 }
 
 func (r *reader) buildLog() {
-	log, entries := &r.Log, &r.Entries
-	log.first, log.held = make([]int32, r.Records()), column.NewBits(r.Records())
-	log.Seen, log.Glimpsed = column.NewBits(r.Records()), column.NewBits(r.Records())
+	log := &r.Log
+	entries := &r.Entries
+	log.first = make([]int32, r.Records())
+	log.held = column.NewBits(r.Records())
+	log.Seen = column.NewBits(r.Records())
+	log.Glimpsed = column.NewBits(r.Records())
 	r.enterUnread()
 	log.Groups = column.GroupBy(entries.Len(), len(r.Partitions), entries.Partition.Int)
 	order := func(a, b int32) int {
@@ -98,7 +101,8 @@ func (r *reader) buildLog() {
 
 // enterUnread adds the entries of partitions that had no final read, each once.
 func (r *reader) enterUnread() {
-	log, entries := &r.Log, &r.Entries
+	log := &r.Log
+	entries := &r.Entries
 	type copyOf struct {
 		record, partition int
 		offset            int64
@@ -111,16 +115,19 @@ func (r *reader) enterUnread() {
 	further := map[copyOf]bool{}
 	log.OfPolls = unread && entries.Len() == 0
 	enter := func(c copyOf, from *Stamps, row int) {
-		switch first := int(log.first[c.record]) - 1; {
+		first := int(log.first[c.record]) - 1
+		switch {
 		case first == c.partition && offsets[c.record] == c.offset:
 			return
 		case c.offset < 0 || r.Partitions[c.partition].Final || further[c]:
 			log.OfPolls = false
 			return
 		case first < 0:
-			log.first[c.record], offsets[c.record] = int32(c.partition+1), c.offset
+			log.first[c.record] = int32(c.partition + 1)
+			offsets[c.record] = c.offset
 		default:
-			further[c], log.OfPolls = true, false
+			further[c] = true
+			log.OfPolls = false
 		}
 		entries.record.Add(c.record)
 		entries.Partition.Add(c.partition)
@@ -130,7 +137,8 @@ func (r *reader) enterUnread() {
 	}
 	enterPoll := func(row int, into column.Bits) {
 		record := r.Polls.Record(row)
-		if into.Add(record); unread {
+		into.Add(record)
+		if unread {
 			enter(copyOf{record, r.Polls.Partition.Int(row), r.Polls.Offset.At(row)}, &r.Polls.Stamps, row)
 		}
 	}

@@ -37,7 +37,8 @@ func (r *reader) poll(e *history.Event) {
 	r.Polls.Op.Append(int64(e.Op))
 	r.Polls.Txn.Add(r.txn(e.Txn))
 	if e.Group != r.lastPollGroup && e.Group != 0 && len(r.PollGroups) <= maxGroups {
-		r.PollGroups[e.Group], r.lastPollGroup = true, e.Group
+		r.PollGroups[e.Group] = true
+		r.lastPollGroup = e.Group
 	}
 	failed := e.Outcome == history.Fail || e.Outcome == history.Unknown
 	if failed {
@@ -60,9 +61,12 @@ func (r *reader) poll(e *history.Event) {
 		r.Jumps.Append(Jump{c.highRow, row})
 	}
 	if !c.known || e.Offset > c.high {
-		c.high, c.highRow = e.Offset, row
+		c.high = e.Offset
+		c.highRow = row
 	}
-	c.known, c.last, c.lastRow = true, e.Offset, row
+	c.known = true
+	c.last = e.Offset
+	c.lastRow = row
 	if failed {
 		r.endStretch(c)
 	} else if c.read.high = max(c.read.high, e.Offset); c.read.low < 0 {
@@ -91,7 +95,8 @@ func (r *reader) cursorOf(client history.Name, partition int) *cursor {
 // move takes an Assign, a Revoke or a Seek.
 func (r *reader) move(e *history.Event) {
 	c := r.cursorOf(e.Client, r.partition(e.Topic, e.Partition))
-	switch r.unsettle(c); {
+	r.unsettle(c)
+	switch {
 	case e.Type == history.Seek:
 		c.read.low = max(e.Offset, -1)
 	case e.Type == history.Assign && !r.Imported():
@@ -107,7 +112,8 @@ func (r *reader) reset(client history.Name) {
 
 func (r *reader) unsettle(c *cursor) {
 	r.endStretch(c)
-	c.known, c.assigned = false, 0
+	c.known = false
+	c.assigned = 0
 }
 
 func (r *reader) endStretch(c *cursor) {

@@ -75,7 +75,9 @@ func Read(from *history.Reader) (*Facts, error) {
 		}
 		from.Reserve(r.reserve())
 	}
-	r.Events, r.End, r.Truncated = r.position, r.now, from.Truncated()
+	r.Events = r.position
+	r.End = r.now
+	r.Truncated = from.Truncated()
 	r.endStretches()
 	r.meetStrangers()
 	r.ids.Seal()
@@ -122,7 +124,8 @@ func (r *reader) send(e *history.Event) error {
 	}
 	source := -1
 	if e.Source != 0 {
-		if source = r.ids.Find(e.Source); source < 0 {
+		source = r.ids.Find(e.Source)
+		if source < 0 {
 			return fmt.Errorf("record %d derives from record %d, which no earlier send has", e.ID, e.Source)
 		}
 	}
@@ -139,7 +142,8 @@ func (r *reader) send(e *history.Event) error {
 }
 
 func (r *reader) addRecord(e *history.Event, source int) int {
-	s, record := &r.Sends, r.ids.Add(e.ID)
+	s := &r.Sends
+	record := r.ids.Add(e.ID)
 	r.stamp(&s.Stamps)
 	s.Client.Add(int(e.Client))
 	s.Topic.Add(int(e.Topic))
@@ -169,9 +173,11 @@ func (r *reader) sent(e *history.Event) error {
 	case e.Outcome == 0:
 		return fmt.Errorf("the send of record %d ends with no outcome", e.ID)
 	}
-	partition, offset := -1, history.NoOffset
+	partition := -1
+	offset := history.NoOffset
 	if e.Partition >= 0 {
-		partition, offset = r.partition(history.Name(r.Sends.Topic.At(record)), e.Partition), max(e.Offset, history.NoOffset)
+		partition = r.partition(history.Name(r.Sends.Topic.At(record)), e.Partition)
+		offset = max(e.Offset, history.NoOffset)
 	}
 	r.stamp(&r.Ends.Stamps)
 	r.Ends.Record.Add(record)
@@ -189,7 +195,8 @@ func (r *reader) sent(e *history.Event) error {
 // that has no place in a log.
 func (r *reader) sight(in *Sightings, e *history.Event) int {
 	record := r.ids.Find(e.ID)
-	partition, offset := -1, history.NoOffset
+	partition := -1
+	offset := history.NoOffset
 	if e.Topic != 0 || e.Type != history.Process {
 		partition = r.partition(e.Topic, e.Partition)
 		offset = max(e.Offset, history.NoOffset)
@@ -213,7 +220,8 @@ func (r *reader) sight(in *Sightings, e *history.Event) int {
 
 // compare takes a checksum of zero for one that was not given.
 func (r *reader) compare(in *Sightings, row, record int, sum uint32, topic history.Name) {
-	sent, wrongTopic := r.Sends.Sum.At(record), r.Sends.Topic.At(record) != int64(topic)
+	sent := r.Sends.Sum.At(record)
+	wrongTopic := r.Sends.Topic.At(record) != int64(topic)
 	if wrongTopic || sum != 0 && sent != 0 && sent != int64(sum) {
 		r.Altered = append(r.Altered, Alteration{In: in, Row: row, WrongTopic: wrongTopic})
 	}
@@ -254,7 +262,9 @@ func (r *reader) other(e *history.Event) {
 	case history.LogEnd:
 		index := r.partition(e.Topic, e.Partition)
 		p := &r.Partitions[index]
-		p.End, p.EndPosition, p.Final = e.Offset, r.position, true
+		p.End = e.Offset
+		p.EndPosition = r.position
+		p.Final = true
 	case history.ReadEnd:
 		index := r.partition(e.Topic, e.Partition)
 		r.Partitions[index].Reached = max(r.Partitions[index].Reached, e.Offset)
@@ -283,7 +293,8 @@ func (r *reader) partition(topic history.Name, id int32) int {
 		})
 		r.Partitions = append(r.Partitions, Partition{Topic: topic, ID: id, End: -1, Reached: -1, Output: output})
 	}
-	r.lastPlace, r.lastPartition = place, index
+	r.lastPlace = place
+	r.lastPartition = index
 	return index
 }
 

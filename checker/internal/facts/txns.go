@@ -13,7 +13,8 @@ func (r *reader) txn(id uint64) int {
 	}
 	index := r.txns.Find(id)
 	if index < 0 {
-		index, r.Txns = r.txns.Add(id), append(doubled(r.Txns), Txn{ID: id, Commit: Never, End: Never})
+		index = r.txns.Add(id)
+		r.Txns = append(doubled(r.Txns), Txn{ID: id, Commit: Never, End: Never})
 	}
 	return index + 1
 }
@@ -30,7 +31,9 @@ func (r *reader) stepTxn(e *history.Event) error {
 		if e.Outcome == history.OK && txn.abortInvoked && txn.Commit == Never {
 			return fmt.Errorf(`transaction %d was only asked to abort, and ends "ok", which means committed; an abort ends "fail"`, e.Txn)
 		}
-		txn.End, txn.EndTime, txn.Told = r.position, r.now, e.Outcome
+		txn.End = r.position
+		txn.EndTime = r.now
+		txn.Told = e.Outcome
 		if e.Outcome == history.OK {
 			txn.Commit = min(txn.Commit, r.position)
 		}
@@ -50,7 +53,8 @@ func (r *reader) settleTxns() {
 		if txn.abortInvoked && txn.Commit == Never {
 			txn.Told = history.Fail
 		}
-		if txn.Fate = txn.Told; txn.Told == 0 {
+		txn.Fate = txn.Told
+		if txn.Told == 0 {
 			txn.Fate = history.Unknown
 		}
 	}
@@ -58,7 +62,8 @@ func (r *reader) settleTxns() {
 		return
 	}
 	for record := range r.Sent {
-		switch txn := r.TxnOf(record); {
+		txn := r.TxnOf(record)
+		switch {
 		case txn == nil:
 		case txn.Told == history.Fail:
 			r.marks[record] |= aborted

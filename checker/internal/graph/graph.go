@@ -31,7 +31,9 @@ func (g *Graph) Knots() (knots []int32) {
 	visits := int32(0)
 	enter := func(node int32) {
 		visits++
-		low[node], path, open = visits, append(path, frame{node, 0, visits}), append(open, node)
+		low[node] = visits
+		path = append(path, frame{node, 0, visits})
+		open = append(open, node)
 	}
 	for root := range int32(g.nodes) {
 		if low[root] == 0 {
@@ -48,7 +50,8 @@ func (g *Graph) Knots() (knots []int32) {
 				}
 				continue
 			}
-			if path = path[:len(path)-1]; low[top.node] != top.order {
+			path = path[:len(path)-1]
+			if low[top.node] != top.order {
 				continue
 			}
 			at := len(open) - 1
@@ -82,7 +85,8 @@ func (g *Graph) Cycle(node int32) (cycle []int32) {
 				return cycle
 			}
 			if _, reached := reachedBy[to]; !reached {
-				reachedBy[to], queue = edge, append(queue, to)
+				reachedBy[to] = edge
+				queue = append(queue, to)
 			}
 		}
 	}

@@ -23,7 +23,8 @@ func (h *Histogram) Add(value int64) {
 		h.buckets = append(h.buckets, make([]int64, bucket+1-len(h.buckets))...)
 	}
 	h.buckets[bucket]++
-	h.count, h.max = h.count+1, max(h.max, value)
+	h.count = h.count + 1
+	h.max = max(h.max, value)
 }
 
 // Max returns the highest value, or 0.
@@ -33,7 +34,8 @@ func (h *Histogram) Max() int64 { return h.max }
 func (h *Histogram) Quantile(share float64) int64 {
 	rank := int64(math.Ceil(share * float64(h.count)))
 	for bucket, count := range h.buckets {
-		if rank -= count; rank <= 0 {
+		rank -= count
+		if rank <= 0 {
 			shift := max(bucket>>precision-1, 0)
 			return int64(bucket-shift<<precision) << shift
 		}

@@ -41,8 +41,10 @@ func (w Window) model(steps *int) porcupine.Model {
 			return int64(0)
 		},
 		Step: func(before, input, _ any) (bool, any) {
-			state, op := before.(int64), input.(*Op)
-			switch *steps++; {
+			state := before.(int64)
+			op := input.(*Op)
+			*steps++
+			switch {
 			case *steps > maxSteps:
 				return false, before
 			case w.Register:
@@ -68,7 +70,8 @@ func (w Window) operations() []porcupine.Operation {
 	var free []int64
 	operations := make([]porcupine.Operation, len(w.Ops))
 	for i := range w.Ops {
-		op, row := &w.Ops[i], 0
+		op := &w.Ops[i]
+		row := 0
 		for row < len(free) && free[row] >= op.Call {
 			row++
 		}

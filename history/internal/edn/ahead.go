@@ -52,7 +52,8 @@ func (r *Reader) Next() (Value, error) {
 			return Value{}, r.current.end
 		}
 		r.free <- r.current
-		r.current, r.next = <-r.full, 0
+		r.current = <-r.full
+		r.next = 0
 	}
 	r.next++
 	return Value{r.current, r.current.roots[r.next-1][0]}, nil

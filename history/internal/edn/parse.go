@@ -39,7 +39,8 @@ func closerOf(opener byte) byte {
 
 func (s *scanner) fail(at int, err error) int {
 	if s.err == nil {
-		s.err, s.failedAt = err, at
+		s.err = err
+		s.failedAt = at
 	}
 	return len(s.buf)
 }
@@ -78,7 +79,11 @@ func (s *scanner) push(kind Kind, start, end int, number int64) int {
 
 // set writes in place. Building a node and copying it stalls on its one-byte field.
 func (n *node) set(kind Kind, start, end, next int, number int64) {
-	n.number, n.start, n.end, n.next, n.kind = number, int32(start), int32(end), int32(next), kind
+	n.number = number
+	n.start = int32(start)
+	n.end = int32(end)
+	n.next = int32(next)
+	n.kind = kind
 }
 
 // form reads one value onto the tape, or one that is discarded. at is on its first byte.
@@ -110,7 +115,8 @@ func (s *scanner) form(at, depth int) int {
 // value reads forms until one gives a value.
 func (s *scanner) value(at, depth int) int {
 	for before := len(s.tape); s.err == nil && len(s.tape) == before; {
-		if at = s.skipSpace(at); at == len(s.buf) {
+		at = s.skipSpace(at)
+		if at == len(s.buf) {
 			return s.fail(at, errMore)
 		}
 		at = s.form(at, depth)
@@ -126,16 +132,20 @@ func (s *scanner) discard(at, depth int) int {
 }
 
 func (s *scanner) collection(kind Kind, start, at, depth int) int {
-	self, closer, items := len(s.tape), closerOf(s.buf[at]), int64(0)
+	self := len(s.tape)
+	closer := closerOf(s.buf[at])
+	items := int64(0)
 	for at = s.push(kind, start, at+1, 0); ; {
-		if at = s.skipSpace(at); at == len(s.buf) {
+		at = s.skipSpace(at)
+		if at == len(s.buf) {
 			return s.fail(at, errMore)
 		}
 		if s.buf[at] == closer {
 			break
 		}
 		before := len(s.tape)
-		if at = s.form(at, depth+1); len(s.tape) > before {
+		at = s.form(at, depth+1)
+		if len(s.tape) > before {
 			items++
 		}
 	}
@@ -143,7 +153,9 @@ func (s *scanner) collection(kind Kind, start, at, depth int) int {
 		return s.fail(at, errors.New("syntax error: a map has a key with no value"))
 	}
 	n := &s.tape[self]
-	n.number, n.end, n.next = items, int32(at+1), int32(len(s.tape))
+	n.number = items
+	n.end = int32(at + 1)
+	n.next = int32(len(s.tape))
 	return at + 1
 }
 
@@ -187,7 +199,8 @@ func (s *scanner) dispatch(at, depth int) int {
 	if at+1 == len(s.buf) {
 		return s.fail(at, errMore)
 	}
-	switch c := s.buf[at+1]; {
+	c := s.buf[at+1]
+	switch {
 	case c == '{':
 		return s.collection(Sequence, at, at+1, depth)
 	case c == '"':
@@ -210,7 +223,8 @@ func (s *scanner) unreadable(start int) int {
 		case '<':
 			open++
 		case '>':
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				return s.push(Atom, start, at+1, 0)
 			}
 		}

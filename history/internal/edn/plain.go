@@ -5,11 +5,17 @@ package edn
 // reads it twice as fast as form does. It returns 0 to leave the value, and any error, to form.
 func (s *scanner) plainMap(at int) int {
 	const safeDigits = 18 // they always fit 64 bits
-	buf, tape := s.buf, s.tape[:cap(s.tape)]
+	buf := s.buf
+	tape := s.tape[:cap(s.tape)]
 	// While a collection is open, its node has its parent in next, and its parent's items in number.
-	size, depth, open, items := len(s.tape), 0, int32(-1), int64(0)
+	size := len(s.tape)
+	depth := 0
+	open := int32(-1)
+	items := int64(0)
 	for at < len(buf) && size < len(tape) {
-		c, end, n := buf[at], at+1, &tape[size]
+		c := buf[at]
+		end := at + 1
+		n := &tape[size]
 		switch {
 		case c-'0' <= 9:
 			number := int64(c - '0')
@@ -19,13 +25,16 @@ func (s *scanner) plainMap(at int) int {
 			if end-at > safeDigits || end == len(buf) || classes[buf[end]] == inAtom {
 				return 0
 			}
-			size, items = size+1, items+1
+			size = size + 1
+			items = items + 1
 			n.set(Int, at, end, size, number)
 		case c == '[' || c == '{':
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return 0
 			}
-			if n.set(Sequence, at, 0, int(open), items+1); c == '{' {
+			n.set(Sequence, at, 0, int(open), items+1)
+			if c == '{' {
 				n.kind = Map
 			}
 			size, open, items = size+1, int32(size), 0
@@ -35,7 +44,8 @@ func (s *scanner) plainMap(at int) int {
 				return 0
 			}
 			open, items, n.number, n.next, n.end = n.next, n.number, items, int32(size), int32(end)
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				s.tape = tape[:size]
 				return end
 			}
@@ -43,12 +53,14 @@ func (s *scanner) plainMap(at int) int {
 			for end < len(buf) && classes[buf[end]] == inAtom {
 				end++
 			}
-			size, items = size+1, items+1
+			size = size + 1
+			items = items + 1
 			n.set(Atom, at, end, size, 0)
 		case c != ' ' && c != ',':
 			return 0
 		}
-		if at = end; at < len(buf) && buf[at] == ',' {
+		at = end
+		if at < len(buf) && buf[at] == ',' {
 			at++
 		}
 		if at < len(buf) && buf[at] == ' ' {

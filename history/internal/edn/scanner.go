@@ -48,11 +48,13 @@ type scanner struct {
 func (s *scanner) scan() {
 	for s.end == nil {
 		s.root = len(s.tape)
-		s.start, s.err = s.skipSpace(s.at), nil
+		s.start = s.skipSpace(s.at)
+		s.err = nil
 		end := s.top(s.start)
 		switch {
 		case s.err == nil:
-			if s.at = end; len(s.tape) > s.root {
+			s.at = end
+			if len(s.tape) > s.root {
 				s.roots = append(s.roots, [2]int32{int32(s.root), int32(s.start)})
 			}
 			if len(s.tape) > largePage {
@@ -80,7 +82,8 @@ func (s *scanner) top(at int) int {
 	case at == len(s.buf):
 		return s.fail(at, errMore)
 	case !s.begun && (s.buf[at] == '[' || s.buf[at] == '('):
-		s.begun, s.closer = true, closerOf(s.buf[at])
+		s.begun = true
+		s.closer = closerOf(s.buf[at])
 		return at + 1
 	case s.buf[at] == s.closer && s.closer != 0:
 		s.closer = 0
@@ -124,7 +127,8 @@ func (s *scanner) fill() error {
 	if len(s.buf)-keep >= s.maxBytes {
 		return s.unclosed(fmt.Errorf("line %d: a value is longer than the limit of %d MiB", s.lineAt(keep), s.maxBytes>>20))
 	}
-	old, lines := s.page, s.lineAt(keep)-1
+	old := s.page
+	lines := s.lineAt(keep) - 1
 	if len(old.roots) > 0 {
 		select {
 		case s.page = <-s.to.free:
@@ -132,17 +136,25 @@ func (s *scanner) fill() error {
 			return io.ErrClosedPipe
 		}
 	}
-	into, size := s.buf[:0], min(max(firstBuffer, 2*(len(old.buf)-keep)), s.maxBytes)
+	into := s.buf[:0]
+	size := min(max(firstBuffer, 2*(len(old.buf)-keep)), s.maxBytes)
 	if cap(into) < size || cap(into) > 4*size { // only the page of a long value stays large
-		into, s.tape = make([]byte, 0, size), nil
+		into = make([]byte, 0, size)
+		s.tape = nil
 	}
-	s.buf, s.tape, s.roots, s.lines = append(into, old.buf[keep:]...), s.tape[:0], s.roots[:0], lines
-	if s.start, s.at = 0, 0; s.page != old {
+	s.buf = append(into, old.buf[keep:]...)
+	s.tape = s.tape[:0]
+	s.roots = s.roots[:0]
+	s.lines = lines
+	s.start = 0
+	s.at = 0
+	if s.page != old {
 		s.handOver(old)
 	}
 	n, err := io.ReadFull(s.in, s.buf[len(s.buf):cap(s.buf)])
 	s.buf = s.buf[:len(s.buf)+n]
-	if s.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); s.ended {
+	s.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if s.ended {
 		return nil
 	}
 	return err
@@ -156,7 +168,8 @@ func (s *scanner) handOver(p *page) {
 	for large {
 		select {
 		case freed := <-s.to.free:
-			back, large = append(back, new(page)), freed != p
+			back = append(back, new(page))
+			large = freed != p
 		case <-s.to.stop:
 			return
 		}

@@ -36,14 +36,16 @@ func Scan(line []byte, visit func(name []byte, kind Kind, value []byte) error) e
 		if err != nil {
 			return err
 		}
-		if more = s.take(','); !more && !s.take('}') {
+		more = s.take(',')
+		if !more && !s.take('}') {
 			return s.expected("a comma or }")
 		}
 		if err := visit(name, kind, value); err != nil {
 			return err
 		}
 	}
-	if s.skipSpace(); s.at < len(line) {
+	s.skipSpace()
+	if s.at < len(line) {
 		return s.expected("the end of the line")
 	}
 	return nil
@@ -67,7 +69,8 @@ func (s *scanner) skipSpace() {
 }
 
 func (s *scanner) take(c byte) bool {
-	if s.skipSpace(); s.at == len(s.line) || s.line[s.at] != c {
+	s.skipSpace()
+	if s.at == len(s.line) || s.line[s.at] != c {
 		return false
 	}
 	s.at++
@@ -75,7 +78,8 @@ func (s *scanner) take(c byte) bool {
 }
 
 func (s *scanner) value() (Kind, []byte, error) {
-	if s.skipSpace(); s.at < len(s.line) && s.line[s.at] == '"' {
+	s.skipSpace()
+	if s.at < len(s.line) && s.line[s.at] == '"' {
 		text, err := s.string()
 		return String, text, err
 	}
@@ -99,9 +103,11 @@ func (s *scanner) string() ([]byte, error) {
 	if !s.take('"') {
 		return nil, s.expected("a string in double quotes")
 	}
-	start, plain := s.at, true
+	start := s.at
+	plain := true
 	for ; s.at < len(s.line); s.at++ {
-		switch c := s.line[s.at]; {
+		c := s.line[s.at]
+		switch {
 		case c == '"':
 			s.at++
 			if plain {

@@ -43,7 +43,8 @@ func New(r io.Reader) (*Input, error) {
 		if err != nil {
 			return nil, err
 		}
-		in.unpacker, in.Reader = u, bufio.NewReaderSize(&stickyReader{r: u}, HeadSize)
+		in.unpacker = u
+		in.Reader = bufio.NewReaderSize(&stickyReader{r: u}, HeadSize)
 	}
 	// Content with no byte order mark passes through unchanged, as the native format must.
 	in.Reader = bufio.NewReaderSize(transform.NewReader(in.Reader, unicode.BOMOverride(transform.Nop)), HeadSize)
@@ -141,7 +142,8 @@ func newUnpacker(r io.Reader, gzipped bool) (*unpacker, error) {
 func (u *unpacker) Read(p []byte) (int, error) {
 	n, err := u.plain.Read(p)
 	u.unpacked += int64(n)
-	switch packed := u.packed.n.Load(); {
+	packed := u.packed.n.Load()
+	switch {
 	case u.unpacked > maxUnpacked:
 		return 0, fmt.Errorf("the decompressed size passes the limit of %d GiB; %s", maxUnpacked>>30, unpackAdvice)
 	case u.unpacked > freeBytes && u.unpacked > maxRatio*packed:

@@ -37,7 +37,8 @@ func (l *Lines) Next() ([]byte, error) {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
 		}
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			l.Unended = err != nil
 			return line, nil
 		}
@@ -51,7 +52,8 @@ func (l *Lines) finishLong(start []byte) ([]byte, error) {
 	l.long = append(l.long[:0], start...)
 	for {
 		more, err := l.in.ReadSlice('\n')
-		if l.long = append(l.long, more...); len(l.long) > MaxLine {
+		l.long = append(l.long, more...)
+		if len(l.long) > MaxLine {
 			return nil, fmt.Errorf("line %d is longer than the limit of %d MiB", l.Number, MaxLine>>20)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {

@@ -18,7 +18,8 @@ type evidence struct {
 
 // explain returns nil if no rule fits.
 func (e evidence) explain(kind string) *Explanation {
-	one, two := len(e.Records) >= 1, len(e.Records) >= 2
+	one := len(e.Records) >= 1
+	two := len(e.Records) >= 2
 	switch {
 	case one && kind == "lost-write":
 		return e.lostWrite(e.Records[0])
