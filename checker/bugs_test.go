@@ -108,7 +108,7 @@ func (m *model) scramble() {
 	j := m.IntN(len(m.events))
 	e := &m.events[i]
 	other := m.events[j]
-	sighting := e.Type == history.Poll || e.Type == history.Process || e.Type == history.Read
+	observation := e.Type == history.Poll || e.Type == history.Process || e.Type == history.Read
 	roll := m.IntN(7)
 	switch {
 	case e.Type == history.Send:
@@ -119,14 +119,14 @@ func (m *model) scramble() {
 		e.Offset = int64(m.IntN(6) - 1)
 		e.Partition = int32(m.IntN(len(m.logs)))
 		e.Outcome = history.Outcome(1 + m.IntN(3))
-	case roll == 1 && sighting:
+	case roll == 1 && observation:
 		m.events = slices.Insert(m.events, j, *e)
-	case roll == 2 && sighting:
+	case roll == 2 && observation:
 		e.ID = other.ID
 		e.Sum = other.Sum
-	case roll == 3 && sighting:
+	case roll == 3 && observation:
 		e.Offset = int64(m.IntN(8))
-	case roll == 4 && sighting && e.Type != history.Read:
+	case roll == 4 && observation && e.Type != history.Read:
 		e.Txn = other.Txn
 	case roll == 5 && e.Type == history.TxnEnd:
 		e.Outcome = history.Outcome(1 + m.IntN(3))

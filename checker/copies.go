@@ -13,24 +13,24 @@ import (
 //
 // The evidence is one record at two offsets of the log. A record that is polled twice at one
 // offset is a replay, and one that was cut from the log and written again is there only once.
-func (q *inquiry) singleCopy() {
-	q.examined = int64(q.Entries.Len())
-	doubled := column.NewBits(q.Records())
-	for partition := range q.Partitions {
-		excused := q.policy.Delivery == history.ExactlyOnce && q.deduplicated(partition)
-		for _, row := range q.Log.Of(partition) {
+func (c *check) singleCopy() {
+	c.examined = int64(c.Entries.Len())
+	doubled := column.NewBits(c.Records())
+	for partition := range c.Partitions {
+		excused := c.policy.Delivery == history.ExactlyOnce && c.deduplicated(partition)
+		for _, row := range c.Log.Of(partition) {
 			entry := int(row)
-			record := q.Entries.Record(entry)
-			first := q.Log.First(record)
-			same := first == entry || q.Entries.Offset.At(first) == q.Entries.Offset.At(entry) && q.Entries.Partition.Int(first) == partition
-			if same || record >= q.Sent || !doubled.Add(record) {
+			record := c.Entries.Record(entry)
+			first := c.Log.First(record)
+			same := first == entry || c.Entries.Offset.At(first) == c.Entries.Offset.At(entry) && c.Entries.Partition.Int(first) == partition
+			if same || record >= c.Sent || !doubled.Add(record) {
 				continue
 			}
-			q.note(anomaly.DuplicateWrite, excused, func() clue {
-				return clue{
-					summary: fmt.Sprintf("%s stands at %s and again at %s, %s", q.label(record),
-						q.where(&q.Entries, first), q.where(&q.Entries, entry), q.overtaken(first, entry)),
-					time: q.Sends.Time.At(record), roles: []role{sighted(&q.Entries, first), sighted(&q.Entries, entry)},
+			c.addAnomaly(anomaly.DuplicateWrite, excused, func() evidence {
+				return evidence{
+					summary: fmt.Sprintf("%s stands at %s and again at %s, %s", c.label(record),
+						c.where(&c.Entries, first), c.where(&c.Entries, entry), c.overtaken(first, entry)),
+					time: c.Sends.Time.At(record), records: []recordRef{observedAt(&c.Entries, first), observedAt(&c.Entries, entry)},
 				}
 			})
 		}
@@ -38,9 +38,9 @@ func (q *inquiry) singleCopy() {
 }
 
 // deduplicated says whether a partition has readers, and each drops the ids that it has seen.
-func (t *trial) deduplicated(partition int) (all bool) {
-	for _, g := range t.Groups {
-		if slices.Contains(g.Owed, partition) {
+func (a *analysis) deduplicated(partition int) (all bool) {
+	for _, g := range a.Groups {
+		if slices.Contains(g.Inputs, partition) {
 			all = g.Deduplicates
 			if !all {
 				break
@@ -52,11 +52,11 @@ func (t *trial) deduplicated(partition int) (all bool) {
 
 // overtaken says whether a copy comes after newer records of its key. A sink that keeps the last
 // value would then go back in time.
-func (t *trial) overtaken(first, again int) string {
-	record := t.Entries.Record(first)
-	partition := t.Entries.Partition.Int(again)
-	for _, row := range t.Log.Of(partition)[:t.Search(partition, t.Entries.Offset.At(again))] {
-		if other := t.Entries.Record(int(row)); other > record && other < t.Sent && t.Sends.Key.At(other) == t.Sends.Key.At(record) {
+func (a *analysis) overtaken(first, again int) string {
+	record := a.Entries.Record(first)
+	partition := a.Entries.Partition.Int(again)
+	for _, row := range a.Log.Of(partition)[:a.Search(partition, a.Entries.Offset.At(again))] {
+		if other := a.Entries.Record(int(row)); other > record && other < a.Sent && a.Sends.Key.At(other) == a.Sends.Key.At(record) {
 			return "after newer records of its key"
 		}
 	}

@@ -15,49 +15,49 @@ import (
 )
 
 // report lists the checks and what they found, with the examples' records described.
-func (t *trial) report(result *Result, inquiries []*inquiry) {
+func (a *analysis) report(result *Result, checked []*check) {
 	result.Anomalies = []Anomaly{}
 	result.Pages = map[string][]byte{}
 	var found [anomaly.Count][2]finding
-	named := column.NewBits(t.Records())
-	for _, q := range inquiries {
-		result.Checks = append(result.Checks, Check{Name: q.name, Examined: q.examined, Of: q.of, NotApplicable: q.notApplicable})
-		for _, why := range q.unchecked {
-			result.Unchecked = append(result.Unchecked, q.name+": "+why)
+	named := column.NewBits(a.Records())
+	for _, c := range checked {
+		result.Checks = append(result.Checks, Check{Name: c.name, Examined: c.examined, Of: c.of, NotApplicable: c.notApplicable})
+		for _, why := range c.unchecked {
+			result.Unchecked = append(result.Unchecked, c.name+": "+why)
 		}
-		maps.Copy(result.Pages, q.pages)
-		result.Incidents = append(result.Incidents, q.incidents...)
-		for kind := range q.found {
-			for allowed, f := range q.found[kind] {
+		maps.Copy(result.Pages, c.pages)
+		result.Incidents = append(result.Incidents, c.incidents...)
+		for kind := range c.found {
+			for allowed, f := range c.found[kind] {
 				all := &found[kind][allowed]
 				all.count = all.count + f.count
 				all.examples = append(all.examples, f.examples...)
-				for _, c := range f.examples {
-					for _, r := range c.roles {
+				for _, ev := range f.examples {
+					for _, r := range ev.records {
 						named.Add(r.record)
 					}
 				}
 			}
 		}
 	}
-	polled := firstSightings(&t.Polls, named)
-	processed := firstSightings(&t.Processes, named)
+	polled := firstObservations(&a.Polls, named)
+	processed := firstObservations(&a.Processes, named)
 	for kind := range anomaly.Count {
 		for allowed, f := range found[kind] {
 			if f.count == 0 {
 				continue
 			}
-			a := Anomaly{Kind: kind.String(), Count: f.count, Allowed: allowed == 1, Meaning: kind.Meaning()}
-			for _, c := range f.examples[:min(len(f.examples), maxExamples)] {
-				a.Examples = append(a.Examples, t.example(c, polled, processed, result.Faults))
+			listed := Anomaly{Kind: kind.String(), Count: f.count, Allowed: allowed == 1, Meaning: kind.Meaning()}
+			for _, ev := range f.examples[:min(len(f.examples), maxExamples)] {
+				listed.Examples = append(listed.Examples, a.example(ev, polled, processed, result.Faults))
 			}
-			result.Anomalies = append(result.Anomalies, a)
+			result.Anomalies = append(result.Anomalies, listed)
 		}
 	}
 }
 
-// firstSightings returns the first few rows of each of these records.
-func firstSightings(in *facts.Sightings, records column.Bits) map[int][]int {
+// firstObservations returns the first few rows of each of these records.
+func firstObservations(in *facts.Observations, records column.Bits) map[int][]int {
 	const few = 32
 	rows := map[int][]int{}
 	for row := range in.Len() {
@@ -68,12 +68,12 @@ func firstSightings(in *facts.Sightings, records column.Bits) map[int][]int {
 	return rows
 }
 
-func (t *trial) example(c clue, polled, processed map[int][]int, faults []Fault) Example {
-	e := Example{Summary: c.summary, Time: seconds(c.time), Events: c.events, Page: c.page, Group: c.group}
+func (a *analysis) example(ev evidence, polled, processed map[int][]int, faults []Fault) Example {
+	e := Example{Summary: ev.summary, Time: seconds(ev.time), Events: ev.events, Page: ev.page, Group: ev.group}
 	from := e.Time
 	to := e.Time
-	for _, r := range c.roles {
-		record, events := t.describe(r, c.group, polled, processed)
+	for _, r := range ev.records {
+		record, events := a.describe(r, ev.group, polled, processed)
 		e.Records = append(e.Records, record)
 		e.Events = append(e.Events, events...)
 		for _, at := range []*float64{record.Sent, record.Acked, record.Polled, record.Processed} {
@@ -83,12 +83,12 @@ func (t *trial) example(c clue, polled, processed map[int][]int, faults []Fault)
 			}
 		}
 	}
-	for _, joined := range t.Others {
+	for _, joined := range a.Others {
 		if e.Group != "" || joined.Type != history.Join {
 			continue
 		}
-		if slices.ContainsFunc(e.Records, func(r Record) bool { return r.Consumer == t.Text(joined.Client) }) {
-			e.Group = t.Text(joined.Group)
+		if slices.ContainsFunc(e.Records, func(r Record) bool { return r.Consumer == a.Text(joined.Client) }) {
+			e.Group = a.Text(joined.Group)
 		}
 	}
 	slices.Sort(e.Events)
@@ -112,30 +112,30 @@ func describeFiring(f Firing) string {
 }
 
 // describe returns a record's part in an example, and the positions of its events.
-func (t *trial) describe(r role, group string, polled, processed map[int][]int) (out Record, events []int64) {
-	out = Record{ID: t.ID(r.record), Topic: t.text(t.Sends.Topic.At(r.record)), Partition: history.NoPartition, Offset: history.NoOffset}
+func (a *analysis) describe(r recordRef, group string, polled, processed map[int][]int) (out Record, events []int64) {
+	out = Record{ID: a.ID(r.record), Topic: a.text(a.Sends.Topic.At(r.record)), Partition: history.NoPartition, Offset: history.NoOffset}
 	stamp := func(s *facts.Stamps, row int) *float64 {
 		events = append(events, s.Position.At(row))
 		return new(seconds(s.Time.At(row)))
 	}
 	locate := func(partition int, offset int64) {
-		out.Topic = t.Text(t.Partitions[partition].Topic)
-		out.Partition = t.Partitions[partition].ID
+		out.Topic = a.Text(a.Partitions[partition].Topic)
+		out.Partition = a.Partitions[partition].ID
 		out.Offset = offset
 	}
-	if r.record < t.Sent {
-		out.Key = t.text(t.Sends.Key.At(r.record))
-		out.Producer = t.text(t.Sends.Client.At(r.record))
-		out.Seq = t.Sends.Seq.At(r.record)
-		out.Sent = stamp(&t.Sends.Stamps, r.record)
-		if source := t.Source(r.record); source != r.record {
-			out.Source = t.ID(source)
+	if r.record < a.Sent {
+		out.Key = a.text(a.Sends.Key.At(r.record))
+		out.Producer = a.text(a.Sends.Client.At(r.record))
+		out.Seq = a.Sends.Seq.At(r.record)
+		out.Sent = stamp(&a.Sends.Stamps, r.record)
+		if source := a.Source(r.record); source != r.record {
+			out.Source = a.ID(source)
 		}
 	}
-	if end := t.EndOf(r.record); t.Outcome(r.record) == history.OK {
-		out.Acked = stamp(&t.Ends.Stamps, end)
-		if t.Ends.Partition.Int(end) >= 0 {
-			locate(t.Ends.Partition.Int(end), t.Ends.Offset.At(end))
+	if end := a.EndOf(r.record); a.Outcome(r.record) == history.OK {
+		out.Acked = stamp(&a.Ends.Stamps, end)
+		if a.Ends.Partition.Int(end) >= 0 {
+			locate(a.Ends.Partition.Int(end), a.Ends.Offset.At(end))
 		}
 	}
 	if r.in != nil {
@@ -145,35 +145,35 @@ func (t *trial) describe(r role, group string, polled, processed map[int][]int) 
 		events = append(events, r.in.Position.At(r.row))
 	}
 	// own returns the role's own row of a table, or else the record's first at the same offset.
-	own := func(in *facts.Sightings, first map[int][]int) (int, bool) {
+	own := func(in *facts.Observations, first map[int][]int) (int, bool) {
 		if r.in == in {
 			return r.row, true
 		}
 		for _, row := range first[r.record] {
 			sameOffset := out.Offset < 0 || in.Offset.At(row) == out.Offset || !in.InLog(row)
 			// Of several polls, the one that led to this processing is by the same consumer.
-			sameClient := r.in != &t.Processes || in.Client.At(row) == r.in.Client.At(r.row)
-			if sameOffset && sameClient && t.within(in, row, group) {
+			sameClient := r.in != &a.Processes || in.Client.At(row) == r.in.Client.At(r.row)
+			if sameOffset && sameClient && a.inGroup(in, row, group) {
 				return row, true
 			}
 		}
 		return 0, false
 	}
-	if row, seen := own(&t.Polls, polled); seen {
-		out.Polled = stamp(&t.Polls.Stamps, row)
-		out.Consumer = t.text(t.Polls.Client.At(row))
+	if row, seen := own(&a.Polls, polled); seen {
+		out.Polled = stamp(&a.Polls.Stamps, row)
+		out.Consumer = a.text(a.Polls.Client.At(row))
 	}
-	if row, seen := own(&t.Processes, processed); seen && r.in != &t.Polls {
-		out.Processed = stamp(&t.Processes.Stamps, row)
-		out.Consumer = t.text(t.Processes.Client.At(row))
+	if row, seen := own(&a.Processes, processed); seen && r.in != &a.Polls {
+		out.Processed = stamp(&a.Processes.Stamps, row)
+		out.Consumer = a.text(a.Processes.Client.At(row))
 	}
 	return out, events
 }
 
-// within says whether a row of Polls or Processes may be a group's. Every row is within no group.
-func (t *trial) within(in *facts.Sightings, row int, group string) bool {
-	return group == "" || !slices.ContainsFunc(t.Others, func(e facts.Placed) bool {
-		return e.Type == history.Join && int64(e.Client) == in.Client.At(row) && t.Text(e.Group) != group
+// inGroup says whether a row of Polls or Processes may be a group's. Every row is within no group.
+func (a *analysis) inGroup(in *facts.Observations, row int, group string) bool {
+	return group == "" || !slices.ContainsFunc(a.Others, func(e facts.Event) bool {
+		return e.Type == history.Join && int64(e.Client) == in.Client.At(row) && a.Text(e.Group) != group
 	})
 }
 

@@ -20,7 +20,7 @@ func countExposed(f *facts.Facts, faults []Fault, windows map[int][]window) {
 	if len(windows) == 0 {
 		return
 	}
-	sends, settles := underWay(f)
+	sends, settles := pendingSpans(f)
 	ends := slices.Clone(settles)
 	slices.Sort(ends)
 	before := func(positions []int32, position int64) int {
@@ -43,10 +43,10 @@ func countExposed(f *facts.Facts, faults []Fault, windows map[int][]window) {
 	}
 }
 
-// underWay returns, for each of the workload's records, the positions of its send and of the moment
+// pendingSpans returns, for each of the workload's records, the positions of its send and of the moment
 // at which it was neither in flight nor waiting to be processed. A record that nobody ever processed
 // waited for nobody. Without groups, it waits for its first poll.
-func underWay(f *facts.Facts) (sends, settles []int32) {
+func pendingSpans(f *facts.Facts) (sends, settles []int32) {
 	last := make([]int32, f.Records())
 	crashes := firstCrashes(f)
 	for _, g := range f.Groups {
@@ -95,8 +95,8 @@ func answered(f *facts.Facts, record int, crashes map[int64]int64) int64 {
 	return f.Events
 }
 
-// doubtRepairs names each fault of which a repair failed.
-func doubtRepairs(faults []Fault) (reasons []string) {
+// repairReasons names each fault of which a repair failed.
+func repairReasons(faults []Fault) (reasons []string) {
 	for _, fault := range faults {
 		if at := slices.IndexFunc(fault.Firings, func(f Firing) bool { return f.RepairFailed != "" }); at >= 0 {
 			firing := fault.Firings[at]
@@ -106,46 +106,46 @@ func doubtRepairs(faults []Fault) (reasons []string) {
 	return reasons
 }
 
-// doubtFaults says which faults put the workload to no test. Every planned one must; of those that
+// faultReasons says which faults put the workload to no test. Every planned one must; of those that
 // no plan lists, one is enough.
-func (t *trial) doubtFaults(faults []Fault) (reasons []string) {
+func (a *analysis) faultReasons(faults []Fault) (reasons []string) {
 	const unmet = "no record of the workload met %s: none was in flight or waiting to be processed; " +
 		"fire it while the load runs, or raise the rate"
-	say := func(format string, args ...any) { reasons = append(reasons, fmt.Sprintf(format, args...)) }
-	planned := faults[:len(t.Header.Faults)]
+	add := func(format string, args ...any) { reasons = append(reasons, fmt.Sprintf(format, args...)) }
+	planned := faults[:len(a.Header.Faults)]
 	for _, fault := range planned {
-		kind := t.Header.FaultKinds[fault.Kind]
+		kind := a.Header.FaultKinds[fault.Kind]
 		switch {
 		case fault.LeftOut != "":
 		case fault.Fired == 0:
-			say("the fault %s never fired", fault.Kind)
+			add("the fault %s never fired", fault.Kind)
 		case !fault.Landed && fault.Firings[fault.Fired-1].RepairFailed != "": // the failed repair is the better reason
 		case kind.Has(history.Mixes):
-			reasons = append(reasons, doubtMix(fault)...)
+			reasons = append(reasons, mixReasons(fault)...)
 		case !fault.Landed:
-			say("the fault %s did not land: %s", fault.Kind, fault.Firings[fault.Fired-1].Proof)
+			add("the fault %s did not land: %s", fault.Kind, fault.Firings[fault.Fired-1].Proof)
 		case fault.Exposed == 0:
-			say(unmet, "the fault "+fault.Kind)
-		case kind.Has(history.AddsPartitions) && !t.usedAddedPartitions():
-			say("no record went to a partition that %s made; add them earlier, or use more keys", fault.Kind)
+			add(unmet, "the fault "+fault.Kind)
+		case kind.Has(history.AddsPartitions) && !a.usedAddedPartitions():
+			add("no record went to a partition that %s made; add them earlier, or use more keys", fault.Kind)
 		}
 	}
 	tried := slices.ContainsFunc(faults, func(f Fault) bool { return f.LeftOut == "" })
 	switch {
 	case len(planned) > 0 && !tried:
-		say("every planned fault was left out (%s: %s); run it on a cluster that can make them", planned[0].Kind, planned[0].LeftOut)
+		add("every planned fault was left out (%s: %s); run it on a cluster that can make them", planned[0].Kind, planned[0].LeftOut)
 	case len(reasons) == 0 && tried && !slices.ContainsFunc(faults, func(f Fault) bool { return f.Exposed > 0 }):
 		if slices.ContainsFunc(faults, func(f Fault) bool { return f.Landed }) {
-			say(unmet, "any fault")
+			add(unmet, "any fault")
 		} else {
-			say("none of the history's faults landed")
+			add("none of the history's faults landed")
 		}
 	}
 	return reasons
 }
 
-// doubtMix objects to a mix of which most firings, or most kinds, met no record.
-func doubtMix(mix Fault) []string {
+// mixReasons objects to a mix of which most firings, or most kinds, met no record.
+func mixReasons(mix Fault) []string {
 	met := map[string]bool{}
 	missed := 0
 	for _, firing := range mix.Firings {
@@ -168,10 +168,10 @@ func doubtMix(mix Fault) []string {
 
 // usedAddedPartitions says whether the workload wrote beyond the partitions that its topic began
 // with. If the header does not say how many those were, it cannot be denied.
-func (t *trial) usedAddedPartitions() bool {
-	first, err := strconv.Atoi(t.Header.Setting(history.RoleTopic, "partitions"))
-	for index, p := range t.Partitions {
-		if int(p.ID) >= first && slices.ContainsFunc(t.Log.Of(index), func(row int32) bool { return t.Workload(t.Entries.Record(int(row))) }) {
+func (a *analysis) usedAddedPartitions() bool {
+	first, err := strconv.Atoi(a.Header.Setting(history.RoleTopic, "partitions"))
+	for index, p := range a.Partitions {
+		if int(p.ID) >= first && slices.ContainsFunc(a.Log.Of(index), func(row int32) bool { return a.Workload(a.Entries.Record(int(row))) }) {
 			return true
 		}
 	}

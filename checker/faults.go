@@ -47,7 +47,7 @@ func tallyFaults(f *facts.Facts) []Fault {
 }
 
 // faultOf returns the index of the fault that a FaultStart belongs to.
-func (t *faultTally) faultOf(start *facts.Placed) int {
+func (t *faultTally) faultOf(start *facts.Event) int {
 	if start.Value >= 0 && start.Value < int64(len(t.Header.Faults)) {
 		return int(start.Value)
 	}
@@ -58,7 +58,7 @@ func (t *faultTally) faultOf(start *facts.Placed) int {
 	return t.unplanned[start.Key]
 }
 
-func (t *faultTally) start(e *facts.Placed) {
+func (t *faultTally) start(e *facts.Event) {
 	index := t.faultOf(e)
 	fault := &t.faults[index]
 	t.firings[e.Op] = firingIndex{index, fault.Fired}
@@ -71,7 +71,7 @@ func (t *faultTally) start(e *facts.Placed) {
 	t.windows[index] = append(t.windows[index], window{e.Position, t.Events})
 }
 
-func (t *faultTally) update(at firingIndex, e *facts.Placed) {
+func (t *faultTally) update(at firingIndex, e *facts.Event) {
 	fault := &t.faults[at.fault]
 	firing := &fault.Firings[at.firing]
 	now := seconds(e.Time.Microseconds())

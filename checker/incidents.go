@@ -31,7 +31,7 @@ func listIncidents(all ...incident) []Incident {
 }
 
 // findIncidents lists what went wrong and was mended, other than stalls, which the progress check finds.
-func findIncidents(t *trial, faults []Fault) []Incident {
+func findIncidents(a *analysis, faults []Fault) []Incident {
 	unrepaired := incident{Incident{Kind: "repair-failed"}}
 	forced := incident{Incident{Kind: "forced-recovery"}}
 	for _, fault := range faults {
@@ -45,26 +45,26 @@ func findIncidents(t *trial, faults []Fault) []Incident {
 			}
 		}
 	}
-	return listIncidents(t.findDeaths(), t.findLostCommits(), unrepaired, forced)
+	return listIncidents(a.findDeaths(), a.findLostCommits(), unrepaired, forced)
 }
 
 // findDeaths counts the crashes that give a reason, and those that came while no fault that crashes
 // clients was on. An importer's crashes only mark where a consumer's position is not known.
-func (t *trial) findDeaths() incident {
+func (a *analysis) findDeaths() incident {
 	deaths := incident{Incident{Kind: "client-died"}}
 	asked := map[uint64]bool{}
-	for _, e := range t.Others {
+	for _, e := range a.Others {
 		switch e.Type {
 		case history.FaultStart:
-			if t.Starts(&e.Event, history.CrashesClients) {
+			if a.Starts(&e.Event, history.CrashesClients) {
 				asked[e.Op] = true
 			}
 		case history.FaultEnd:
 			delete(asked, e.Op)
 		case history.Crash:
-			if !t.Imported() && (e.Text != 0 || len(asked) == 0) {
+			if !a.Imported() && (e.Text != 0 || len(asked) == 0) {
 				deaths.add(e.Time.Microseconds(), fmt.Sprintf("%s died unexpectedly: %s",
-					t.Text(e.Client), cmp.Or(t.Text(e.Text), "no fault was aimed at it")))
+					a.Text(e.Client), cmp.Or(a.Text(e.Text), "no fault was aimed at it")))
 			}
 		}
 	}
@@ -77,19 +77,19 @@ type committed struct {
 	floor int64
 	// at is when the floor was acknowledged, and latest the last commit that was invoked.
 	at     int64
-	latest *facts.Placed
+	latest *facts.Event
 	// stale is a read below the floor, which only a later read or a resuming consumer can confirm.
-	stale *facts.Placed
+	stale *facts.Event
 	// revoked says that the latest commit's client has given the partition up since.
 	revoked bool
 }
 
 // findLostCommits counts the acknowledged commits that a group went back behind: its next consumer
 // resumed below one, or two reads in a row were below it. One read may be a deposed coordinator's.
-func (t *trial) findLostCommits() incident {
+func (a *analysis) findLostCommits() incident {
 	lost := incident{Incident{Kind: "lost-commit"}}
 	offsets := map[[2]int]*committed{}
-	open := map[uint64]*facts.Placed{}
+	open := map[uint64]*facts.Event{}
 	groups := map[history.Name]history.Name{}
 	of := func(group history.Name, partition int) *committed {
 		id := [2]int{int(group), partition}
@@ -100,21 +100,21 @@ func (t *trial) findLostCommits() incident {
 	}
 	lose := func(c *committed, group history.Name, partition int, how string) {
 		lost.add(c.at, fmt.Sprintf("%s committed offset %d of %s, the broker acknowledged it, and then %s",
-			t.Text(group), c.floor, t.place(partition), how))
+			a.Text(group), c.floor, a.place(partition), how))
 		c.floor = 0
 		c.stale = nil
 	}
-	resumed := make(map[int64]int, t.Resumes.Len())
+	resumed := make(map[int64]int, a.Resumes.Len())
 	crashed := map[history.Name]bool{}
-	for i := range t.Resumes.Len() {
-		resumed[t.Resumes.At(i).Assigned] = int(t.Resumes.At(i).Row)
+	for i := range a.Resumes.Len() {
+		resumed[a.Resumes.At(i).Assigned] = int(a.Resumes.At(i).Row)
 	}
-	for i := range t.Others {
-		switch e := &t.Others[i]; e.Type {
+	for i := range a.Others {
+		switch e := &a.Others[i]; e.Type {
 		case history.Join:
 			groups[e.Client] = e.Group
 		case history.Commit:
-			c := of(e.Group, t.PartitionOf(e))
+			c := of(e.Group, a.PartitionOf(e))
 			c.floor = min(c.floor, e.Offset)
 			c.latest = e
 			c.revoked = false
@@ -123,7 +123,7 @@ func (t *trial) findLostCommits() incident {
 			}
 		case history.Committed:
 			if commit := open[e.Op]; commit != nil && e.Outcome == history.OK {
-				if c := of(commit.Group, t.PartitionOf(commit)); c.latest == commit {
+				if c := of(commit.Group, a.PartitionOf(commit)); c.latest == commit {
 					c.floor = commit.Offset
 					c.at = e.Time.Microseconds()
 					c.stale = nil
@@ -131,17 +131,17 @@ func (t *trial) findLostCommits() incident {
 			}
 			delete(open, e.Op)
 		case history.GroupOffset:
-			c := of(e.Group, t.PartitionOf(e))
+			c := of(e.Group, a.PartitionOf(e))
 			switch {
 			case max(e.Offset, 0) >= c.floor || e.Began.Microseconds() < c.at:
 				c.stale = nil
 			case c.stale == nil:
 				c.stale = e
 			default:
-				lose(c, e.Group, t.PartitionOf(e), fmt.Sprintf("the committed offset read %d", e.Offset))
+				lose(c, e.Group, a.PartitionOf(e), fmt.Sprintf("the committed offset read %d", e.Offset))
 			}
 		case history.Revoke:
-			if c := of(cmp.Or(e.Group, groups[e.Client]), t.PartitionOf(e)); c.latest != nil && c.latest.Client == e.Client {
+			if c := of(cmp.Or(e.Group, groups[e.Client]), a.PartitionOf(e)); c.latest != nil && c.latest.Client == e.Client {
 				c.revoked = true
 			}
 		case history.Crash:
@@ -150,9 +150,9 @@ func (t *trial) findLostCommits() incident {
 			group := cmp.Or(e.Group, groups[e.Client])
 			row, polled := resumed[e.Position]
 			// While the one who committed still owns the partition, another may only be emptying an old buffer.
-			c := of(group, t.PartitionOf(e))
-			if polled && c.floor > max(t.Polls.Offset.At(row), 0) && (c.revoked || crashed[c.latest.Client] || c.latest.Client == e.Client) {
-				lose(c, group, t.PartitionOf(e), fmt.Sprintf("%s resumed at %d", t.Text(e.Client), t.Polls.Offset.At(row)))
+			c := of(group, a.PartitionOf(e))
+			if polled && c.floor > max(a.Polls.Offset.At(row), 0) && (c.revoked || crashed[c.latest.Client] || c.latest.Client == e.Client) {
+				lose(c, group, a.PartitionOf(e), fmt.Sprintf("%s resumed at %d", a.Text(e.Client), a.Polls.Offset.At(row)))
 			}
 		}
 	}

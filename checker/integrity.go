@@ -14,45 +14,45 @@ import (
 //
 // The evidence is a record with no earlier send, or with another checksum or topic than its send's. A
 // record whose send got no answer may well be read.
-func (q *inquiry) authenticity() {
-	q.examined = int64(q.Polls.Len() + q.Log.Read)
-	noted := column.NewBits(q.Records())
-	note := func(kind anomaly.Kind, in *facts.Sightings, row int, fault string) {
+func (c *check) authenticity() {
+	c.examined = int64(c.Polls.Len() + c.Log.Read)
+	noted := column.NewBits(c.Records())
+	note := func(kind anomaly.Kind, in *facts.Observations, row int, fault string) {
 		if record := in.Record(row); noted.Add(record) {
-			q.note(kind, false, func() clue {
-				return clue{
-					summary: fmt.Sprintf("%s was read at %s, and %s", q.label(record), q.where(in, row), fault),
-					time:    in.Time.At(row), roles: []role{sighted(in, row)},
+			c.addAnomaly(kind, false, func() evidence {
+				return evidence{
+					summary: fmt.Sprintf("%s was read at %s, and %s", c.label(record), c.where(in, row), fault),
+					time:    in.Time.At(row), records: []recordRef{observedAt(in, row)},
 				}
 			})
 		}
 	}
-	for _, a := range q.Altered {
+	for _, a := range c.Altered {
 		switch {
 		case a.WrongTopic:
 			note(anomaly.Phantom, a.In, a.Row, "was sent to another topic")
 		case !a.Early:
 			note(anomaly.Phantom, a.In, a.Row, "its checksum is not the one that was sent")
-		case q.Imported(): // all that is wrong with it is its place in another tool's order of events
+		case c.Imported(): // all that is wrong with it is its place in another tool's order of events
 			note(anomaly.NotLinearizable, a.In, a.Row, "had not been sent yet")
 		default:
 			note(anomaly.Phantom, a.In, a.Row, "had not been sent yet")
 		}
 	}
-	for _, in := range []*facts.Sightings{&q.Polls, &q.Processes, &q.Entries} {
-		for row := 0; q.Records() > q.Sent && row < in.Len(); row++ {
-			if in.Record(row) >= q.Sent {
+	for _, in := range []*facts.Observations{&c.Polls, &c.Processes, &c.Entries} {
+		for row := 0; c.Records() > c.Sent && row < in.Len(); row++ {
+			if in.Record(row) >= c.Sent {
 				note(anomaly.Phantom, in, row, "was never sent")
 			}
 		}
 	}
 }
 
-// occupant is a record that something put at an offset.
-type occupant struct {
+// offsetHolder is a record that something put at an offset.
+type offsetHolder struct {
 	partition int
 	offset    int64
-	role
+	recordRef
 }
 
 // offsets: an offset holds one record, for good.
@@ -60,81 +60,81 @@ type occupant struct {
 // The evidence is two records at one offset, among the log and what clients saw, or a record that
 // a complete final read has elsewhere and not where it was seen.
 // The offset of a send with acks=0 is invented, and that of an unknown one is not relied on.
-func (q *inquiry) offsets() {
-	// Nearly every sighting agrees with its record's first copy. Only the others are kept.
-	var odd []occupant
-	see := func(record, partition int, offset int64, in *facts.Sightings, row int) {
-		first := q.Log.First(record)
-		if offset >= 0 && !q.Partitions[partition].Output && (first < 0 || q.Entries.Offset.At(first) != offset || q.Entries.Partition.Int(first) != partition) {
-			odd = append(odd, occupant{partition, offset, role{record, in, row}})
+func (c *check) offsets() {
+	// Nearly every observation agrees with its record's first copy. Only the others are kept.
+	var mismatched []offsetHolder
+	see := func(record, partition int, offset int64, in *facts.Observations, row int) {
+		first := c.Log.First(record)
+		if offset >= 0 && !c.Partitions[partition].Output && (first < 0 || c.Entries.Offset.At(first) != offset || c.Entries.Partition.Int(first) != partition) {
+			mismatched = append(mismatched, offsetHolder{partition, offset, recordRef{record, in, row}})
 		}
 	}
-	for record := range q.Sent {
-		if end := q.EndOf(record); q.Placed(record) {
-			q.examined++
-			see(record, q.Ends.Partition.Int(end), q.Ends.Offset.At(end), nil, 0)
+	for record := range c.Sent {
+		if end := c.EndOf(record); c.HasOffset(record) {
+			c.examined++
+			see(record, c.Ends.Partition.Int(end), c.Ends.Offset.At(end), nil, 0)
 		}
 	}
-	q.examined += int64(q.Polls.Len())
-	for row := 0; row < q.Polls.Len() && !q.Log.OfPolls; row++ {
-		see(q.Polls.Record(row), q.Polls.Partition.Int(row), q.Polls.Offset.At(row), &q.Polls, row)
+	c.examined += int64(c.Polls.Len())
+	for row := 0; row < c.Polls.Len() && !c.Log.OfPolls; row++ {
+		see(c.Polls.Record(row), c.Polls.Partition.Int(row), c.Polls.Offset.At(row), &c.Polls, row)
 	}
-	for row := range q.Processes.Len() {
-		see(q.Processes.Record(row), q.Processes.Partition.Int(row), q.Processes.Offset.At(row), &q.Processes, row)
+	for row := range c.Processes.Len() {
+		see(c.Processes.Record(row), c.Processes.Partition.Int(row), c.Processes.Offset.At(row), &c.Processes, row)
 	}
-	for partition := range q.Partitions {
+	for partition := range c.Partitions {
 		last := int64(-1)
-		for _, row := range q.Log.Of(partition) {
-			q.examined++
-			offset := q.Entries.Offset.At(int(row))
+		for _, row := range c.Log.Of(partition) {
+			c.examined++
+			offset := c.Entries.Offset.At(int(row))
 			if offset == last && offset >= 0 {
-				odd = append(odd, occupant{partition, offset, sighted(&q.Entries, int(row))})
+				mismatched = append(mismatched, offsetHolder{partition, offset, observedAt(&c.Entries, int(row))})
 			}
 			last = offset
 		}
 	}
-	byPlace := func(a, b occupant) int {
+	byPlace := func(a, b offsetHolder) int {
 		return cmp.Or(cmp.Compare(a.partition, b.partition), cmp.Compare(a.offset, b.offset))
 	}
-	slices.SortStableFunc(odd, byPlace)
-	for len(odd) > 0 {
+	slices.SortStableFunc(mismatched, byPlace)
+	for len(mismatched) > 0 {
 		size := 1
-		for size < len(odd) && byPlace(odd[0], odd[size]) == 0 {
+		for size < len(mismatched) && byPlace(mismatched[0], mismatched[size]) == 0 {
 			size++
 		}
-		q.contest(odd[:size])
-		odd = odd[size:]
+		c.checkOffset(mismatched[:size])
+		mismatched = mismatched[size:]
 	}
 }
 
-// contest notes a conflict if those at one offset, with the log's own, are not all one record,
+// checkOffset notes a conflict if those at one offset, with the log's own, are not all one record,
 // or if the record has left the offset for another.
-func (q *inquiry) contest(at []occupant) {
+func (c *check) checkOffset(at []offsetHolder) {
 	partition := at[0].partition
 	offset := at[0].offset
-	holder := at[0].role
-	rows := q.Log.Of(partition)
-	i := q.Search(partition, offset)
-	logged := i < len(rows) && q.Entries.Offset.At(int(rows[i])) == offset
+	holder := at[0].recordRef
+	rows := c.Log.Of(partition)
+	i := c.Search(partition, offset)
+	logged := i < len(rows) && c.Entries.Offset.At(int(rows[i])) == offset
 	if logged {
-		holder = sighted(&q.Entries, int(rows[i]))
+		holder = observedAt(&c.Entries, int(rows[i]))
 	}
-	rival := slices.IndexFunc(at, func(o occupant) bool { return o.record != holder.record })
-	moved := rival < 0 && !logged && q.Log.Holds(holder.record) && q.Log.Complete(q.Partitions[partition].Topic)
-	if rival < 0 && !moved {
+	other := slices.IndexFunc(at, func(o offsetHolder) bool { return o.record != holder.record })
+	moved := other < 0 && !logged && c.Log.Holds(holder.record) && c.Log.Complete(c.Partitions[partition].Topic)
+	if other < 0 && !moved {
 		return
 	}
-	q.note(anomaly.OffsetConflict, q.lossy()[partition], func() clue {
-		c := clue{time: q.Sends.Time.At(holder.record)}
-		place := fmt.Sprintf("offset %d of %s", offset, q.place(partition))
-		if entry := q.Log.First(holder.record); moved {
-			c.summary = fmt.Sprintf("%s held %s, which the final read has not there but at %s", place, q.label(holder.record), q.where(&q.Entries, entry))
-			c.roles = []role{holder, sighted(&q.Entries, entry)}
-			return c
+	c.addAnomaly(anomaly.OffsetConflict, c.lossy()[partition], func() evidence {
+		ev := evidence{time: c.Sends.Time.At(holder.record)}
+		place := fmt.Sprintf("offset %d of %s", offset, c.place(partition))
+		if entry := c.Log.First(holder.record); moved {
+			ev.summary = fmt.Sprintf("%s held %s, which the final read has not there but at %s", place, c.label(holder.record), c.where(&c.Entries, entry))
+			ev.records = []recordRef{holder, observedAt(&c.Entries, entry)}
+			return ev
 		}
-		c.summary = fmt.Sprintf("%s held both %s and %s", place, q.label(at[rival].record), q.label(holder.record))
-		c.time = q.Sends.Time.At(at[rival].record)
-		c.roles = []role{at[rival].role, holder}
-		return c
+		ev.summary = fmt.Sprintf("%s held both %s and %s", place, c.label(at[other].record), c.label(holder.record))
+		ev.time = c.Sends.Time.At(at[other].record)
+		ev.records = []recordRef{at[other].recordRef, holder}
+		return ev
 	})
 }

@@ -24,36 +24,36 @@ type Options struct {
 	Thorough bool
 }
 
-// check is one line of Result.Checks.
-type check struct {
+// checkSpec is one line of Result.Checks.
+type checkSpec struct {
 	name string
 	// finds are the anomalies that it looks for. A claim that forbids one needs the check.
 	finds []anomaly.Kind
-	run   func(*inquiry)
+	run   func(*check)
 }
 
-func allChecks() []check {
+func allChecks() []checkSpec {
 	type kinds = []anomaly.Kind
-	return []check{
-		{"durability", kinds{anomaly.LostWrite, anomaly.Unseen}, (*inquiry).durability},
-		{"single-copy", kinds{anomaly.DuplicateWrite}, (*inquiry).singleCopy},
-		{"authenticity", kinds{anomaly.Phantom}, (*inquiry).authenticity},
-		{"offsets", kinds{anomaly.OffsetConflict}, (*inquiry).offsets},
-		{"write-order", kinds{anomaly.WriteReorder}, (*inquiry).writeOrder},
-		{"key-placement", kinds{anomaly.KeySplit}, (*inquiry).keyPlacement},
-		{"poll-order", kinds{anomaly.PollSkip, anomaly.PollRewind}, (*inquiry).pollOrder},
-		{"key-order", kinds{anomaly.KeyReorder}, (*inquiry).keyOrder},
-		{"total-order", kinds{anomaly.TotalReorder}, (*inquiry).totalOrder},
-		{"delivery", kinds{anomaly.LostDelivery}, (*inquiry).delivery},
-		{"single-effect", kinds{anomaly.Redelivery}, (*inquiry).singleEffect},
-		{"sink-state", kinds{anomaly.WrongState}, (*inquiry).sinkState},
-		{"ownership", kinds{anomaly.DualOwner}, (*inquiry).ownership},
-		{"isolation", kinds{anomaly.AbortedRead, anomaly.UncommittedRead}, (*inquiry).isolation},
-		{"atomicity", kinds{anomaly.TornTransaction}, (*inquiry).atomicity},
-		{"read-cycles", kinds{anomaly.ReadCycle}, (*inquiry).readCycles},
-		{"append-order", kinds{anomaly.NotLinearizable}, (*inquiry).appendOrder},
-		{"porcupine", nil, (*inquiry).linearizability},
-		{"progress", kinds{anomaly.Stall}, (*inquiry).progress},
+	return []checkSpec{
+		{"durability", kinds{anomaly.LostWrite, anomaly.Unseen}, (*check).durability},
+		{"single-copy", kinds{anomaly.DuplicateWrite}, (*check).singleCopy},
+		{"authenticity", kinds{anomaly.Phantom}, (*check).authenticity},
+		{"offsets", kinds{anomaly.OffsetConflict}, (*check).offsets},
+		{"write-order", kinds{anomaly.WriteReorder}, (*check).writeOrder},
+		{"key-placement", kinds{anomaly.KeySplit}, (*check).keyPlacement},
+		{"poll-order", kinds{anomaly.PollSkip, anomaly.PollRewind}, (*check).pollOrder},
+		{"key-order", kinds{anomaly.KeyReorder}, (*check).keyOrder},
+		{"total-order", kinds{anomaly.TotalReorder}, (*check).totalOrder},
+		{"delivery", kinds{anomaly.LostDelivery}, (*check).delivery},
+		{"single-effect", kinds{anomaly.Redelivery}, (*check).singleEffect},
+		{"sink-state", kinds{anomaly.WrongState}, (*check).sinkState},
+		{"ownership", kinds{anomaly.DualOwner}, (*check).ownership},
+		{"isolation", kinds{anomaly.AbortedRead, anomaly.UncommittedRead}, (*check).isolation},
+		{"atomicity", kinds{anomaly.TornTransaction}, (*check).atomicity},
+		{"read-cycles", kinds{anomaly.ReadCycle}, (*check).readCycles},
+		{"append-order", kinds{anomaly.NotLinearizable}, (*check).appendOrder},
+		{"porcupine", nil, (*check).linearizability},
+		{"progress", kinds{anomaly.Stall}, (*check).progress},
 	}
 }
 
@@ -61,7 +61,7 @@ func allChecks() []check {
 // the history is not fit to be judged.
 func Judge(r *history.Reader, opts Options) (*Result, error) { return judge(r, opts, allChecks()) }
 
-func judge(r *history.Reader, opts Options, checks []check) (*Result, error) {
+func judge(r *history.Reader, opts Options, checks []checkSpec) (*Result, error) {
 	claim, err := overlay(r.Header().Claim, opts)
 	if err != nil {
 		return nil, err
@@ -78,8 +78,8 @@ func judge(r *history.Reader, opts Options, checks []check) (*Result, error) {
 	h := f.Header
 	result := &Result{Version: resultVersion, Scenario: h.Scenario, Seed: h.Seed, Cluster: h.Cluster, Claim: claim, Settings: h.Settings, Rerun: h.Rerun,
 		Scopes: h.Scopes, Groups: h.Groups, HistoryVersion: h.Version, Problems: listProblems(f)}
-	shared := newTrial(f, policy(claim), opts.Thorough)
-	inquiries := make([]*inquiry, len(checks))
+	shared := newAnalysis(f, policy(claim), opts.Thorough)
+	checked := make([]*check, len(checks))
 	var work errgroup.Group
 	work.SetLimit(runtime.GOMAXPROCS(0))
 	work.Go(func() error {
@@ -92,16 +92,16 @@ func judge(r *history.Reader, opts Options, checks []check) (*Result, error) {
 		return nil
 	})
 	for i, c := range checks {
-		inquiries[i] = &inquiry{trial: shared, check: c}
+		checked[i] = &check{analysis: shared, checkSpec: c}
 		work.Go(func() error {
-			c.run(inquiries[i])
+			c.run(checked[i])
 			return nil
 		})
 	}
 	_ = work.Wait() // none fails
-	result.SendErrors = commonestErrors(f)
-	shared.report(result, inquiries)
-	result.Risks = shared.risks(result, inquiries)
-	shared.conclude(result, inquiries)
+	result.SendErrors = mostCommonErrors(f)
+	shared.report(result, checked)
+	result.Risks = shared.risks(result, checked)
+	shared.conclude(result, checked)
 	return result, nil
 }

@@ -28,60 +28,60 @@ const (
 // and such a send, like an unknown commit, may take effect at any later time. Appends that fit no
 // order are counted by appendOrder, and get their picture here. A stale read is excused, since a
 // deposed leader or coordinator may serve one.
-func (q *inquiry) linearizability() {
-	q.pages = map[string][]byte{}
-	reads := map[int][]*facts.Placed{}
-	for i := range q.Others {
-		if e := &q.Others[i]; e.Type == history.EndOffset {
-			reads[q.PartitionOf(e)] = append(reads[q.PartitionOf(e)], e)
-			q.of++
+func (c *check) linearizability() {
+	c.pages = map[string][]byte{}
+	reads := map[int][]*facts.Event{}
+	for i := range c.Others {
+		if e := &c.Others[i]; e.Type == history.EndOffset {
+			reads[c.PartitionOf(e)] = append(reads[c.PartitionOf(e)], e)
+			c.of++
 		}
 	}
-	q.of += int64(q.Entries.Len())
+	c.of += int64(c.Entries.Len())
 	windows := 0
-	for partition := range q.Partitions {
-		windows += len(q.Log.Of(partition))/windowEntries + 1
+	for partition := range c.Partitions {
+		windows += len(c.Log.Of(partition))/windowEntries + 1
 	}
-	take := q.sample(windows)
+	take := c.sample(windows)
 	drawn := 0
-	for partition := range q.Partitions {
-		q.lateAppends(partition, func(late, early int) {
+	for partition := range c.Partitions {
+		c.lateAppends(partition, func(late, early int) {
 			drawn++
 			if drawn <= maxExamples {
-				q.pages[appendPage(drawn)] = q.appendWindow(partition, late, early).Page()
+				c.pages[appendPage(drawn)] = c.appendWindow(partition, late, early).Page()
 			}
 		})
-		q.searchLog(partition, reads[partition], take)
+		c.searchLog(partition, reads[partition], take)
 	}
-	q.searchCommits()
+	c.searchCommits()
 }
 
 // appendPage names the page of appendOrder's nth example.
 func appendPage(n int) string { return fmt.Sprintf("porcupine-appends-%d.html", n) }
 
 // sample returns a function that says yes to an even sample of that many calls, the first included.
-func (q *inquiry) sample(windows int) func() bool {
+func (c *check) sample(windows int) func() bool {
 	stride := windows/sampledWindows + 1
 	calls := -1
 	return func() bool {
 		calls++
-		return q.thorough || q.policy.names(anomaly.NotLinearizable) || calls%stride == 0
+		return c.thorough || c.policy.names(anomaly.NotLinearizable) || calls%stride == 0
 	}
 }
 
 // appends returns the first copies among some entries as operations. With visible, an append ends
 // when readers can see it, which an acknowledgement promises only with acks=all.
-func (t *trial) appends(entries []int32, visible bool) (ops []linear.Op) {
-	weak := visible && slices.Contains([]string{"0", "1"}, t.Header.Setting(history.RoleProducer, "acks"))
+func (a *analysis) appends(entries []int32, visible bool) (ops []linear.Op) {
+	weak := visible && slices.Contains([]string{"0", "1"}, a.Header.Setting(history.RoleProducer, "acks"))
 	for _, row := range entries {
-		record := t.Entries.Record(int(row))
-		offset := t.Entries.Offset.At(int(row))
-		if t.Log.First(record) != int(row) || record >= t.Sent || t.Aborted(record) || len(ops) > 0 && ops[len(ops)-1].Offset == offset {
+		record := a.Entries.Record(int(row))
+		offset := a.Entries.Offset.At(int(row))
+		if a.Log.First(record) != int(row) || record >= a.Sent || a.Aborted(record) || len(ops) > 0 && ops[len(ops)-1].Offset == offset {
 			continue
 		}
-		op := linear.Op{Call: t.Sends.Time.At(record), Return: t.End + 1, Value: int64(len(ops)), Offset: offset}
-		if t.Placed(record) && !weak {
-			op.Return = t.Ends.Time.At(t.EndOf(record))
+		op := linear.Op{Call: a.Sends.Time.At(record), Return: a.End + 1, Value: int64(len(ops)), Offset: offset}
+		if a.HasOffset(record) && !weak {
+			op.Return = a.Ends.Time.At(a.EndOf(record))
 		}
 		ops = append(ops, op)
 	}
@@ -89,22 +89,22 @@ func (t *trial) appends(entries []int32, visible bool) (ops []linear.Op) {
 }
 
 // appendWindow holds two entries of a partition, and a few that follow each.
-func (t *trial) appendWindow(partition, late, early int) linear.Window {
+func (a *analysis) appendWindow(partition, late, early int) linear.Window {
 	const context = 4
-	rows := t.Log.Of(partition)
+	rows := a.Log.Of(partition)
 	from := slices.Index(rows, int32(early))
 	to := slices.Index(rows, int32(late))
-	return linear.Window{Ops: t.appends(slices.Concat(rows[from:min(from+context, to)], rows[to:min(to+context, len(rows))]), false)}
+	return linear.Window{Ops: a.appends(slices.Concat(rows[from:min(from+context, to)], rows[to:min(to+context, len(rows))]), false)}
 }
 
-func (q *inquiry) searchLog(partition int, reads []*facts.Placed, take func() bool) {
-	rows := q.Log.Of(partition)
-	slices.SortStableFunc(reads, func(a, b *facts.Placed) int { return cmp.Compare(a.Offset, b.Offset) })
+func (c *check) searchLog(partition int, reads []*facts.Event, take func() bool) {
+	rows := c.Log.Of(partition)
+	slices.SortStableFunc(reads, func(a, b *facts.Event) int { return cmp.Compare(a.Offset, b.Offset) })
 	for from := 0; from <= len(rows); from += windowEntries {
 		entries := rows[from:min(from+windowEntries, len(rows))]
 		count := 0
 		// A read belongs to the window that holds the first entry which it did not see.
-		for count < len(reads) && (len(entries) < windowEntries || reads[count].Offset <= q.Entries.Offset.At(int(entries[len(entries)-1]))) {
+		for count < len(reads) && (len(entries) < windowEntries || reads[count].Offset <= c.Entries.Offset.At(int(entries[len(entries)-1]))) {
 			count++
 		}
 		own := reads[:count]
@@ -112,47 +112,47 @@ func (q *inquiry) searchLog(partition int, reads []*facts.Placed, take func() bo
 		if !take() {
 			continue
 		}
-		finished, ordered := linear.Window{Ops: q.appends(entries, false)}.Check()
+		finished, ordered := linear.Window{Ops: c.appends(entries, false)}.Check()
 		if finished {
-			q.examined += int64(len(entries))
+			c.examined += int64(len(entries))
 		}
 		if !finished || !ordered || len(own) == 0 {
 			continue
 		}
-		w := linear.Window{Ops: q.appends(entries, true)}
+		w := linear.Window{Ops: c.appends(entries, true)}
 		appends := w.Ops
 		for _, e := range own {
 			seen, _ := slices.BinarySearchFunc(appends, e.Offset, func(op linear.Op, offset int64) int { return cmp.Compare(op.Offset, offset) })
 			w.Ops = append(w.Ops, readOp(e, int64(seen)))
 		}
-		q.searchReads(w, own, len(own), "end offsets of "+q.place(partition))
+		c.searchReads(w, own, len(own), "end offsets of "+c.place(partition))
 	}
 }
 
-func readOp(e *facts.Placed, value int64) linear.Op {
+func readOp(e *facts.Event, value int64) linear.Op {
 	return linear.Op{Call: min(e.Began, e.Time).Microseconds(), Return: e.Time.Microseconds(), Read: true, Value: value, Offset: e.Offset}
 }
 
 // searchReads checks a window whose writes are in order, and that covers some operations.
-func (q *inquiry) searchReads(w linear.Window, reads []*facts.Placed, covers int, what string) {
+func (c *check) searchReads(w linear.Window, reads []*facts.Event, covers int, what string) {
 	if len(w.Ops) > maxWindowOps {
 		return
 	}
 	finished, ordered := w.Check()
 	if finished {
-		q.examined += int64(covers)
+		c.examined += int64(covers)
 	}
 	if !finished || ordered {
 		return
 	}
-	q.note(anomaly.NotLinearizable, true, func() clue {
-		c := clue{time: reads[0].Time.Microseconds(), page: fmt.Sprintf("porcupine-reads-%d.html", len(q.pages)+1)}
+	c.addAnomaly(anomaly.NotLinearizable, true, func() evidence {
+		ev := evidence{time: reads[0].Time.Microseconds(), page: fmt.Sprintf("porcupine-reads-%d.html", len(c.pages)+1)}
 		for _, e := range reads[:min(len(reads), windowReads)] {
-			c.events = append(c.events, e.Position)
+			ev.events = append(ev.events, e.Position)
 		}
-		c.summary = fmt.Sprintf("the %s that were read near offset %d fit no order with the writes", what, reads[0].Offset)
-		q.pages[c.page] = w.Page()
-		return c
+		ev.summary = fmt.Sprintf("the %s that were read near offset %d fit no order with the writes", what, reads[0].Offset)
+		c.pages[ev.page] = w.Page()
+		return ev
 	})
 }
 
@@ -162,22 +162,22 @@ type register struct {
 	group     history.Name
 	// writes are in the order of their calls.
 	writes []*linear.Op
-	reads  []*facts.Placed
+	reads  []*facts.Event
 }
 
-func (q *inquiry) searchCommits() {
+func (c *check) searchCommits() {
 	registers := map[int64]*register{}
 	open := map[uint64]*linear.Op{}
 	windows := 0
-	of := func(e *facts.Placed) *register {
-		id := int64(e.Group)<<32 | int64(q.PartitionOf(e))
+	of := func(e *facts.Event) *register {
+		id := int64(e.Group)<<32 | int64(c.PartitionOf(e))
 		if registers[id] == nil {
-			registers[id] = &register{partition: q.PartitionOf(e), group: e.Group}
+			registers[id] = &register{partition: c.PartitionOf(e), group: e.Group}
 		}
 		return registers[id]
 	}
-	for i := range q.Others {
-		e := &q.Others[i]
+	for i := range c.Others {
+		e := &c.Others[i]
 		switch {
 		case e.Type == history.Commit:
 			open[e.Op] = &linear.Op{Call: e.Time.Microseconds(), Return: facts.Never, Value: e.Offset, Offset: e.Offset}
@@ -195,15 +195,15 @@ func (q *inquiry) searchCommits() {
 			if len(of(e).reads)%windowReads == 1 {
 				windows++
 			}
-			q.of++
+			c.of++
 		}
 	}
-	take := q.sample(windows)
+	take := c.sample(windows)
 	for _, id := range slices.Sorted(maps.Keys(registers)) {
 		r := registers[id]
 		for reads := range slices.Chunk(r.reads, windowReads) {
 			if take() {
-				q.searchReads(r.window(reads, q.End+1), reads, len(reads), fmt.Sprintf("committed offsets of %s in %s", q.Text(r.group), q.place(r.partition)))
+				c.searchReads(r.window(reads, c.End+1), reads, len(reads), fmt.Sprintf("committed offsets of %s in %s", c.Text(r.group), c.place(r.partition)))
 			}
 		}
 	}
@@ -211,7 +211,7 @@ func (q *inquiry) searchCommits() {
 
 // window holds some reads and every write that they could have seen: all that were called before
 // the last read returned, less those that a later write had certainly replaced before the first.
-func (r *register) window(reads []*facts.Placed, end int64) linear.Window {
+func (r *register) window(reads []*facts.Event, end int64) linear.Window {
 	w := linear.Window{Register: true}
 	first := facts.Never
 	last := int64(0)
@@ -229,7 +229,7 @@ func (r *register) window(reads []*facts.Placed, end int64) linear.Window {
 	}
 	for _, write := range r.writes {
 		// An unknown write that no read saw may as well never have happened.
-		seen := func(e *facts.Placed) bool { return e.Offset == write.Value }
+		seen := func(e *facts.Event) bool { return e.Offset == write.Value }
 		if write.Call <= last && write.Return >= replaced && (write.Return != facts.Never || slices.ContainsFunc(reads, seen)) {
 			op := *write
 			op.Return = min(op.Return, end)

@@ -12,41 +12,41 @@ import (
 // The evidence is an acknowledged record whose first copy stands after that of a later one. The
 // log is judged and not the acknowledgements, which can look ordered when it is not. A later copy
 // is a duplicate, and a send that got no answer may arrive at any time.
-func (q *inquiry) writeOrder() {
+func (c *check) writeOrder() {
 	type leader struct {
 		partition, entry int
 		seq              int64
 	}
 	// Each client's highest record so far. partition is counted from 1, so the zero value is none.
-	ahead := make([]leader, q.Names)
+	ahead := make([]leader, c.Names)
 	paired := false
-	for partition := range q.Partitions {
+	for partition := range c.Partitions {
 		records := 0
-		q.firstCopies(partition, func(entry, record int) {
-			q.examined++
-			if !paired && !q.Harness(record) {
+		c.firstCopies(partition, func(entry, record int) {
+			c.examined++
+			if !paired && !c.Harness(record) {
 				records++
 				paired = records > 1
 			}
-			l := &ahead[q.Sends.Client.At(record)]
-			seq := q.Sends.Seq.At(record)
+			l := &ahead[c.Sends.Client.At(record)]
+			seq := c.Sends.Seq.At(record)
 			switch {
 			case l.partition != partition+1 || seq > l.seq:
 				*l = leader{partition + 1, entry, seq}
-			case seq < l.seq && q.Outcome(record) == history.OK && q.Entries.Offset.At(l.entry) < q.Entries.Offset.At(entry):
-				q.note(anomaly.WriteReorder, false, func() clue {
-					return clue{
+			case seq < l.seq && c.Outcome(record) == history.OK && c.Entries.Offset.At(l.entry) < c.Entries.Offset.At(entry):
+				c.addAnomaly(anomaly.WriteReorder, false, func() evidence {
+					return evidence{
 						summary: fmt.Sprintf("%s sent %s before %s, and %s holds them at offsets %d and %d",
-							q.text(q.Sends.Client.At(record)), q.label(record), q.label(q.Entries.Record(l.entry)),
-							q.place(partition), q.Entries.Offset.At(entry), q.Entries.Offset.At(l.entry)),
-						time: q.Sends.Time.At(record), roles: []role{sighted(&q.Entries, entry), sighted(&q.Entries, l.entry)},
+							c.text(c.Sends.Client.At(record)), c.label(record), c.label(c.Entries.Record(l.entry)),
+							c.place(partition), c.Entries.Offset.At(entry), c.Entries.Offset.At(l.entry)),
+						time: c.Sends.Time.At(record), records: []recordRef{observedAt(&c.Entries, entry), observedAt(&c.Entries, l.entry)},
 					}
 				})
 			}
 		})
 	}
 	if !paired {
-		q.blind = "order had no pair to compare: no partition has two records; use fewer partitions, or send more records"
+		c.vacuous = "order had no pair to compare: no partition has two records; use fewer partitions, or send more records"
 	}
 }
 
@@ -54,33 +54,33 @@ func (q *inquiry) writeOrder() {
 //
 // This is linearizability of appends, checked directly for every one. Writes that overlap in time
 // may stand in either order.
-func (q *inquiry) appendOrder() {
+func (c *check) appendOrder() {
 	found := 0
-	for partition := range q.Partitions {
-		q.lateAppends(partition, func(late, early int) {
+	for partition := range c.Partitions {
+		c.lateAppends(partition, func(late, early int) {
 			found++
-			q.note(anomaly.NotLinearizable, false, func() clue {
-				record := q.Entries.Record(late)
-				return clue{
+			c.addAnomaly(anomaly.NotLinearizable, false, func() evidence {
+				record := c.Entries.Record(late)
+				return evidence{
 					summary: fmt.Sprintf("%s was acknowledged before %s was sent, and %s holds them at offsets %d and %d",
-						q.label(record), q.label(q.Entries.Record(early)), q.place(partition), q.Entries.Offset.At(late), q.Entries.Offset.At(early)),
-					time: q.Sends.Time.At(record), roles: []role{sighted(&q.Entries, late), sighted(&q.Entries, early)}, page: appendPage(found),
+						c.label(record), c.label(c.Entries.Record(early)), c.place(partition), c.Entries.Offset.At(late), c.Entries.Offset.At(early)),
+					time: c.Sends.Time.At(record), records: []recordRef{observedAt(&c.Entries, late), observedAt(&c.Entries, early)}, page: appendPage(found),
 				}
 			})
 		})
-		q.firstCopies(partition, func(int, int) { q.examined++ })
+		c.firstCopies(partition, func(int, int) { c.examined++ })
 	}
 }
 
 // lateAppends calls visit with each entry that stands after one which was sent after its acknowledgement.
-func (t *trial) lateAppends(partition int, visit func(late, early int)) {
+func (a *analysis) lateAppends(partition int, visit func(late, early int)) {
 	newest, newestEntry := -1, -1 // records are numbered in the order of their sends
-	t.firstCopies(partition, func(entry, record int) {
+	a.firstCopies(partition, func(entry, record int) {
 		if record > newest {
 			newest = record
 			newestEntry = entry
-		} else if t.Placed(record) && t.Ends.Position.At(t.EndOf(record)) < t.Sends.Position.At(newest) &&
-			t.Entries.Offset.At(newestEntry) < t.Entries.Offset.At(entry) {
+		} else if a.HasOffset(record) && a.Ends.Position.At(a.EndOf(record)) < a.Sends.Position.At(newest) &&
+			a.Entries.Offset.At(newestEntry) < a.Entries.Offset.At(entry) {
 			visit(entry, newestEntry)
 		}
 	})

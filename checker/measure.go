@@ -17,8 +17,8 @@ const (
 	maxListed = 1000
 )
 
-// meter counts and times what a history holds.
-type meter struct {
+// measurer counts and times what a history holds.
+type measurer struct {
 	*facts.Facts
 	// bin is a bin's width in microseconds.
 	bin      int64
@@ -26,7 +26,7 @@ type meter struct {
 }
 
 func measure(f *facts.Facts) (Counts, Timeline, Performance) {
-	m := &meter{Facts: f, bin: 100_000}
+	m := &measurer{Facts: f, bin: 100_000}
 	for f.End/m.bin >= maxBins {
 		m.bin *= 2
 	}
@@ -47,7 +47,7 @@ func measure(f *facts.Facts) (Counts, Timeline, Performance) {
 }
 
 // leaveOutHarness takes the polls and processings of the harness's own records off the counts.
-func (m *meter) leaveOutHarness(counts *Counts) {
+func (m *measurer) leaveOutHarness(counts *Counts) {
 	for row := range m.Polls.Len() {
 		if m.Harness(m.Polls.Record(row)) {
 			counts.Polled--
@@ -62,9 +62,9 @@ func (m *meter) leaveOutHarness(counts *Counts) {
 	}
 }
 
-func (m *meter) series() []int64 { return make([]int64, m.End/m.bin+1) }
+func (m *measurer) series() []int64 { return make([]int64, m.End/m.bin+1) }
 
-func (m *meter) sends() (counts Counts, perf Performance) {
+func (m *measurer) sends() (counts Counts, perf Performance) {
 	var latencies histogram.Histogram
 	binned := make([]histogram.Histogram, len(m.timeline.Acked))
 	first := facts.Never
@@ -116,7 +116,7 @@ func latencyOf(h *histogram.Histogram) Latency {
 	return Latency{P50: seconds(h.Quantile(0.5)), P95: seconds(h.Quantile(0.95)), P99: seconds(h.Quantile(0.99)), Max: seconds(h.Max())}
 }
 
-func (m *meter) partitions(counts *Counts, perf *Performance) {
+func (m *measurer) partitions(counts *Counts, perf *Performance) {
 	for record := range m.Records() {
 		if m.Log.Holds(record) && !m.Harness(record) {
 			counts.Logged++
@@ -143,14 +143,14 @@ func (m *meter) partitions(counts *Counts, perf *Performance) {
 }
 
 // firstTopic is the one that the first record was sent to: the producers'.
-func (m *meter) firstTopic() int64 {
+func (m *measurer) firstTopic() int64 {
 	if m.Sent == 0 {
 		return 0
 	}
 	return m.Sends.Topic.At(0)
 }
 
-func (m *meter) group(g *facts.Group) GroupPerformance {
+func (m *measurer) group(g *facts.Group) GroupPerformance {
 	perf := GroupPerformance{Name: g.Name}
 	p := &m.Processes
 	var latencies histogram.Histogram
@@ -202,7 +202,7 @@ func (m *meter) group(g *facts.Group) GroupPerformance {
 }
 
 // blocked returns nil if no record waited as long as a tenth of a second.
-func (m *meter) blocked(g *facts.Group) *Blocked {
+func (m *measurer) blocked(g *facts.Group) *Blocked {
 	const shortest = 100_000
 	p := &m.Processes
 	polls := &m.Polls
@@ -232,13 +232,13 @@ func (m *meter) blocked(g *facts.Group) *Blocked {
 	record := m.Root(p.Record(row))
 	freed := p.Time.At(row)
 	b := &Blocked{Key: m.Text(history.Name(m.Sends.Key.At(record))), Seconds: seconds(longest)}
-	home := m.Log.First(record)
+	location := m.Log.First(record)
 	for _, later := range g.Firsts[worst+1:] {
 		other := m.Root(p.Record(int(later)))
 		entry := m.Log.First(other)
 		sent := m.Sends.Time.At(other)
-		if sent < freed && home >= 0 && entry >= 0 && m.Sends.Key.At(other) != m.Sends.Key.At(record) &&
-			m.Entries.Partition.At(entry) == m.Entries.Partition.At(home) && m.Entries.Offset.At(entry) > m.Entries.Offset.At(home) {
+		if sent < freed && location >= 0 && entry >= 0 && m.Sends.Key.At(other) != m.Sends.Key.At(record) &&
+			m.Entries.Partition.At(entry) == m.Entries.Partition.At(location) && m.Entries.Offset.At(entry) > m.Entries.Offset.At(location) {
 			b.Others = b.Others + 1
 			b.OthersSeconds = max(b.OthersSeconds, seconds(min(freed-sent, longest)))
 		}
@@ -246,7 +246,7 @@ func (m *meter) blocked(g *facts.Group) *Blocked {
 	return b
 }
 
-func commonestErrors(f *facts.Facts) (list []SendError) {
+func mostCommonErrors(f *facts.Facts) (list []SendError) {
 	const listed = 3
 	for name, count := range f.SendErrors {
 		list = append(list, SendError{Error: f.Text(name), Count: count})

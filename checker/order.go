@@ -13,12 +13,12 @@ import (
 // any of them: because one producer numbered it first, or because a broker acknowledged it before
 // the other was sent.
 type frontier struct {
-	*trial
+	*analysis
 	// byKey says whether keys are told apart.
 	byKey bool
 	keys  []keyMarks
-	// crowd holds the marks that found no room in keys, by key and producer.
-	crowd map[uint64]*mark
+	// overflow holds the marks that found no room in keys, by key and producer.
+	overflow map[uint64]*mark
 	// paired says that it has met two records of which one precedes the other, so that add could have objected.
 	paired bool
 }
@@ -36,12 +36,12 @@ type mark struct {
 	seq         int64
 }
 
-func (t *trial) newFrontier(byKey bool) *frontier {
+func (a *analysis) newFrontier(byKey bool) *frontier {
 	keys := 1
 	if byKey {
-		keys = t.Names
+		keys = a.Names
 	}
-	return &frontier{trial: t, byKey: byKey, keys: make([]keyMarks, keys), crowd: map[uint64]*mark{}}
+	return &frontier{analysis: a, byKey: byKey, keys: make([]keyMarks, keys), overflow: map[uint64]*mark{}}
 }
 
 func (f *frontier) marks(record int) (newest, highest *mark) {
@@ -58,10 +58,10 @@ func (f *frontier) marks(record int) (newest, highest *mark) {
 		}
 	}
 	id := uint64(key)<<32 | uint64(client)
-	highest = f.crowd[id]
+	highest = f.overflow[id]
 	if highest == nil {
 		highest = new(mark)
-		f.crowd[id] = highest
+		f.overflow[id] = highest
 	}
 	return &k.newest, highest
 }
@@ -77,7 +77,7 @@ func (f *frontier) add(record, tag int) (successor int) {
 	case f.Outcome(record) != history.OK:
 	case highest.record > 0 && highest.seq > seq:
 		successor = int(highest.tag)
-	case int(newest.record)-1 > record && f.Placed(record) && f.Acked(record) < f.Sends.Position.At(int(newest.record)-1):
+	case int(newest.record)-1 > record && f.HasOffset(record) && f.Acked(record) < f.Sends.Position.At(int(newest.record)-1):
 		successor = int(newest.tag)
 	}
 	if int32(record) >= newest.record { // records are numbered in the order of their sends
@@ -93,12 +93,12 @@ func (f *frontier) add(record, tag int) (successor int) {
 }
 
 // ordered says whether one of two records precedes the other. b may be -1, for none.
-func (t *trial) ordered(a, b int) bool {
-	precedes := func(a, b int) bool {
-		return t.Outcome(a) == history.OK && t.Sends.Client.At(a) == t.Sends.Client.At(b) && t.Sends.Seq.At(a) < t.Sends.Seq.At(b) ||
-			t.Placed(a) && t.Acked(a) < t.Sends.Position.At(b)
+func (a *analysis) ordered(x, y int) bool {
+	precedes := func(x, y int) bool {
+		return a.Outcome(x) == history.OK && a.Sends.Client.At(x) == a.Sends.Client.At(y) && a.Sends.Seq.At(x) < a.Sends.Seq.At(y) ||
+			a.HasOffset(x) && a.Acked(x) < a.Sends.Position.At(y)
 	}
-	return b >= 0 && (precedes(a, b) || precedes(b, a))
+	return y >= 0 && (precedes(x, y) || precedes(y, x))
 }
 
 // keyOrder: a group first processes a key's records in their order, whatever partitions, topics and
@@ -107,59 +107,59 @@ func (t *trial) ordered(a, b int) bool {
 // The evidence is a record that first took effect after one that it precedes. A replay is a
 // redelivery, a gap is a loss, and concurrent records may come in either order. Effects that
 // have no place in a log show no order, and are left out.
-func (q *inquiry) keyOrder() { q.processingOrder(anomaly.KeyReorder) }
+func (c *check) keyOrder() { c.processingOrder(anomaly.KeyReorder) }
 
 // totalOrder is keyOrder with all records as one key.
-func (q *inquiry) totalOrder() { q.processingOrder(anomaly.TotalReorder) }
+func (c *check) totalOrder() { c.processingOrder(anomaly.TotalReorder) }
 
-func (q *inquiry) processingOrder(kind anomaly.Kind) {
+func (c *check) processingOrder(kind anomaly.Kind) {
 	byKey := kind == anomaly.KeyReorder
-	if q.withoutProcessing() {
-		q.orderOfTheLog(kind)
+	if c.withoutProcessing() {
+		c.checkLogCanShowOrder(kind)
 		return
 	}
 	paired := false
-	for _, g := range q.Groups {
+	for _, g := range c.Groups {
 		if g.OutsideLog {
-			q.leaveUnchecked(kind, "the effects of "+g.Name+" are in no log, so their order is not known")
+			c.leaveUnchecked(kind, "the effects of "+g.Name+" are in no log, so their order is not known")
 		}
-		done := q.newFrontier(byKey)
+		done := c.newFrontier(byKey)
 		for _, first := range g.Firsts {
 			row := int(first)
-			record := q.Root(q.Processes.Record(row))
-			if !q.Workload(record) || byKey && q.Sends.Key.At(record) == 0 || g.OutsideLog && !q.Processes.InLog(row) {
+			record := c.Root(c.Processes.Record(row))
+			if !c.Workload(record) || byKey && c.Sends.Key.At(record) == 0 || g.OutsideLog && !c.Processes.InLog(row) {
 				continue
 			}
-			q.examined++
+			c.examined++
 			if ahead := done.add(record, row); ahead >= 0 {
-				q.note(kind, false, func() clue { return q.crossing(row, ahead) })
+				c.addAnomaly(kind, false, func() evidence { return c.reorderEvidence(row, ahead) })
 			}
 		}
 		paired = paired || done.paired
 	}
 	switch {
 	case paired:
-	case q.examined == 0 && slices.ContainsFunc(q.Groups, func(g *facts.Group) bool { return g.OutsideLog }):
-		q.notApplicable = "no effect has a place in a log"
-		q.orderOfTheLog(kind)
+	case c.examined == 0 && slices.ContainsFunc(c.Groups, func(g *facts.Group) bool { return g.OutsideLog }):
+		c.notApplicable = "no effect has a place in a log"
+		c.checkLogCanShowOrder(kind)
 	default:
-		q.unpaired(kind)
+		c.markNoPairs(kind)
 	}
 }
 
-// orderOfTheLog says what keeps a history without processing from showing an order. There the
+// checkLogCanShowOrder says what keeps a history without processing from showing an order. There the
 // log must stand in for it, which it can only for records of one partition.
-func (q *inquiry) orderOfTheLog(kind anomaly.Kind) {
-	if !q.policy.forbids(kind, false) {
+func (c *check) checkLogCanShowOrder(kind anomaly.Kind) {
+	if !c.policy.forbids(kind, false) {
 		return
 	}
 	byKey := kind == anomaly.KeyReorder
-	logged := q.newFrontier(byKey)
+	logged := c.newFrontier(byKey)
 	used := 0
-	for partition := range q.Partitions {
+	for partition := range c.Partitions {
 		holds := false
-		q.firstCopies(partition, func(entry, record int) {
-			if q.Workload(record) && (!byKey || q.Sends.Key.At(record) != 0) {
+		c.firstCopies(partition, func(entry, record int) {
+			if c.Workload(record) && (!byKey || c.Sends.Key.At(record) != 0) {
 				holds = true
 				if !logged.paired {
 					logged.add(record, entry)
@@ -171,28 +171,28 @@ func (q *inquiry) orderOfTheLog(kind anomaly.Kind) {
 		}
 	}
 	switch {
-	case !byKey && (used > 1 || q.Imported()):
-		q.blind = "total order is the order of processing, and " + q.notApplicable + "; claim partition order"
+	case !byKey && (used > 1 || c.Imported()):
+		c.vacuous = "total order is the order of processing, and " + c.notApplicable + "; claim partition order"
 	case !logged.paired:
-		q.unpaired(kind)
+		c.markNoPairs(kind)
 	}
 }
 
-func (q *inquiry) unpaired(kind anomaly.Kind) {
-	q.blind = "total order had no two records to compare; send more records"
+func (c *check) markNoPairs(kind anomaly.Kind) {
+	c.vacuous = "total order had no two records to compare; send more records"
 	if kind == anomaly.KeyReorder {
-		q.blind = "key order had no pair to compare: no key has two records of which one precedes the other; " +
+		c.vacuous = "key order had no pair to compare: no key has two records of which one precedes the other; " +
 			"use fewer keys, or send more records"
 	}
 }
 
-// crossing tells of two rows of Processes, of which late should have come first.
-func (t *trial) crossing(late, early int) clue {
-	p := &t.Processes
-	record := t.Root(p.Record(late))
-	return clue{
+// reorderEvidence tells of two rows of Processes, of which late should have come first.
+func (a *analysis) reorderEvidence(late, early int) evidence {
+	p := &a.Processes
+	record := a.Root(p.Record(late))
+	return evidence{
 		summary: fmt.Sprintf("%s (%s) was sent before %s (%s), and processed %s after it",
-			t.label(record), t.where(p, late), t.label(t.Root(p.Record(early))), t.where(p, early), span(p.Time.At(late)-p.Time.At(early))),
-		time: p.Time.At(early), roles: []role{sighted(p, late), sighted(p, early)},
+			a.label(record), a.where(p, late), a.label(a.Root(p.Record(early))), a.where(p, early), span(p.Time.At(late)-p.Time.At(early))),
+		time: p.Time.At(early), records: []recordRef{observedAt(p, late), observedAt(p, early)},
 	}
 }

@@ -13,53 +13,53 @@ import (
 // The evidence is a member that is given a partition which another holds in the same generation.
 // A frozen member still holds its partitions in an older one, and a static member that replaces a
 // crashed one takes over its generation.
-func (q *inquiry) ownership() {
-	type title struct {
+func (c *check) ownership() {
+	type lease struct {
 		group      history.Name
 		partition  int
 		generation int64
 	}
-	holders := map[title]*facts.Placed{}
-	titles := map[history.Name]map[int]title{} // by client and partition
-	give := func(client history.Name, partition int) {
-		if t, held := titles[client][partition]; held && holders[t] != nil && holders[t].Client == client {
-			delete(holders, t)
+	holders := map[lease]*facts.Event{}
+	leases := map[history.Name]map[int]lease{} // by client and partition
+	release := func(client history.Name, partition int) {
+		if held, ok := leases[client][partition]; ok && holders[held] != nil && holders[held].Client == client {
+			delete(holders, held)
 		}
-		delete(titles[client], partition)
+		delete(leases[client], partition)
 	}
-	for i := range q.Others {
-		switch e := &q.Others[i]; e.Type {
+	for i := range c.Others {
+		switch e := &c.Others[i]; e.Type {
 		case history.Crash:
-			for partition := range titles[e.Client] {
-				give(e.Client, partition)
+			for partition := range leases[e.Client] {
+				release(e.Client, partition)
 			}
 		case history.Revoke:
-			give(e.Client, q.PartitionOf(e))
+			release(e.Client, c.PartitionOf(e))
 		case history.Assign, history.Keep:
-			t := title{e.Group, q.PartitionOf(e), e.Value}
-			give(e.Client, t.partition)
-			if t.generation <= 0 {
+			held := lease{e.Group, c.PartitionOf(e), e.Value}
+			release(e.Client, held.partition)
+			if held.generation <= 0 {
 				continue
 			}
-			q.examined++
-			if other := holders[t]; other != nil {
-				q.note(anomaly.DualOwner, false, func() clue {
-					return clue{
+			c.examined++
+			if other := holders[held]; other != nil {
+				c.addAnomaly(anomaly.DualOwner, false, func() evidence {
+					return evidence{
 						summary: fmt.Sprintf("%s and %s both own %s in generation %d of %s",
-							q.Text(other.Client), q.Text(e.Client), q.place(t.partition), t.generation, q.Text(e.Group)),
+							c.Text(other.Client), c.Text(e.Client), c.place(held.partition), held.generation, c.Text(e.Group)),
 						time: e.Time.Microseconds(), events: []int64{other.Position, e.Position},
 					}
 				})
 				continue
 			}
-			if titles[e.Client] == nil {
-				titles[e.Client] = map[int]title{}
+			if leases[e.Client] == nil {
+				leases[e.Client] = map[int]lease{}
 			}
-			holders[t] = e
-			titles[e.Client][t.partition] = t
+			holders[held] = e
+			leases[e.Client][held.partition] = held
 		}
 	}
-	if q.examined == 0 {
-		q.notApplicable = "the history has no assignment with a generation"
+	if c.examined == 0 {
+		c.notApplicable = "the history has no assignment with a generation"
 	}
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/ordeal-harness/ordeal/history"
 )
 
-// home is where a key was last seen in one topic.
-type home struct {
-	role
+// location is where a key was last seen in one topic.
+type location struct {
+	recordRef
 	topic history.Name // plus one
 	// partition is that of the role.
 	partition int
@@ -22,60 +22,60 @@ type home struct {
 //
 // The evidence is first copies of one key in two partitions of a topic, or of an application's
 // output. No claim forbids it, since after a drain the order still holds. Without one it is a risk.
-func (q *inquiry) keyPlacement() {
+func (c *check) keyPlacement() {
 	// A key's first topic has a place in homes, and any other in abroad.
-	homes := make([]home, q.Names)
-	abroad := map[[2]history.Name]*home{}
-	drains := q.findDrains()
-	see := func(in *facts.Sightings, row, record int) {
-		key := q.Sends.Key.At(record)
-		if key == 0 || q.Harness(record) {
+	locations := make([]location, c.Names)
+	otherTopics := map[[2]history.Name]*location{}
+	drains := c.findDrains()
+	see := func(in *facts.Observations, row, record int) {
+		key := c.Sends.Key.At(record)
+		if key == 0 || c.Harness(record) {
 			return
 		}
-		q.examined++
-		now := role{record, in, row}
+		c.examined++
+		now := recordRef{record, in, row}
 		partition := in.Partition.Int(row)
-		h := &homes[key]
-		topic := q.Partitions[partition].Topic + 1
+		h := &locations[key]
+		topic := c.Partitions[partition].Topic + 1
 		if id := [2]history.Name{topic, history.Name(key)}; h.topic != 0 && h.topic != topic {
-			if abroad[id] == nil {
-				abroad[id] = new(home)
+			if otherTopics[id] == nil {
+				otherTopics[id] = new(location)
 			}
-			h = abroad[id]
+			h = otherTopics[id]
 		}
 		if h.topic != 0 && h.partition != partition {
-			q.noteMove(h, now, drains)
+			c.noteMove(h, now, drains)
 		}
-		h.role = now
+		h.recordRef = now
 		h.topic = topic
 		h.partition = partition
 	}
-	for record := range q.Sent {
-		if entry := q.Log.First(record); entry >= 0 {
-			see(&q.Entries, entry, record)
+	for record := range c.Sent {
+		if entry := c.Log.First(record); entry >= 0 {
+			see(&c.Entries, entry, record)
 		}
 	}
-	outputs := slices.ContainsFunc(q.Partitions, func(p facts.Partition) bool { return p.Output })
-	for row := 0; outputs && row < q.Processes.Len(); row++ {
-		if q.Processes.InLog(row) && q.Partitions[q.Processes.Partition.Int(row)].Output {
-			see(&q.Processes, row, q.Processes.Record(row))
+	outputs := slices.ContainsFunc(c.Partitions, func(p facts.Partition) bool { return p.Output })
+	for row := 0; outputs && row < c.Processes.Len(); row++ {
+		if c.Processes.InLog(row) && c.Partitions[c.Processes.Partition.Int(row)].Output {
+			see(&c.Processes, row, c.Processes.Record(row))
 		}
 	}
 }
 
 // noteMove takes a record whose key was last seen in another partition.
-func (q *inquiry) noteMove(h *home, now role, drains drains) {
+func (c *check) noteMove(h *location, now recordRef, drains drains) {
 	summary := func() string {
 		return fmt.Sprintf("key %s is in %s and in %s",
-			q.text(q.Sends.Key.At(now.record)), q.place(h.partition), q.place(now.in.Partition.Int(now.row)))
+			c.text(c.Sends.Key.At(now.record)), c.place(h.partition), c.place(now.in.Partition.Int(now.row)))
 	}
-	if q.split == "" && !q.drainedBetween(h, now, drains) {
-		q.split = summary()
+	if c.split == "" && !c.drainedBetween(h, now, drains) {
+		c.split = summary()
 	}
 	if !h.split {
 		h.split = true
-		q.note(anomaly.KeySplit, false, func() clue {
-			return clue{summary: summary(), time: q.Sends.Time.At(now.record), roles: []role{h.role, now}}
+		c.addAnomaly(anomaly.KeySplit, false, func() evidence {
+			return evidence{summary: summary(), time: c.Sends.Time.At(now.record), records: []recordRef{h.recordRef, now}}
 		})
 	}
 }
@@ -84,19 +84,19 @@ func (q *inquiry) noteMove(h *home, now role, drains drains) {
 type drains struct {
 	// firings are those that add partitions, if the producers drain for them.
 	firings []window
-	events  []*facts.Placed
+	events  []*facts.Event
 }
 
-func (t *trial) findDrains() (d drains) {
-	draining := t.Header.Setting(history.RoleProducer, "on-add-partitions") == "drain"
+func (a *analysis) findDrains() (d drains) {
+	draining := a.Header.Setting(history.RoleProducer, "on-add-partitions") == "drain"
 	started := map[uint64]int64{}
-	for i := range t.Others {
-		e := &t.Others[i]
+	for i := range a.Others {
+		e := &a.Others[i]
 		start, known := started[e.Op]
 		switch {
 		case e.Type == history.Drained:
 			d.events = append(d.events, e)
-		case draining && t.Starts(&e.Event, history.AddsPartitions):
+		case draining && a.Starts(&e.Event, history.AddsPartitions):
 			started[e.Op] = e.Position
 		case e.Type == history.FaultProof && known:
 			d.firings = append(d.firings, window{start, e.Position})
@@ -107,24 +107,24 @@ func (t *trial) findDrains() (d drains) {
 
 // drainedBetween says whether a key moved only after its readers had been waited for. That they
 // happened to have caught up is not enough.
-func (t *trial) drainedBetween(h *home, now role, drains drains) bool {
-	before := t.Sends.Position.At(h.record)
-	after := t.Sends.Position.At(now.record)
-	if now.in != &t.Entries {
+func (a *analysis) drainedBetween(h *location, now recordRef, drains drains) bool {
+	before := a.Sends.Position.At(h.record)
+	after := a.Sends.Position.At(now.record)
+	if now.in != &a.Entries {
 		return false
 	}
 	if slices.ContainsFunc(drains.firings, func(w window) bool { return w.start < after && before < w.end }) {
 		return true
 	}
 	readers := 0
-	for _, g := range t.Groups {
-		if !slices.Contains(g.Owed, h.partition) {
+	for _, g := range a.Groups {
+		if !slices.Contains(g.Inputs, h.partition) {
 			continue
 		}
 		readers++
-		if !slices.ContainsFunc(drains.events, func(e *facts.Placed) bool {
-			return e.Position < after && t.Text(e.Group) == g.Name &&
-				t.PartitionOf(e) == h.partition && e.Offset > t.Entries.Offset.At(h.row)
+		if !slices.ContainsFunc(drains.events, func(e *facts.Event) bool {
+			return e.Position < after && a.Text(e.Group) == g.Name &&
+				a.PartitionOf(e) == h.partition && e.Offset > a.Entries.Offset.At(h.row)
 		}) {
 			return false
 		}

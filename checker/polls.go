@@ -14,22 +14,22 @@ import (
 // The evidence is two polled records with no seek, assignment or crash between them. Offsets have
 // gaps, for markers and aborted records, so a skip needs a readable record in the gap. One that
 // comes later in the same poll was not passed over: that is a step back.
-func (q *inquiry) pollOrder() {
-	polls := &q.Polls
-	q.examined = int64(polls.Len())
-	q.unit = "poll"
+func (c *check) pollOrder() {
+	polls := &c.Polls
+	c.examined = int64(polls.Len())
+	c.unit = "poll"
 	recordsPolls := func(g *facts.Group) bool { return g.Output == "" && !g.OutsideLog }
 	switch {
-	case q.examined > 0:
-	case len(q.Groups) == 0 && !q.Imported():
-		q.notApplicable = "the workload has no consumer"
-	case len(q.Groups) > 0 && !slices.ContainsFunc(q.Groups, recordsPolls):
-		q.notApplicable = "an application's polls are not seen"
+	case c.examined > 0:
+	case len(c.Groups) == 0 && !c.Imported():
+		c.notApplicable = "the workload has no consumer"
+	case len(c.Groups) > 0 && !slices.ContainsFunc(c.Groups, recordsPolls):
+		c.notApplicable = "an application's polls are not seen"
 	}
 	var rest restOfPoll
-	adjacent := q.adjacency()
-	for i := range q.Jumps.Len() {
-		jump := q.Jumps.At(i)
+	adjacent := c.adjacency()
+	for i := range c.Jumps.Len() {
+		jump := c.Jumps.At(i)
 		from := int(jump.From)
 		to := int(jump.To)
 		if adjacent(from, to) {
@@ -38,27 +38,27 @@ func (q *inquiry) pollOrder() {
 		partition := polls.Partition.Int(to)
 		low := polls.Offset.At(from)
 		high := polls.Offset.At(to)
-		told := func(what string, more ...role) func() clue {
-			return func() clue {
-				return clue{
-					summary: fmt.Sprintf("%s went from offset %d to %d of %s%s", q.text(polls.Client.At(to)), low, high, q.place(partition), what),
-					time:    polls.Time.At(to), roles: append([]role{sighted(polls, from), sighted(polls, to)}, more...),
+		withSummary := func(what string, more ...recordRef) func() evidence {
+			return func() evidence {
+				return evidence{
+					summary: fmt.Sprintf("%s went from offset %d to %d of %s%s", c.text(polls.Client.At(to)), low, high, c.place(partition), what),
+					time:    polls.Time.At(to), records: append([]recordRef{observedAt(polls, from), observedAt(polls, to)}, more...),
 				}
 			}
 		}
 		if high <= low {
-			q.note(anomaly.PollRewind, q.lossy()[partition], told(""))
+			c.addAnomaly(anomaly.PollRewind, c.lossy()[partition], withSummary(""))
 			continue
 		}
-		for _, row := range q.Log.Of(partition)[q.Search(partition, low+1):] {
+		for _, row := range c.Log.Of(partition)[c.Search(partition, low+1):] {
 			entry := int(row)
-			offset := q.Entries.Offset.At(entry)
-			record := q.Entries.Record(entry)
+			offset := c.Entries.Offset.At(entry)
+			record := c.Entries.Record(entry)
 			if offset >= high {
 				break
 			}
-			if entry < q.Log.Read && q.readable(record, partition) && !rest.has(q.trial, to, offset) {
-				q.note(anomaly.PollSkip, q.lossy()[partition], told(fmt.Sprintf(", past %s at %d", q.label(record), offset), sighted(&q.Entries, entry)))
+			if entry < c.Log.Read && c.readable(record, partition) && !rest.has(c.analysis, to, offset) {
+				c.addAnomaly(anomaly.PollSkip, c.lossy()[partition], withSummary(fmt.Sprintf(", past %s at %d", c.label(record), offset), observedAt(&c.Entries, entry)))
 				break
 			}
 		}
@@ -67,28 +67,28 @@ func (q *inquiry) pollOrder() {
 
 // adjacency returns a quick test that two polls are neighbours in the log, going forwards, as most
 // that jump over a gap are. It may say no where they are.
-func (t *trial) adjacency() func(from, to int) bool {
-	if !t.Log.OfPolls {
+func (a *analysis) adjacency() func(from, to int) bool {
+	if !a.Log.OfPolls {
 		return func(int, int) bool { return false }
 	}
-	follower := make([]int32, t.Records())
-	rows := t.Log.Rows // the next entry's record, plus one
+	follower := make([]int32, a.Records())
+	rows := a.Log.Rows // the next entry's record, plus one
 	for i := 1; i < len(rows); i++ {
-		a := int(rows[i-1])
-		b := int(rows[i])
-		if t.Entries.Offset.At(a) < t.Entries.Offset.At(b) {
-			follower[t.Entries.Record(a)] = int32(t.Entries.Record(b) + 1)
+		x := int(rows[i-1])
+		y := int(rows[i])
+		if a.Entries.Offset.At(x) < a.Entries.Offset.At(y) {
+			follower[a.Entries.Record(x)] = int32(a.Entries.Record(y) + 1)
 		}
 	}
-	return func(from, to int) bool { return int(follower[t.Polls.Record(from)]) == t.Polls.Record(to)+1 }
+	return func(from, to int) bool { return int(follower[a.Polls.Record(from)]) == a.Polls.Record(to)+1 }
 }
 
 // readable says whether every consumer must get a record of the log. Where the log is made of
 // polls, one of those may have shown a transaction that never committed.
-func (t *trial) readable(record, partition int) bool {
-	txn := t.TxnOf(record)
-	return record < t.Sent && !t.Aborted(record) &&
-		(txn == nil || txn.Told == history.OK || t.Partitions[partition].Final || t.Imported() && txn.Fate == history.OK)
+func (a *analysis) readable(record, partition int) bool {
+	txn := a.TxnOf(record)
+	return record < a.Sent && !a.Aborted(record) &&
+		(txn == nil || txn.Reported == history.OK || a.Partitions[partition].Final || a.Imported() && txn.Actual == history.OK)
 }
 
 // restOfPoll holds what one poll returned from some row on.
@@ -101,8 +101,8 @@ type restOfPoll struct {
 
 // has says whether the poll that a row belongs to returned an offset of its partition later on.
 // The rows that it is asked about never go back.
-func (r *restOfPoll) has(t *trial, row int, offset int64) bool {
-	polls := &t.Polls
+func (r *restOfPoll) has(a *analysis, row int, offset int64) bool {
+	polls := &a.Polls
 	client := polls.Client.At(row)
 	op := polls.Op.At(row)
 	if row >= r.end || client != r.client {

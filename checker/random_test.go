@@ -22,7 +22,7 @@ var plantable = strings.Fields(`lost-write duplicate-write phantom offset-confli
 // agree fails unless both checkers count the same.
 func agree(t *testing.T, seed int, m *model) *Result {
 	t.Helper()
-	result := judgeBytes(t, encode(m.header, m.events), Options{}, slices.DeleteFunc(allChecks(), func(c check) bool { return c.name == "porcupine" }))
+	result := judgeBytes(t, encode(m.header, m.events), Options{}, slices.DeleteFunc(allChecks(), func(c checkSpec) bool { return c.name == "porcupine" }))
 	got := map[string]int64{}
 	for _, a := range result.Anomalies {
 		got[a.Kind] += a.Count

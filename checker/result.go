@@ -52,8 +52,8 @@ type Result struct {
 }
 
 // Setting returns a setting of the brokers, the topic or the producers, or "".
-func (r *Result) Setting(role history.Role, name string) string {
-	return history.Header{Settings: r.Settings, Scopes: r.Scopes}.Setting(role, name)
+func (r *Result) Setting(recordRef history.Role, name string) string {
+	return history.Header{Settings: r.Settings, Scopes: r.Scopes}.Setting(recordRef, name)
 }
 
 // GroupSetting returns a setting of a group's consumers, or "".

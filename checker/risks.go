@@ -46,34 +46,34 @@ func (p policy) forbidden(open []Risk) []Risk {
 }
 
 // risks returns what the settings, or a key that was seen split, leave open and the history does not show.
-func (t *trial) risks(result *Result, inquiries []*inquiry) []Risk {
-	h := t.evidentHeader()
+func (a *analysis) risks(result *Result, checked []*check) []Risk {
+	h := a.inferredHeader()
 	open := risk.Find(h)
 	explained := slices.ContainsFunc(open, func(r Risk) bool { return r.Anomaly == anomaly.KeySplit.String() })
-	for _, q := range inquiries {
-		if q.split != "" && !explained {
-			open = append(open, risk.Split(h, q.split)...)
+	for _, c := range checked {
+		if c.split != "" && !explained {
+			open = append(open, risk.Split(h, c.split)...)
 		}
 	}
-	return slices.DeleteFunc(t.policy.forbidden(open), func(r Risk) bool {
-		return slices.ContainsFunc(result.Anomalies, func(a Anomaly) bool { return a.Kind == r.Anomaly && !a.Allowed })
+	return slices.DeleteFunc(a.policy.forbidden(open), func(r Risk) bool {
+		return slices.ContainsFunc(result.Anomalies, func(found Anomaly) bool { return found.Kind == r.Anomaly && !found.Allowed })
 	})
 }
 
-// evidentHeader returns the header with the claim that is being judged, and the evident settings.
-func (t *trial) evidentHeader() history.Header {
-	h := t.Header
-	h.Claim = history.Claim(t.policy)
-	h.Settings = t.evidentSettings()
+// inferredHeader returns the header with the claim that is being judged, and the evident settings.
+func (a *analysis) inferredHeader() history.Header {
+	h := a.Header
+	h.Claim = history.Claim(a.policy)
+	h.Settings = a.inferredSettings()
 	return h
 }
 
-// evidentSettings returns the header's settings, and those that it leaves out and the events give away.
-func (t *trial) evidentSettings() map[string]map[string]string {
+// inferredSettings returns the header's settings, and those that it leaves out and the events give away.
+func (a *analysis) inferredSettings() map[string]map[string]string {
 	settings := map[string]map[string]string{}
-	maps.Copy(settings, t.Header.Settings)
-	assume := func(role history.Role, name, value string) {
-		scope := string(role)
+	maps.Copy(settings, a.Header.Settings)
+	assume := func(recordRef history.Role, name, value string) {
+		scope := string(recordRef)
 		merged := map[string]string{name: value}
 		maps.Copy(merged, settings[scope])
 		settings[scope] = merged
@@ -81,34 +81,34 @@ func (t *trial) evidentSettings() map[string]map[string]string {
 	acked := false
 	placed := false
 	used := map[int]bool{}
-	for record := 0; record < t.Sent && (!placed || len(used) < 2); record++ {
-		if t.Workload(record) && t.Outcome(record) == history.OK {
+	for record := 0; record < a.Sent && (!placed || len(used) < 2); record++ {
+		if a.Workload(record) && a.Outcome(record) == history.OK {
 			acked = true
-			placed = placed || t.Placed(record)
-			if entry := t.Log.First(record); entry >= 0 {
-				used[t.Entries.Partition.Int(entry)] = true
+			placed = placed || a.HasOffset(record)
+			if entry := a.Log.First(record); entry >= 0 {
+				used[a.Entries.Partition.Int(entry)] = true
 			}
 		}
 	}
-	if acked && !placed && t.Header.Origin != history.OriginJepsen { // Jepsen may just not know an offset
+	if acked && !placed && a.Header.Origin != history.OriginJepsen { // Jepsen may just not know an offset
 		assume(history.RoleProducer, "acks", "0")
 	}
-	if len(used) > 1 && !t.Imported() {
-		assume(history.RoleTopic, "partitions", strconv.Itoa(len(t.Partitions)))
+	if len(used) > 1 && !a.Imported() {
+		assume(history.RoleTopic, "partitions", strconv.Itoa(len(a.Partitions)))
 	}
 	return settings
 }
 
-// doubtRisks says why risks keep a history from passing, and what to do.
-func (t *trial) doubtRisks(risks []Risk) string {
+// riskReason says why risks keep a history from passing, and what to do.
+func (a *analysis) riskReason(risks []Risk) string {
 	var kinds []string
 	for _, r := range risks {
 		kinds = append(kinds, r.Anomaly)
 	}
 	list := strings.Join(kinds, ", ")
-	needsReplication := kinds[0] == anomaly.LostWrite.String() && risk.Acks(t.evidentHeader()) != "0"
+	needsReplication := kinds[0] == anomaly.LostWrite.String() && risk.Acks(a.inferredHeader()) != "0"
 	reason := fmt.Sprintf("these settings leave %s open, whether or not a run hits it; change them, or accept the risk with allow: [%[1]s]", list)
-	if cluster := t.Header.Cluster; cluster.Driven && !cluster.Replicates && needsReplication {
+	if cluster := a.Header.Cluster; cluster.Driven && !cluster.Replicates && needsReplication {
 		reason += "; only real Kafka has the replication that can show a lost write, so use --cluster docker"
 	}
 	return reason

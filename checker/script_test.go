@@ -170,7 +170,7 @@ func (s *script) event(name string, fields map[string]any) {
 }
 
 // outcome judges the script with some checks, and says what came of it as its want line does.
-func (s *script) outcome(t *testing.T, checks []check) (string, *Result) {
+func (s *script) outcome(t *testing.T, checks []checkSpec) (string, *Result) {
 	t.Helper()
 	var text bytes.Buffer
 	out := json.NewEncoder(&text)
@@ -189,7 +189,7 @@ func (s *script) outcome(t *testing.T, checks []check) (string, *Result) {
 	return strings.Join(words, " "), result
 }
 
-func judgeBytes(t testing.TB, data []byte, opts Options, checks []check) *Result {
+func judgeBytes(t testing.TB, data []byte, opts Options, checks []checkSpec) *Result {
 	t.Helper()
 	result, err := tryBytes(data, opts, checks)
 	if err != nil {
@@ -198,7 +198,7 @@ func judgeBytes(t testing.TB, data []byte, opts Options, checks []check) *Result
 	return result
 }
 
-func tryBytes(data []byte, opts Options, checks []check) (*Result, error) {
+func tryBytes(data []byte, opts Options, checks []checkSpec) (*Result, error) {
 	r, err := history.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return nil, err

@@ -15,8 +15,8 @@ const (
 	statusSink = "status"
 )
 
-// rightState is what an entity's value should be.
-type rightState struct {
+// expectedState is what an entity's value should be.
+type expectedState struct {
 	// value is the ledger's sum, or one of the statuses that may come last.
 	value int64
 	// last is the entity's last record plus one, or zero if it has none.
@@ -28,87 +28,87 @@ type rightState struct {
 //
 // The evidence is the sink's own final state, once the group has drained complete logs. Where
 // senders were concurrent, several records may come last, and the status of any of them is right.
-func (q *inquiry) sinkState() {
-	if q.withoutProcessing() {
+func (c *check) sinkState() {
+	if c.withoutProcessing() {
 		return
 	}
-	q.notApplicable = "no group has a sink that keeps state"
-	for _, g := range q.Groups {
+	c.notApplicable = "no group has a sink that keeps state"
+	for _, g := range c.Groups {
 		if g.Sink == "" {
 			continue
 		}
-		q.notApplicable = ""
-		unfinished := slices.ContainsFunc(g.Owed, func(partition int) bool {
+		c.notApplicable = ""
+		unfinished := slices.ContainsFunc(g.Inputs, func(partition int) bool {
 			drained, said := g.Drained[partition]
-			return !said || drained < q.Partitions[partition].End || !q.Log.Complete(q.Partitions[partition].Topic)
+			return !said || drained < c.Partitions[partition].End || !c.Log.Complete(c.Partitions[partition].Topic)
 		})
 		switch {
 		case !unfinished:
-			q.compareState(g)
-		case q.policy.forbids(anomaly.WrongState, false):
-			q.doubt("the group %s did not drain complete logs, so its sink's state cannot be judged", g.Name)
+			c.compareState(g)
+		case c.policy.forbids(anomaly.WrongState, false):
+			c.inconclusive("the group %s did not drain complete logs, so its sink's state cannot be judged", g.Name)
 		}
 	}
 }
 
-func (q *inquiry) compareState(g *facts.Group) {
-	for key, right := range q.rightStates(g) {
+func (c *check) compareState(g *facts.Group) {
+	for key, want := range c.expectedStates(g) {
 		state := g.State[history.Name(key)]
 		has := "no value"
 		got := int64(0)
 		if state != nil {
 			has = fmt.Sprint(state.Value)
 			got = state.Value
-		} else if right.last == 0 {
+		} else if want.last == 0 {
 			continue
 		}
-		q.examined++
-		if right.met || g.Sink == ledgerSink && got == right.value {
+		c.examined++
+		if want.met || g.Sink == ledgerSink && got == want.value {
 			continue
 		}
-		q.note(anomaly.WrongState, false, func() clue {
-			c := clue{time: q.End, group: g.Name}
-			want := "none"
-			if right.last > 0 {
-				c.roles = []role{q.whole(int(right.last) - 1)}
-				want = fmt.Sprint(right.value)
+		c.addAnomaly(anomaly.WrongState, false, func() evidence {
+			ev := evidence{time: c.End, group: g.Name}
+			should := "none"
+			if want.last > 0 {
+				ev.records = []recordRef{c.recordOnly(int(want.last) - 1)}
+				should = fmt.Sprint(want.value)
 			}
 			if state != nil {
-				c.events = []int64{state.Position}
+				ev.events = []int64{state.Position}
 			}
-			c.summary = fmt.Sprintf("the %s of %s has %s for key %s, and the right value is %s", g.Sink, g.Name, has, q.text(int64(key)), want)
-			return c
+			ev.summary = fmt.Sprintf("the %s of %s has %s for key %s, and the right value is %s", g.Sink, g.Name, has, c.text(int64(key)), should)
+			return ev
 		})
 	}
 }
 
-// rightStates is indexed by key.
-func (t *trial) rightStates(g *facts.Group) []rightState {
-	rights := make([]rightState, t.Names)
-	owed := column.NewBits(t.Records())
-	logged := t.newFrontier(true)
-	for _, partition := range g.Owed {
-		t.firstCopies(partition, func(_, record int) {
-			if root := t.Root(record); owed.Add(root) && g.Sink == statusSink {
+// expectedStates is indexed by key.
+func (a *analysis) expectedStates(g *facts.Group) []expectedState {
+	expected := make([]expectedState, a.Names)
+	owed := column.NewBits(a.Records())
+	logged := a.newFrontier(true)
+	for _, partition := range g.Inputs {
+		a.firstCopies(partition, func(_, record int) {
+			if root := a.Root(record); owed.Add(root) && g.Sink == statusSink {
 				logged.add(root, 0)
 			}
 		})
 	}
-	for record := range t.Sent {
+	for record := range a.Sent {
 		if !owed.Has(record) {
 			continue
 		}
-		key := t.Sends.Key.At(record)
-		value := t.Sends.Value.At(record)
-		right := &rights[key]
-		right.last = int32(record + 1)
+		key := a.Sends.Key.At(record)
+		value := a.Sends.Value.At(record)
+		want := &expected[key]
+		want.last = int32(record + 1)
 		if g.Sink == ledgerSink {
-			right.value += value
+			want.value += value
 		} else if logged.add(record, 0) < 0 {
 			state := g.State[history.Name(key)]
-			right.value = value
-			right.met = right.met || state != nil && state.Value == value
+			want.value = value
+			want.met = want.met || state != nil && state.Value == value
 		}
 	}
-	return rights
+	return expected
 }

@@ -58,7 +58,7 @@ type Move struct {
 	Time     float64
 }
 
-func (m *meter) trace() {
+func (m *measurer) trace() {
 	m.traceChanges()
 	if !m.Imported() && m.Sent > 0 {
 		m.traceLag()
@@ -66,7 +66,7 @@ func (m *meter) trace() {
 	}
 }
 
-func (m *meter) traceChanges() {
+func (m *measurer) traceChanges() {
 	type hold struct {
 		group     history.Name
 		partition int
@@ -107,10 +107,10 @@ func (m *meter) traceChanges() {
 	}
 }
 
-func (m *meter) traceLag() {
+func (m *measurer) traceLag() {
 	for _, g := range m.Groups {
 		series := make([][]int64, len(m.Partitions))
-		owed := slices.SortedFunc(slices.Values(g.Owed), func(a, b int) int { return cmp.Compare(m.Partitions[a].ID, m.Partitions[b].ID) })
+		owed := slices.SortedFunc(slices.Values(g.Inputs), func(a, b int) int { return cmp.Compare(m.Partitions[a].ID, m.Partitions[b].ID) })
 		for _, partition := range owed {
 			if p := m.Partitions[partition]; int64(p.Topic) == m.firstTopic() && len(m.timeline.Lag) < maxTraced {
 				series[partition] = m.series()
@@ -139,13 +139,13 @@ func (m *meter) traceLag() {
 	}
 }
 
-func (m *meter) traceMoves() {
-	added := slices.IndexFunc(m.Others, func(e facts.Placed) bool { return m.Starts(&e.Event, history.AddsPartitions) })
+func (m *measurer) traceMoves() {
+	added := slices.IndexFunc(m.Others, func(e facts.Event) bool { return m.Starts(&e.Event, history.AddsPartitions) })
 	if added < 0 {
 		return
 	}
 	const moved = -1
-	homes := make([]int32, m.Names) // each key's partition before, plus one
+	locations := make([]int32, m.Names) // each key's partition before, plus one
 	for record := range m.Sent {
 		entry := m.Log.First(record)
 		key := m.Sends.Key.At(record)
@@ -155,13 +155,13 @@ func (m *meter) traceMoves() {
 		partition := m.Partitions[m.Entries.Partition.Int(entry)].ID
 		switch {
 		case m.Sends.Position.At(record) < m.Others[added].Position:
-			homes[key] = partition + 1
-		case homes[key] > 0 && homes[key] != partition+1:
+			locations[key] = partition + 1
+		case locations[key] > 0 && locations[key] != partition+1:
 			m.timeline.Moved++
 			if m.timeline.Moved <= maxMoves {
-				m.timeline.Moves = append(m.timeline.Moves, Move{m.Text(history.Name(key)), homes[key] - 1, partition, seconds(m.Sends.Time.At(record))})
+				m.timeline.Moves = append(m.timeline.Moves, Move{m.Text(history.Name(key)), locations[key] - 1, partition, seconds(m.Sends.Time.At(record))})
 			}
-			homes[key] = moved
+			locations[key] = moved
 		}
 	}
 }

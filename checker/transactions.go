@@ -18,54 +18,54 @@ const noTransactions = "the history has no transaction"
 // The evidence is a read of such a write. A commit takes effect before its answer arrives, so a
 // read between the two is legal, and so is a read of a write whose outcome is unknown. Jepsen's
 // histories do not say when a commit began: there only a transaction that polls its own send counts.
-func (q *inquiry) isolation() {
-	noted := column.NewBits(q.Records())
-	see := func(in *facts.Sightings, row int) {
+func (c *check) isolation() {
+	noted := column.NewBits(c.Records())
+	see := func(in *facts.Observations, row int) {
 		record := in.Record(row)
 		// Most reads are cleared without a look at the record's transaction.
-		if !q.Aborted(record) && (len(q.Txns) == 1 || q.Imported() && (in != &q.Polls || in.Txn.At(row) == 0 || in.Txn.At(row) != q.Sends.Txn.At(record))) {
+		if !c.Aborted(record) && (len(c.Txns) == 1 || c.Imported() && (in != &c.Polls || in.Txn.At(row) == 0 || in.Txn.At(row) != c.Sends.Txn.At(record))) {
 			return
 		}
-		txn := q.TxnOf(record)
+		txn := c.TxnOf(record)
 		kind := anomaly.AbortedRead
 		fault := "its transaction was aborted"
 		excused := false
 		switch {
-		case q.Outcome(record) == history.Fail:
+		case c.Outcome(record) == history.Fail:
 			fault = "its send failed"
 		case txn == nil:
 			return
-		case txn.Told == history.Fail:
-		case in == &q.Polls && in.Txn.At(row) == q.Sends.Txn.At(record):
+		case txn.Reported == history.Fail:
+		case in == &c.Polls && in.Txn.At(row) == c.Sends.Txn.At(record):
 			kind = anomaly.UncommittedRead
 			fault = "that was by its own transaction"
-		case !q.Imported() && in.Position.At(row) < txn.Commit:
+		case !c.Imported() && in.Position.At(row) < txn.Commit:
 			kind = anomaly.UncommittedRead
 			fault = "its transaction's commit had not been invoked"
-		case txn.Fate == history.Fail: // or it committed and was lost, if the claim allows that
+		case txn.Actual == history.Fail: // or it committed and was lost, if the claim allows that
 			fault = "the final read shows that its transaction did not commit"
-			excused = !q.policy.forbids(anomaly.LostWrite, false)
+			excused = !c.policy.forbids(anomaly.LostWrite, false)
 		default:
 			return
 		}
 		if noted.Add(record) {
-			q.note(kind, excused, func() clue {
-				return clue{
-					summary: fmt.Sprintf("%s was read at %s, although %s", q.label(record), q.where(in, row), fault),
-					time:    in.Time.At(row), roles: []role{sighted(in, row)},
+			c.addAnomaly(kind, excused, func() evidence {
+				return evidence{
+					summary: fmt.Sprintf("%s was read at %s, although %s", c.label(record), c.where(in, row), fault),
+					time:    in.Time.At(row), records: []recordRef{observedAt(in, row)},
 				}
 			})
 		}
 	}
-	q.examined = int64(q.Polls.Len() + q.Log.Read)
-	for row := range q.Polls.Len() {
-		see(&q.Polls, row)
+	c.examined = int64(c.Polls.Len() + c.Log.Read)
+	for row := range c.Polls.Len() {
+		see(&c.Polls, row)
 	}
-	for row := range q.Processes.Len() {
-		see(&q.Processes, row)
+	for row := range c.Processes.Len() {
+		see(&c.Processes, row)
 	}
-	for row := 0; row < q.Log.Read && !q.Imported(); row++ { // an imported log is made of the polls
-		see(&q.Entries, row)
+	for row := 0; row < c.Log.Read && !c.Imported(); row++ { // an imported log is made of the polls
+		see(&c.Entries, row)
 	}
 }
 
@@ -73,37 +73,37 @@ func (q *inquiry) isolation() {
 //
 // The evidence is one of them in the final read, and another, which a broker took, provably not.
 // A send that got no answer may be missing from a transaction that committed.
-func (q *inquiry) atomicity() {
+func (c *check) atomicity() {
 	switch {
-	case len(q.Txns) == 1:
-		q.notApplicable = noTransactions
+	case len(c.Txns) == 1:
+		c.notApplicable = noTransactions
 		return
-	case q.Imported():
-		q.notApplicable = "this format has no final read to compare a transaction with"
+	case c.Imported():
+		c.notApplicable = "this format has no final read to compare a transaction with"
 		return
 	}
 	// Each holds a record of the transaction, plus one.
-	present := make([]int32, len(q.Txns))
-	absent := make([]int32, len(q.Txns))
-	for record := range q.Sent {
-		txn := q.Sends.Txn.Int(record)
+	present := make([]int32, len(c.Txns))
+	absent := make([]int32, len(c.Txns))
+	for record := range c.Sent {
+		txn := c.Sends.Txn.Int(record)
 		switch {
 		case txn == 0:
-		case q.Log.Holds(record) && q.Partitions[q.Entries.Partition.Int(q.Log.First(record))].Final:
+		case c.Log.Holds(record) && c.Partitions[c.Entries.Partition.Int(c.Log.First(record))].Final:
 			present[txn] = int32(record + 1)
-		case q.Outcome(record) == history.OK && q.Absent(record, q.Ends.Position.At(q.EndOf(record))):
+		case c.Outcome(record) == history.OK && c.Absent(record, c.Ends.Position.At(c.EndOf(record))):
 			absent[txn] = int32(record + 1)
 		}
 	}
-	q.examined = int64(len(q.Txns) - 1)
-	for txn := range q.Txns {
+	c.examined = int64(len(c.Txns) - 1)
+	for txn := range c.Txns {
 		in := int(present[txn]) - 1
 		out := int(absent[txn]) - 1
 		if in >= 0 && out >= 0 {
-			q.note(anomaly.TornTransaction, false, func() clue {
-				return clue{
-					summary: fmt.Sprintf("of transaction %d, %s is in the log and %s is not", q.Txns[txn].ID, q.label(in), q.label(out)),
-					time:    q.Sends.Time.At(out), roles: []role{q.whole(in), q.whole(out)},
+			c.addAnomaly(anomaly.TornTransaction, false, func() evidence {
+				return evidence{
+					summary: fmt.Sprintf("of transaction %d, %s is in the log and %s is not", c.Txns[txn].ID, c.label(in), c.label(out)),
+					time:    c.Sends.Time.At(out), records: []recordRef{c.recordOnly(in), c.recordOnly(out)},
 				}
 			})
 		}
@@ -115,56 +115,56 @@ func (q *inquiry) atomicity() {
 // The evidence is a cycle of transactions in which each read a write of the one before. Their
 // writes may interleave in a log, which Kafka allows, so only reads make edges. An aborted
 // transaction is in no cycle: reading it is an aborted read.
-func (q *inquiry) readCycles() {
-	if len(q.Txns) == 1 {
-		q.notApplicable = noTransactions
+func (c *check) readCycles() {
+	if len(c.Txns) == 1 {
+		c.notApplicable = noTransactions
 		return
 	}
-	q.examined = int64(len(q.Txns) - 1)
+	c.examined = int64(len(c.Txns) - 1)
 	// A ring has an edge whose reader ended no later than its writer did. Most histories have none.
-	if !q.anyRead(func(e graph.Edge, _ role) bool { return q.Txns[e.To].End <= q.Txns[e.From].End }) {
+	if !c.anyRead(func(e graph.Edge, _ recordRef) bool { return c.Txns[e.To].End <= c.Txns[e.From].End }) {
 		return
 	}
 	var edges []graph.Edge
-	q.anyRead(func(e graph.Edge, _ role) bool {
+	c.anyRead(func(e graph.Edge, _ recordRef) bool {
 		if len(edges) == 0 || e != edges[len(edges)-1] {
 			edges = append(edges, e)
 		}
 		return false
 	})
-	g := graph.New(len(q.Txns), edges)
-	for _, knot := range g.Knots() {
-		q.note(anomaly.ReadCycle, false, func() clue {
-			var c clue
-			cycle := g.Cycle(knot)
+	g := graph.New(len(c.Txns), edges)
+	for _, node := range g.Components() {
+		c.addAnomaly(anomaly.ReadCycle, false, func() evidence {
+			var ev evidence
+			cycle := g.Cycle(node)
 			for _, edge := range cycle[:min(len(cycle), 8)] {
-				q.anyRead(func(e graph.Edge, read role) bool {
+				c.anyRead(func(e graph.Edge, read recordRef) bool {
 					if e == edges[edge] {
-						c.roles = append(c.roles, read)
+						ev.records = append(ev.records, read)
 					}
 					return e == edges[edge]
 				})
 			}
-			last := slices.MaxFunc(c.roles, func(a, b role) int { return a.record - b.record })
-			c.time = last.in.Time.At(last.row)
-			c.summary = fmt.Sprintf("%d transactions each read a write of the one before, in a ring that holds %s and %s",
-				len(cycle), q.label(c.roles[0].record), q.label(c.roles[1].record))
-			return c
+			last := slices.MaxFunc(ev.records, func(a, b recordRef) int { return a.record - b.record })
+			ev.time = last.in.Time.At(last.row)
+			ev.summary = fmt.Sprintf("%d transactions each read a write of the one before, in a ring that holds %s and %s",
+				len(cycle), c.label(ev.records[0].record), c.label(ev.records[1].record))
+			return ev
 		})
 	}
 }
 
 // anyRead offers each read of one transaction by another to fits, until that says yes.
-func (t *trial) anyRead(fits func(graph.Edge, role) bool) bool {
-	for _, in := range []*facts.Sightings{&t.Polls, &t.Processes} {
+func (a *analysis) anyRead(fits func(graph.Edge, recordRef) bool) bool {
+	for _, in := range []*facts.Observations{&a.Polls, &a.Processes} {
 		for row := range in.Len() {
 			reader := in.Txn.Int(row)
-			if reader == 0 || t.Txns[reader].Told == history.Fail {
+			if reader == 0 || a.Txns[reader].Reported == history.Fail {
 				continue
 			}
-			read := sighted(in, row)
-			writer := t.Sends.Txn.Int(read.record)
-			if writer != 0 && writer != reader && t.Txns[writer].Told != history.Fail && fits(graph.Edge{From: int32(writer), To: int32(reader)}, read) {
+			read := observedAt(in, row)
+			writer := a.Sends.Txn.Int(read.record)
+			if writer != 0 && writer != reader && a.Txns[writer].Reported != history.Fail && fits(graph.Edge{From: int32(writer), To: int32(reader)}, read) {
 				return true
 			}
 		}

@@ -34,9 +34,9 @@ var weaknesses = map[string]string{
 	"stuck on one batch":       "stall=1",
 }
 
-// soundHistory returns a run that earns a pass, or that run with a weakness. All that is random is
+// passingHistory returns a run that earns a pass, or that run with a weakness. All that is random is
 // drawn before the weakness is looked at, so that the two are twins.
-func soundHistory(seed uint64, weakness string) *script {
+func passingHistory(seed uint64, weakness string) *script {
 	rng := rand.New(rand.NewPCG(seed, 2))
 	is := func(name string) bool { return weakness == name }
 	records := 20 + rng.IntN(150)
@@ -156,11 +156,11 @@ func soundHistory(seed uint64, weakness string) *script {
 
 func TestNoWeakenedHistoryPasses(t *testing.T) {
 	for seed := range uint64(20) {
-		if _, result := soundHistory(seed, "").outcome(t, allChecks()); result.Verdict != Pass {
+		if _, result := passingHistory(seed, "").outcome(t, allChecks()); result.Verdict != Pass {
 			t.Fatalf("seed %d: the sound twin is %s", seed, told(result))
 		}
 		for weakness, want := range weaknesses {
-			_, result := soundHistory(seed, weakness).outcome(t, allChecks())
+			_, result := passingHistory(seed, weakness).outcome(t, allChecks())
 			verdict := map[bool]string{true: Violation, false: Inconclusive}[weakness == "stuck on one batch"]
 			if got := told(result); result.Verdict != verdict || !strings.Contains(got, want) {
 				t.Errorf("seed %d, %s: got %s, want %s with %q", seed, weakness, got, verdict, want)

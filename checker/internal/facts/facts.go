@@ -25,8 +25,8 @@ type Facts struct {
 	Sent int
 	Ends Ends
 	// Polls and Processes are those events. Entries is what the log is made of.
-	Polls, Processes, Entries Sightings
-	// Altered lists the sightings that do not match their Send.
+	Polls, Processes, Entries Observations
+	// Altered lists the observations that do not match their Send.
 	Altered []Alteration
 	// Jumps lists the polls that did not directly follow their consumer's last in that partition.
 	Jumps column.Paged[Jump]
@@ -38,7 +38,7 @@ type Facts struct {
 	Txns       []Txn
 	Partitions []Partition
 	// Others holds the events that are not about one record.
-	Others []Placed
+	Others []Event
 	// SendErrors counts the sends that ended with each error.
 	SendErrors map[history.Name]int64
 	Probes     []Probe
@@ -73,9 +73,9 @@ type Ends struct {
 	Record, Outcome, Partition, Offset column.Packed
 }
 
-// Sightings has a row for each time that a record was seen. Each table fills the columns that its
+// Observations has a row for each time that a record was seen. Each table fills the columns that its
 // events have. Partition is an index of Facts.Partitions.
-type Sightings struct {
+type Observations struct {
 	Stamps
 	Partition, Offset, Client, Group, Op, Txn column.Packed
 	// record is negative for one that had no Send yet. It then leads to late.
@@ -84,10 +84,10 @@ type Sightings struct {
 }
 
 // Len returns the number of rows.
-func (s *Sightings) Len() int { return s.record.Len() }
+func (s *Observations) Len() int { return s.record.Len() }
 
 // Record returns the record that a row saw.
-func (s *Sightings) Record(row int) int {
+func (s *Observations) Record(row int) int {
 	record := s.record.Int(row)
 	if record < 0 {
 		return int(s.late[-record-1])
@@ -96,11 +96,11 @@ func (s *Sightings) Record(row int) int {
 }
 
 // InLog says whether a row has a partition and an offset. Only a row of Processes can lack them.
-func (s *Sightings) InLog(row int) bool { return s.Partition.At(row) >= 0 }
+func (s *Observations) InLog(row int) bool { return s.Partition.At(row) >= 0 }
 
-// Alteration is a sighting that does not match its Send.
+// Alteration is an observation that does not match its Send.
 type Alteration struct {
-	In         *Sightings
+	In         *Observations
 	Row        int
 	WrongTopic bool
 	// Early says that it stands before its Send.
@@ -116,9 +116,9 @@ type Txn struct {
 	ID uint64
 	// Commit and End are the positions of TxnCommit and TxnEnd, or Never. EndTime is the latter's time.
 	Commit, End, EndTime int64
-	// Told is what the client was told, if anything. Fate adds what the log settles.
-	Told, Fate   history.Outcome
-	abortInvoked bool
+	// Reported is what the client was told, if anything. Actual adds what the log settles.
+	Reported, Actual history.Outcome
+	abortInvoked     bool
 	// sender is the client of its sends, plus one.
 	sender history.Name
 }
@@ -137,15 +137,15 @@ type Partition struct {
 	passed []stretch
 }
 
-// Placed is an event with its position.
-type Placed struct {
+// Event is an event of the history with its position.
+type Event struct {
 	history.Event
 	Position int64
 }
 
 // Probe is a Probe event.
 type Probe struct {
-	Placed
+	Event
 	// Stepped is the time of the last Phase or FaultEnd before it.
 	Stepped int64
 }
@@ -210,14 +210,14 @@ func (f *Facts) Acked(record int) int64 {
 	switch {
 	case txn == nil:
 		return position
-	case txn.Told == history.OK, f.Imported() && txn.Fate == history.OK:
+	case txn.Reported == history.OK, f.Imported() && txn.Actual == history.OK:
 		return max(position, txn.End)
 	}
 	return Never
 }
 
-// Placed says that a broker gave a record an offset, which one that was sent with acks=0 lacks.
-func (f *Facts) Placed(record int) bool {
+// HasOffset says that a broker gave a record an offset, which one that was sent with acks=0 lacks.
+func (f *Facts) HasOffset(record int) bool {
 	return f.marks[record]&placed != 0
 }
 

@@ -19,9 +19,9 @@ type Group struct {
 	Done, Maybe column.Bits
 	// Drained holds its last Drained offset in each partition, and State each entity's last State.
 	Drained map[int]int64
-	State   map[history.Name]*Placed
-	// Owed holds the partitions of its topics.
-	Owed []int
+	State   map[history.Name]*Event
+	// Inputs holds the partitions of its topics.
+	Inputs []int
 	// OutsideLog says that some of its effects have no place in a log. Those may have been recorded
 	// late and in any order.
 	OutsideLog bool
@@ -40,7 +40,7 @@ func (r *reader) gatherGroups() error {
 		if g == nil {
 			g = &Group{
 				Group: described, Declared: declared, Done: column.NewBits(r.Records()), Maybe: column.NewBits(r.Records()),
-				Drained: map[int]int64{}, State: map[history.Name]*Placed{},
+				Drained: map[int]int64{}, State: map[history.Name]*Event{},
 			}
 			byText[g.Name] = g
 			r.Groups = append(r.Groups, g)
@@ -63,7 +63,7 @@ func (r *reader) gatherGroups() error {
 		g := add(described, true)
 		for index, p := range r.Partitions {
 			if slices.Contains(g.Topics, r.Text(p.Topic)) {
-				g.Owed = append(g.Owed, index)
+				g.Inputs = append(g.Inputs, index)
 			}
 		}
 	}
@@ -81,7 +81,7 @@ func (r *reader) gatherGroups() error {
 			g = named(history.Name(name))
 			last = name
 		}
-		r.credit(g, row)
+		r.addEffect(g, row)
 	}
 	if len(r.Groups) > maxGroups {
 		return errTooManyGroups
@@ -89,19 +89,19 @@ func (r *reader) gatherGroups() error {
 	return nil
 }
 
-func (r *reader) credit(g *Group, row int) {
+func (r *reader) addEffect(g *Group, row int) {
 	root := r.Root(r.Processes.Record(row))
-	fate := history.OK
+	outcome := history.OK
 	if !r.Processes.InLog(row) {
 		g.OutsideLog = true
 	}
 	if txn := r.Processes.Txn.Int(row); txn > 0 {
-		fate = r.Txns[txn].Fate
+		outcome = r.Txns[txn].Actual
 	}
 	switch {
-	case fate == history.Unknown:
+	case outcome == history.Unknown:
 		g.Maybe.Add(root)
-	case fate == history.Fail:
+	case outcome == history.Fail:
 	case !g.Done.Add(root):
 		g.Repeats = append(g.Repeats, int32(row))
 	case g.Firsts == nil:

@@ -13,9 +13,9 @@ import (
 type Log struct {
 	// Groups holds the rows of Facts.Entries by partition, in the order of their offsets.
 	column.Groups
-	// Seen holds the records that a successful poll or the final read returned, and Glimpsed those
+	// Seen holds the records that a successful poll or the final read returned, and SeenInFailedPoll those
 	// that a poll returned in an operation which failed or got no answer.
-	Seen, Glimpsed column.Bits
+	Seen, SeenInFailedPoll column.Bits
 	// Read is the number of entries that were read. Those after them were only glimpsed or acknowledged.
 	Read int
 	// OfPolls says that every poll is its record's only entry.
@@ -55,7 +55,7 @@ func (r *reader) buildLog() {
 	log.first = make([]int32, r.Records())
 	log.held = column.NewBits(r.Records())
 	log.Seen = column.NewBits(r.Records())
-	log.Glimpsed = column.NewBits(r.Records())
+	log.SeenInFailedPoll = column.NewBits(r.Records())
 	r.enterUnread()
 	log.Groups = column.GroupBy(entries.Len(), len(r.Partitions), entries.Partition.Int)
 	order := func(a, b int32) int {
@@ -152,10 +152,10 @@ func (r *reader) enterUnread() {
 	}
 	log.Read = entries.Len()
 	for _, row := range r.failedPolls {
-		enterPoll(int(row), log.Glimpsed)
+		enterPoll(int(row), log.SeenInFailedPoll)
 	}
 	for record := 0; unread && r.Imported() && record < r.Sent; record++ {
-		if end := r.EndOf(record); r.Placed(record) {
+		if end := r.EndOf(record); r.HasOffset(record) {
 			enter(copyOf{record, r.Ends.Partition.Int(end), r.Ends.Offset.At(end)}, &r.Ends.Stamps, end)
 		}
 	}

@@ -11,9 +11,9 @@ import (
 const maxText = 16 << 10
 
 // shortened cuts the texts of a history. Its name's number keeps one that was cut apart from all others.
-func shortened(whole func(history.Name) string) func(history.Name) string {
+func shortened(full func(history.Name) string) func(history.Name) string {
 	return func(name history.Name) string {
-		text := whole(name)
+		text := full(name)
 		if len(text) <= maxText {
 			return text
 		}

@@ -32,7 +32,7 @@ type cursor struct {
 
 func (r *reader) poll(e *history.Event) {
 	row := int32(r.Polls.Len())
-	partition := r.sight(&r.Polls, e)
+	partition := r.observe(&r.Polls, e)
 	r.Polls.Client.Add(int(e.Client))
 	r.Polls.Op.Append(int64(e.Op))
 	r.Polls.Txn.Add(r.txn(e.Txn))
@@ -46,7 +46,7 @@ func (r *reader) poll(e *history.Event) {
 	}
 	c := r.cursorOf(e.Client, partition)
 	if e.Offset < 0 {
-		r.unsettle(c)
+		r.forgetPosition(c)
 		return
 	}
 	if c.assigned > 0 {
@@ -85,7 +85,7 @@ func (r *reader) cursorOf(client history.Name, partition int) *cursor {
 		r.cursors[key] = c
 	}
 	if resets := r.resets[client]; c.resets != resets {
-		r.unsettle(c)
+		r.forgetPosition(c)
 		c.resets = resets
 	}
 	r.lastCursor = c
@@ -95,7 +95,7 @@ func (r *reader) cursorOf(client history.Name, partition int) *cursor {
 // move takes an Assign, a Revoke or a Seek.
 func (r *reader) move(e *history.Event) {
 	c := r.cursorOf(e.Client, r.partition(e.Topic, e.Partition))
-	r.unsettle(c)
+	r.forgetPosition(c)
 	switch {
 	case e.Type == history.Seek:
 		c.read.low = max(e.Offset, -1)
@@ -110,7 +110,7 @@ func (r *reader) reset(client history.Name) {
 	r.lastCursor = nil
 }
 
-func (r *reader) unsettle(c *cursor) {
+func (r *reader) forgetPosition(c *cursor) {
 	r.endStretch(c)
 	c.known = false
 	c.assigned = 0

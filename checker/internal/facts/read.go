@@ -29,7 +29,7 @@ type reader struct {
 	lastPlace     uint64
 	lastPartition int
 	txns          column.Index
-	strangers     []stranger
+	unsent        []unsent
 
 	cursors    map[uint64]*cursor
 	lastCursor *cursor
@@ -39,9 +39,9 @@ type reader struct {
 	lastPollGroup history.Name
 }
 
-// stranger is a sighting of a record that had no Send yet.
-type stranger struct {
-	in    *Sightings
+// unsent is an observation of a record that had no Send yet.
+type unsent struct {
+	in    *Observations
 	row   int
 	id    uint64
 	topic history.Name
@@ -79,7 +79,7 @@ func Read(from *history.Reader) (*Facts, error) {
 	r.End = r.now
 	r.Truncated = from.Truncated()
 	r.endStretches()
-	r.meetStrangers()
+	r.addUnsent()
 	r.ids.Seal()
 	r.markRecords()
 	r.buildLog()
@@ -98,12 +98,12 @@ func (r *reader) add(e *history.Event) error {
 	case history.Poll:
 		r.poll(e)
 	case history.Process:
-		r.sight(&r.Processes, e)
+		r.observe(&r.Processes, e)
 		r.Processes.Client.Add(int(e.Client))
 		r.Processes.Group.Add(int(e.Group))
 		r.Processes.Txn.Add(r.txn(e.Txn))
 	case history.Read:
-		partition := r.sight(&r.Entries, e)
+		partition := r.observe(&r.Entries, e)
 		r.Partitions[partition].Final = true
 	case history.TxnCommit, history.TxnAbort, history.TxnEnd:
 		return r.stepTxn(e)
@@ -191,9 +191,9 @@ func (r *reader) sent(e *history.Event) error {
 	return nil
 }
 
-// sight adds the columns that all sightings have. It returns the partition, or -1 for an effect
+// observe adds the columns that all observations have. It returns the partition, or -1 for an effect
 // that has no place in a log.
-func (r *reader) sight(in *Sightings, e *history.Event) int {
+func (r *reader) observe(in *Observations, e *history.Event) int {
 	record := r.ids.Find(e.ID)
 	partition := -1
 	offset := history.NoOffset
@@ -207,7 +207,7 @@ func (r *reader) sight(in *Sightings, e *history.Event) int {
 	case record >= 0:
 		r.compare(in, in.Len(), record, e.Sum, e.Topic)
 	default:
-		r.strangers = append(r.strangers, stranger{in, in.Len(), e.ID, e.Topic})
+		r.unsent = append(r.unsent, unsent{in, in.Len(), e.ID, e.Topic})
 		in.late = append(in.late, 0)
 		record = -len(in.late)
 	}
@@ -219,7 +219,7 @@ func (r *reader) sight(in *Sightings, e *history.Event) int {
 }
 
 // compare takes a checksum of zero for one that was not given.
-func (r *reader) compare(in *Sightings, row, record int, sum uint32, topic history.Name) {
+func (r *reader) compare(in *Observations, row, record int, sum uint32, topic history.Name) {
 	sent := r.Sends.Sum.At(record)
 	wrongTopic := r.Sends.Topic.At(record) != int64(topic)
 	if wrongTopic || sum != 0 && sent != 0 && sent != int64(sum) {
@@ -227,9 +227,9 @@ func (r *reader) compare(in *Sightings, row, record int, sum uint32, topic histo
 	}
 }
 
-// meetStrangers gives a row to each record that was seen and never sent.
-func (r *reader) meetStrangers() {
-	for _, s := range r.strangers {
+// addUnsent gives a row to each record that was seen and never sent.
+func (r *reader) addUnsent() {
+	for _, s := range r.unsent {
 		record := r.ids.Find(s.id)
 		if record < 0 {
 			record = r.addRecord(&history.Event{ID: s.id, Topic: s.topic}, -1)
@@ -249,7 +249,7 @@ func doubled[T any](list []T) []T {
 }
 
 func (r *reader) other(e *history.Event) {
-	other := Placed{*e, r.position}
+	other := Event{*e, r.position}
 	other.Time = time.Duration(r.now) * time.Microsecond
 	switch e.Type {
 	case history.Assign, history.Revoke, history.Seek:
@@ -301,4 +301,4 @@ func (r *reader) partition(topic history.Name, id int32) int {
 func placeOf(topic history.Name, id int32) uint64 { return uint64(topic)<<32 | uint64(uint32(id)) }
 
 // PartitionOf returns the index of the partition that one of Others names.
-func (f *Facts) PartitionOf(e *Placed) int { return f.partitions[placeOf(e.Topic, e.Partition)] }
+func (f *Facts) PartitionOf(e *Event) int { return f.partitions[placeOf(e.Topic, e.Partition)] }

@@ -33,7 +33,7 @@ func (r *reader) stepTxn(e *history.Event) error {
 		}
 		txn.End = r.position
 		txn.EndTime = r.now
-		txn.Told = e.Outcome
+		txn.Reported = e.Outcome
 		if e.Outcome == history.OK {
 			txn.Commit = min(txn.Commit, r.position)
 		}
@@ -51,11 +51,11 @@ func (r *reader) settleTxns() {
 	for i := range r.Txns {
 		txn := &r.Txns[i]
 		if txn.abortInvoked && txn.Commit == Never {
-			txn.Told = history.Fail
+			txn.Reported = history.Fail
 		}
-		txn.Fate = txn.Told
-		if txn.Told == 0 {
-			txn.Fate = history.Unknown
+		txn.Actual = txn.Reported
+		if txn.Reported == 0 {
+			txn.Actual = history.Unknown
 		}
 	}
 	if len(r.Txns) == 1 {
@@ -65,20 +65,20 @@ func (r *reader) settleTxns() {
 		txn := r.TxnOf(record)
 		switch {
 		case txn == nil:
-		case txn.Told == history.Fail:
+		case txn.Reported == history.Fail:
 			r.marks[record] |= aborted
-		case txn.Fate == history.Unknown && txn.Commit != Never && r.Log.Holds(record):
-			txn.Fate = history.OK
+		case txn.Actual == history.Unknown && txn.Commit != Never && r.Log.Holds(record):
+			txn.Actual = history.OK
 		}
 	}
 	for record := range r.Sent {
-		if txn := r.TxnOf(record); txn != nil && txn.Fate == history.Unknown && r.Absent(record, r.Sends.Position.At(record)) {
-			txn.Fate = history.Fail
+		if txn := r.TxnOf(record); txn != nil && txn.Actual == history.Unknown && r.Absent(record, r.Sends.Position.At(record)) {
+			txn.Actual = history.Fail
 		}
 	}
 	for i := range r.Txns {
-		if txn := &r.Txns[i]; txn.Fate == history.Unknown && txn.Commit == Never {
-			txn.Fate = history.Fail // nobody has asked for it to commit
+		if txn := &r.Txns[i]; txn.Actual == history.Unknown && txn.Commit == Never {
+			txn.Actual = history.Fail // nobody has asked for it to commit
 		}
 	}
 }

@@ -21,8 +21,8 @@ func New(nodes int, edges []Edge) *Graph {
 	return &Graph{nodes, edges, column.GroupBy(len(edges), nodes, func(edge int) int { return int(edges[edge].From) })}
 }
 
-// Knots returns the lowest node of each set of nodes that all reach each other, by Tarjan's method.
-func (g *Graph) Knots() (knots []int32) {
+// Components returns the lowest node of each set of nodes that all reach each other, by Tarjan's method.
+func (g *Graph) Components() (lowest []int32) {
 	const closed = int32(1<<31 - 1)
 	type frame struct{ node, next, order int32 }
 	low := make([]int32, g.nodes) // zero until a node is visited
@@ -59,7 +59,7 @@ func (g *Graph) Knots() (knots []int32) {
 				at--
 			}
 			if len(open)-at > 1 {
-				knots = append(knots, slices.Min(open[at:]))
+				lowest = append(lowest, slices.Min(open[at:]))
 			}
 			for _, node := range open[at:] {
 				low[node] = closed
@@ -67,11 +67,11 @@ func (g *Graph) Knots() (knots []int32) {
 			open = open[:at]
 		}
 	}
-	slices.Sort(knots)
-	return knots
+	slices.Sort(lowest)
+	return lowest
 }
 
-// Cycle returns the edges, by index, of a shortest cycle through a node that Knots returned.
+// Cycle returns the edges, by index, of a shortest cycle through a node that Components returned.
 func (g *Graph) Cycle(node int32) (cycle []int32) {
 	reachedBy := map[int32]int32{}
 	for queue := []int32{node}; len(queue) > 0; queue = queue[1:] {

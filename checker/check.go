@@ -1,0 +1,164 @@
+package checker
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+const maxExamples = 3
+
+// analysis is what all checks of one history share. They only read it.
+type analysis struct {
+	*facts.Facts
+	policy   policy
+	thorough bool
+	// losses and lossy are worked out once, by the first check that needs them.
+	losses func() []loss
+	lossy  func() []bool
+}
+
+func newAnalysis(f *facts.Facts, p policy, thorough bool) *analysis {
+	a := &analysis{Facts: f, policy: p, thorough: thorough}
+	a.losses = sync.OnceValue(a.findLosses)
+	a.lossy = sync.OnceValue(a.findLossy)
+	return a
+}
+
+// check is one check's run, and what it found.
+type check struct {
+	*analysis
+	checkSpec
+	examined int64
+	// unit is what examined counts, if that is not records.
+	unit string
+	// of is how much there was to examine, if the check takes a sample.
+	of            int64
+	notApplicable string
+	// unchecked names the part of the history that the check had to leave out, and says why.
+	unchecked []string
+	// vacuous says why the check could not have failed. That is a doubt if the claim needs the check.
+	vacuous string
+	// split is a key that lies in several partitions, with no drain to keep its order.
+	split string
+	// incidents are what it saw go wrong and be mended.
+	incidents []Incident
+	// reasons are reasons why the history cannot pass.
+	reasons []string
+	// found is indexed by kind, and by whether the claim allows it.
+	found [anomaly.Count][2]finding
+	pages map[string][]byte
+}
+
+type finding struct {
+	count    int64
+	examples []evidence
+}
+
+// evidence is an example before its records are described.
+type evidence struct {
+	summary string
+	// time is when the anomaly came about, as nearly as the history says.
+	time    int64
+	records []recordRef
+	events  []int64
+	page    string
+	// group is needed only where no role has a consumer.
+	group string
+}
+
+// recordRef is a record's part in a clue.
+type recordRef struct {
+	record int
+	// in and row name the observation that matters, if one does.
+	in  *facts.Observations
+	row int
+}
+
+func (a *analysis) recordOnly(record int) recordRef { return recordRef{record: record} }
+
+func observedAt(in *facts.Observations, row int) recordRef { return recordRef{in.Record(row), in, row} }
+
+// addAnomaly counts one instance. It calls example only for the first few.
+func (c *check) addAnomaly(kind anomaly.Kind, excused bool, example func() evidence) {
+	f := &c.found[kind][0]
+	if !c.policy.forbids(kind, excused) {
+		f = &c.found[kind][1]
+	}
+	f.count++
+	if len(f.examples) < maxExamples {
+		f.examples = append(f.examples, example())
+	}
+}
+
+func (c *check) inconclusive(format string, args ...any) {
+	c.reasons = append(c.reasons, fmt.Sprintf(format, args...))
+}
+
+// leaveUnchecked notes a part of the history that cannot show an anomaly, if the claim forbids it.
+func (c *check) leaveUnchecked(kind anomaly.Kind, why string) {
+	if c.policy.forbids(kind, false) {
+		c.unchecked = append(c.unchecked, why)
+	}
+}
+
+// text returns the string of a Name that a column holds.
+func (a *analysis) text(name int64) string { return a.Text(history.Name(name)) }
+
+// place names a partition.
+func (a *analysis) place(partition int) string {
+	p := a.Partitions[partition]
+	if a.Header.Origin == history.OriginJepsen {
+		return "key " + a.Text(p.Topic)
+	}
+	for _, other := range a.Partitions {
+		if other.Topic != p.Topic {
+			return fmt.Sprintf("partition %d of %s", p.ID, a.Text(p.Topic))
+		}
+	}
+	return fmt.Sprintf("partition %d", p.ID)
+}
+
+// where names the offset of an observation.
+func (a *analysis) where(in *facts.Observations, row int) string {
+	if !in.InLog(row) {
+		return "the sink of " + a.text(in.Group.At(row))
+	}
+	return fmt.Sprintf("offset %d of %s", in.Offset.At(row), a.place(in.Partition.Int(row)))
+}
+
+// label names a record.
+func (a *analysis) label(record int) string {
+	key := a.text(a.Sends.Key.At(record))
+	switch {
+	case record >= a.Sent || key == "":
+		return fmt.Sprintf("record %d", a.ID(record))
+	case a.Imported() && a.Sends.Value.At(record) != 0:
+		return fmt.Sprintf("value %d of key %s", a.Sends.Value.At(record), key)
+	}
+	return fmt.Sprintf("record %d of key %s", a.ID(record), key)
+}
+
+// withoutProcessing says whether the history has no group, and if so marks the check.
+func (c *check) withoutProcessing() bool {
+	switch {
+	case len(c.Groups) > 0:
+	case c.Imported():
+		c.notApplicable = "this format does not record processing"
+	default:
+		c.notApplicable = "the workload has no consumer group"
+	}
+	return c.notApplicable != ""
+}
+
+// firstCopies calls visit for each first copy in a partition that was sent and not aborted, in order.
+func (a *analysis) firstCopies(partition int, visit func(entry, record int)) {
+	for _, row := range a.Log.Of(partition) {
+		if record := a.Entries.Record(int(row)); a.Log.First(record) == int(row) && record < a.Sent && !a.Aborted(record) {
+			visit(int(row), record)
+		}
+	}
+}
