@@ -30,7 +30,8 @@ func (m *model) plant(kind string) bool {
 		return edit(history.Poll, m.plain, func(_ int, e *history.Event) { e.Sum += 1000 })
 	case "offset-conflict":
 		other := m.events[m.find(history.Read, m.plain)]
-		return edit(history.Sent, func(e history.Event) bool { return m.plain(e) && e.ID != other.ID }, func(_ int, e *history.Event) {
+		another := func(e history.Event) bool { return m.plain(e) && e.ID != other.ID }
+		return edit(history.Sent, another, func(_ int, e *history.Event) {
 			e.Partition = other.Partition
 			e.Offset = other.Offset
 		})
@@ -39,7 +40,9 @@ func (m *model) plant(kind string) bool {
 	case "poll-rewind":
 		return edit(history.Poll, anyOne, repeat)
 	case "poll-skip":
-		return edit(history.Poll, m.inTheMiddle, func(i int, _ *history.Event) { m.events = slices.Delete(m.events, i, i+1) })
+		return edit(history.Poll, m.inTheMiddle, func(i int, _ *history.Event) {
+			m.events = slices.Delete(m.events, i, i+1)
+		})
 	case "lost-delivery":
 		id := m.events[m.find(history.Read, m.plain)].ID
 		drop(func(e history.Event) bool { return e.Type == history.Process && e.ID == id })
@@ -47,7 +50,8 @@ func (m *model) plant(kind string) bool {
 	case "redelivery":
 		return edit(history.Process, anyOne, repeat)
 	case "wrong-state":
-		return m.header.Groups[0].Sink != "" && edit(history.State, anyOne, func(_ int, e *history.Event) { e.Value = -1 })
+		return m.header.Groups[0].Sink != "" &&
+			edit(history.State, anyOne, func(_ int, e *history.Event) { e.Value = -1 })
 	case "dual-owner":
 		return edit(history.Assign, anyOne, func(i int, e *history.Event) {
 			repeat(i, e)
@@ -59,20 +63,24 @@ func (m *model) plant(kind string) bool {
 	committed := func(e history.Event) bool { return m.sends[e.ID].Txn != 0 }
 	if kind == "torn-transaction" {
 		return edit(history.Read, func(e history.Event) bool {
-			return committed(e) && m.find(history.Read, func(o history.Event) bool { return o.ID != e.ID && m.sends[o.ID].Txn == m.sends[e.ID].Txn }) >= 0
+			sibling := func(o history.Event) bool { return o.ID != e.ID && m.sends[o.ID].Txn == m.sends[e.ID].Txn }
+			return committed(e) && m.find(history.Read, sibling) >= 0
 		}, func(i int, _ *history.Event) { m.events = slices.Delete(m.events, i, i+1) })
 	}
 	return kind == "uncommitted-read" && edit(history.Poll, committed, func(_ int, e *history.Event) {
 		early := *e
 		early.Client = lastName
-		m.events = slices.Insert(m.events, m.find(history.Send, func(s history.Event) bool { return s.ID == early.ID })+1, early)
+		send := m.find(history.Send, func(s history.Event) bool { return s.ID == early.ID })
+		m.events = slices.Insert(m.events, send+1, early)
 	})
 }
 
 // inTheMiddle says whether a poll's consumer polled before it and after it.
 func (m *model) inTheMiddle(e history.Event) bool {
 	beside := func(side int64) bool {
-		return m.find(history.Poll, func(o history.Event) bool { return o.Client == e.Client && (o.Offset-e.Offset)*side > 0 }) >= 0
+		return m.find(history.Poll, func(o history.Event) bool {
+			return o.Client == e.Client && (o.Offset-e.Offset)*side > 0
+		}) >= 0
 	}
 	return beside(-1) && beside(1)
 }
@@ -92,7 +100,8 @@ func (m *model) swapRecords(onlyProcessing bool) bool {
 		}
 		other := map[uint64]uint64{a.ID: m.events[j].ID, m.events[j].ID: a.ID}
 		for k, e := range m.events {
-			if id := other[e.ID]; id != 0 && (e.Type == history.Process || !onlyProcessing && e.Type != history.Send && e.Type != history.Sent) {
+			swaps := e.Type == history.Process || !onlyProcessing && e.Type != history.Send && e.Type != history.Sent
+			if id := other[e.ID]; id != 0 && swaps {
 				m.events[k].ID = id
 				m.events[k].Sum = uint32(id)
 			}
@@ -144,9 +153,10 @@ func distort(e *history.Event, field byte, small int8) {
 		value <<= 56
 	}
 	[]func(){
-		func() { e.Type = 1 + history.Type(small)%history.Join }, func() { e.Outcome = history.Outcome(small) & 3 },
+		func() { e.Type = 1 + history.Type(small)%history.FaultTarget }, func() { e.Outcome = history.Outcome(small) & 3 },
 		func() { e.ID = uint64(value) }, func() { e.Source = uint64(value) }, func() { e.Txn = uint64(value) },
-		func() { e.Op = uint64(value) }, func() { e.Seq = value }, func() { e.Offset = value }, func() { e.Value = value },
+		func() { e.Op = uint64(value) }, func() { e.Seq = value },
+		func() { e.Offset = value }, func() { e.Value = value },
 		func() { e.Partition = int32(small) }, func() { e.Client = name }, func() { e.Group = name },
 		func() { e.Topic = name }, func() { e.Key = name },
 	}[int(field)%14]()

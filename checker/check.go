@@ -28,7 +28,7 @@ func newAnalysis(f *facts.Facts, p policy, thorough bool) *analysis {
 	return a
 }
 
-// check is one check's run, and what it found.
+// check is one run of a checkSpec, and what it found.
 type check struct {
 	*analysis
 	checkSpec
@@ -40,13 +40,13 @@ type check struct {
 	notApplicable string
 	// unchecked names the part of the history that the check had to leave out, and says why.
 	unchecked []string
-	// vacuous says why the check could not have failed. That is a doubt if the claim needs the check.
+	// vacuous says why the check could not have failed. If the claim needs the check, the run is inconclusive.
 	vacuous string
 	// split is a key that lies in several partitions, with no drain to keep its order.
 	split string
-	// incidents are what it saw go wrong and be mended.
+	// incidents are failures that it saw, from which the run recovered.
 	incidents []Incident
-	// reasons are reasons why the history cannot pass.
+	// reasons say why the history cannot pass.
 	reasons []string
 	// found is indexed by kind, and by whether the claim allows it.
 	found [anomaly.Count][2]finding
@@ -66,11 +66,11 @@ type evidence struct {
 	records []recordRef
 	events  []int64
 	page    string
-	// group is needed only where no role has a consumer.
+	// group is needed only where no record has a consumer.
 	group string
 }
 
-// recordRef is a record's part in a clue.
+// recordRef is a record that some evidence points to.
 type recordRef struct {
 	record int
 	// in and row name the observation that matters, if one does.
@@ -78,7 +78,7 @@ type recordRef struct {
 	row int
 }
 
-func (a *analysis) recordOnly(record int) recordRef { return recordRef{record: record} }
+func recordOnly(record int) recordRef { return recordRef{record: record} }
 
 func observedAt(in *facts.Observations, row int) recordRef { return recordRef{in.Record(row), in, row} }
 
@@ -157,7 +157,8 @@ func (c *check) withoutProcessing() bool {
 // firstCopies calls visit for each first copy in a partition that was sent and not aborted, in order.
 func (a *analysis) firstCopies(partition int, visit func(entry, record int)) {
 	for _, row := range a.Log.Of(partition) {
-		if record := a.Entries.Record(int(row)); a.Log.First(record) == int(row) && record < a.Sent && !a.Aborted(record) {
+		record := a.Entries.Record(int(row))
+		if a.Log.First(record) == int(row) && record < a.Sent && !a.Aborted(record) {
 			visit(int(row), record)
 		}
 	}

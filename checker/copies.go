@@ -22,7 +22,8 @@ func (c *check) singleCopy() {
 			entry := int(row)
 			record := c.Entries.Record(entry)
 			first := c.Log.First(record)
-			same := first == entry || c.Entries.Offset.At(first) == c.Entries.Offset.At(entry) && c.Entries.Partition.Int(first) == partition
+			same := first == entry ||
+				c.Entries.Offset.At(first) == c.Entries.Offset.At(entry) && c.Entries.Partition.Int(first) == partition
 			if same || record >= c.Sent || !doubled.Add(record) {
 				continue
 			}
@@ -30,7 +31,8 @@ func (c *check) singleCopy() {
 				return evidence{
 					summary: fmt.Sprintf("%s stands at %s and again at %s, %s", c.label(record),
 						c.where(&c.Entries, first), c.where(&c.Entries, entry), c.overtaken(first, entry)),
-					time: c.Sends.Time.At(record), records: []recordRef{observedAt(&c.Entries, first), observedAt(&c.Entries, entry)},
+					time:    c.Sends.Time.At(record),
+					records: []recordRef{observedAt(&c.Entries, first), observedAt(&c.Entries, entry)},
 				}
 			})
 		}
@@ -56,7 +58,8 @@ func (a *analysis) overtaken(first, again int) string {
 	record := a.Entries.Record(first)
 	partition := a.Entries.Partition.Int(again)
 	for _, row := range a.Log.Of(partition)[:a.Search(partition, a.Entries.Offset.At(again))] {
-		if other := a.Entries.Record(int(row)); other > record && other < a.Sent && a.Sends.Key.At(other) == a.Sends.Key.At(record) {
+		other := a.Entries.Record(int(row))
+		if other > record && other < a.Sent && a.Sends.Key.At(other) == a.Sends.Key.At(record) {
 			return "after newer records of its key"
 		}
 	}

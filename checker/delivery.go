@@ -40,14 +40,18 @@ func (c *check) delivery() {
 			if record := c.Entries.Record(entry); settled.Add(c.Root(record)) {
 				c.addAnomaly(anomaly.LostDelivery, false, func() evidence {
 					return evidence{
-						summary: fmt.Sprintf("%s is at %s, and %s never processed it", c.label(record), c.where(&c.Entries, entry), g.Name),
-						time:    c.Sends.Time.At(record), records: []recordRef{observedAt(&c.Entries, entry)}, group: g.Name,
+						summary: fmt.Sprintf("%s is at %s, and %s never processed it",
+							c.label(record), c.where(&c.Entries, entry), g.Name),
+						time:    c.Sends.Time.At(record),
+						records: []recordRef{observedAt(&c.Entries, entry)},
+						group:   g.Name,
 					}
 				})
 			}
 		}
 		if backlog > 0 && c.policy.forbids(anomaly.LostDelivery, false) {
-			c.inconclusive("the group %s had not reached %s when the history ended", g.Name, counted(int64(backlog), "record"))
+			c.inconclusive("the group %s had not reached %s when the history ended",
+				g.Name, counted(int64(backlog), "record"))
 		}
 	}
 }
@@ -60,8 +64,8 @@ func (c *check) delivery() {
 func (c *check) singleEffect() {
 	if c.withoutProcessing() {
 		if c.Imported() || c.Polls.Len() > 0 {
-			c.vacuous = fmt.Sprintf("%s forbids redelivery, and the history has polls but no processing, so it cannot show one; "+
-				"claim %s, or allow redelivery", c.policy.Delivery, history.AtLeastOnce)
+			c.vacuous = fmt.Sprintf("%s forbids redelivery, and the history has polls but no processing, "+
+				"so it cannot show one; claim %s, or allow redelivery", c.policy.Delivery, history.AtLeastOnce)
 		}
 		return
 	}
@@ -72,11 +76,14 @@ func (c *check) singleEffect() {
 			c.addAnomaly(anomaly.Redelivery, false, func() evidence {
 				again := int(repeat)
 				root := c.Root(p.Record(again))
-				first := int(g.Firsts[slices.IndexFunc(g.Firsts, func(row int32) bool { return c.Root(p.Record(int(row))) == root })])
+				sameRoot := func(row int32) bool { return c.Root(p.Record(int(row))) == root }
+				first := int(g.Firsts[slices.IndexFunc(g.Firsts, sameRoot)])
 				return evidence{
 					summary: fmt.Sprintf("%s was processed by %s, and %s later again by %s", c.label(root),
-						c.text(p.Client.At(first)), span(p.Time.At(again)-p.Time.At(first)), c.text(p.Client.At(again))),
-					time: p.Time.At(first), records: []recordRef{observedAt(p, first), observedAt(p, again)},
+						c.text(p.Client.At(first)), span(p.Time.At(again)-p.Time.At(first)),
+						c.text(p.Client.At(again))),
+					time:    p.Time.At(first),
+					records: []recordRef{observedAt(p, first), observedAt(p, again)},
 				}
 			})
 		}
@@ -115,8 +122,10 @@ func (c *check) singleOutput() {
 			a := c.Log.First(first)
 			b := c.Log.First(record)
 			return evidence{
-				summary: fmt.Sprintf("%s has two outputs, at %s and at %s", c.label(root), c.where(&c.Entries, a), c.where(&c.Entries, b)),
-				time:    c.Sends.Time.At(first), records: []recordRef{observedAt(&c.Entries, a), observedAt(&c.Entries, b)},
+				summary: fmt.Sprintf("%s has two outputs, at %s and at %s",
+					c.label(root), c.where(&c.Entries, a), c.where(&c.Entries, b)),
+				time:    c.Sends.Time.At(first),
+				records: []recordRef{observedAt(&c.Entries, a), observedAt(&c.Entries, b)},
 			}
 		})
 	}

@@ -32,21 +32,23 @@ func (c *check) durability() {
 	for _, l := range c.losses() {
 		record := int(l.record)
 		kind := anomaly.Unseen
-		fate := "nobody read it"
+		detail := "nobody read it"
 		if l.proven {
 			kind = anomaly.LostWrite
-			fate = "the final read does not have it"
+			detail = "the final read does not have it"
 		}
 		if c.Log.SeenInFailedPoll.Has(record) && !l.proven {
-			fate = "no successful poll returned it"
+			detail = "no successful poll returned it"
 		} else if l.proven && c.Imported() {
-			fate = "no successful poll returned it, although a consumer read past it"
+			detail = "no successful poll returned it, although a consumer read past it"
 		}
 		c.addAnomaly(kind, false, func() evidence {
 			if l.poll >= 0 {
 				return evidence{
-					summary: fmt.Sprintf("%s was polled at %s, and %s", c.label(record), c.where(&c.Polls, int(l.poll)), fate),
-					time:    c.Polls.Time.At(int(l.poll)), records: []recordRef{observedAt(&c.Polls, int(l.poll))},
+					summary: fmt.Sprintf("%s was polled at %s, and %s",
+						c.label(record), c.where(&c.Polls, int(l.poll)), detail),
+					time:    c.Polls.Time.At(int(l.poll)),
+					records: []recordRef{observedAt(&c.Polls, int(l.poll))},
 				}
 			}
 			end := c.EndOf(record)
@@ -55,8 +57,9 @@ func (c *check) durability() {
 				at = fmt.Sprintf(" at offset %d of %s", c.Ends.Offset.At(end), c.place(c.Ends.Partition.Int(end)))
 			}
 			return evidence{
-				summary: fmt.Sprintf("%s was acknowledged%s, and %s", c.label(record), at, fate),
-				time:    c.Ends.Time.At(end), records: []recordRef{c.recordOnly(record)},
+				summary: fmt.Sprintf("%s was acknowledged%s, and %s", c.label(record), at, detail),
+				time:    c.Ends.Time.At(end),
+				records: []recordRef{recordOnly(record)},
 			}
 		})
 	}
@@ -80,7 +83,8 @@ func (a *analysis) findLosses() (losses []loss) {
 		case a.Absent(record, acked):
 			losses = append(losses, loss{int32(record), -1, true})
 		case !a.Log.Seen.Has(record):
-			losses = append(losses, loss{int32(record), -1, passable && a.HasOffset(record) && a.passedOver(record, highest)})
+			proven := passable && a.HasOffset(record) && a.passedOver(record, highest)
+			losses = append(losses, loss{int32(record), -1, proven})
 		}
 	}
 	counted := column.NewBits(a.Records())
@@ -89,7 +93,9 @@ func (a *analysis) findLosses() (losses []loss) {
 		if a.Log.Holds(record) || record >= a.Sent || a.Aborted(record) || a.Acked(record) != facts.Never {
 			continue
 		}
-		if txn := a.TxnOf(record); (txn == nil || txn.Reported == history.OK) && a.Absent(record, a.Polls.Position.At(row)) && counted.Add(record) {
+		txn := a.TxnOf(record)
+		committed := txn == nil || txn.Reported == history.OK
+		if committed && a.Absent(record, a.Polls.Position.At(row)) && counted.Add(record) {
 			losses = append(losses, loss{int32(record), int32(row), true})
 		}
 	}

@@ -21,7 +21,9 @@ func (a *analysis) report(result *Result, checked []*check) {
 	var found [anomaly.Count][2]finding
 	named := column.NewBits(a.Records())
 	for _, c := range checked {
-		result.Checks = append(result.Checks, Check{Name: c.name, Examined: c.examined, Of: c.of, NotApplicable: c.notApplicable})
+		result.Checks = append(result.Checks, Check{
+			Name: c.name, Examined: c.examined, Of: c.of, NotApplicable: c.notApplicable,
+		})
 		for _, why := range c.unchecked {
 			result.Unchecked = append(result.Unchecked, c.name+": "+why)
 		}
@@ -30,7 +32,7 @@ func (a *analysis) report(result *Result, checked []*check) {
 		for kind := range c.found {
 			for allowed, f := range c.found[kind] {
 				all := &found[kind][allowed]
-				all.count = all.count + f.count
+				all.count += f.count
 				all.examples = append(all.examples, f.examples...)
 				for _, ev := range f.examples {
 					for _, r := range ev.records {
@@ -113,7 +115,10 @@ func describeFiring(f Firing) string {
 
 // describe returns a record's part in an example, and the positions of its events.
 func (a *analysis) describe(r recordRef, group string, polled, processed map[int][]int) (out Record, events []int64) {
-	out = Record{ID: a.ID(r.record), Topic: a.text(a.Sends.Topic.At(r.record)), Partition: history.NoPartition, Offset: history.NoOffset}
+	out = Record{
+		ID: a.ID(r.record), Topic: a.text(a.Sends.Topic.At(r.record)),
+		Partition: history.NoPartition, Offset: history.NoOffset,
+	}
 	stamp := func(s *facts.Stamps, row int) *float64 {
 		events = append(events, s.Position.At(row))
 		return new(seconds(s.Time.At(row)))
@@ -132,7 +137,8 @@ func (a *analysis) describe(r recordRef, group string, polled, processed map[int
 			out.Source = a.ID(source)
 		}
 	}
-	if end := a.EndOf(r.record); a.Outcome(r.record) == history.OK {
+	if a.Outcome(r.record) == history.OK {
+		end := a.EndOf(r.record)
 		out.Acked = stamp(&a.Ends.Stamps, end)
 		if a.Ends.Partition.Int(end) >= 0 {
 			locate(a.Ends.Partition.Int(end), a.Ends.Offset.At(end))
@@ -144,7 +150,7 @@ func (a *analysis) describe(r recordRef, group string, polled, processed map[int
 		}
 		events = append(events, r.in.Position.At(r.row))
 	}
-	// own returns the role's own row of a table, or else the record's first at the same offset.
+	// own returns r's own row of a table, or else the record's first at the same offset.
 	own := func(in *facts.Observations, first map[int][]int) (int, bool) {
 		if r.in == in {
 			return r.row, true
@@ -170,7 +176,7 @@ func (a *analysis) describe(r recordRef, group string, polled, processed map[int
 	return out, events
 }
 
-// inGroup says whether a row of Polls or Processes may be a group's. Every row is within no group.
+// inGroup says whether a row of Polls or Processes may be a group's. An empty group matches every row.
 func (a *analysis) inGroup(in *facts.Observations, row int, group string) bool {
 	return group == "" || !slices.ContainsFunc(a.Others, func(e facts.Event) bool {
 		return e.Type == history.Join && int64(e.Client) == in.Client.At(row) && a.Text(e.Group) != group

@@ -17,12 +17,13 @@ import (
 func (c *check) authenticity() {
 	c.examined = int64(c.Polls.Len() + c.Log.Read)
 	noted := column.NewBits(c.Records())
-	note := func(kind anomaly.Kind, in *facts.Observations, row int, fault string) {
+	note := func(kind anomaly.Kind, in *facts.Observations, row int, detail string) {
 		if record := in.Record(row); noted.Add(record) {
 			c.addAnomaly(kind, false, func() evidence {
 				return evidence{
-					summary: fmt.Sprintf("%s was read at %s, and %s", c.label(record), c.where(in, row), fault),
-					time:    in.Time.At(row), records: []recordRef{observedAt(in, row)},
+					summary: fmt.Sprintf("%s was read at %s, and %s", c.label(record), c.where(in, row), detail),
+					time:    in.Time.At(row),
+					records: []recordRef{observedAt(in, row)},
 				}
 			})
 		}
@@ -65,12 +66,14 @@ func (c *check) offsets() {
 	var mismatched []offsetHolder
 	see := func(record, partition int, offset int64, in *facts.Observations, row int) {
 		first := c.Log.First(record)
-		if offset >= 0 && !c.Partitions[partition].Output && (first < 0 || c.Entries.Offset.At(first) != offset || c.Entries.Partition.Int(first) != partition) {
+		matches := first >= 0 && c.Entries.Offset.At(first) == offset && c.Entries.Partition.Int(first) == partition
+		if !matches && offset >= 0 && !c.Partitions[partition].Output {
 			mismatched = append(mismatched, offsetHolder{partition, offset, recordRef{record, in, row}})
 		}
 	}
 	for record := range c.Sent {
-		if end := c.EndOf(record); c.HasOffset(record) {
+		if c.HasOffset(record) {
+			end := c.EndOf(record)
 			c.examined++
 			see(record, c.Ends.Partition.Int(end), c.Ends.Offset.At(end), nil, 0)
 		}
@@ -127,8 +130,10 @@ func (c *check) checkOffset(at []offsetHolder) {
 	c.addAnomaly(anomaly.OffsetConflict, c.lossy()[partition], func() evidence {
 		ev := evidence{time: c.Sends.Time.At(holder.record)}
 		place := fmt.Sprintf("offset %d of %s", offset, c.place(partition))
-		if entry := c.Log.First(holder.record); moved {
-			ev.summary = fmt.Sprintf("%s held %s, which the final read has not there but at %s", place, c.label(holder.record), c.where(&c.Entries, entry))
+		if moved {
+			entry := c.Log.First(holder.record)
+			ev.summary = fmt.Sprintf("%s held %s, which the final read has not there but at %s",
+				place, c.label(holder.record), c.where(&c.Entries, entry))
 			ev.records = []recordRef{holder, observedAt(&c.Entries, entry)}
 			return ev
 		}

@@ -68,7 +68,8 @@ func judge(r *history.Reader, opts Options, checks []checkSpec) (*Result, error)
 	}
 	for _, g := range r.Header().Groups {
 		if g.Sink != "" && g.Sink != ledgerSink && g.Sink != statusSink {
-			return nil, fmt.Errorf("the sink of the group %s is %q; write %s or %s, or leave it out", g.Name, g.Sink, ledgerSink, statusSink)
+			return nil, fmt.Errorf("the sink of the group %s is %q; write %s or %s, or leave it out",
+				g.Name, g.Sink, ledgerSink, statusSink)
 		}
 	}
 	f, err := facts.Read(r)
@@ -76,8 +77,11 @@ func judge(r *history.Reader, opts Options, checks []checkSpec) (*Result, error)
 		return nil, err
 	}
 	h := f.Header
-	result := &Result{Version: resultVersion, Scenario: h.Scenario, Seed: h.Seed, Cluster: h.Cluster, Claim: claim, Settings: h.Settings, Rerun: h.Rerun,
-		Scopes: h.Scopes, Groups: h.Groups, HistoryVersion: h.Version, Problems: listProblems(f)}
+	result := &Result{
+		Version: resultVersion, Scenario: h.Scenario, Seed: h.Seed, Cluster: h.Cluster, Claim: claim,
+		Settings: h.Settings, Rerun: h.Rerun,
+		Scopes: h.Scopes, Groups: h.Groups, HistoryVersion: h.Version, Problems: listProblems(f),
+	}
 	shared := newAnalysis(f, policy(claim), opts.Thorough)
 	checked := make([]*check, len(checks))
 	var work errgroup.Group

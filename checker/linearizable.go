@@ -3,7 +3,6 @@ package checker
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
@@ -76,7 +75,8 @@ func (a *analysis) appends(entries []int32, visible bool) (ops []linear.Op) {
 	for _, row := range entries {
 		record := a.Entries.Record(int(row))
 		offset := a.Entries.Offset.At(int(row))
-		if a.Log.First(record) != int(row) || record >= a.Sent || a.Aborted(record) || len(ops) > 0 && ops[len(ops)-1].Offset == offset {
+		repeatsOffset := len(ops) > 0 && ops[len(ops)-1].Offset == offset
+		if a.Log.First(record) != int(row) || record >= a.Sent || a.Aborted(record) || repeatsOffset {
 			continue
 		}
 		op := linear.Op{Call: a.Sends.Time.At(record), Return: a.End + 1, Value: int64(len(ops)), Offset: offset}
@@ -94,7 +94,8 @@ func (a *analysis) appendWindow(partition, late, early int) linear.Window {
 	rows := a.Log.Of(partition)
 	from := slices.Index(rows, int32(early))
 	to := slices.Index(rows, int32(late))
-	return linear.Window{Ops: a.appends(slices.Concat(rows[from:min(from+context, to)], rows[to:min(to+context, len(rows))]), false)}
+	entries := slices.Concat(rows[from:min(from+context, to)], rows[to:min(to+context, len(rows))])
+	return linear.Window{Ops: a.appends(entries, false)}
 }
 
 func (c *check) searchLog(partition int, reads []*facts.Event, take func() bool) {
@@ -103,8 +104,9 @@ func (c *check) searchLog(partition int, reads []*facts.Event, take func() bool)
 	for from := 0; from <= len(rows); from += windowEntries {
 		entries := rows[from:min(from+windowEntries, len(rows))]
 		count := 0
+		isLast := len(entries) < windowEntries
 		// A read belongs to the window that holds the first entry which it did not see.
-		for count < len(reads) && (len(entries) < windowEntries || reads[count].Offset <= c.Entries.Offset.At(int(entries[len(entries)-1]))) {
+		for count < len(reads) && (isLast || reads[count].Offset <= c.Entries.Offset.At(int(entries[len(entries)-1]))) {
 			count++
 		}
 		own := reads[:count]
@@ -122,7 +124,9 @@ func (c *check) searchLog(partition int, reads []*facts.Event, take func() bool)
 		w := linear.Window{Ops: c.appends(entries, true)}
 		appends := w.Ops
 		for _, e := range own {
-			seen, _ := slices.BinarySearchFunc(appends, e.Offset, func(op linear.Op, offset int64) int { return cmp.Compare(op.Offset, offset) })
+			seen, _ := slices.BinarySearchFunc(appends, e.Offset, func(op linear.Op, offset int64) int {
+				return cmp.Compare(op.Offset, offset)
+			})
 			w.Ops = append(w.Ops, readOp(e, int64(seen)))
 		}
 		c.searchReads(w, own, len(own), "end offsets of "+c.place(partition))
@@ -130,7 +134,10 @@ func (c *check) searchLog(partition int, reads []*facts.Event, take func() bool)
 }
 
 func readOp(e *facts.Event, value int64) linear.Op {
-	return linear.Op{Call: min(e.Began, e.Time).Microseconds(), Return: e.Time.Microseconds(), Read: true, Value: value, Offset: e.Offset}
+	return linear.Op{
+		Call: min(e.Began, e.Time).Microseconds(), Return: e.Time.Microseconds(),
+		Read: true, Value: value, Offset: e.Offset,
+	}
 }
 
 // searchReads checks a window whose writes are in order, and that covers some operations.
@@ -150,91 +157,9 @@ func (c *check) searchReads(w linear.Window, reads []*facts.Event, covers int, w
 		for _, e := range reads[:min(len(reads), windowReads)] {
 			ev.events = append(ev.events, e.Position)
 		}
-		ev.summary = fmt.Sprintf("the %s that were read near offset %d fit no order with the writes", what, reads[0].Offset)
+		ev.summary = fmt.Sprintf("the %s that were read near offset %d fit no order with the writes",
+			what, reads[0].Offset)
 		c.pages[ev.page] = w.Page()
 		return ev
 	})
-}
-
-// register is one group's committed offset in one partition.
-type register struct {
-	partition int
-	group     history.Name
-	// writes are in the order of their calls.
-	writes []*linear.Op
-	reads  []*facts.Event
-}
-
-func (c *check) searchCommits() {
-	registers := map[int64]*register{}
-	open := map[uint64]*linear.Op{}
-	windows := 0
-	of := func(e *facts.Event) *register {
-		id := int64(e.Group)<<32 | int64(c.PartitionOf(e))
-		if registers[id] == nil {
-			registers[id] = &register{partition: c.PartitionOf(e), group: e.Group}
-		}
-		return registers[id]
-	}
-	for i := range c.Others {
-		e := &c.Others[i]
-		switch {
-		case e.Type == history.Commit:
-			open[e.Op] = &linear.Op{Call: e.Time.Microseconds(), Return: facts.Never, Value: e.Offset, Offset: e.Offset}
-			of(e).writes = append(of(e).writes, open[e.Op])
-		case e.Type == history.Committed && open[e.Op] != nil:
-			switch e.Outcome {
-			case history.OK:
-				open[e.Op].Return = e.Time.Microseconds()
-			case history.Fail:
-				open[e.Op].Return = -1 // it ended before all, so it is in no window
-			}
-			delete(open, e.Op)
-		case e.Type == history.GroupOffset:
-			of(e).reads = append(of(e).reads, e)
-			if len(of(e).reads)%windowReads == 1 {
-				windows++
-			}
-			c.of++
-		}
-	}
-	take := c.sample(windows)
-	for _, id := range slices.Sorted(maps.Keys(registers)) {
-		r := registers[id]
-		for reads := range slices.Chunk(r.reads, windowReads) {
-			if take() {
-				c.searchReads(r.window(reads, c.End+1), reads, len(reads), fmt.Sprintf("committed offsets of %s in %s", c.Text(r.group), c.place(r.partition)))
-			}
-		}
-	}
-}
-
-// window holds some reads and every write that they could have seen: all that were called before
-// the last read returned, less those that a later write had certainly replaced before the first.
-func (r *register) window(reads []*facts.Event, end int64) linear.Window {
-	w := linear.Window{Register: true}
-	first := facts.Never
-	last := int64(0)
-	replaced := int64(0)
-	for _, e := range reads {
-		op := readOp(e, e.Offset)
-		w.Ops = append(w.Ops, op)
-		first = min(first, op.Call)
-		last = max(last, op.Return)
-	}
-	for _, write := range r.writes {
-		if write.Return >= 0 && write.Return < first {
-			replaced = write.Call
-		}
-	}
-	for _, write := range r.writes {
-		// An unknown write that no read saw may as well never have happened.
-		seen := func(e *facts.Event) bool { return e.Offset == write.Value }
-		if write.Call <= last && write.Return >= replaced && (write.Return != facts.Never || slices.ContainsFunc(reads, seen)) {
-			op := *write
-			op.Return = min(op.Return, end)
-			w.Ops = append(w.Ops, op)
-		}
-	}
-	return w
 }

@@ -33,20 +33,23 @@ func (c *check) writeOrder() {
 			switch {
 			case l.partition != partition+1 || seq > l.seq:
 				*l = leader{partition + 1, entry, seq}
-			case seq < l.seq && c.Outcome(record) == history.OK && c.Entries.Offset.At(l.entry) < c.Entries.Offset.At(entry):
+			case seq < l.seq && c.Outcome(record) == history.OK &&
+				c.Entries.Offset.At(l.entry) < c.Entries.Offset.At(entry):
 				c.addAnomaly(anomaly.WriteReorder, false, func() evidence {
 					return evidence{
 						summary: fmt.Sprintf("%s sent %s before %s, and %s holds them at offsets %d and %d",
 							c.text(c.Sends.Client.At(record)), c.label(record), c.label(c.Entries.Record(l.entry)),
 							c.place(partition), c.Entries.Offset.At(entry), c.Entries.Offset.At(l.entry)),
-						time: c.Sends.Time.At(record), records: []recordRef{observedAt(&c.Entries, entry), observedAt(&c.Entries, l.entry)},
+						time:    c.Sends.Time.At(record),
+						records: []recordRef{observedAt(&c.Entries, entry), observedAt(&c.Entries, l.entry)},
 					}
 				})
 			}
 		})
 	}
 	if !paired {
-		c.vacuous = "order had no pair to compare: no partition has two records; use fewer partitions, or send more records"
+		c.vacuous = "order had no pair to compare: no partition has two records; " +
+			"use fewer partitions, or send more records"
 	}
 }
 
@@ -62,9 +65,13 @@ func (c *check) appendOrder() {
 			c.addAnomaly(anomaly.NotLinearizable, false, func() evidence {
 				record := c.Entries.Record(late)
 				return evidence{
-					summary: fmt.Sprintf("%s was acknowledged before %s was sent, and %s holds them at offsets %d and %d",
-						c.label(record), c.label(c.Entries.Record(early)), c.place(partition), c.Entries.Offset.At(late), c.Entries.Offset.At(early)),
-					time: c.Sends.Time.At(record), records: []recordRef{observedAt(&c.Entries, late), observedAt(&c.Entries, early)}, page: appendPage(found),
+					summary: fmt.Sprintf("%s was acknowledged before %s was sent, "+
+						"and %s holds them at offsets %d and %d",
+						c.label(record), c.label(c.Entries.Record(early)), c.place(partition),
+						c.Entries.Offset.At(late), c.Entries.Offset.At(early)),
+					time:    c.Sends.Time.At(record),
+					records: []recordRef{observedAt(&c.Entries, late), observedAt(&c.Entries, early)},
+					page:    appendPage(found),
 				}
 			})
 		})

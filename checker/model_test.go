@@ -52,8 +52,8 @@ type model struct {
 
 	sends     map[uint64]history.Event
 	logs      [][]uint64 // by partition; 0 is a marker
-	fates     map[uint64]history.Outcome
-	limbo     []uint64 // sends that got no answer, and may yet be written
+	outcomes  map[uint64]history.Outcome
+	timedOut  []uint64 // sends that got no answer, and may yet be written
 	producers []*modelProducer
 	consumers []*modelConsumer
 	clients   history.Name
@@ -81,12 +81,16 @@ type modelConsumer struct {
 func newModel(seed uint64) *model {
 	m := &model{
 		Rand: rand.New(rand.NewPCG(seed, 1)), clients: firstClient, sends: map[uint64]history.Event{},
-		fates: map[uint64]history.Outcome{0: history.OK}, done: map[uint64]bool{}, state: map[history.Name]int64{},
+		outcomes: map[uint64]history.Outcome{0: history.OK}, done: map[uint64]bool{}, state: map[history.Name]int64{},
 	}
 	m.header.Claim = history.Claim{Delivery: Deliveries()[m.IntN(3)], Order: history.KeyOrder}
-	m.header.Groups = []history.Group{{Name: nameText(mainGroup), Topics: []string{nameText(mainTopic)}, Sink: []string{"", ledgerSink, statusSink}[m.IntN(3)]}}
+	m.header.Groups = []history.Group{{
+		Name: nameText(mainGroup), Topics: []string{nameText(mainTopic)},
+		Sink: []string{"", ledgerSink, statusSink}[m.IntN(3)],
+	}}
 	if m.IntN(3) == 0 {
-		m.header.Groups = append(m.header.Groups, history.Group{Name: nameText(outGroup), Topics: []string{nameText(outTopic)}})
+		m.header.Groups = append(m.header.Groups,
+			history.Group{Name: nameText(outGroup), Topics: []string{nameText(outTopic)}})
 	}
 	m.logs = make([][]uint64, 1+m.IntN(3))
 	for partition := range m.logs {
@@ -135,18 +139,21 @@ func (m *model) step() {
 		outcome := []history.Outcome{history.Fail, history.Unknown}[m.IntN(2)]
 		p.unwritten = p.unwritten[1:]
 		if outcome == history.Unknown && p.txn == 0 {
-			m.limbo = append(m.limbo, id)
+			m.timedOut = append(m.timedOut, id)
 		}
 		m.emit(history.Event{Type: history.Sent, ID: id, Outcome: outcome, Partition: -1, Offset: -1})
-	case roll == 13 && len(m.limbo) > 0:
-		m.append(m.limbo[0])
-		m.limbo = m.limbo[1:]
+	case roll == 13 && len(m.timedOut) > 0:
+		m.append(m.timedOut[0])
+		m.timedOut = m.timedOut[1:]
 	case roll == 14:
 		m.settle(p)
 	case roll == 15 && m.clients < lastName-1:
 		m.replace(partition)
 	case roll == 16:
-		m.emit(history.Event{Type: history.EndOffset, Topic: mainTopic, Partition: int32(partition), Offset: int64(len(m.logs[partition]))})
+		m.emit(history.Event{
+			Type: history.EndOffset, Topic: mainTopic, Partition: int32(partition),
+			Offset: int64(len(m.logs[partition])),
+		})
 	default:
 		m.poll(partition, 1+m.IntN(3))
 	}
@@ -159,7 +166,8 @@ func (m *model) invoke(p *modelProducer) {
 	p.seq++
 	id := m.next()
 	m.sends[id] = history.Event{
-		Type: history.Send, Client: p.name, Topic: mainTopic, Key: firstKey + history.Name(m.IntN(4)), ID: id, Seq: p.seq,
+		Type: history.Send, Client: p.name, Topic: mainTopic, Key: firstKey + history.Name(m.IntN(4)),
+		ID: id, Seq: p.seq,
 		Sum: uint32(id), Value: int64(1 + m.IntN(9)), Txn: p.txn,
 	}
 	m.emit(m.sends[id])
@@ -169,7 +177,10 @@ func (m *model) invoke(p *modelProducer) {
 func (m *model) append(id uint64) history.Event {
 	partition := int(m.sends[id].Key) % len(m.logs)
 	m.logs[partition] = append(m.logs[partition], id)
-	return history.Event{Type: history.Sent, ID: id, Outcome: history.OK, Partition: int32(partition), Offset: int64(len(m.logs[partition]) - 1)}
+	return history.Event{
+		Type: history.Sent, ID: id, Outcome: history.OK,
+		Partition: int32(partition), Offset: int64(len(m.logs[partition]) - 1),
+	}
 }
 
 func (m *model) write(p *modelProducer) {
@@ -195,22 +206,22 @@ func (m *model) settle(p *modelProducer) {
 	if p.txn == 0 {
 		return
 	}
-	fate := history.OK
+	actual := history.OK
 	invoked := history.TxnCommit
-	told := []history.Outcome{history.OK, history.OK, history.Fail, history.Unknown}[m.IntN(4)]
-	if told == history.Fail {
-		fate = history.Fail
+	reported := []history.Outcome{history.OK, history.OK, history.Fail, history.Unknown}[m.IntN(4)]
+	if reported == history.Fail {
+		actual = history.Fail
 		invoked = history.TxnAbort
-	} else if told == history.Unknown && m.IntN(2) == 0 {
-		fate = history.Fail
+	} else if reported == history.Unknown && m.IntN(2) == 0 {
+		actual = history.Fail
 	}
 	m.emit(history.Event{Type: invoked, Client: p.name, Txn: p.txn})
-	m.fates[p.txn] = fate
+	m.outcomes[p.txn] = actual
 	for partition := range m.logs {
 		m.logs[partition] = append(m.logs[partition], 0)
 	}
 	m.poll(m.IntN(len(m.logs)), m.IntN(3))
-	m.emit(history.Event{Type: history.TxnEnd, Client: p.name, Txn: p.txn, Outcome: told})
+	m.emit(history.Event{Type: history.TxnEnd, Client: p.name, Txn: p.txn, Outcome: reported})
 	p.txn = 0
 }
 
@@ -221,20 +232,26 @@ func (m *model) replace(partition int) {
 		m.emit(history.Event{Type: history.Crash, Client: c.name})
 	}
 	*c = modelConsumer{m.newClient(), m.IntN(c.next + 1), c.generation + 1}
-	m.emit(history.Event{Type: history.Assign, Client: c.name, Group: mainGroup, Topic: mainTopic, Partition: int32(partition), Value: c.generation})
+	m.emit(history.Event{
+		Type: history.Assign, Client: c.name, Group: mainGroup,
+		Topic: mainTopic, Partition: int32(partition), Value: c.generation,
+	})
 }
 
 func (m *model) poll(partition, most int) {
 	c := m.consumers[partition]
 	log := m.logs[partition]
 	op := m.next()
-	for ; most > 0 && c.next < len(log) && m.fates[m.sends[log[c.next]].Txn] != 0; c.next++ {
+	for ; most > 0 && c.next < len(log) && m.outcomes[m.sends[log[c.next]].Txn] != 0; c.next++ {
 		send := m.sends[log[c.next]]
-		if send.ID == 0 || m.fates[send.Txn] == history.Fail {
+		if send.ID == 0 || m.outcomes[send.Txn] == history.Fail {
 			continue
 		}
 		most--
-		e := history.Event{Type: history.Poll, Client: c.name, Group: mainGroup, Topic: mainTopic, Partition: int32(partition), Offset: int64(c.next), ID: send.ID, Sum: send.Sum, Op: op}
+		e := history.Event{
+			Type: history.Poll, Client: c.name, Group: mainGroup, Topic: mainTopic, Partition: int32(partition),
+			Offset: int64(c.next), ID: send.ID, Sum: send.Sum, Op: op,
+		}
 		m.emit(e)
 		e.Type = history.Process
 		if m.done[send.ID] && m.header.Claim.Delivery != history.AtLeastOnce {
@@ -283,7 +300,9 @@ func (m *model) finish() {
 	}
 	for offset, id := range m.outputs {
 		for _, t := range []history.Type{history.Poll, history.Process} {
-			m.emit(history.Event{Type: t, Client: firstClient, Group: outGroup, Topic: outTopic, Offset: int64(offset), ID: id})
+			m.emit(history.Event{
+				Type: t, Client: firstClient, Group: outGroup, Topic: outTopic, Offset: int64(offset), ID: id,
+			})
 		}
 	}
 	if len(m.outputs) > 0 {
@@ -297,12 +316,17 @@ func (m *model) finish() {
 	for _, t := range []history.Type{history.Drained, history.LogEnd, history.Read, history.ReadEnd} {
 		for _, l := range logs {
 			for offset, id := range l.ids {
-				if t == history.Read && id != 0 && m.fates[m.sends[id].Txn] == history.OK {
-					m.emit(history.Event{Type: t, Topic: l.topic, Partition: l.partition, Offset: int64(offset), ID: id, Sum: m.sends[id].Sum})
+				if t == history.Read && id != 0 && m.outcomes[m.sends[id].Txn] == history.OK {
+					m.emit(history.Event{
+						Type: t, Topic: l.topic, Partition: l.partition, Offset: int64(offset),
+						ID: id, Sum: m.sends[id].Sum,
+					})
 				}
 			}
 			if t != history.Read {
-				m.emit(history.Event{Type: t, Group: l.group, Topic: l.topic, Partition: l.partition, Offset: int64(len(l.ids))})
+				m.emit(history.Event{
+					Type: t, Group: l.group, Topic: l.topic, Partition: l.partition, Offset: int64(len(l.ids)),
+				})
 			}
 		}
 	}
@@ -321,7 +345,8 @@ func (m *model) find(t history.Type, fits func(history.Event) bool) int {
 
 // plain says whether a record was acknowledged outside any transaction.
 func (m *model) plain(e history.Event) bool {
-	return m.sends[e.ID].Txn == 0 && m.sends[e.ID].Topic == mainTopic && slices.ContainsFunc(m.events, func(s history.Event) bool {
+	send := m.sends[e.ID]
+	return send.Txn == 0 && send.Topic == mainTopic && slices.ContainsFunc(m.events, func(s history.Event) bool {
 		return s.Type == history.Sent && s.ID == e.ID && s.Outcome == history.OK
 	})
 }

@@ -46,8 +46,10 @@ func (c *check) ownership() {
 				c.addAnomaly(anomaly.DualOwner, false, func() evidence {
 					return evidence{
 						summary: fmt.Sprintf("%s and %s both own %s in generation %d of %s",
-							c.Text(other.Client), c.Text(e.Client), c.place(held.partition), held.generation, c.Text(e.Group)),
-						time: e.Time.Microseconds(), events: []int64{other.Position, e.Position},
+							c.Text(other.Client), c.Text(e.Client), c.place(held.partition),
+							held.generation, c.Text(e.Group)),
+						time:   e.Time.Microseconds(),
+						events: []int64{other.Position, e.Position},
 					}
 				})
 				continue

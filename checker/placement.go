@@ -13,7 +13,7 @@ import (
 type location struct {
 	recordRef
 	topic history.Name // plus one
-	// partition is that of the role.
+	// partition is that of the observation.
 	partition int
 	split     bool
 }
@@ -23,7 +23,7 @@ type location struct {
 // The evidence is first copies of one key in two partitions of a topic, or of an application's
 // output. No claim forbids it, since after a drain the order still holds. Without one it is a risk.
 func (c *check) keyPlacement() {
-	// A key's first topic has a place in homes, and any other in abroad.
+	// A key's first topic has a place in locations, and any other in otherTopics.
 	locations := make([]location, c.Names)
 	otherTopics := map[[2]history.Name]*location{}
 	drains := c.findDrains()
@@ -35,20 +35,21 @@ func (c *check) keyPlacement() {
 		c.examined++
 		now := recordRef{record, in, row}
 		partition := in.Partition.Int(row)
-		h := &locations[key]
+		last := &locations[key]
 		topic := c.Partitions[partition].Topic + 1
-		if id := [2]history.Name{topic, history.Name(key)}; h.topic != 0 && h.topic != topic {
+		if last.topic != 0 && last.topic != topic {
+			id := [2]history.Name{topic, history.Name(key)}
 			if otherTopics[id] == nil {
 				otherTopics[id] = new(location)
 			}
-			h = otherTopics[id]
+			last = otherTopics[id]
 		}
-		if h.topic != 0 && h.partition != partition {
-			c.noteMove(h, now, drains)
+		if last.topic != 0 && last.partition != partition {
+			c.noteMove(last, now, drains)
 		}
-		h.recordRef = now
-		h.topic = topic
-		h.partition = partition
+		last.recordRef = now
+		last.topic = topic
+		last.partition = partition
 	}
 	for record := range c.Sent {
 		if entry := c.Log.First(record); entry >= 0 {
@@ -64,18 +65,22 @@ func (c *check) keyPlacement() {
 }
 
 // noteMove takes a record whose key was last seen in another partition.
-func (c *check) noteMove(h *location, now recordRef, drains drains) {
+func (c *check) noteMove(last *location, now recordRef, drains drains) {
 	summary := func() string {
 		return fmt.Sprintf("key %s is in %s and in %s",
-			c.text(c.Sends.Key.At(now.record)), c.place(h.partition), c.place(now.in.Partition.Int(now.row)))
+			c.text(c.Sends.Key.At(now.record)), c.place(last.partition), c.place(now.in.Partition.Int(now.row)))
 	}
-	if c.split == "" && !c.drainedBetween(h, now, drains) {
+	if c.split == "" && !c.drainedBetween(last, now, drains) {
 		c.split = summary()
 	}
-	if !h.split {
-		h.split = true
+	if !last.split {
+		last.split = true
 		c.addAnomaly(anomaly.KeySplit, false, func() evidence {
-			return evidence{summary: summary(), time: c.Sends.Time.At(now.record), records: []recordRef{h.recordRef, now}}
+			return evidence{
+				summary: summary(),
+				time:    c.Sends.Time.At(now.record),
+				records: []recordRef{last.recordRef, now},
+			}
 		})
 	}
 }
@@ -107,8 +112,8 @@ func (a *analysis) findDrains() (d drains) {
 
 // drainedBetween says whether a key moved only after its readers had been waited for. That they
 // happened to have caught up is not enough.
-func (a *analysis) drainedBetween(h *location, now recordRef, drains drains) bool {
-	before := a.Sends.Position.At(h.record)
+func (a *analysis) drainedBetween(last *location, now recordRef, drains drains) bool {
+	before := a.Sends.Position.At(last.record)
 	after := a.Sends.Position.At(now.record)
 	if now.in != &a.Entries {
 		return false
@@ -118,13 +123,13 @@ func (a *analysis) drainedBetween(h *location, now recordRef, drains drains) boo
 	}
 	readers := 0
 	for _, g := range a.Groups {
-		if !slices.Contains(g.Inputs, h.partition) {
+		if !slices.Contains(g.Inputs, last.partition) {
 			continue
 		}
 		readers++
 		if !slices.ContainsFunc(drains.events, func(e *facts.Event) bool {
 			return e.Position < after && a.Text(e.Group) == g.Name &&
-				a.PartitionOf(e) == h.partition && e.Offset > a.Entries.Offset.At(h.row)
+				a.PartitionOf(e) == last.partition && e.Offset > a.Entries.Offset.At(last.row)
 		}) {
 			return false
 		}

@@ -41,8 +41,10 @@ func (c *check) pollOrder() {
 		withSummary := func(what string, more ...recordRef) func() evidence {
 			return func() evidence {
 				return evidence{
-					summary: fmt.Sprintf("%s went from offset %d to %d of %s%s", c.text(polls.Client.At(to)), low, high, c.place(partition), what),
-					time:    polls.Time.At(to), records: append([]recordRef{observedAt(polls, from), observedAt(polls, to)}, more...),
+					summary: fmt.Sprintf("%s went from offset %d to %d of %s%s",
+						c.text(polls.Client.At(to)), low, high, c.place(partition), what),
+					time:    polls.Time.At(to),
+					records: append([]recordRef{observedAt(polls, from), observedAt(polls, to)}, more...),
 				}
 			}
 		}
@@ -58,7 +60,8 @@ func (c *check) pollOrder() {
 				break
 			}
 			if entry < c.Log.Read && c.readable(record, partition) && !rest.has(c.analysis, to, offset) {
-				c.addAnomaly(anomaly.PollSkip, c.lossy()[partition], withSummary(fmt.Sprintf(", past %s at %d", c.label(record), offset), observedAt(&c.Entries, entry)))
+				past := fmt.Sprintf(", past %s at %d", c.label(record), offset)
+				c.addAnomaly(anomaly.PollSkip, c.lossy()[partition], withSummary(past, observedAt(&c.Entries, entry)))
 				break
 			}
 		}
@@ -88,7 +91,8 @@ func (a *analysis) adjacency() func(from, to int) bool {
 func (a *analysis) readable(record, partition int) bool {
 	txn := a.TxnOf(record)
 	return record < a.Sent && !a.Aborted(record) &&
-		(txn == nil || txn.Reported == history.OK || a.Partitions[partition].Final || a.Imported() && txn.Actual == history.OK)
+		(txn == nil || txn.Reported == history.OK || a.Partitions[partition].Final ||
+			a.Imported() && txn.Actual == history.OK)
 }
 
 // restOfPoll holds what one poll returned from some row on.

@@ -48,37 +48,39 @@ func (c *check) progress() {
 		}
 	}
 	cleared := incident{Incident{Kind: "stall"}}
-	blamed := map[int64]bool{}
-	c.follow(c.producers(), &cleared, blamed)
+	stalled := map[int64]bool{}
+	c.follow(c.producers(), &cleared, stalled)
 	blockers := sync.OnceValue(c.findBlockers)
 	for _, g := range c.Groups {
 		if g.OutsideLog {
 			c.leaveUnchecked(anomaly.Stall, "the effects of "+g.Name+" are in no log, so their times are not known")
 			continue
 		}
-		c.follow(c.consumers(g, blockers), &cleared, blamed)
+		c.follow(c.consumers(g, blockers), &cleared, stalled)
 	}
 	c.incidents = listIncidents(cleared)
 }
 
-// follow notes a worker's stalls. blamed holds the positions of the probes that have shown one.
-func (c *check) follow(w *worker, cleared *incident, blamed map[int64]bool) {
+// follow notes a worker's stalls. stalled holds the positions of the probes that have shown one.
+func (c *check) follow(w *worker, cleared *incident, stalled map[int64]bool) {
 	probes := c.Probes
 	last := int64(0)
 	probeUntil := func(position int64) {
 		for ; len(probes) > 0 && probes[0].Position < position; probes = probes[1:] {
 			probe := probes[0]
-			if probe.Outcome != history.OK || blamed[probe.Position] {
+			if probe.Outcome != history.OK || stalled[probe.Position] {
 				continue
 			}
 			record, since := c.oldest(w, probe.Position)
 			since = max(since, last, probe.Stepped)
 			if quiet := probe.Began.Microseconds() - since; record >= 0 && quiet >= stallAfter.Microseconds() {
-				blamed[probe.Position] = true
+				stalled[probe.Position] = true
 				c.addAnomaly(anomaly.Stall, false, func() evidence {
 					return evidence{
 						summary: c.describeStall(w, record, quiet) + ", and a fresh client could write and read",
-						time:    since, records: []recordRef{c.recordOnly(record)}, events: []int64{probe.Position},
+						time:    since,
+						records: []recordRef{recordOnly(record)},
+						events:  []int64{probe.Position},
 					}
 				})
 			}
@@ -124,7 +126,8 @@ func (a *analysis) producers() *worker {
 		steps: func(yield func(int64, int64) bool) {
 			for end := range a.Ends.Outcome.Len() {
 				record := a.Ends.Record.Int(end)
-				if a.Outcome(record) == history.OK && a.Workload(record) && !yield(a.Ends.Position.At(end), a.Ends.Time.At(end)) {
+				acked := a.Outcome(record) == history.OK && a.Workload(record)
+				if acked && !yield(a.Ends.Position.At(end), a.Ends.Time.At(end)) {
 					return
 				}
 			}
@@ -190,7 +193,8 @@ func (a *analysis) consumers(g *facts.Group, blockers func() []int32) *worker {
 			switch {
 			case g.Done.Has(root):
 				return since, from, int64(done()[root])
-			case a.Absent(record, from), entry >= 0 && a.Entries.Offset.At(entry) < g.Drained[a.Entries.Partition.Int(entry)]:
+			case a.Absent(record, from),
+				entry >= 0 && a.Entries.Offset.At(entry) < g.Drained[a.Entries.Partition.Int(entry)]:
 				return 0, 0, 0 // it was lost or passed over, which other checks find
 			}
 			return since, from, facts.Never

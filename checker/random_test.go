@@ -16,13 +16,15 @@ import (
 var histories = flag.Int("histories", 3000, "how many random histories to compare with the reference checker")
 
 // plantable are the kinds that model.plant knows.
-var plantable = strings.Fields(`lost-write duplicate-write phantom offset-conflict write-reorder key-reorder poll-rewind poll-skip
+var plantable = strings.Fields(`lost-write duplicate-write phantom offset-conflict write-reorder key-reorder 
+	poll-rewind poll-skip
 	lost-delivery redelivery wrong-state dual-owner aborted-read torn-transaction uncommitted-read`)
 
 // agree fails unless both checkers count the same.
 func agree(t *testing.T, seed int, m *model) *Result {
 	t.Helper()
-	result := judgeBytes(t, encode(m.header, m.events), Options{}, slices.DeleteFunc(allChecks(), func(c checkSpec) bool { return c.name == "porcupine" }))
+	checks := slices.DeleteFunc(allChecks(), func(c checkSpec) bool { return c.name == "porcupine" })
+	result := judgeBytes(t, encode(m.header, m.events), Options{}, checks)
 	got := map[string]int64{}
 	for _, a := range result.Anomalies {
 		got[a.Kind] += a.Count
@@ -41,9 +43,11 @@ func TestRandomHistories(t *testing.T) {
 		switch m := newModel(uint64(seed)); seed % 3 {
 		case 0:
 			agree(t, seed, m)
-			result := judgeBytes(t, encode(m.header, m.events), Options{Forbid: []string{"not-linearizable"}}, allChecks())
+			strict := Options{Forbid: []string{"not-linearizable"}}
+			result := judgeBytes(t, encode(m.header, m.events), strict, allChecks())
 			if result.Verdict != Pass {
-				t.Fatalf("seed %d: a correct history is %s: %q %+v", seed, result.Verdict, result.Reasons, result.Anomalies)
+				t.Fatalf("seed %d: a correct history is %s: %q %+v",
+					seed, result.Verdict, result.Reasons, result.Anomalies)
 			}
 		case 1:
 			kind := plantable[seed/3%len(plantable)]
@@ -79,7 +83,8 @@ func TestACorrectHistoryCutAnywhereIsInconclusive(t *testing.T) {
 	for seed := range 40 {
 		m := newModel(uint64(seed))
 		for end := range m.events {
-			if result := judgeBytes(t, encode(m.header, m.events[:end]), Options{}, allChecks()); result.Verdict != Inconclusive {
+			result := judgeBytes(t, encode(m.header, m.events[:end]), Options{}, allChecks())
+			if result.Verdict != Inconclusive {
 				t.Fatalf("seed %d, cut at event %d: %s %+v", seed, end, result.Verdict, result.Anomalies)
 			}
 		}
@@ -123,7 +128,8 @@ func TestJepsenHistories(t *testing.T) {
 			found := columns[1] == "-"
 			for _, a := range result.Anomalies {
 				found = found || a.Kind == cause
-				if a.Kind != cause && !strings.Contains(columns[2], a.Kind) && (a.Kind != "not-linearizable" || cause == "-") {
+				sideEffect := strings.Contains(columns[2], a.Kind) || a.Kind == "not-linearizable" && cause != "-"
+				if a.Kind != cause && !sideEffect {
 					t.Errorf("it reports %s: %s", a.Kind, a.Examples[0].Summary)
 				}
 			}

@@ -59,7 +59,7 @@ func (r *reference) commit(txn uint64) int {
 	return r.txnEvent(history.TxnCommit, txn).i
 }
 
-func (r *reference) told(txn uint64) history.Outcome {
+func (r *reference) reported(txn uint64) history.Outcome {
 	switch {
 	case txn == 0:
 		return history.OK
@@ -69,11 +69,11 @@ func (r *reference) told(txn uint64) history.Outcome {
 	return cmp.Or(r.txnEvent(history.TxnEnd, txn).Outcome, history.Unknown)
 }
 
-func (r *reference) fate(txn uint64) history.Outcome {
+func (r *reference) actual(txn uint64) history.Outcome {
 	sends := r.by[history.Send]
 	switch {
-	case r.told(txn) != history.Unknown:
-		return r.told(txn)
+	case r.reported(txn) != history.Unknown:
+		return r.reported(txn)
 	case r.commit(txn) == never:
 		return history.Fail
 	case some(sends, func(s at) bool { return s.Txn == txn && some(r.log, withID(s.ID)) }):
@@ -85,12 +85,12 @@ func (r *reference) fate(txn uint64) history.Outcome {
 }
 
 func (r *reference) aborted(id uint64) bool {
-	return r.end(id).Outcome == history.Fail || r.told(r.send(id).Txn) == history.Fail
+	return r.end(id).Outcome == history.Fail || r.summarize(r.send(id).Txn) == history.Fail
 }
 
 func (r *reference) acked(s at) int {
 	switch {
-	case !r.ok(s.ID) || r.told(s.Txn) != history.OK:
+	case !r.ok(s.ID) || r.reported(s.Txn) != history.OK:
 		return never
 	case s.Txn == 0:
 		return r.end(s.ID).i
@@ -135,7 +135,8 @@ func (r *reference) completeBefore(topic history.Name, position int) bool {
 	partitions := r.partitions(topic)
 	return len(partitions) > 0 && !some(partitions, func(p at) bool {
 		end := r.logEnd(p)
-		return end.i == never || end.i < position || !some(r.by[history.ReadEnd], func(e at) bool { return samePartition(e, p) && e.Offset >= end.Offset })
+		reached := some(r.by[history.ReadEnd], func(e at) bool { return samePartition(e, p) && e.Offset >= end.Offset })
+		return end.i == never || end.i < position || !reached
 	})
 }
 
@@ -145,7 +146,7 @@ func (r *reference) absent(s at, position int) bool {
 
 func (r *reference) readable(e at) bool {
 	s := r.send(e.ID)
-	return s.i != never && !r.aborted(e.ID) && (r.told(s.Txn) == history.OK || r.final(e))
+	return s.i != never && !r.aborted(e.ID) && (r.reported(s.Txn) == history.OK || r.final(e))
 }
 
 // count notes the distinct values that some events give.
@@ -200,16 +201,19 @@ func (r *reference) writes() {
 	polls := r.by[history.Poll]
 	count(r, "lost-write", sends, func(s at) (int, bool) {
 		promised := r.acked(s)
-		if promised == never && !r.aborted(s.ID) && r.told(s.Txn) == history.OK {
+		if promised == never && !r.aborted(s.ID) && r.reported(s.Txn) == history.OK {
 			promised = first(polls, withID(s.ID)).i
 		}
 		return s.i, promised != never && r.absent(s, promised)
 	})
 	count(r, "unseen", sends, func(s at) (int, bool) {
-		return s.i, r.acked(s) != never && !r.absent(s, r.acked(s)) && !some(r.log, withID(s.ID)) && !some(polls, withID(s.ID))
+		read := some(r.log, withID(s.ID)) || some(polls, withID(s.ID))
+		return s.i, r.acked(s) != never && !r.absent(s, r.acked(s)) && !read
 	})
 	count(r, "duplicate-write", r.log, func(a at) (uint64, bool) {
-		return a.ID, r.send(a.ID).i != never && some(r.log, func(b at) bool { return a.ID == b.ID && (a.Offset != b.Offset || !samePartition(a, b)) })
+		return a.ID, r.send(a.ID).i != never && some(r.log, func(b at) bool {
+			return a.ID == b.ID && (a.Offset != b.Offset || !samePartition(a, b))
+		})
 	})
 	behind := func(kind string, overtakes func(late, early at) bool) {
 		count(r, kind, r.firsts, func(a at) (int, bool) {
@@ -237,7 +241,8 @@ func (r *reference) writes() {
 	count(r, "offset-conflict", placed, func(a at) ([3]int64, bool) {
 		here := func(b at) bool { return samePartition(a, b) && a.Offset == b.Offset }
 		moved := !some(r.log, here) && some(r.log, withID(a.ID)) && r.completeBefore(a.Topic, 0)
-		return [3]int64{int64(a.Topic), int64(a.Partition), a.Offset}, moved || some(placed, func(b at) bool { return here(b) && a.ID != b.ID })
+		shared := some(placed, func(b at) bool { return here(b) && a.ID != b.ID })
+		return [3]int64{int64(a.Topic), int64(a.Partition), a.Offset}, moved || shared
 	})
 }
 
@@ -251,7 +256,8 @@ func (r *reference) reads() {
 		since := -1
 		for _, o := range r.by[0][:e.i] {
 			aborts := o.Type == history.TxnAbort || o.Type == history.TxnEnd && o.Outcome != history.OK
-			if o.Client == e.Client && (aborts || o.Type == history.Crash || o.Type == history.Assign && samePartition(o, e)) {
+			resets := aborts || o.Type == history.Crash || o.Type == history.Assign && samePartition(o, e)
+			if o.Client == e.Client && resets {
 				since = o.i
 			}
 		}
@@ -264,7 +270,8 @@ func (r *reference) reads() {
 			r.found["poll-rewind"]++
 		case some(r.log, func(l at) bool {
 			return samePartition(l, e) && l.Offset < e.Offset && r.readable(l) && !some(polls, func(o at) bool {
-				return before(o) && o.Offset >= l.Offset || o.Client == e.Client && samePartition(o, e) && o.i > e.i && o.i < nextPoll && o.Offset == l.Offset
+				laterInPoll := o.Client == e.Client && samePartition(o, e) && o.i > e.i && o.i < nextPoll
+				return before(o) && o.Offset >= l.Offset || laterInPoll && o.Offset == l.Offset
 			})
 		}):
 			r.found["poll-skip"]++
@@ -287,7 +294,7 @@ func (r *reference) transactions() {
 	}
 	// A record counts once. Where its transaction is known to have failed only from the log, its first read decides.
 	aborted := func(id uint64) bool {
-		return r.aborted(id) || r.fate(r.send(id).Txn) == history.Fail && !early(first(read, withID(id)))
+		return r.aborted(id) || r.actual(r.send(id).Txn) == history.Fail && !early(first(read, withID(id)))
 	}
 	count(r, "aborted-read", read, func(e at) (uint64, bool) { return e.ID, aborted(e.ID) })
 	count(r, "uncommitted-read", read, func(e at) (uint64, bool) { return e.ID, early(e) && !aborted(e.ID) })
@@ -298,7 +305,8 @@ func (r *reference) transactions() {
 	})
 	reaches := map[[2]uint64]bool{}
 	for _, e := range slices.Concat(r.by[history.Poll], r.by[history.Process]) {
-		if from := r.send(e.ID).Txn; from != 0 && e.Txn != 0 && from != e.Txn && r.told(from) != history.Fail && r.told(e.Txn) != history.Fail {
+		from := r.send(e.ID).Txn
+		if from != 0 && e.Txn != 0 && from != e.Txn && r.reported(from) != history.Fail && r.reported(e.Txn) != history.Fail {
 			reaches[[2]uint64{from, e.Txn}] = true
 		}
 	}
@@ -312,14 +320,17 @@ func (r *reference) transactions() {
 		}
 	}
 	count(r, "read-cycle", sends, func(s at) (uint64, bool) {
-		return first(sends, func(o at) bool { return reaches[[2]uint64{s.Txn, o.Txn}] && reaches[[2]uint64{o.Txn, s.Txn}] }).Txn, reaches[[2]uint64{s.Txn, s.Txn}]
+		mutual := func(o at) bool { return reaches[[2]uint64{s.Txn, o.Txn}] && reaches[[2]uint64{o.Txn, s.Txn}] }
+		return first(sends, mutual).Txn, reaches[[2]uint64{s.Txn, s.Txn}]
 	})
 	count(r, "redelivery", sends, func(a at) (int, bool) {
 		output := func(s at) bool {
 			entry := first(r.log, withID(s.ID))
 			return s.Source != 0 && entry.i != never && r.readable(entry)
 		}
-		return a.i, output(a) && some(sends, func(b at) bool { return b.i < a.i && output(b) && r.root(a.ID) == r.root(b.ID) })
+		return a.i, output(a) && some(sends, func(b at) bool {
+			return b.i < a.i && output(b) && r.root(a.ID) == r.root(b.ID)
+		})
 	})
 }
 
@@ -330,8 +341,8 @@ func (r *reference) group(name history.Name) {
 	for _, e := range r.by[history.Process] {
 		root := r.root(e.ID)
 		switch {
-		case e.Group != name || r.fate(e.Txn) == history.Fail:
-		case r.fate(e.Txn) == history.Unknown:
+		case e.Group != name || r.actual(e.Txn) == history.Fail:
+		case r.actual(e.Txn) == history.Unknown:
 			maybe[root] = true
 		case taken[root]:
 			r.found["redelivery"]++
@@ -357,13 +368,16 @@ func (r *reference) group(name history.Name) {
 	drained := func(p at) at {
 		return last(r.by[history.Drained], func(e at) bool { return e.Group == name && samePartition(e, p) })
 	}
-	owed := slices.DeleteFunc(slices.Clone(r.firsts), func(e at) bool { return e.Topic != topic })
-	count(r, "lost-delivery", owed, func(e at) (uint64, bool) {
+	inputs := slices.DeleteFunc(slices.Clone(r.firsts), func(e at) bool { return e.Topic != topic })
+	count(r, "lost-delivery", inputs, func(e at) (uint64, bool) {
 		root := r.root(e.ID)
-		return root, !taken[root] && !maybe[root] && !some(owed, func(o at) bool { return r.root(o.ID) == root && (!r.final(o) || o.Offset >= drained(o).Offset) })
+		return root, !taken[root] && !maybe[root] && !some(inputs, func(o at) bool {
+			return r.root(o.ID) == root && (!r.final(o) || o.Offset >= drained(o).Offset)
+		})
 	})
 	sink := r.header.Groups[name-mainGroup].Sink
-	if sink == "" || !r.completeBefore(topic, 0) || some(r.partitions(topic), func(p at) bool { return drained(p).i == never || drained(p).Offset < r.logEnd(p).Offset }) {
+	undrained := func(p at) bool { return drained(p).i == never || drained(p).Offset < r.logEnd(p).Offset }
+	if sink == "" || !r.completeBefore(topic, 0) || some(r.partitions(topic), undrained) {
 		return
 	}
 	for key := firstKey; key < firstClient; key++ {
@@ -371,15 +385,16 @@ func (r *reference) group(name history.Name) {
 		var own []at
 		sum := int64(0)
 		for _, s := range r.by[history.Send] {
-			if s.Key == key && some(owed, func(e at) bool { return r.root(e.ID) == s.ID }) {
+			if s.Key == key && some(inputs, func(e at) bool { return r.root(e.ID) == s.ID }) {
 				own = append(own, s)
-				sum = sum + s.Value
+				sum += s.Value
 			}
 		}
 		mayBeLast := func(a at) bool {
 			return state.i != never && a.Value == state.Value && !some(own, func(b at) bool { return r.precedes(a, b) })
 		}
-		if sink == ledgerSink && sum != state.Value || sink == statusSink && (len(own) > 0 || state.i != never) && !some(own, mayBeLast) {
+		wrongStatus := (len(own) > 0 || state.i != never) && !some(own, mayBeLast)
+		if sink == ledgerSink && sum != state.Value || sink == statusSink && wrongStatus {
 			r.found["wrong-state"]++
 		}
 	}

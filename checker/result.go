@@ -27,12 +27,12 @@ type Result struct {
 	Anomalies []Anomaly       `json:"anomalies"`
 	// Risks are the forbidden anomalies that the settings leave open, and that the run did not hit.
 	Risks []Risk `json:"risks"`
-	// Incidents are what went wrong and was mended. They break no claim by themselves.
+	// Incidents are failures that the run recovered from. They break no claim by themselves.
 	Incidents   []Incident  `json:"incidents"`
 	Checks      []Check     `json:"checks"`
 	Faults      []Fault     `json:"faults"`
 	Performance Performance `json:"price"`
-	// SendErrors are the commonest errors that sends ended with, the commonest first.
+	// SendErrors are the errors that sends ended with most often, the most common first.
 	SendErrors []SendError `json:"send_errors,omitempty"`
 	// Settings, Rerun, Scopes and Groups repeat the history's header.
 	Settings map[string]map[string]string `json:"settings,omitempty"`
@@ -105,7 +105,7 @@ type Anomaly struct {
 
 // Example is one instance of an anomaly.
 type Example struct {
-	// Summary tells the instance in one sentence.
+	// Summary describes the instance in one sentence.
 	Summary string   `json:"summary"`
 	Time    float64  `json:"time"`
 	Records []Record `json:"records,omitempty"`
@@ -143,7 +143,7 @@ type Incident struct {
 	// Kind is client-died, stall, lost-commit, repair-failed or forced-recovery.
 	Kind  string `json:"kind"`
 	Count int64  `json:"count"`
-	// Time and Summary tell of the first.
+	// Time and Summary describe the first.
 	Time    float64 `json:"time"`
 	Summary string  `json:"summary"`
 }
@@ -175,7 +175,7 @@ type Fault struct {
 	Firings []Firing `json:"firings,omitempty"`
 }
 
-// Firing is one go of a fault.
+// Firing is one activation of a fault.
 type Firing struct {
 	// Kind differs from the fault's own where that is a mix.
 	Kind   string  `json:"kind"`
@@ -187,11 +187,11 @@ type Firing struct {
 	Proof  string  `json:"proof,omitempty"`
 	// Exposed counts the workload's records that were in flight, or waiting to be processed, while it was on.
 	Exposed int64 `json:"exposed"`
-	// Recovery is the seconds from the repair until the cluster was whole, if that was seen.
+	// Recovery is the seconds from the repair until the cluster was healthy, if that was seen.
 	Recovery *float64 `json:"recovery,omitempty"`
 	// RepairFailed is the error of a repair that failed.
 	RepairFailed string `json:"repair_failed,omitempty"`
-	// Forced says what the harness did to make the cluster whole, if it did not recover by itself.
+	// Forced says what the harness did to make the cluster healthy, if it did not recover by itself.
 	Forced string `json:"forced,omitempty"`
 	// Brokers are the ids of the brokers that it hit.
 	Brokers []int32 `json:"brokers,omitempty"`

@@ -12,7 +12,7 @@ import (
 	"github.com/ordeal-harness/ordeal/history"
 )
 
-// Risk is a forbidden anomaly that only luck keeps out of a history.
+// Risk is a forbidden anomaly that the settings allow, although the history does not show it.
 type Risk = risk.Risk
 
 // Risks returns the anomalies that a header's claim, which must be valid, forbids and its settings leave open.
@@ -56,11 +56,13 @@ func (a *analysis) risks(result *Result, checked []*check) []Risk {
 		}
 	}
 	return slices.DeleteFunc(a.policy.forbidden(open), func(r Risk) bool {
-		return slices.ContainsFunc(result.Anomalies, func(found Anomaly) bool { return found.Kind == r.Anomaly && !found.Allowed })
+		return slices.ContainsFunc(result.Anomalies, func(found Anomaly) bool {
+			return found.Kind == r.Anomaly && !found.Allowed
+		})
 	})
 }
 
-// inferredHeader returns the header with the claim that is being judged, and the evident settings.
+// inferredHeader returns the header with the claim that is being judged, and the inferred settings.
 func (a *analysis) inferredHeader() history.Header {
 	h := a.Header
 	h.Claim = history.Claim(a.policy)
@@ -68,7 +70,7 @@ func (a *analysis) inferredHeader() history.Header {
 	return h
 }
 
-// inferredSettings returns the header's settings, and those that it leaves out and the events give away.
+// inferredSettings returns the header's settings, and those that it leaves out and the events imply.
 func (a *analysis) inferredSettings() map[string]map[string]string {
 	settings := map[string]map[string]string{}
 	maps.Copy(settings, a.Header.Settings)
@@ -107,7 +109,8 @@ func (a *analysis) riskReason(risks []Risk) string {
 	}
 	list := strings.Join(kinds, ", ")
 	needsReplication := kinds[0] == anomaly.LostWrite.String() && risk.Acks(a.inferredHeader()) != "0"
-	reason := fmt.Sprintf("these settings leave %s open, whether or not a run hits it; change them, or accept the risk with allow: [%[1]s]", list)
+	reason := fmt.Sprintf("these settings leave %s open, whether or not a run hits it; "+
+		"change them, or accept the risk with allow: [%[1]s]", list)
 	if cluster := a.Header.Cluster; cluster.Driven && !cluster.Replicates && needsReplication {
 		reason += "; only real Kafka has the replication that can show a lost write, so use --cluster docker"
 	}

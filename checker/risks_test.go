@@ -17,27 +17,31 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 		"at-least-once key producer:acks=1":                            "lost-write write-reorder key-reorder",
 		"at-least-once key producer:acks=-1":                           "",
 		"at-least-once key broker:unclean.leader.election.enable=TRUE": "lost-write",
-		"at-least-once key topic:unclean.leader.election.enable=true topic:replicas=1 topic:flush.messages=1": "",
-		"at-least-once key topic:min.insync.replicas=1":                                                       "lost-write",
-		"at-least-once key topic:min.insync.replicas=1 topic:flush.messages=1":                                "",
-		"at-least-once key fault:power-loss=all":                                                              "lost-write",
-		"at-least-once key fault:power-loss=all broker:log.flush.interval.messages=1":                         "",
-		"at-least-once key fault:power-loss=leader":                                                           "",
 
-		"at-least-once partition producer:threads=2":                                      "write-reorder",
-		"exactly-once none producer:enable.idempotence=false consumer:commit=in-sink":     "duplicate-write redelivery",
-		"exactly-once none producer:enable.idempotence=false consumer:deduplicate=true":   "",
-		"exactly-once key producer:enable.idempotence=false producer:retries=0":           "",
-		"at-least-once key producer:defaults=library producer:client=java@4.3.1":          "",
-		"at-least-once key producer:defaults=library producer:client=librdkafka":          "write-reorder key-reorder",
-		"at-least-once key producer:defaults=library producer:client=kafka-go@v0.4.47":    "lost-write key-reorder",
-		"at-least-once key producer:record-key=none":                                      "key-reorder",
-		"at-least-once key producer:record-key=none producer:partitioner=by-entity":       "",
-		"at-least-once key producer:partitioner=sticky topic:partitions=1":                "",
-		"at-least-once key producer:handover.partitioner=crc32":                           "key-reorder",
-		"at-least-once key producer:on-add-partitions=continue fault:add-partitions":      "key-reorder",
-		"at-least-once key producer:on-add-partitions=drain fault:add-partitions":         "",
-		"at-least-once key producer:transactions.records=5 consumer:commit=auto":          "aborted-read uncommitted-read",
+		"at-least-once key topic:unclean.leader.election.enable=true topic:replicas=1 topic:flush.messages=1": "",
+
+		"at-least-once key topic:min.insync.replicas=1":                               "lost-write",
+		"at-least-once key topic:min.insync.replicas=1 topic:flush.messages=1":        "",
+		"at-least-once key fault:power-loss=all":                                      "lost-write",
+		"at-least-once key fault:power-loss=all broker:log.flush.interval.messages=1": "",
+		"at-least-once key fault:power-loss=leader":                                   "",
+
+		"at-least-once partition producer:threads=2":                                    "write-reorder",
+		"exactly-once none producer:enable.idempotence=false consumer:commit=in-sink":   "duplicate-write redelivery",
+		"exactly-once none producer:enable.idempotence=false consumer:deduplicate=true": "",
+		"exactly-once key producer:enable.idempotence=false producer:retries=0":         "",
+		"at-least-once key producer:defaults=library producer:client=java@4.3.1":        "",
+		"at-least-once key producer:defaults=library producer:client=librdkafka":        "write-reorder key-reorder",
+		"at-least-once key producer:defaults=library producer:client=kafka-go@v0.4.47":  "lost-write key-reorder",
+		"at-least-once key producer:record-key=none":                                    "key-reorder",
+		"at-least-once key producer:record-key=none producer:partitioner=by-entity":     "",
+		"at-least-once key producer:partitioner=sticky topic:partitions=1":              "",
+		"at-least-once key producer:handover.partitioner=crc32":                         "key-reorder",
+		"at-least-once key producer:on-add-partitions=continue fault:add-partitions":    "key-reorder",
+		"at-least-once key producer:on-add-partitions=drain fault:add-partitions":       "",
+
+		"at-least-once key producer:transactions.records=5 consumer:commit=auto": "aborted-read uncommitted-read",
+
 		"at-least-once key consumer:commit=before-processing":                             "lost-delivery",
 		"at-least-once none producers:Acks=1":                                             "lost-write",
 		"at-least-once none topic:replicas=1":                                             "lost-write",
@@ -57,7 +61,8 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 	} {
 		words := strings.Fields(row)
 		h := history.Header{
-			Claim: history.Claim{Delivery: words[0], Order: words[1]}, Groups: []history.Group{{}}, Settings: map[string]map[string]string{},
+			Claim:  history.Claim{Delivery: words[0], Order: words[1]},
+			Groups: []history.Group{{}}, Settings: map[string]map[string]string{},
 		}
 		if words[1] != history.TotalOrder {
 			h.Settings["topic"] = map[string]string{"partitions": "3"}

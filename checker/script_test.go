@@ -22,6 +22,7 @@ import (
 //	claim DELIVERY ORDER [forbid=KIND] [sink=KIND] [deduplicates] [fault=KIND] [output=TOPIC]
 //	write ...         send, and sent
 //	consume ...       poll, and process
+//	effect ID ...     process, with no place in a log; it makes the history one of version 2
 //	log 1 - 2 / 3     a complete final read of two partitions, with a gap; the group has drained them
 //	wait SECONDS
 //	cut               the history has no end
@@ -65,15 +66,18 @@ func readScripts(t *testing.T, path string) (scripts []*script) {
 	return scripts
 }
 
-// readAnomalyScripts returns those of one kind. So that each can be about one record and still earn a
-// pass, each begins with a sound pair of another key, in a topic of its own.
+// readAnomalyScripts returns those of one kind. So that each can be about one record and still
+// pass, each begins with a correct pair of another key, in a topic of its own.
 func readAnomalyScripts(t *testing.T, kind string) []*script {
 	t.Helper()
 	scripts := readScripts(t, "testdata/anomalies/"+kind+".txt")
 	for _, s := range scripts {
 		pair := new(script)
 		g := &s.header.Groups[0]
-		for _, line := range []string{"write 901 @0", "write 902 @1", "consume 901 @0", "consume 902 @1", "state value=0", "log 901 902"} {
+		lines := []string{
+			"write 901 @0", "write 902 @1", "consume 901 @0", "consume 902 @1", "state value=0", "log 901 902",
+		}
+		for _, line := range lines {
 			if words := strings.Fields(line + " topic=pair key=z client=z"); words[0] != "state" || g.Sink != "" {
 				pair.take(words[0], words[1:])
 			}
@@ -84,7 +88,8 @@ func readAnomalyScripts(t *testing.T, kind string) []*script {
 		}
 		s.lines = append(pair.lines, s.lines...)
 		g.Topics = append(g.Topics, "pair")
-		s.header.Settings = map[string]map[string]string{"topic": {"partitions": "1"}} // the pair's is not the script's second
+		// The pair's partition must not count as the script's second.
+		s.header.Settings = map[string]map[string]string{"topic": {"partitions": "1"}}
 	}
 	return scripts
 }
@@ -118,6 +123,13 @@ func (s *script) take(verb string, words []string) {
 		s.want = strings.Join(words, " ")
 	case "cut":
 		s.cut = true
+	case "effect":
+		s.header.Version = 2
+		fields["id"], _ = strconv.Atoi(bare[0])
+		s.event("process", fields)
+		last := s.lines[len(s.lines)-1]
+		delete(last, "topic")
+		delete(last, "partition")
 	case "wait":
 		seconds, _ := strconv.Atoi(bare[0])
 		s.now += int64(seconds) * 1e9
@@ -161,7 +173,10 @@ func (s *script) log(topic any, partitions []string) {
 
 func (s *script) event(name string, fields map[string]any) {
 	s.now += 1e6
-	e := map[string]any{"type": name, "time": s.now, "began": s.now - 1e5, "topic": "t", "partition": 0, "key": "a", "client": "c", "group": "g", "outcome": "ok"}
+	e := map[string]any{
+		"type": name, "time": s.now, "began": s.now - 1e5,
+		"topic": "t", "partition": 0, "key": "a", "client": "c", "group": "g", "outcome": "ok",
+	}
 	if name == "send" {
 		e["client"] = "p"
 	}
@@ -217,7 +232,8 @@ func (s *script) run(t *testing.T) {
 	}
 	for _, a := range result.Anomalies {
 		for _, e := range a.Examples {
-			if _, drawn := result.Pages[e.Page]; e.Summary == "" || len(e.Events) == 0 || a.Kind == "not-linearizable" && !drawn {
+			_, drawn := result.Pages[e.Page]
+			if e.Summary == "" || len(e.Events) == 0 || a.Kind == "not-linearizable" && !drawn {
 				t.Errorf("an example of %s lacks its evidence: %+v", a.Kind, e)
 			}
 		}
@@ -244,8 +260,25 @@ func TestAnApplicationsOutputs(t *testing.T) {
 	}
 }
 
-func TestAPassIsEarned(t *testing.T) {
-	for _, s := range readScripts(t, "testdata/earned.txt") {
+func TestEffectsOutsideALog(t *testing.T) {
+	for _, s := range readScripts(t, "testdata/effects.txt") {
+		t.Run(s.name, s.run)
+	}
+}
+
+func TestTheResultSaysWhatEffectsOutsideALogLeaveUnchecked(t *testing.T) {
+	for order, want := range map[string][]string{"none": {"progress"}, "key": {"key-order", "progress"}} {
+		s := newScript(order)
+		s.do("claim at-least-once %s; write 1 @0; write 2 @1; effect 2; effect 1; log 1 2", order)
+		_, result := s.outcome(t, allChecks())
+		if result.Verdict != Pass || !slices.EqualFunc(result.Unchecked, want, strings.HasPrefix) {
+			t.Errorf("order %s: %s, with %q unchecked", order, result.Verdict, result.Unchecked)
+		}
+	}
+}
+
+func TestAPassNeedsEvidence(t *testing.T) {
+	for _, s := range readScripts(t, "testdata/evidence.txt") {
 		t.Run(s.name, s.run)
 	}
 }
@@ -253,12 +286,14 @@ func TestAPassIsEarned(t *testing.T) {
 func TestAContradictionIsBadInput(t *testing.T) {
 	const send = `{"type":"send","client":"p","topic":"t","id":1,"txn":1}` + "\n"
 	for want, lines := range map[string]string{
-		"id of its own":       send + send,
-		"no earlier event":    `{"type":"sent","id":1,"outcome":"ok"}`,
-		"two clients send":    send + `{"type":"send","client":"q","topic":"t","id":2,"txn":1}`,
-		"only asked to abort": `{"type":"txn-abort","client":"p","txn":1}` + "\n" + `{"type":"txn-end","client":"p","txn":1,"outcome":"ok"}`,
+		"id of its own":    send + send,
+		"no earlier event": `{"type":"sent","id":1,"outcome":"ok"}`,
+		"two clients send": send + `{"type":"send","client":"q","topic":"t","id":2,"txn":1}`,
+		"only asked to abort": `{"type":"txn-abort","client":"p","txn":1}` + "\n" +
+			`{"type":"txn-end","client":"p","txn":1,"outcome":"ok"}`,
 	} {
-		_, err := tryBytes([]byte(`{"version":1,"claim":{"delivery":"at-least-once","order":"key"}}`+"\n"+lines), Options{}, allChecks())
+		const header = `{"version":1,"claim":{"delivery":"at-least-once","order":"key"}}` + "\n"
+		_, err := tryBytes([]byte(header+lines), Options{}, allChecks())
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

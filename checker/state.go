@@ -70,13 +70,14 @@ func (c *check) compareState(g *facts.Group) {
 			ev := evidence{time: c.End, group: g.Name}
 			should := "none"
 			if want.last > 0 {
-				ev.records = []recordRef{c.recordOnly(int(want.last) - 1)}
+				ev.records = []recordRef{recordOnly(int(want.last) - 1)}
 				should = fmt.Sprint(want.value)
 			}
 			if state != nil {
 				ev.events = []int64{state.Position}
 			}
-			ev.summary = fmt.Sprintf("the %s of %s has %s for key %s, and the right value is %s", g.Sink, g.Name, has, c.text(int64(key)), should)
+			ev.summary = fmt.Sprintf("the %s of %s has %s for key %s, and the right value is %s",
+				g.Sink, g.Name, has, c.text(int64(key)), should)
 			return ev
 		})
 	}
@@ -85,17 +86,17 @@ func (c *check) compareState(g *facts.Group) {
 // expectedStates is indexed by key.
 func (a *analysis) expectedStates(g *facts.Group) []expectedState {
 	expected := make([]expectedState, a.Names)
-	owed := column.NewBits(a.Records())
+	inputs := column.NewBits(a.Records())
 	logged := a.newFrontier(true)
 	for _, partition := range g.Inputs {
 		a.firstCopies(partition, func(_, record int) {
-			if root := a.Root(record); owed.Add(root) && g.Sink == statusSink {
+			if root := a.Root(record); inputs.Add(root) && g.Sink == statusSink {
 				logged.add(root, 0)
 			}
 		})
 	}
 	for record := range a.Sent {
-		if !owed.Has(record) {
+		if !inputs.Has(record) {
 			continue
 		}
 		key := a.Sends.Key.At(record)

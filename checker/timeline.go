@@ -14,14 +14,14 @@ const (
 	maxMoves  = 50
 )
 
-// Timeline is a history over time, for plots and stories.
+// Timeline is a history over time, for plots and explanations.
 type Timeline struct {
 	// Bin is a bin's width in seconds. The series have equally many, a few hundred at most.
 	Bin                               float64
 	Acked, Failed, Unknown, Processed []int64
 	// Latency is that of the acknowledgements of the records that were sent in each bin.
 	Latency []Latency
-	// Lag follows a few partitions of the producers' topic, for the first group that owes them.
+	// Lag follows a few partitions of the producers' topic, for the first group that reads them.
 	Lag []Lag
 	// Changes are in the order of time.
 	Changes []Change
@@ -87,7 +87,8 @@ func (m *measurer) traceChanges() {
 		h := (hold{e.Group, m.PartitionOf(e)})
 		switch {
 		case e.Type == history.Leader:
-			note(now, hold{partition: h.partition}, Change{Leader: int32(e.Value), ISR: history.ParseReplicas(m.Text(e.Text))})
+			change := Change{Leader: int32(e.Value), ISR: history.ParseReplicas(m.Text(e.Text))}
+			note(now, hold{partition: h.partition}, change)
 		case e.Type == history.Assign && e.Group != 0:
 			owners[h] = e.Client
 			held[e.Client] = append(held[e.Client], h)
@@ -110,8 +111,10 @@ func (m *measurer) traceChanges() {
 func (m *measurer) traceLag() {
 	for _, g := range m.Groups {
 		series := make([][]int64, len(m.Partitions))
-		owed := slices.SortedFunc(slices.Values(g.Inputs), func(a, b int) int { return cmp.Compare(m.Partitions[a].ID, m.Partitions[b].ID) })
-		for _, partition := range owed {
+		inputs := slices.SortedFunc(slices.Values(g.Inputs), func(a, b int) int {
+			return cmp.Compare(m.Partitions[a].ID, m.Partitions[b].ID)
+		})
+		for _, partition := range inputs {
 			if p := m.Partitions[partition]; int64(p.Topic) == m.firstTopic() && len(m.timeline.Lag) < maxTraced {
 				series[partition] = m.series()
 				m.timeline.Lag = append(m.timeline.Lag, Lag{p.ID, series[partition]})
@@ -159,7 +162,10 @@ func (m *measurer) traceMoves() {
 		case locations[key] > 0 && locations[key] != partition+1:
 			m.timeline.Moved++
 			if m.timeline.Moved <= maxMoves {
-				m.timeline.Moves = append(m.timeline.Moves, Move{m.Text(history.Name(key)), locations[key] - 1, partition, seconds(m.Sends.Time.At(record))})
+				m.timeline.Moves = append(m.timeline.Moves, Move{
+					Key: m.Text(history.Name(key)), From: locations[key] - 1, To: partition,
+					Time: seconds(m.Sends.Time.At(record)),
+				})
 			}
 			locations[key] = moved
 		}

@@ -23,27 +23,27 @@ func (c *check) isolation() {
 	see := func(in *facts.Observations, row int) {
 		record := in.Record(row)
 		// Most reads are cleared without a look at the record's transaction.
-		if !c.Aborted(record) && (len(c.Txns) == 1 || c.Imported() && (in != &c.Polls || in.Txn.At(row) == 0 || in.Txn.At(row) != c.Sends.Txn.At(record))) {
+		if !c.Aborted(record) && (len(c.Txns) == 1 || c.Imported() && !c.pollsOwnSend(in, row)) {
 			return
 		}
 		txn := c.TxnOf(record)
 		kind := anomaly.AbortedRead
-		fault := "its transaction was aborted"
+		detail := "its transaction was aborted"
 		excused := false
 		switch {
 		case c.Outcome(record) == history.Fail:
-			fault = "its send failed"
+			detail = "its send failed"
 		case txn == nil:
 			return
 		case txn.Reported == history.Fail:
-		case in == &c.Polls && in.Txn.At(row) == c.Sends.Txn.At(record):
+		case c.pollsOwnSend(in, row):
 			kind = anomaly.UncommittedRead
-			fault = "that was by its own transaction"
+			detail = "that was by its own transaction"
 		case !c.Imported() && in.Position.At(row) < txn.Commit:
 			kind = anomaly.UncommittedRead
-			fault = "its transaction's commit had not been invoked"
+			detail = "its transaction's commit had not been invoked"
 		case txn.Actual == history.Fail: // or it committed and was lost, if the claim allows that
-			fault = "the final read shows that its transaction did not commit"
+			detail = "the final read shows that its transaction did not commit"
 			excused = !c.policy.forbids(anomaly.LostWrite, false)
 		default:
 			return
@@ -51,8 +51,9 @@ func (c *check) isolation() {
 		if noted.Add(record) {
 			c.addAnomaly(kind, excused, func() evidence {
 				return evidence{
-					summary: fmt.Sprintf("%s was read at %s, although %s", c.label(record), c.where(in, row), fault),
-					time:    in.Time.At(row), records: []recordRef{observedAt(in, row)},
+					summary: fmt.Sprintf("%s was read at %s, although %s", c.label(record), c.where(in, row), detail),
+					time:    in.Time.At(row),
+					records: []recordRef{observedAt(in, row)},
 				}
 			})
 		}
@@ -67,6 +68,11 @@ func (c *check) isolation() {
 	for row := 0; row < c.Log.Read && !c.Imported(); row++ { // an imported log is made of the polls
 		see(&c.Entries, row)
 	}
+}
+
+// pollsOwnSend says whether an observation is a poll by the transaction that sent the record.
+func (a *analysis) pollsOwnSend(in *facts.Observations, row int) bool {
+	return in == &a.Polls && in.Txn.At(row) != 0 && in.Txn.At(row) == a.Sends.Txn.At(in.Record(row))
 }
 
 // atomicity: a transaction's writes are all in the log, or none is.
@@ -102,8 +108,10 @@ func (c *check) atomicity() {
 		if in >= 0 && out >= 0 {
 			c.addAnomaly(anomaly.TornTransaction, false, func() evidence {
 				return evidence{
-					summary: fmt.Sprintf("of transaction %d, %s is in the log and %s is not", c.Txns[txn].ID, c.label(in), c.label(out)),
-					time:    c.Sends.Time.At(out), records: []recordRef{c.recordOnly(in), c.recordOnly(out)},
+					summary: fmt.Sprintf("of transaction %d, %s is in the log and %s is not",
+						c.Txns[txn].ID, c.label(in), c.label(out)),
+					time:    c.Sends.Time.At(out),
+					records: []recordRef{recordOnly(in), recordOnly(out)},
 				}
 			})
 		}
@@ -147,7 +155,8 @@ func (c *check) readCycles() {
 			}
 			last := slices.MaxFunc(ev.records, func(a, b recordRef) int { return a.record - b.record })
 			ev.time = last.in.Time.At(last.row)
-			ev.summary = fmt.Sprintf("%d transactions each read a write of the one before, in a ring that holds %s and %s",
+			ev.summary = fmt.Sprintf("%d transactions each read a write of the one before, "+
+				"in a ring that holds %s and %s",
 				len(cycle), c.label(ev.records[0].record), c.label(ev.records[1].record))
 			return ev
 		})
@@ -164,7 +173,10 @@ func (a *analysis) anyRead(fits func(graph.Edge, recordRef) bool) bool {
 			}
 			read := observedAt(in, row)
 			writer := a.Sends.Txn.Int(read.record)
-			if writer != 0 && writer != reader && a.Txns[writer].Reported != history.Fail && fits(graph.Edge{From: int32(writer), To: int32(reader)}, read) {
+			if writer == 0 || writer == reader || a.Txns[writer].Reported == history.Fail {
+				continue
+			}
+			if fits(graph.Edge{From: int32(writer), To: int32(reader)}, read) {
 				return true
 			}
 		}

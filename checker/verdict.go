@@ -15,7 +15,7 @@ import (
 // maxReasons bounds a list that a history could make endless.
 const maxReasons = 20
 
-// conclude gives the verdict. A proven violation outranks every doubt.
+// conclude gives the verdict. A proven violation outranks every reason to be inconclusive.
 func (a *analysis) conclude(result *Result, checked []*check) {
 	reasons := a.runReasons(result)
 	for _, c := range checked {
@@ -26,7 +26,8 @@ func (a *analysis) conclude(result *Result, checked []*check) {
 		switch {
 		case found.Allowed:
 		case found.Kind == anomaly.Unseen.String() && !a.policy.names(anomaly.Unseen):
-			reasons = append(reasons, fmt.Sprintf("nobody read %s, and no read proves a loss", counted(found.Count, "acknowledged record")))
+			reasons = append(reasons, fmt.Sprintf("nobody read %s, and no read proves a loss",
+				counted(found.Count, "acknowledged record")))
 		default:
 			violated = true
 		}
@@ -76,7 +77,7 @@ func (a *analysis) vacuousReasons(checked []*check) (reasons []string) {
 	return reasons
 }
 
-// runReasons says why the run as a whole cannot earn a pass.
+// runReasons says why the run cannot pass, whatever its checks found.
 func (a *analysis) runReasons(result *Result) (reasons []string) {
 	add := func(format string, args ...any) { reasons = append(reasons, fmt.Sprintf(format, args...)) }
 	ended := false
@@ -115,7 +116,7 @@ func (a *analysis) runReasons(result *Result) (reasons []string) {
 	return append(reasons, a.readerReasons()...)
 }
 
-// sendReasons objects to a workload of which brokers took less than half.
+// sendReasons rejects a workload of which brokers took less than half.
 func (a *analysis) sendReasons(result *Result) []string {
 	var sent, refused, acked int64
 	for record := range a.Sent {
@@ -151,7 +152,8 @@ func (a *analysis) readerReasons() (reasons []string) {
 			last = topic
 			if !unread[topic] && !a.Log.Complete(history.Name(topic)) {
 				unread[topic] = true
-				reasons = append(reasons, fmt.Sprintf("the final read of %s did not reach the end of every partition", a.text(topic)))
+				reasons = append(reasons,
+					fmt.Sprintf("the final read of %s did not reach the end of every partition", a.text(topic)))
 			}
 		}
 	}
@@ -161,19 +163,22 @@ func (a *analysis) readerReasons() (reasons []string) {
 	for _, g := range a.Groups {
 		switch {
 		case !g.Declared:
-			reasons = append(reasons, fmt.Sprintf("the header does not list the group %s, so its topics are not known", g.Name))
+			reasons = append(reasons,
+				fmt.Sprintf("the header does not list the group %s, so its topics are not known", g.Name))
 		case len(g.Topics) == 0 || slices.ContainsFunc(g.Topics, unknown):
-			reasons = append(reasons, fmt.Sprintf("the group %s reads the topics %q, and the history does not have them all", g.Name, g.Topics))
+			reasons = append(reasons, fmt.Sprintf(
+				"the group %s reads the topics %q, and the history does not have them all", g.Name, g.Topics))
 		case g.Sink == "" && len(g.State) > 0 && a.policy.forbids(anomaly.WrongState, false):
-			reasons = append(reasons, fmt.Sprintf("the group %s has a state, and the header does not say of which sink", g.Name))
+			reasons = append(reasons,
+				fmt.Sprintf("the group %s has a state, and the header does not say of which sink", g.Name))
 		case !slices.ContainsFunc(g.Firsts, func(row int32) bool { return !a.Harness(a.Processes.Record(int(row))) }):
 			reasons = append(reasons, fmt.Sprintf("the group %s processed nothing", g.Name))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.PollGroups)) {
 		if !slices.ContainsFunc(a.Groups, func(g *facts.Group) bool { return g.Name == a.Text(name) }) {
-			reasons = append(reasons, fmt.Sprintf("polls name the group %s, which the header does not list, so its topics "+
-				"are not known; list it under groups, and record what it processed", a.Text(name)))
+			reasons = append(reasons, fmt.Sprintf("polls name the group %s, which the header does not list, "+
+				"so its topics are not known; list it under groups, and record what it processed", a.Text(name)))
 		}
 	}
 	return reasons

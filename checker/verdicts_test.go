@@ -26,8 +26,8 @@ func judgeFiles(t *testing.T, opts Options, paths ...string) *Result {
 	return result
 }
 
-// told returns the verdict, the forbidden anomalies, the risks and the reasons as one text.
-func told(r *Result) string {
+// summarize returns the verdict, the forbidden anomalies, the risks and the reasons as one text.
+func summarize(r *Result) string {
 	words := []string{r.Verdict}
 	for _, a := range r.Anomalies {
 		if !a.Allowed {
@@ -42,21 +42,22 @@ func told(r *Result) string {
 
 func TestSmallHistoriesGetTheirVerdicts(t *testing.T) {
 	for files, want := range map[string]string{
-		"sound.jsonl":                    "pass",
+		"passing.jsonl":                  "pass",
 		"fault-after-the-load.jsonl":     "inconclusive no record of the workload met the fault kill",
 		"nearly-all-sends-refused.jsonl": "inconclusive most sends were refused",
 		"no-key-has-two-records.jsonl":   "inconclusive key order had no pair to compare",
-		"most-of-a-mix-missed.jsonl":     "inconclusive most of the mix never landed on a record: 2 of 3 firings missed, and all of crash-consumer, kill",
-		"ten-minutes-stalled.jsonl":      "violation stall=9",
-		"polls-only.jsonl":               "inconclusive risk:key-reorder polls name the group billing",
-		"key-order-unchecked.jsonl":      "inconclusive risk:key-reorder these settings",
-		"read-only-by-an-abort.edn":      "violation lost-write=1",
-		"skipped-after-an-abort.edn":     "inconclusive unseen=1",
+		"most-of-a-mix-missed.jsonl": "inconclusive most of the mix never landed on a record: " +
+			"2 of 3 firings missed, and all of crash-consumer, kill",
+		"ten-minutes-stalled.jsonl":  "violation stall=9",
+		"polls-only.jsonl":           "inconclusive risk:key-reorder polls name the group billing",
+		"key-order-unchecked.jsonl":  "inconclusive risk:key-reorder these settings",
+		"read-only-by-an-abort.edn":  "violation lost-write=1",
+		"skipped-after-an-abort.edn": "inconclusive unseen=1",
 
 		"from-latest.producer.log from-latest.consumer.log": "inconclusive unseen=4",
 	} {
 		paths := strings.Fields(strings.ReplaceAll(" "+files, " ", " testdata/verdicts/"))
-		if got := told(judgeFiles(t, Options{}, paths...)); !strings.HasPrefix(got, want) {
+		if got := summarize(judgeFiles(t, Options{}, paths...)); !strings.HasPrefix(got, want) {
 			t.Errorf("%s:\ngot  %s\nwant %s", files, got, want)
 		}
 	}
@@ -74,7 +75,7 @@ func TestAnImportCannotShowWhatNeedsProcessing(t *testing.T) {
 		{Options{Order: history.TotalOrder}, "inconclusive total order is the order of processing"},
 		{Options{Forbid: []string{"stall"}}, "inconclusive the claim forbids stall by name"},
 	} {
-		if got := told(judgeFiles(t, c.opts, "testdata/jepsen/clean.edn.gz")); !strings.HasPrefix(got, c.want) {
+		if got := summarize(judgeFiles(t, c.opts, "testdata/jepsen/clean.edn.gz")); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%+v: got %s, want %s", c.opts, got, c.want)
 		}
 	}
@@ -92,7 +93,7 @@ func TestPassingOverWhatOnlyAnAbortedPollSawIsNoSkip(t *testing.T) {
 {:type :fail, :process 1, :f :poll, :value [[:poll {1 [[2 2]]}]], :error {:type :abort}}
 {:type :invoke, :process 2, :f :poll, :value [[:poll]]}
 {:type :ok, :process 2, :f :poll, :value [[:poll {1 [[0 1] [4 3]]}]]}`
-	if got := told(judgeBytes(t, []byte(edn), Options{}, allChecks())); got != Pass {
+	if got := summarize(judgeBytes(t, []byte(edn), Options{}, allChecks())); got != Pass {
 		t.Error(got)
 	}
 }
@@ -107,7 +108,9 @@ func TestAVerifiableConsumerProvesALossOnlyWhereItLooked(t *testing.T) {
 		for _, offsets := range consumers {
 			var text []byte
 			for _, offset := range offsets {
-				line, _ := json.Marshal(map[string]any{"name": "record_data", "value": fmt.Sprint(offset), "topic": "t", "partition": 0, "offset": offset})
+				line, _ := json.Marshal(map[string]any{
+					"name": "record_data", "value": fmt.Sprint(offset), "topic": "t", "partition": 0, "offset": offset,
+				})
 				text = append(append(text, line...), '\n')
 			}
 			paths = append(paths, t.TempDir()+"/consumer.log")
@@ -115,7 +118,7 @@ func TestAVerifiableConsumerProvesALossOnlyWhereItLooked(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if got := told(judgeFiles(t, Options{}, paths...)); !strings.HasPrefix(got, want) {
+		if got := summarize(judgeFiles(t, Options{}, paths...)); !strings.HasPrefix(got, want) {
 			t.Errorf("%v: got %s, want %s", consumers, got, want)
 		}
 	}
@@ -127,21 +130,24 @@ func TestAShareConsumerIsRefusedByName(t *testing.T) {
 		`{"name":"offset_reset_strategy_set","offsetResetStrategy":"earliest"}`,
 		`{"name":"records_consumed","count":1,"partitions":[{"topic":"t","partition":0,"count":1,"offsets":[3]}]}`,
 	} {
-		if _, err := tryBytes([]byte(line+"\n"), Options{}, allChecks()); !strings.Contains(fmt.Sprint(err), "VerifiableShareConsumer") {
+		_, err := tryBytes([]byte(line+"\n"), Options{}, allChecks())
+		if !strings.Contains(fmt.Sprint(err), "VerifiableShareConsumer") {
 			t.Errorf("%s: %v", line, err)
 		}
 	}
 }
 
-func TestWhatWasMendedIsInTheResult(t *testing.T) {
+func TestIncidentsAreInTheResult(t *testing.T) {
 	const commit = "commit @2 op=7; committed op=7; "
 	for lines, want := range map[string]string{
 		"crash text=fenced": "client-died: c died unexpectedly: fenced",
 		"crash":             "client-died: c died unexpectedly: no fault",
-		"fault-start op=1 value=0 key=crash-consumer; crash; fault-end op=1":     "",
-		"send 3; wait 11; sent 3 @2":                                             "stall: no send was acknowledged for 11.001s",
-		"write 3 @2; wait 12; consume 3 @2":                                      "stall: g processed nothing new for 12.002s",
-		"wait 30; write 3 @2; wait 9; consume 3 @2":                              "",
+		"fault-start op=1 value=0 key=crash-consumer; crash; fault-end op=1": "",
+
+		"send 3; wait 11; sent 3 @2":                "stall: no send was acknowledged for 11.001s",
+		"write 3 @2; wait 12; consume 3 @2":         "stall: g processed nothing new for 12.002s",
+		"wait 30; write 3 @2; wait 9; consume 3 @2": "",
+
 		commit + "group-offset @1; group-offset @1":                              "lost-commit: g committed offset 2",
 		commit + "assign client=d; poll 2 @1 client=d":                           "",
 		commit + "group-offset @1; group-offset @2":                              "",
@@ -149,10 +155,13 @@ func TestWhatWasMendedIsInTheResult(t *testing.T) {
 		commit + "revoke; assign client=d; seek client=d @1; poll 2 @1 client=d": "",
 		commit + "commit @1 op=8; revoke; assign client=d; poll 2 @1 client=d":   "",
 		"commit @2 op=7; revoke; assign client=d; poll 2 @1 client=d":            "",
-		"fault-start op=1 value=0; fault-end op=1 outcome=fail text=stuck":       "repair-failed: the repair of a failed: stuck",
-		"fault-start op=1 value=0; fault-end op=1; fault-recovered op=1":         "",
 
-		"fault-start op=1 value=0; fault-end op=1; fault-recovered op=1 text=elected": "forced-recovery: the cluster did not recover",
+		"fault-start op=1 value=0; fault-end op=1 outcome=fail text=stuck": "repair-failed: " +
+			"the repair of a failed: stuck",
+		"fault-start op=1 value=0; fault-end op=1; fault-recovered op=1": "",
+
+		"fault-start op=1 value=0; fault-end op=1; fault-recovered op=1 text=elected": "forced-recovery: " +
+			"the cluster did not recover",
 	} {
 		s := newScript(lines)
 		s.do("write 1 @0; write 2 @1; consume 1 @0; consume 2 @1; %s", lines)
@@ -173,10 +182,12 @@ func TestExposureCountsTheWorkloadsRecordsUnderWay(t *testing.T) {
 	s.do("write 1 @0; consume 1 @0; write 2 @1; send 3; write 8 @0 partition=1 key=%s1", history.HarnessKeyPrefix)
 	s.do("fault-start op=1 value=0; consume 2 @1; fault-proof op=1; fault-end op=1; write 4 @3")
 	s.do("fault-start op=2 value=0; write 5 @4; fault-proof op=2 outcome=fail; fault-end op=2; consume 5 @4")
-	s.do("fault-start op=3 value=0; sent 3 @2; fault-proof op=3; fault-end op=3; consume 4 @3; consume 8 @0 partition=1")
+	s.do("fault-start op=3 value=0; sent 3 @2; fault-proof op=3; fault-end op=3")
+	s.do("consume 4 @3; consume 8 @0 partition=1")
 	_, result := s.outcome(t, allChecks())
 	fault := result.Faults[0]
-	if got := []int64{fault.Exposed, fault.Firings[0].Exposed, fault.Firings[1].Exposed, fault.Firings[2].Exposed}; !slices.Equal(got, []int64{3, 2, 3, 2}) {
+	got := []int64{fault.Exposed, fault.Firings[0].Exposed, fault.Firings[1].Exposed, fault.Firings[2].Exposed}
+	if !slices.Equal(got, []int64{3, 2, 3, 2}) {
 		t.Errorf("the fault and its firings met %v", got)
 	}
 	if c := result.Counts; c.Sent != 5 || c.Acked != 5 || c.Polled != 4 || c.Processed != 4 {
@@ -186,10 +197,12 @@ func TestExposureCountsTheWorkloadsRecordsUnderWay(t *testing.T) {
 
 // Version 1 recorded no exposure, risks or drains, so those must follow from its events.
 func TestRunsOfTheFirstFormatKeepTheirVerdicts(t *testing.T) {
-	for name, want := range map[string]string{"add-partitions-drained": Pass, "commit-after": Pass, "retry-duplicate": Violation} {
+	for name, want := range map[string]string{
+		"add-partitions-drained": Pass, "commit-after": Pass, "retry-duplicate": Violation,
+	} {
 		result := judgeFiles(t, Options{}, "testdata/v1/"+name+".ordeal")
 		if result.Verdict != want || result.Faults[0].Exposed == 0 || len(result.Incidents) > 0 {
-			t.Errorf("%s: %s, with %+v and %+v", name, told(result), result.Faults, result.Incidents)
+			t.Errorf("%s: %s, with %+v and %+v", name, summarize(result), result.Faults, result.Incidents)
 		}
 	}
 }
@@ -214,7 +227,7 @@ func TestAJepsenFaultCountsOnlyIfItLandedAndWasStillOn(t *testing.T) {
 		for operation := range strings.SplitSeq(operations, ";") {
 			edn += strings.Repeat("{:type :info, :process :nemesis, :f "+operation+"}\n", 2)
 		}
-		if got := told(judgeBytes(t, []byte(edn+load), Options{}, allChecks())); !strings.HasPrefix(got, want) {
+		if got := summarize(judgeBytes(t, []byte(edn+load), Options{}, allChecks())); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %s, want %s", operations, got, want)
 		}
 	}
@@ -223,7 +236,8 @@ func TestAJepsenFaultCountsOnlyIfItLandedAndWasStillOn(t *testing.T) {
 func TestAResultRepeatsOnlyTheStartOfALongText(t *testing.T) {
 	s := newScript("")
 	s.do("problem text=%s", strings.Repeat("<", 1<<20))
-	if _, result := s.outcome(t, allChecks()); len(result.Reasons[0]) > 20_000 || !strings.Contains(result.Reasons[0], "1048576 bytes") {
+	_, result := s.outcome(t, allChecks())
+	if len(result.Reasons[0]) > 20_000 || !strings.Contains(result.Reasons[0], "1048576 bytes") {
 		t.Errorf("the reason has %d bytes", len(result.Reasons[0]))
 	}
 }

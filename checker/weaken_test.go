@@ -9,7 +9,8 @@ import (
 	"github.com/ordeal-harness/ordeal/history"
 )
 
-// weaknesses are the ways in which a history can hold no anomaly and prove nothing, each with a part of what it is told.
+// weaknesses are the ways in which a history can hold no anomaly and prove nothing. Each has a part
+// of the reason that it must get.
 var weaknesses = map[string]string{
 	"fault before the load":    "no record of the workload met",
 	"fault after the load":     "no record of the workload met",
@@ -34,7 +35,7 @@ var weaknesses = map[string]string{
 	"stuck on one batch":       "stall=1",
 }
 
-// passingHistory returns a run that earns a pass, or that run with a weakness. All that is random is
+// passingHistory returns a run that passes, or that run with a weakness. All that is random is
 // drawn before the weakness is looked at, so that the two are twins.
 func passingHistory(seed uint64, weakness string) *script {
 	rng := rand.New(rand.NewPCG(seed, 2))
@@ -52,9 +53,13 @@ func passingHistory(seed uint64, weakness string) *script {
 	s := newScript(weakness)
 	s.header.Cluster.Kind = "embedded"
 	s.header.Faults = []history.Fault{{Kind: []string{"kill", "mix"}[seed%2]}}
-	s.header.Settings = map[string]map[string]string{"producer": {"acks": "all"}, "topic": {"partitions": fmt.Sprint(partitions), "replicas": "3"}}
+	s.header.Settings = map[string]map[string]string{
+		"producer": {"acks": "all"},
+		"topic":    {"partitions": fmt.Sprint(partitions), "replicas": "3"},
+	}
 	switch weakness {
-	case "fault before the load", "fault after the load", "fault in a lull", "fault on a sentinel", "fault did not land":
+	case "fault before the load", "fault after the load", "fault in a lull", "fault on a sentinel",
+		"fault did not land":
 		s.header.Faults[0].Kind = "kill"
 	case "faults left out":
 		s.header.Faults[0].LeftOut = "it needs real Kafka"
@@ -82,9 +87,11 @@ func passingHistory(seed uint64, weakness string) *script {
 	fired := 0
 	fire := func() {
 		fired++
-		proof := map[bool]string{true: "fail", false: "ok"}[is("fault did not land") || is("most of a mix missed") && fired <= missed]
+		misses := is("fault did not land") || is("most of a mix missed") && fired <= missed
+		proof := map[bool]string{true: "fail", false: "ok"}[misses]
 		repair := map[bool]string{true: "fail", false: "ok"}[is("repair failed") && fired == missed]
-		s.do("fault-start op=%d value=0 key=kind%[1]d; fault-proof op=%[1]d outcome=%s; fault-end op=%[1]d outcome=%[3]s", fired, proof, repair)
+		s.do("fault-start op=%d value=0 key=kind%[1]d; fault-proof op=%[1]d outcome=%s", fired, proof)
+		s.do("fault-end op=%d outcome=%s", fired, repair)
 	}
 	deliver := func(id, partition int, key string, during func()) {
 		place := fmt.Sprintf("%d @%d partition=%d", id, len(strings.Fields(logs[partition])), partition)
@@ -129,7 +136,7 @@ func passingHistory(seed uint64, weakness string) *script {
 		case is("a key moves") && i == moved:
 			partition = (partition + 1) % partitions
 		case is("polls of another group") && i == moved:
-			s.do("poll 1 @0 client=stranger group=h")
+			s.do("poll 1 @0 client=other group=h")
 		case is("most sends refused") && order[i] < refused:
 			s.do("send %d key=%s", i+1, key)
 			during()
@@ -157,12 +164,12 @@ func passingHistory(seed uint64, weakness string) *script {
 func TestNoWeakenedHistoryPasses(t *testing.T) {
 	for seed := range uint64(20) {
 		if _, result := passingHistory(seed, "").outcome(t, allChecks()); result.Verdict != Pass {
-			t.Fatalf("seed %d: the sound twin is %s", seed, told(result))
+			t.Fatalf("seed %d: the passing twin is %s", seed, summarize(result))
 		}
 		for weakness, want := range weaknesses {
 			_, result := passingHistory(seed, weakness).outcome(t, allChecks())
 			verdict := map[bool]string{true: Violation, false: Inconclusive}[weakness == "stuck on one batch"]
-			if got := told(result); result.Verdict != verdict || !strings.Contains(got, want) {
+			if got := summarize(result); result.Verdict != verdict || !strings.Contains(got, want) {
 				t.Errorf("seed %d, %s: got %s, want %s with %q", seed, weakness, got, verdict, want)
 			}
 		}
@@ -185,7 +192,7 @@ func TestNoHistoryPassesOnAFailedPoll(t *testing.T) {
 					map[bool]string{true: outcome, false: ":ok"}[i == failed], i)
 			}
 			want := map[bool]string{true: Pass, false: "inconclusive unseen=1"}[outcome == ":ok"]
-			if got := told(judgeBytes(t, []byte(edn.String()), Options{}, allChecks())); !strings.HasPrefix(got, want) {
+			if got := summarize(judgeBytes(t, []byte(edn.String()), Options{}, allChecks())); !strings.HasPrefix(got, want) {
 				t.Errorf("seed %d, with %s: got %s, want %s", seed, outcome, got, want)
 			}
 		}

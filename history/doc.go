@@ -6,6 +6,12 @@
 // [Export] prints JSON Lines, and [Open] reads those two, Jepsen's and Maelstrom's EDN, and the
 // output of Kafka's VerifiableProducer and VerifiableConsumer.
 //
+// # Versions
+//
+// The header says what the cluster can do, which traits each fault has and whose settings each
+// scope holds, so a reader needs to know no name. Version 1 had only the names. A [Reader] fills in
+// the fields for it with [FromVersion1], and leaves its events as they are.
+//
 // # Imported histories
 //
 // An imported history has Cluster.Kind "imported", no Groups and no Faults. It has no final read
@@ -43,7 +49,7 @@
 //	an operation of the nemesis     FaultStart (Value -1, Key the :f), FaultProof when it
 //	                                completes, FaultEnd at its repair
 //
-// The history does not say when a commit began, so TxnCommit stands as early as it could have,
+// The history does not say when a commit began, so TxnCommit comes as early as it could have,
 // and the only provable uncommitted read is a Poll with the Txn of its own Send. Polls that
 // completed inside a :fail or :info operation can show bad data, and prove no survival.
 // They carry that Outcome (other polls carry none), and a Seek follows, since the client may roll
@@ -70,7 +76,7 @@
 //	partitions_revoked      Revoke
 //
 // A producer prints nothing when a send starts, and each process has its own clock. So every Send
-// stands at the start, at time 0, and only Seq orders sends. The other events are merged by their
+// comes at the start, at time 0, and only Seq orders sends. The other events are merged by their
 // timestamps, which serves plots and proves nothing. A polled value that a killed producer may
 // have had in flight gets a Send and no Sent. What keeps the files from proving a pass, such as a
 // consumer without --verbose, is a Problem. The format cannot show real-time order, transactions,

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Name stands for a string (a client, topic, key, group or message) in one history.
+// Name represents a string (a client, topic, key, group or message) in one history.
 // Writer.Name gives one out and Reader.Text turns it back. The zero Name is the empty string.
 type Name uint32
 
@@ -30,7 +30,7 @@ const NoOffset int64 = -1
 const NoPartition int32 = -1
 
 // HarnessKeyPrefix begins the key of each record that Ordeal sends for its own ends, such as to
-// learn where a reader stands. Those records are no evidence for a claim.
+// learn a reader's position. Those records are no evidence for a claim. Stored histories have the value.
 const HarnessKeyPrefix = "ordeal-nudge-"
 
 // Type says what an Event is, and so which of its fields mean something.
@@ -104,7 +104,7 @@ const (
 	FaultProof
 	// FaultEnd ends a firing: Op, Outcome (OK unless its repair failed), Text (the error).
 	FaultEnd
-	// FaultRecovered is the first moment after FaultEnd at which the cluster was whole: Op, Text (what
+	// FaultRecovered is the first moment after FaultEnd at which the cluster was healthy: Op, Text (what
 	// the harness did to bring that about, if the cluster did not recover by itself).
 	FaultRecovered
 	// Leader samples a partition when it changes: Topic, Partition, Value (the leader's node id,
@@ -136,7 +136,7 @@ const (
 	PhaseEnd = "end"
 )
 
-// Event is one thing that a client or the harness saw. Events stand in the order in which they
+// Event is one thing that a client or the harness saw. Events are in the order in which they
 // were recorded, which is their real-time order: an invocation is recorded before it acts, and
 // an outcome after it is known.
 type Event struct {

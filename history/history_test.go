@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -52,20 +53,42 @@ func fixture(t testing.TB, name string) []byte {
 
 const cutMark = `{"type":"truncated"}` + "\n"
 
-// The two files of testdata/v1 hold every type of event and every field. They must open for good.
-func TestVersion1OpensWhole(t *testing.T) {
-	lines := fixture(t, "v1/history.jsonl")
-	_, want, _ := strings.Cut(string(lines), "\n")
-	for _, data := range [][]byte{lines, fixture(t, "v1/history.ordeal")} {
-		header, got, _ := strings.Cut(mustExport(t, data), "\n")
-		if got != want || !strings.Contains(header, `"sink":"ledger","deduplicates":true`) {
-			t.Errorf("got\n%s\n%s", header, got)
+// The two files of each version hold every type of event and every field. They must open for good.
+func TestEachVersionOpens(t *testing.T) {
+	for version, newestType := range map[string]Type{"v1": Join, "v2": FaultTarget} {
+		want := string(fixture(t, version+"/history.jsonl"))
+		for _, name := range []string{"/history.jsonl", "/history.ordeal"} {
+			if got := mustExport(t, fixture(t, version+name)); got != want {
+				t.Errorf("%s%s gives\n%s", version, name, got)
+			}
+		}
+		for _, s := range schemas[Send : newestType+1] {
+			if !strings.Contains(want, `"type":"`+s.name+`"`) {
+				t.Errorf("the fixture of %s has no %s", version, s.name)
+			}
 		}
 	}
-	for _, s := range schemas[Send : Join+1] {
-		if !strings.Contains(want, `"type":"`+s.name+`"`) {
-			t.Errorf("the fixture has no %s", s.name)
-		}
+}
+
+func TestVersion1GetsTheFieldsOfVersion2(t *testing.T) {
+	r, err := NewReader(strings.NewReader(`{"version":1,"cluster":{"kind":"embedded"},` +
+		`"groups":[{"name":"run-audit","topics":["t"]}],` +
+		`"settings":{"Producers":{"client":"built-in"},"consumer audit":{"name":"audit","client":"java"},"x":{}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	h := r.Header()
+	want := map[string]Scope{
+		"Producers":      {Role: RoleProducer},
+		"consumer audit": {Role: RoleConsumer, Program: "java"},
+		"x":              {Role: RoleOther},
+	}
+	if !maps.Equal(h.Scopes, want) || h.Groups[0].Scope != "consumer audit" {
+		t.Errorf("scopes %+v, groups %+v", h.Scopes, h.Groups)
+	}
+	if !h.Cluster.Driven || h.Cluster.Replicates || !h.FaultKinds["mix"].Has(Mixes) {
+		t.Errorf("cluster %+v, faults %+v", h.Cluster, h.FaultKinds)
 	}
 }
 
@@ -79,9 +102,12 @@ func TestAnyEventComesBackFromBothFormats(t *testing.T) {
 		number := func() int64 { return int64(rng.Uint64()) >> rng.IntN(70) }
 		name := func() Name { return names[rng.IntN(len(names))] }
 		events = append(events, Event{
-			Type: Send + Type(rng.IntN(int(lastType))), Outcome: OK + Outcome(rng.IntN(3)), Time: time.Duration(number()), Began: time.Duration(number()),
-			ID: uint64(number()), Source: uint64(number()), Txn: uint64(number()), Op: uint64(number()), Seq: number(), Offset: number(),
-			Value: number(), Sum: uint32(number()), Partition: int32(number()), Client: name(), Group: name(), Topic: name(), Key: name(), Text: name(),
+			Type: Send + Type(rng.IntN(int(lastType))), Outcome: OK + Outcome(rng.IntN(3)),
+			Time: time.Duration(number()), Began: time.Duration(number()),
+			ID: uint64(number()), Source: uint64(number()), Txn: uint64(number()), Op: uint64(number()),
+			Seq: number(), Offset: number(),
+			Value: number(), Sum: uint32(number()), Partition: int32(number()),
+			Client: name(), Group: name(), Topic: name(), Key: name(), Text: name(),
 		})
 	}
 	w.Append(events...)
@@ -103,17 +129,20 @@ func TestAnyEventComesBackFromBothFormats(t *testing.T) {
 	}
 }
 
-func TestAFileCutAnywhereIsNeverWhole(t *testing.T) {
+func TestAFileCutAnywhereIsNeverComplete(t *testing.T) {
 	for _, name := range []string{"v1/history.ordeal", "v1/history.jsonl", "jepsen.edn"} {
 		data := fixture(t, name)
-		whole := mustExport(t, data)
+		complete := mustExport(t, data)
 		opened := 0
 		for end := range len(data) - 1 {
-			if rest := bytes.TrimLeft(data[end:], "\n"); name != "v1/history.ordeal" && (data[end] == '\n' || end > 0 && data[end-1] == '\n' || len(rest) == 0) {
+			rest := bytes.TrimLeft(data[end:], "\n")
+			betweenLines := data[end] == '\n' || end > 0 && data[end-1] == '\n' || len(rest) == 0
+			if name != "v1/history.ordeal" && betweenLines {
 				continue // between two lines, only the missing end of the run shows a cut
 			}
 			got, err := export(data[:end])
-			if before, cut := strings.CutSuffix(got, cutMark); err == nil && (!cut || !strings.HasPrefix(whole, before)) {
+			before, cut := strings.CutSuffix(got, cutMark)
+			if err == nil && (!cut || !strings.HasPrefix(complete, before)) {
 				t.Fatalf("%s cut at byte %d gives\n%s", name, end, got)
 			} else if err == nil {
 				opened++
@@ -149,10 +178,16 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for _, name := range []string{"v1/history.jsonl", "jepsen.edn", "verifiable/producer.log"} {
 		clean := fixture(t, name)
 		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(clean)
+		bigEndian, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().Bytes(clean)
 		for variant, data := range map[string][]byte{
-			"BOM": append([]byte("\xef\xbb\xbf"), clean...), "CRLF": bytes.ReplaceAll(clean, []byte("\n"), []byte("\r\n")),
+			"BOM":           append([]byte("\xef\xbb\xbf"), clean...),
+			"CRLF":          bytes.ReplaceAll(clean, []byte("\n"), []byte("\r\n")),
 			"blank lines":   append([]byte("\n \n"), bytes.ReplaceAll(clean, []byte("}\n"), []byte("}\n\n"))...),
-			"no last break": bytes.TrimSpace(clean), "UTF-16": utf16, "gzip": gzipped(clean), "zstd": packer.EncodeAll(clean, nil),
+			"no last break": bytes.TrimSpace(clean),
+			"UTF-16":        utf16,
+			"UTF-16BE":      bigEndian,
+			"gzip":          gzipped(clean),
+			"zstd":          packer.EncodeAll(clean, nil),
 		} {
 			if got, err := export(data); err != nil || got != mustExport(t, clean) {
 				t.Errorf("%s with %s: %v", name, variant, err)
@@ -163,6 +198,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestBadInput(t *testing.T) {
 	const header, op = `{"version":1}` + "\n", "{:type :invoke, :process 0, :f :send, :value [[:send 1 1]]}\n"
+	ended := func(process int, offset string) string {
+		return fmt.Sprintf("{:type :ok, :process %d, :f :send, :value [[:send 1 [%s 1]]]}", process, offset)
+	}
+	const effect = `{"type":"process","client":"c","group":"g","id":1`
+	blankLines := bytes.Repeat([]byte("\n"), 140<<20)
 	newer := fixture(t, "v1/history.ordeal")
 	newer[11] = 3
 	for want, data := range map[string]string{
@@ -170,6 +210,11 @@ func TestBadInput(t *testing.T) {
 		"it is empty":                                "\xef\xbb\xbf\r\n",
 		"no history that Ordeal reads":               "name,age\n",
 		"not the header of a history":                `{"a": 1}`,
+		"save it as UTF-8":                           "{\x00\"\x00v\x00",
+		"line 2: a string is not UTF-8":              header + `{"type":"phase","text":"caf` + "\xe9\"}\n",
+		`"writers" have no known role`:               `{"version":2,"settings":{"writers":{"acks":"0"}}}`,
+		`"process" needs "offset"`:                   header + effect + "}",
+		`"process" needs "topic"`:                    `{"version":2}` + "\n" + effect + `,"partition":0,"offset":0}`,
 		"only for exports of imported":               `{"version":1,"origin":"mine"}`,
 		"version 3, newer":                           string(newer),
 		"version 9, newer":                           `{"version":9,"more":1}`,
@@ -180,15 +225,15 @@ func TestBadInput(t *testing.T) {
 		"line 2: syntax error: a bracket":            op + "{:a [1 2\n" + op + op,
 		"line 2: syntax error: a map has a key":      op + "{:type :ok, :f}\n",
 		"line 2: [:send 1 1] is sent for the second": op + op,
-		"did not invoke it":                          op + "{:type :ok, :process 1, :f :send, :value [[:send 1 [0 1]]]}",
-		"below 2^63":                                 op + "{:type :ok, :process 0, :f :send, :value [[:send 1 [9223372036854775808 1]]]}",
+		"did not invoke it":                          op + ended(1, "0"),
+		"below 2^63":                                 op + ended(0, "9223372036854775808"),
 		"not a history of Jepsen's":                  "{:type :invoke, :process 0, :f :read, :value nil}",
 		"not a history of the Kafka workload":        "{:type :invoke, :process 0, :f :txn, :value [[:append 1 2]]}",
 		"nested deeper than the limit":               op + "{:a " + strings.Repeat("[", 1<<20),
 		"deeper than the limit of 512":               op + strings.Repeat("#_", 1<<20),
 		"a value is longer than the limit":           op + `{:a "` + strings.Repeat("x", 33<<20),
 		"line 2 is longer than the limit":            header + strings.Repeat("x", 33<<20),
-		"decompressed size passes the limit":         string(gzipped(append([]byte(op), bytes.Repeat([]byte("\n"), 140<<20)...))),
+		"decompressed size passes the limit":         string(gzipped(append([]byte(op), blankLines...))),
 		"give the producers' output too":             `{"name":"startup_complete"}`,
 	} {
 		if _, err := export([]byte(data)); !strings.Contains(fmt.Sprint(err), want) {
@@ -231,6 +276,7 @@ func asItIs(data []byte) []byte { return data }
 
 func FuzzJSONLines(f *testing.F) {
 	f.Add(fixture(f, "v1/history.jsonl"))
+	f.Add(fixture(f, "v2/history.jsonl"))
 	f.Add(gzipped([]byte(`{"version":1}`)))
 	fuzz(f, asItIs)
 }

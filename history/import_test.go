@@ -10,7 +10,8 @@ import (
 )
 
 func TestJepsenOperationsBecomeEvents(t *testing.T) {
-	const want = `{"type":"send","time":10,"client":"process 0","topic":":x","key":":x","id":1,"seq":1,"txn":1,"text":"\"a\""}
+	const want = "" +
+		`{"type":"send","time":10,"client":"process 0","topic":":x","key":":x","id":1,"seq":1,"txn":1,"text":"\"a\""}
 {"type":"send","time":10,"client":"process 0","topic":"7","key":"7","id":2,"seq":2,"txn":1,"value":1}
 {"type":"txn-commit","time":10,"client":"process 0","txn":1}
 {"type":"sent","time":20,"partition":0,"offset":9223372036854775807,"id":1,"outcome":"ok"}
@@ -53,10 +54,11 @@ func TestVerifiableClients(t *testing.T) {
 		}
 		return kept
 	}
+	killed := without(without(without(producer, `"value":"5"`), "shutdown"), "tool_data")
 	silent := without(consumer, "record_data")
 	for want, files := range map[string][]string{
 		"6 send, 6 sent, 6 poll, 0 problem, 1 phase": {consumer, producer},
-		"6 send, 5 sent, 6 poll, 0 problem, 1 phase": {without(without(without(producer, `"value":"5"`), "shutdown"), "tool_data"), consumer},
+		"6 send, 5 sent, 6 poll, 0 problem, 1 phase": {killed, consumer},
 		"5 send, 5 sent, 6 poll, 1 problem, 1 phase": {without(producer, `"value":"5"`), consumer},
 		"6 send, 6 sent, 0 poll, 1 problem, 1 phase": {producer, silent},
 		"6 send, 6 sent, 6 poll, 0 problem, 0 phase": {producer, consumer[:len(consumer)-5]},
@@ -91,7 +93,8 @@ func TestLongValuesKeepTheirLines(t *testing.T) {
 	var text strings.Builder
 	sizes := []int{1, 9000, 3, 600_000, 1_200_000, 2, 20_000, 1}
 	for i, size := range sizes {
-		fmt.Fprintf(&text, "{:type :invoke, :process %d, :f :send, :value [[:send 0 %[1]d]], :other [%s]}\n", i, strings.Repeat("1 ", size))
+		fmt.Fprintf(&text, "{:type :invoke, :process %d, :f :send, :value [[:send 0 %[1]d]], :other [%s]}\n",
+			i, strings.Repeat("1 ", size))
 	}
 	reader, err := NewReader(strings.NewReader(text.String() + "{:type :wrong}\n"))
 	if err != nil {

@@ -92,9 +92,11 @@ func (j *jepsen) decode(in *edn.Reader) error {
 		case errors.Is(err, edn.ErrCut) && j.kafka:
 			return errTruncated
 		case errors.Is(err, edn.ErrCut):
-			return fmt.Errorf("line %d: the history is cut off before its first whole send or poll, so there is nothing to judge", in.Line())
+			return fmt.Errorf("line %d: the history is cut off before its first complete send or poll, "+
+				"so there is nothing to judge", in.Line())
 		case errors.Is(err, io.EOF) && !j.kafka:
-			return errors.New("it has no :send, :poll or :txn operation, so it is not a history of Jepsen's or Maelstrom's Kafka workload")
+			return errors.New("it has no :send, :poll or :txn operation, " +
+				"so it is not a history of Jepsen's or Maelstrom's Kafka workload")
 		case errors.Is(err, io.EOF):
 			j.emit(&Event{Type: Phase, Text: j.out.name(PhaseEnd)})
 			return nil

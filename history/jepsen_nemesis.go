@@ -17,8 +17,8 @@ type jepsenNemesis struct {
 	active map[string][]uint64
 }
 
-// repairs returns the faults that an :f ends, or nil if it is a fault. Jepsen's :start both restarts what was killed and, in
-// older tests, starts a fault.
+// repairs returns the faults that an :f ends, or nil if it is a fault. Jepsen's :start both
+// restarts what was killed and, in older tests, starts a fault.
 func (n *jepsenNemesis) repairs(f, value string) []string {
 	_, killed := n.active["kill"]
 	switch {

@@ -7,7 +7,7 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 )
 
-// clip returns the start of a piece of input, fit to stand in a message.
+// clip returns the start of a piece of input, safe to put in a message.
 func clip(text []byte) string { return clipTo(text, 60) }
 
 func clipTo(text []byte, size int) string {

@@ -18,7 +18,8 @@ const formatVersion = 2
 func checkVersion(version int) error {
 	switch {
 	case version > formatVersion:
-		return fmt.Errorf("the history has format version %d, newer than the version %d that this program reads; upgrade Ordeal",
+		return fmt.Errorf("the history has format version %d, newer than the version %d that this program reads; "+
+			"upgrade Ordeal",
 			version, formatVersion)
 	case version < 1:
 		return fmt.Errorf("format version %d does not exist; the current one is %d", version, formatVersion)
@@ -73,7 +74,7 @@ func decodeNative(blocks *block.Reader, out *stream) error {
 			}
 			return nil
 		default:
-			err = errors.New("it is of no kind that can stand here")
+			err = errors.New("it is of no kind that is allowed here")
 		}
 		if err != nil {
 			return blocks.Damaged(err.Error())

@@ -1,22 +1,16 @@
 package history
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/ordeal-harness/ordeal/history/internal/block"
-	"github.com/ordeal-harness/ordeal/history/internal/input"
 )
 
-// Open opens a history, whose format it tells from the content. A path is a file, "-" for
+// Open opens a history, whose format it detects from the content. A path is a file, "-" for
 // standard input, or a folder that holds a file named history or history.*, such as a run folder
 // or a test of Jepsen's or Maelstrom's. Several paths must all be output of Kafka's
 // VerifiableProducer and VerifiableConsumer, one process each.
@@ -47,17 +41,19 @@ func NewReader(r io.Reader) (*Reader, error) {
 func newReader(all inputs) (*Reader, error) {
 	for _, in := range all {
 		if err := in.detect(); err != nil {
-			return nil, in.blame(err)
+			return nil, in.wrap(err)
 		}
 	}
 	r := &Reader{inputs: all}
 	var err error
 	other := slices.IndexFunc(all, func(in *source) bool { return in.format != formatVerifiable })
-	switch in := all[0]; {
+	in := all[0]
+	switch {
 	case other < 0:
 		r.stored, r.decode = openVerifiable(all)
 	case len(all) > 1:
-		err = all[other].blame(errors.New("only the output of VerifiableProducer and VerifiableConsumer comes in several files; give this history alone"))
+		err = all[other].wrap(errors.New("only the output of VerifiableProducer and VerifiableConsumer " +
+			"comes in several files; give this history alone"))
 	case in.format == formatNative:
 		r.stored, r.decode, err = openNative(in.content)
 	case in.format == formatJSONLines:
@@ -66,7 +62,7 @@ func newReader(all inputs) (*Reader, error) {
 		r.stored, r.decode = openJepsen(in.content)
 	}
 	if err != nil {
-		return nil, all.blame(err)
+		return nil, all.wrap(err)
 	}
 	r.header = r.stored
 	if r.header.Version == 1 {
@@ -74,68 +70,9 @@ func newReader(all inputs) (*Reader, error) {
 	}
 	r.header = FillMissing(r.header)
 	if err := r.header.checkScopes(); err != nil {
-		return nil, all.blame(err)
+		return nil, all.wrap(err)
 	}
 	return r, nil
-}
-
-type format int
-
-const (
-	formatNative format = iota + 1
-	formatJSONLines
-	formatJepsen
-	formatVerifiable
-)
-
-// source is one file or stream of a history.
-type source struct {
-	name    string // empty for a stream that has none
-	raw     io.Reader
-	file    *os.File // nil unless Open opened raw
-	content *input.Input
-	format  format
-}
-
-func (s *source) detect() (err error) {
-	if s.content, err = input.New(s.raw); err != nil {
-		return err
-	}
-	head, err := s.content.Head()
-	if err != nil {
-		return err
-	}
-	text := bytes.TrimSpace(head)
-	first, _, _ := bytes.Cut(text, []byte("\n"))
-	object := regexp.MustCompile(`^\{\s*"`).Match(text)
-	switch {
-	case bytes.HasPrefix(head, []byte(block.Signature)):
-		s.format = formatNative
-	case len(text) == 0 && len(head) < input.HeadSize:
-		return errors.New("it is empty, so there is nothing to judge")
-	case object && bytes.Contains(first, []byte(`"version"`)):
-		s.format = formatJSONLines
-	case regexp.MustCompile(`^(\s*;.*\n)*[\s\[(]*(#[\w.$/-]+\s*)?\{[\s,]*:`).Match(text):
-		s.format = formatJepsen
-	case regexp.MustCompile(verifiableEvent).Match(text):
-		s.format = formatVerifiable
-	case object:
-		s.format = formatJSONLines
-	case bytes.IndexByte(first, 0) >= 0 || !utf8.Valid(first) && len(first) < len(text):
-		return errors.New("it is no history that Ordeal reads: it is not text in UTF-8, or in UTF-16 with a " +
-			"byte order mark; if it is text, save it as UTF-8")
-	default:
-		return fmt.Errorf("it begins %q, and is no history that Ordeal reads: its own, JSON Lines, "+
-			"Jepsen's or Maelstrom's history.edn, or the output of Kafka's verifiable clients", clipTo(first, 24))
-	}
-	return nil
-}
-
-func (s *source) blame(err error) error {
-	if err == nil || s.name == "" {
-		return err
-	}
-	return fmt.Errorf("%s: %w", s.name, err)
 }
 
 func openPath(path string) (*source, error) {
@@ -176,42 +113,10 @@ func findHistory(folder string) (string, error) {
 	}
 	switch len(names) {
 	case 0:
-		return "", fmt.Errorf("%s holds no history.ordeal, history.edn or other history*; name one run's folder, or the files", folder)
+		return "", fmt.Errorf("%s holds no history.ordeal, history.edn or other history*; "+
+			"name one run's folder, or the files", folder)
 	case 1:
 		return filepath.Join(folder, names[0]), nil
 	}
 	return "", fmt.Errorf("%s holds several histories (%s); name the one to read", folder, strings.Join(names, ", "))
-}
-
-// inputs are the sources of one history.
-type inputs []*source
-
-func (all inputs) admit(events int64) error {
-	contents := make([]*input.Input, len(all))
-	for i, in := range all {
-		contents[i] = in.content
-	}
-	return input.Admit(events, contents...)
-}
-
-func (all inputs) cut() bool {
-	return slices.ContainsFunc(all, func(in *source) bool { return in.content.Cut() })
-}
-
-// blame names the source of an error, if there is only one. Among several, the decoder does.
-func (all inputs) blame(err error) error {
-	if len(all) > 1 {
-		return err
-	}
-	return all[0].blame(err)
-}
-
-func (all inputs) close() error {
-	var err error
-	for _, in := range all {
-		if in.file != nil {
-			err = errors.Join(err, in.file.Close())
-		}
-	}
-	return err
 }

@@ -1,6 +1,6 @@
 package history
 
-// The codes of a Problem event, which stand in its Key. A history of version 1 has none.
+// The codes of a Problem event, which are in its Key. A history of version 1 has none.
 const (
 	// ProblemInterrupted means that the user stopped the run.
 	ProblemInterrupted = "interrupted"

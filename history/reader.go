@@ -69,7 +69,7 @@ func (r *Reader) start() {
 	}
 	r.budget = memory.Half()
 	out := &stream{
-		full: r.full, free: r.free, stop: r.stop, admit: r.admit,
+		full: r.full, free: r.free, stop: r.stop, checkSize: r.checkSize,
 		batch: newBatch(), names: map[string]Name{"": 0},
 	}
 	go func() {
@@ -82,20 +82,21 @@ func (r *Reader) start() {
 		if err == nil && r.inputs.cut() {
 			err = errTruncated
 		}
-		r.outcome = r.inputs.blame(err)
+		r.outcome = r.inputs.wrap(err)
 	}()
 }
 
 // Reserve says how much memory the caller will need for the events so far, beyond what it holds.
 func (r *Reader) Reserve(bytes int64) { r.reserved.Store(bytes) }
 
-// admit refuses a history that has too many events for its compressed size, or of which so much is
+// checkSize refuses a history that has too many events for its compressed size, or of which so much is
 // held, by the decoder and the caller together, that no room would be left to work on it.
-func (r *Reader) admit(events int64) error {
+func (r *Reader) checkSize(events int64) error {
 	if err := r.budget.Check(r.reserved.Load()); err != nil {
-		return fmt.Errorf("after %d events the history is too large: %w; give it more, or record a shorter run", events, err)
+		return fmt.Errorf("after %d events the history is too large: %w; give it more, or record a shorter run",
+			events, err)
 	}
-	return r.inputs.admit(events)
+	return r.inputs.checkSize(events)
 }
 
 // Text returns the string that a Name of any event so far stands for. Two Names of one history

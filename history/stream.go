@@ -37,8 +37,8 @@ type stream struct {
 	full chan<- *batch
 	free <-chan *batch
 	stop <-chan struct{}
-	// admit is told how many events there are so far, and may refuse them.
-	admit func(events int64) error
+	// checkSize is given how many events there are so far, and may refuse them.
+	checkSize func(events int64) error
 
 	batch      *batch
 	events     int64
@@ -74,7 +74,7 @@ func (s *stream) flush() {
 	}
 	s.events += int64(len(s.batch.events))
 	if s.err == nil {
-		s.err = s.admit(s.events)
+		s.err = s.checkSize(s.events)
 	}
 	if s.err == nil {
 		s.full <- s.batch // it has room for every batch
@@ -102,7 +102,8 @@ func (s *stream) name(text string) Name {
 	}
 	s.nameMemory += len(text) + nameOverhead
 	if s.nameMemory > maxNameMemory {
-		s.err = fmt.Errorf("the history's distinct keys, clients and messages pass the limit of %d MiB; record a shorter run",
+		s.err = fmt.Errorf("the history's distinct keys, clients and messages pass the limit of %d MiB; "+
+			"record a shorter run",
 			maxNameMemory>>20)
 		return 0
 	}

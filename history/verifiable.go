@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"path/filepath"
 	"slices"
@@ -16,7 +15,8 @@ import (
 )
 
 // verifiableEvent matches a line that one of Kafka's verifiable clients printed.
-const verifiableEvent = `"name"\s*:\s*"(startup_complete|shutdown_complete|tool_data|producer_send_success|producer_send_error|` +
+const verifiableEvent = `"name"\s*:\s*"(startup_complete|shutdown_complete|tool_data|` +
+	`producer_send_success|producer_send_error|` +
 	`record_data|records_consumed|partitions_assigned|partitions_revoked|offsets_committed|` +
 	`offsets_acknowledged|offset_reset_strategy_set)"`
 
@@ -26,7 +26,7 @@ func openVerifiable(all inputs) (Header, decoder) {
 		for _, in := range all {
 			if err := v.readFile(in); err != nil {
 				if len(all) > 1 {
-					err = in.blame(err)
+					err = in.wrap(err)
 				}
 				return err
 			}
@@ -35,7 +35,7 @@ func openVerifiable(all inputs) (Header, decoder) {
 	}
 }
 
-// verifiable gathers the files whole, since every Send stands before all other events.
+// verifiable holds all the files' events, since every Send comes before all other events.
 type verifiable struct {
 	out *stream
 	// records holds each value's Send. One that was only polled has no Client.
@@ -65,25 +65,6 @@ func (v verifiableValue) split() (prefix verifiableValue, counter int64, err err
 	return verifiableValue{v.topic, v.text[:dot]}, counter, err
 }
 
-type verifiableLine struct {
-	Name, Topic, Message string
-	Key, Value           *string
-	Timestamp            int64
-	Sent, Acked          int64
-	Partition            *int32
-	Offset               *int64
-	Partitions           []struct {
-		Topic     string
-		Partition int32
-		// Offsets is listed by a share consumer alone.
-		Offsets []int64
-	}
-}
-
-// A share group hands out records in no order and more than once, which would read as skips and rewinds.
-var errShareConsumer = errors.New("this is the output of VerifiableShareConsumer, and share groups cannot be judged; " +
-	"give the output of VerifiableConsumer")
-
 // verifiableFile is what is known of one process.
 type verifiableFile struct {
 	label  string
@@ -102,7 +83,7 @@ func (v *verifiable) readFile(in *source) error {
 	}
 	file := &verifiableFile{label: label, name: v.out.name(label)}
 	v.clients = append(v.clients, file.name)
-	v.polls = v.polls + 1
+	v.polls++
 	for lines := in.content.Lines(); v.out.err == nil; {
 		text, err := lines.Next()
 		if errors.Is(err, io.EOF) {
@@ -110,7 +91,8 @@ func (v *verifiable) readFile(in *source) error {
 		} else if err != nil {
 			return err
 		}
-		if !bytes.HasPrefix(text, []byte(`{"`)) && !bytes.HasPrefix(text, []byte(`{ "`)) && (!lines.Unended || !isCutJSON(text)) {
+		isObject := bytes.HasPrefix(text, []byte(`{"`)) || bytes.HasPrefix(text, []byte(`{ "`))
+		if !isObject && (!lines.Unended || !isCutJSON(text)) {
 			continue // a line of its log
 		}
 		var line verifiableLine
@@ -123,7 +105,7 @@ func (v *verifiable) readFile(in *source) error {
 			err = v.take(file, &line)
 		}
 		if err == nil && lines.Number%blockEvents == 0 {
-			err = v.out.admit(int64(len(v.events)))
+			err = v.out.checkSize(int64(len(v.events)))
 		}
 		if err != nil {
 			return fmt.Errorf("line %d: %s", lines.Number, strings.TrimPrefix(err.Error(), "json: "))
@@ -135,133 +117,14 @@ func (v *verifiable) readFile(in *source) error {
 	return v.out.err
 }
 
-func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
-	const latest = 1 << 42 // milliseconds that still fit a Duration
-	file.now = max(file.now, time.Duration(min(line.Timestamp, latest))*time.Millisecond)
-	e := Event{Time: file.now, Client: file.name, Topic: v.out.name(line.Topic)}
-	placed := line.Partition != nil && line.Offset != nil && line.Topic != ""
-	if placed {
-		e.Partition = *line.Partition
-		e.Offset = max(*line.Offset, NoOffset)
-	}
-	switch line.Name {
-	case "producer_send_error":
-		return v.sent(file, line, Event{Time: e.Time, Outcome: Unknown, Partition: NoPartition, Offset: NoOffset, Text: v.out.name(clip([]byte(line.Message)))})
-	case "producer_send_success":
-		file.acked++
-		if placed {
-			return v.sent(file, line, Event{Time: e.Time, Outcome: OK, Partition: e.Partition, Offset: e.Offset})
-		}
-	case "record_data":
-		if placed {
-			e.Type = Poll
-			e.ID = v.record(line).ID
-			e.Sum = keySum(line.Key)
-			e.Op = v.polls
-			v.events = append(v.events, e)
-			file.polled = true
-			v.printed = true
-			return nil
-		}
-	case "offsets_acknowledged", "offset_reset_strategy_set":
-		return errShareConsumer
-	case "records_consumed":
-		if len(line.Partitions) > 0 && line.Partitions[0].Offsets != nil {
-			return errShareConsumer
-		}
-		v.polls++
-		if !file.polled && len(line.Partitions) > 0 {
-			v.silent = file.label
-		}
-		return nil
-	case "partitions_assigned", "partitions_revoked":
-		for _, p := range line.Partitions {
-			e.Type = Assign
-			e.Topic = v.out.name(p.Topic)
-			e.Partition = p.Partition
-			if line.Name == "partitions_revoked" {
-				e.Type = Revoke
-			}
-			v.events = append(v.events, e)
-		}
-		return nil
-	case "startup_complete": // a file may hold several runs of a consumer
-		v.events = append(v.events, Event{Type: Crash, Time: e.Time, Client: file.name})
-		return nil
-	case "tool_data":
-		if line.Acked > file.acked {
-			v.events = append(v.events, v.problem(e.Time,
-				"%s counts %d acknowledgements, and only %d of its lines show one", file.label, line.Acked, file.acked))
-		}
-		if 2*line.Acked < line.Sent {
-			v.events = append(v.events, v.problem(e.Time,
-				"most sends of %s got no acknowledgement: it counts %d for %d sends", file.label, line.Acked, line.Sent))
-		}
-		return nil
-	case "shutdown_complete":
-		file.prefix = nil
-		return nil
-	default:
-		return nil
-	}
-	return fmt.Errorf("%s needs a topic, a partition and an offset", line.Name)
-}
-
-func (v *verifiable) problem(at time.Duration, format string, args ...any) Event {
-	text := fmt.Sprintf(format, args...)
-	return Event{Type: Problem, Time: at, Key: v.out.name(ProblemIncomplete), Text: v.out.name(text)}
-}
-
-func keySum(key *string) uint32 {
-	if key == nil {
-		return 1
-	}
-	return max(crc32.ChecksumIEEE([]byte(*key)), 2)
-}
-
-func (v *verifiable) valueOf(line *verifiableLine) verifiableValue {
-	return verifiableValue{v.out.name(line.Topic), *cmp.Or(line.Value, new(string))}
-}
-
-func (v *verifiable) record(line *verifiableLine) *Event {
-	value := v.valueOf(line)
-	if v.records[value] == nil {
-		send := &Event{Type: Send, ID: uint64(len(v.sends) + 1), Topic: value.topic}
-		v.records[value] = send
-		v.sends = append(v.sends, send)
-	}
-	return v.records[value]
-}
-
-func (v *verifiable) sent(file *verifiableFile, line *verifiableLine, end Event) error {
-	send := v.record(line)
-	value := v.valueOf(line)
-	prefix, counter, err := value.split()
-	switch {
-	case err != nil:
-		return fmt.Errorf("the value %q does not end in the counter that VerifiableProducer writes", clip([]byte(value.text)))
-	case send.Client != 0:
-		return fmt.Errorf("the value %q was sent before, so the two cannot be told apart; give each producer a --value-prefix of its own, and each file once", clip([]byte(value.text)))
-	}
-	send.Client = file.name
-	send.Seq = counter
-	send.Value = counter
-	send.Sum = keySum(line.Key)
-	send.Key = v.out.name(*cmp.Or(line.Key, new(string)))
-	end.Type = Sent
-	end.ID = send.ID
-	v.events = append(v.events, end)
-	file.prefix = &prefix
-	v.produced = true
-	return nil
-}
-
 func (v *verifiable) merge() error {
 	switch {
 	case !v.produced:
-		return errors.New("no file has a send of VerifiableProducer, so nothing says what should have been read; give the producers' output too")
+		return errors.New("no file has a send of VerifiableProducer, so nothing says what should have been read; " +
+			"give the producers' output too")
 	case v.silent != "" && v.printed:
-		return fmt.Errorf("the consumer of %s ran without --verbose, so the records that it got would look lost; record it again", v.silent)
+		return fmt.Errorf("the consumer of %s ran without --verbose, so the records that it got would look lost; "+
+			"record it again", v.silent)
 	}
 	for value, send := range v.records {
 		if prefix, counter, err := value.split(); send.Client == 0 && err == nil {

@@ -149,7 +149,7 @@ func (w *Writer) Err() error {
 	return w.err
 }
 
-// Close writes what remains and the mark of a whole file, and returns Err. It may be called
+// Close writes what remains and the mark of a complete file, and returns Err. It may be called
 // more than once.
 func (w *Writer) Close() error {
 	w.mu.Lock()

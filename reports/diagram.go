@@ -64,8 +64,8 @@ const (
 	sinkLane
 )
 
-// stops returns a record's way through the lanes. It has nil for one that it did not reach.
-func stops(kind string, r checker.Record) (way [sinkLane + 1]*stop) {
+// stops returns a record's path through the lanes. It has nil for one that it did not reach.
+func stops(kind string, r checker.Record) (path [sinkLane + 1]*stop) {
 	title := fmt.Sprintf("record %d", r.ID)
 	timed := func(who, verb string, time *float64) *stop {
 		if time == nil {
@@ -74,11 +74,12 @@ func stops(kind string, r checker.Record) (way [sinkLane + 1]*stop) {
 		return &stop{box{Title: title, Who: who, When: fmt.Sprintf("%s at %.3f s", verb, *time)}, *time}
 	}
 	key := joined(" ", "key", r.Key)
-	way[producerLane] = timed(r.Producer, "sent", r.Sent)
-	way[consumerLane] = timed(r.Consumer, "polled", r.Polled)
-	way[sinkLane] = timed(key, "processed", r.Processed)
+	path[producerLane] = timed(r.Producer, "sent", r.Sent)
+	path[consumerLane] = timed(r.Consumer, "polled", r.Polled)
+	path[sinkLane] = timed(key, "processed", r.Processed)
 	if r.Partition >= 0 {
-		way[logLane] = &stop{box{Title: title, Who: fmt.Sprintf("partition %d", r.Partition), When: fmt.Sprintf("offset %d", r.Offset)}, float64(r.Offset)}
+		b := box{Title: title, Who: fmt.Sprintf("partition %d", r.Partition), When: fmt.Sprintf("offset %d", r.Offset)}
+		path[logLane] = &stop{b, float64(r.Offset)}
 	}
 	switch kind {
 	case "lost-write", "unseen":
@@ -89,11 +90,11 @@ func stops(kind string, r checker.Record) (way [sinkLane + 1]*stop) {
 		if r.Offset >= 0 {
 			missing.When = fmt.Sprintf("was partition %d, offset %d", r.Partition, r.Offset)
 		}
-		way[logLane] = missing
+		path[logLane] = missing
 	case "lost-delivery":
-		way[sinkLane] = &stop{box: box{Title: "missing", Who: key, When: "never processed", Missing: true}}
+		path[sinkLane] = &stop{box: box{Title: "missing", Who: key, When: "never processed", Missing: true}}
 	}
-	return way
+	return path
 }
 
 // marks returns the lane in which a kind of anomaly shows, and what is to be seen there.
@@ -123,17 +124,17 @@ func drawRecords(kind string, records []checker.Record) *diagram {
 	if len(records) == 0 {
 		return nil
 	}
-	var ways [][sinkLane + 1]*stop
+	var paths [][sinkLane + 1]*stop
 	for _, r := range records {
-		ways = append(ways, stops(kind, r))
+		paths = append(paths, stops(kind, r))
 	}
 	marked, meaning := marks(kind)
 	d := &diagram{Width: diagramLeft + 2*boxWidth + boxGap + 2, Marked: meaning}
-	last := make([]*box, len(ways))
+	last := make([]*box, len(paths))
 	for lane, name := range []string{"producer", "log", "consumer", "sink"} {
 		var here []int // the records in this lane, from the left
-		for i, way := range ways {
-			if way[lane] != nil {
+		for i, path := range paths {
+			if path[lane] != nil {
 				here = append(here, i)
 			}
 		}
@@ -145,14 +146,14 @@ func drawRecords(kind string, records []checker.Record) *diagram {
 			if !ordered && last[a] != nil && last[b] != nil { // two partitions have no order
 				return cmp.Compare(last[a].X, last[b].X)
 			}
-			return cmp.Compare(ways[a][lane].order, ways[b][lane].order)
+			return cmp.Compare(paths[a][lane].order, paths[b][lane].order)
 		})
-		shared := len(here) == 2 && ways[0][lane].box == ways[1][lane].box
+		shared := len(here) == 2 && paths[0][lane].box == paths[1][lane].box
 		y := 2 + len(d.Lanes)*(boxHeight+laneGap)
 		d.Lanes = append(d.Lanes, diagramLane{name, y, y + boxHeight/2})
 		d.Height = y + boxHeight + 2
 		for column, i := range here {
-			b := ways[i][lane].box
+			b := paths[i][lane].box
 			b.Who = shortened(plain(b.Who), boxLetters)
 			b.Y = y
 			b.Marked = lane == marked

@@ -4,6 +4,9 @@
 // the formats only lay that view out, so they cannot disagree. The JSON forms are the exception:
 // they carry the data itself, unchanged.
 //
+// Nothing here knows the name of a back end or a fault, or parses a sentence of ours: pages read the
+// result's fields. version1.go fills those in for a suite.json that was stored without them.
+//
 // Keys, names and errors come from users and from clusters, so a view spells out every character
 // that could move a cursor or reorder a line, and each format then escapes its own markup.
 //

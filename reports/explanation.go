@@ -39,7 +39,11 @@ func viewExplanation(r *checker.Result) *explanationView {
 	if x == nil {
 		return nil
 	}
-	v := &explanationView{Diagnosis: diagnosisOf(x), Diagram: drawRecords(x.Kind, x.Example.Records), Steps: steps(r, x)}
+	v := &explanationView{
+		Diagnosis: diagnosisOf(x),
+		Diagram:   drawRecords(x.Kind, x.Example.Records),
+		Steps:     steps(r, x),
+	}
 	for _, fix := range x.Fixes {
 		v.FixLines = append(v.FixLines, "# "+fix.Place())
 		v.FixLines = append(v.FixLines, plainAll(fix.Settings)...)
@@ -83,14 +87,16 @@ func steps(r *checker.Result, x *cause.Explanation) (all []step) {
 	}
 	// What takes a record away comes after the last that was seen of it.
 	awaited := map[string]func(checker.Change) bool{
-		"lost-write":    func(c checker.Change) bool { return c.Group == "" && c.Leader >= 0 && c.Leader != leaderAt(r, c, to) },
+		"lost-write": func(c checker.Change) bool {
+			return c.Group == "" && c.Leader >= 0 && c.Leader != leaderAt(r, c, to)
+		},
 		"lost-delivery": func(c checker.Change) bool { return c.Group != "" && c.Owner != "" },
 	}[x.Kind]
 	listed := 0
 	for _, c := range r.Timeline.Changes {
-		concerned := (c.Group == "" || c.Group == x.Example.Group) && slices.ContainsFunc(x.Example.Records, func(record checker.Record) bool {
-			return record.Topic == c.Topic && record.Partition == c.Partition
-		})
+		samePartition := func(r checker.Record) bool { return r.Topic == c.Topic && r.Partition == c.Partition }
+		concerned := (c.Group == "" || c.Group == x.Example.Group) &&
+			slices.ContainsFunc(x.Example.Records, samePartition)
 		if !concerned || c.Time < from || c.Time > to && awaited == nil || listed == maxSteps {
 			continue
 		}
@@ -130,7 +136,8 @@ func describeChange(c checker.Change) string {
 	case c.Group == "" && c.Leader < 0:
 		return fmt.Sprintf("partition %d has no leader", c.Partition)
 	case c.Group == "":
-		return fmt.Sprintf("broker %d leads partition %d, with %s in sync", c.Leader, c.Partition, cause.ListNodes(c.ISR))
+		return fmt.Sprintf("broker %d leads partition %d, with %s in sync",
+			c.Leader, c.Partition, cause.ListNodes(c.ISR))
 	case c.Crashed:
 		return fmt.Sprintf("the owner of partition %d crashes", c.Partition)
 	case c.Owner == "":

@@ -105,7 +105,7 @@ func createAll(dir string, files []file) error {
 	return nil
 }
 
-// replaceAll swaps each file whole, so that a reader or a crash never meets half of one. It swaps
+// replaceAll swaps each file atomically, so that a reader or a crash never sees half of one. It swaps
 // none until all are written, so that a full disk leaves the old ones, which agree with each other.
 func replaceAll(dir string, files []file) error {
 	for _, f := range files {
@@ -150,7 +150,8 @@ type link struct{ Name, Href string }
 // runFiles lists the files of a run folder that are worth a link.
 func runFiles(dir string) []link {
 	var links []link
-	for _, pattern := range []string{resultFile, "scenario.yaml", "plan.json", "history*", "porcupine-*.html", "logs/*.log"} {
+	patterns := []string{resultFile, "scenario.yaml", "plan.json", "history*", "porcupine-*.html", "logs/*.log"}
+	for _, pattern := range patterns {
 		// Glob fails only on a malformed pattern. Going through DirFS keeps dir out of the pattern.
 		names, _ := fs.Glob(os.DirFS(dir), pattern)
 		for _, name := range names {

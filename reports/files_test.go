@@ -29,9 +29,11 @@ func TestRunFolder(t *testing.T) {
 	has(t, read(t, dir, "order 1.html"), "<p>detail")
 	page := read(t, dir, "report.html")
 	has(t, page, "VIOLATION", "1,212 cases of key-reorder", "<td>9001</td>", "Faults active then: kill node 2",
-		"exit status 137", "4.25 s", "Did not land", "left out: no packet filter", "not applicable: none was begun", "acks=<b>all",
+		"exit status 137", "4.25 s", "Did not land", "left out: no packet filter",
+		"not applicable: none was begun", "acks=<b>all",
 		`"./history.bin"`, `"./plan.json"`, `"./logs/node%231.log"`, `"./order%201.html"`)
-	lacks(t, page, `href="./scenario.yaml"`, "notes.txt", "<td>-1</td>", "<th>Consumer", "<script", "src=", `href="http`, "url(", "@font-face", "ZgotmplZ")
+	lacks(t, page, `href="./scenario.yaml"`, "notes.txt", "<td>-1</td>", "<th>Consumer",
+		"<script", "src=", `href="http`, "url(", "@font-face", "ZgotmplZ")
 }
 
 func TestJSONKeepsTheResultAndHasNoNullList(t *testing.T) {
@@ -93,7 +95,8 @@ func TestSuitePage(t *testing.T) {
 	put(t, dir, "keyed/report.html", "")
 	must(t, WriteSuite(dir, everyOutcome()))
 	page := read(t, dir, "index.html")
-	has(t, page, `"./keyed/report.html"`, "it needs replication", "ERROR no space left", "the final read did not finish")
+	has(t, page, `"./keyed/report.html"`, "it needs replication",
+		"ERROR no space left", "the final read did not finish")
 	lacks(t, page, "payments/report.html", "<script", "ZgotmplZ")
 	if strings.Index(page, "payments") > strings.Index(page, "keyed") {
 		t.Error("a surprise comes after a pass")
@@ -109,7 +112,9 @@ func TestSuiteJSON(t *testing.T) {
 		Totals  map[string]float64
 	}
 	must(t, json.Unmarshal([]byte(out.String()), &doc))
-	totals := map[string]float64{"runs": 7, "as_expected": 3, "unexpected": 2, "skipped": 1, "errors": 1, "seconds": 171.5}
+	totals := map[string]float64{
+		"runs": 7, "as_expected": 3, "unexpected": 2, "skipped": 1, "errors": 1, "seconds": 171.5,
+	}
 	skip := map[string]any{
 		"scenario": "acks-1-failover", "kafka": "", "dir": "", "expected": "violation: lost-write",
 		"status": "skipped", "detail": "it needs replication", "seconds": 0.0, "result": nil,

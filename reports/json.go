@@ -58,7 +58,8 @@ func ReadSuiteJSON(data []byte) (Suite, error) {
 		return Suite{}, errors.New("it lacks the runs and totals of a suite of Ordeal's")
 	}
 	if doc.Version != 1 || doc.Shard < 0 || doc.Shard > doc.Shards || doc.Shards > MaxShards {
-		return Suite{}, fmt.Errorf("it is of version %d and shard %d of %d, which this Ordeal does not read", doc.Version, doc.Shard, doc.Shards)
+		return Suite{}, fmt.Errorf("it is of version %d and shard %d of %d, which this Ordeal does not read",
+			doc.Version, doc.Shard, doc.Shards)
 	}
 	s := Suite{
 		Started: doc.Started, Shard: doc.Shard, Shards: doc.Shards, Seed: doc.Seed, Plan: doc.Plan, Target: doc.Target,

@@ -64,7 +64,7 @@ func viewNights(s Suite) *nightsView {
 	for i, suite := range suites {
 		for _, e := range suite.Entries {
 			// An entry that expects nothing stands for a missing shard, not for a scenario.
-			planned := i == len(suites)-1 && e.Status != Skipped && e.Expected != ""
+			planned := i == len(suites)-1 && e.Status != Skipped && e.ExpectedVerdict != ""
 			if e.Source == FromSingleRun || !e.Judged() && !planned {
 				continue
 			}
@@ -124,7 +124,7 @@ func (n *night) add(e Entry) {
 }
 
 // viewTrends passes over the nights with no verdict. It calls a scenario flaky if it went both ways
-// in the newest night, or has failed in two separate spells, unless the last two verdicts are failures.
+// in the newest night, or has failed in two separate periods, unless the last two verdicts are failures.
 func viewTrends(name string, nights []night) trendRow {
 	row := trendRow{Name: name}
 	var failed []bool

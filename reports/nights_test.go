@@ -7,7 +7,8 @@ import (
 func TestWhatChangedSinceTheLastNight(t *testing.T) {
 	// A letter is a night: good, bad, both, skipped, stopped before it began, or ended by an error.
 	for nights, want := range map[string]string{
-		"gg": "", "gb": "newly failing", "-b": "newly failing", "bb": "still failing", "bg": "fixed", "gbg": "fixed", "b-g": "fixed",
+		"gg": "", "gb": "newly failing", "-b": "newly failing", "bb": "still failing",
+		"bg": "fixed", "gbg": "fixed", "b-g": "fixed",
 		"bgg": "", "gx": "flaky", "bgb": "flaky", "gbgbg": "flaky",
 		"b-": "not run since it failed", "g-": "not run", "gs": "not run", "gsg": "", "gsgb": "newly failing",
 		"bsb": "still failing", "geg": "", "bgbbbbbbbb": "still failing",
@@ -24,7 +25,7 @@ func TestWhatChangedSinceTheLastNight(t *testing.T) {
 				if letter == 's' {
 					r = nil
 				}
-				s.Entries = append(s.Entries, Entry{Scenario: "keyed", Expected: "pass", Status: status, Result: r})
+				s.Entries = append(s.Entries, Entry{Scenario: "keyed", ExpectedVerdict: "pass", Status: status, Result: r})
 			}
 			suites = append(suites, s)
 		}

@@ -23,7 +23,7 @@ var signatures = map[string]*regexp.Regexp{
 	summaryFile: regexp.MustCompile(`^## \S Ordeal: `),
 }
 
-// ReadResult returns the result that is stored in dir, or nil unless Ordeal's result.json is there whole.
+// ReadResult returns the result that is stored in dir, or nil unless Ordeal's result.json is there and complete.
 func ReadResult(dir string) (r *checker.Result) {
 	data, err := os.ReadFile(filepath.Join(dir, resultFile))
 	if err != nil || json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &r) != nil || r == nil {

@@ -34,7 +34,8 @@ func milliseconds(seconds float64) string {
 }
 
 func describeLatency(l checker.Latency) string {
-	return fmt.Sprintf("median %s, 99th percentile %s, longest %s", milliseconds(l.P50), milliseconds(l.P99), milliseconds(l.Max))
+	return fmt.Sprintf("median %s, 99th percentile %s, longest %s",
+		milliseconds(l.P50), milliseconds(l.P99), milliseconds(l.Max))
 }
 
 // headline is the performance on one line, or "" if nothing was measured.
@@ -64,16 +65,20 @@ func viewPerformance(r *checker.Result) (v performanceView) {
 			of = " in " + g.Name
 		}
 		add("Send to effect"+of, "%s; %s records a second", describeLatency(g.Latency), number(int64(g.Throughput)))
-		add("Lag"+of, "at most %s; %s of %s processed nothing", counted(g.Lag, "record"), number(g.Idle), counted(len(g.Consumers), "consumer"))
+		add("Lag"+of, "at most %s; %s of %s processed nothing",
+			counted(g.Lag, "record"), number(g.Idle), counted(len(g.Consumers), "consumer"))
 		if b := g.Blocked; b != nil {
-			add("Longest wait"+of, "a record of key %s waited %s for its effect, and held up %s of other keys for up to %s",
+			add("Longest wait"+of,
+				"a record of key %s waited %s for its effect, and held up %s of other keys for up to %s",
 				b.Key, milliseconds(b.Seconds), counted(b.Others, "record"), milliseconds(b.OthersSeconds))
 		}
 		for _, c := range g.Consumers {
 			v.Consumers = append(v.Consumers, shareView{Name: plain(c.Name), count: c.Records})
 		}
 	}
-	oneTopic := !slices.ContainsFunc(p.Partitions, func(l checker.PartitionLoad) bool { return l.Topic != p.Partitions[0].Topic })
+	oneTopic := !slices.ContainsFunc(p.Partitions, func(l checker.PartitionLoad) bool {
+		return l.Topic != p.Partitions[0].Topic
+	})
 	for _, l := range p.Partitions {
 		name := fmt.Sprintf("partition %d", l.Partition)
 		if !oneTopic {

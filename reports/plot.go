@@ -188,9 +188,9 @@ func inlineSVG(p *plot.Plot, width, height, headroom vg.Length) (template.HTML, 
 	canvas := vgsvg.NewWith(vgsvg.UseWH(width, height+headroom), vgsvg.EmbedFonts(false))
 	// Every plot's data begins and ends at the same place, whatever its labels, so that times line up.
 	const left, right = 74, 14
-	whole := draw.Crop(draw.New(canvas), 0, 0, 2, -headroom-4)
-	data := p.DataCanvas(whole)
-	p.Draw(draw.Crop(whole, max(left-data.Min.X, 0), min(width-right-data.Max.X, 0), 0, 0))
+	area := draw.Crop(draw.New(canvas), 0, 0, 2, -headroom-4)
+	data := p.DataCanvas(area)
+	p.Draw(draw.Crop(area, max(left-data.Min.X, 0), min(width-right-data.Max.X, 0), 0, 0))
 	var svg strings.Builder
 	if _, err := canvas.WriteTo(&svg); err != nil {
 		return "", fmt.Errorf("draw a plot: %w", err)

@@ -52,12 +52,14 @@ func TestPlotEdgeCases(t *testing.T) {
 		timeline checker.Timeline
 		lines    int
 	}{
-		"empty":      {checker.Timeline{}, 0},
-		"no bins":    {checker.Timeline{Bin: 1}, 0},
-		"no width":   {checker.Timeline{Acked: []int64{1}}, 0},
-		"all zero":   {checker.Timeline{Bin: 1, Acked: []int64{0, 0}}, 0},
-		"one point":  {checker.Timeline{Bin: 1, Acked: []int64{5}}, 1},
-		"flat":       {checker.Timeline{Bin: 1, Acked: []int64{5, 5}, Failed: []int64{0, 0}, Processed: []int64{5, 5}}, 2},
+		"empty":     {checker.Timeline{}, 0},
+		"no bins":   {checker.Timeline{Bin: 1}, 0},
+		"no width":  {checker.Timeline{Acked: []int64{1}}, 0},
+		"all zero":  {checker.Timeline{Bin: 1, Acked: []int64{0, 0}}, 0},
+		"one point": {checker.Timeline{Bin: 1, Acked: []int64{5}}, 1},
+		"flat": {checker.Timeline{
+			Bin: 1, Acked: []int64{5, 5}, Failed: []int64{0, 0}, Processed: []int64{5, 5},
+		}, 2},
 		"nanosecond": {checker.Timeline{Bin: 1e-9, Failed: []int64{1}}, 1},
 		"a day":      {checker.Timeline{Bin: 86400, Unknown: []int64{1}}, 1},
 	} {
@@ -91,7 +93,8 @@ func TestRatesArePerSecond(t *testing.T) {
 
 func TestOnlyFiringsThatLandedAreShaded(t *testing.T) {
 	l := faultLanes([]checker.Fault{{Firings: []checker.Firing{
-		{Start: 50, End: 50, Landed: true}, {Start: 30, End: 40}, {Start: 1, End: 10, Landed: true}, {Start: 9, End: 20, Landed: true},
+		{Start: 50, End: 50, Landed: true}, {Start: 30, End: 40},
+		{Start: 1, End: 10, Landed: true}, {Start: 9, End: 20, Landed: true},
 	}}})[0]
 	got := l.spans(func(x float64) vg.Length { return vg.Length(x) }, true)
 	if want := []span{{1, 20}, {50, 50 + thinnest}}; !slices.Equal(got, want) {
@@ -109,7 +112,9 @@ func TestALongRunHasASmallPage(t *testing.T) {
 	r.Faults = []checker.Fault{{Kind: "mix", Landed: true}}
 	for i := range 10000 {
 		start := float64(i * 6)
-		r.Faults[0].Firings = append(r.Faults[0].Firings, checker.Firing{Kind: fmt.Sprint("kind-", i%50), Start: start, End: start + 3, Landed: true})
+		r.Faults[0].Firings = append(r.Faults[0].Firings, checker.Firing{
+			Kind: fmt.Sprint("kind-", i%50), Start: start, End: start + 3, Landed: true,
+		})
 	}
 	page := pageOf(t, r)
 	has(t, page, "other faults", "result.json lists 9800 more")
@@ -117,7 +122,9 @@ func TestALongRunHasASmallPage(t *testing.T) {
 		t.Errorf("the page has %d bytes", len(page))
 	}
 	for i := range 100_000 {
-		r.Timeline.Changes = append(r.Timeline.Changes, checker.Change{Time: float64(i) * 0.6, Partition: int32(i % 2), Group: "g", Owner: fmt.Sprint(i)})
+		r.Timeline.Changes = append(r.Timeline.Changes, checker.Change{
+			Time: float64(i) * 0.6, Partition: int32(i % 2), Group: "g", Owner: fmt.Sprint(i),
+		})
 	}
 	if more := len(pageOf(t, r)) - len(page); more > 300<<10 {
 		t.Errorf("100,000 changes of owner add %d bytes", more)

@@ -22,11 +22,12 @@ func viewRisks(risks []checker.Risk) (views []riskView) {
 	return views
 }
 
-// riskLines tells each risk in a line. Beside a violation they would bury the cause.
+// riskLines describes each risk in a line. Beside a violation they would bury the cause.
 func (v runView) riskLines() (lines []string) {
 	for _, r := range v.Risks {
 		if v.Explanation == nil {
-			lines = append(lines, fmt.Sprintf("%s: %s; %s would show it", joined(" with ", r.Anomaly, r.Settings), r.Why, r.Fault))
+			what := joined(" with ", r.Anomaly, r.Settings)
+			lines = append(lines, fmt.Sprintf("%s: %s; %s would show it", what, r.Why, r.Fault))
 		}
 	}
 	return lines
@@ -34,7 +35,8 @@ func (v runView) riskLines() (lines []string) {
 
 func describeIncidents(incidents []checker.Incident) (lines []string) {
 	for _, i := range incidents {
-		lines = append(lines, plain(fmt.Sprintf("%s ×%s, first at %.2f s: %s", i.Kind, number(i.Count), i.Time, i.Summary)))
+		line := fmt.Sprintf("%s ×%s, first at %.2f s: %s", i.Kind, number(i.Count), i.Time, i.Summary)
+		lines = append(lines, plain(line))
 	}
 	return lines
 }

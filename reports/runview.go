@@ -99,7 +99,8 @@ func sentence(r *checker.Result, v runView) string {
 		for _, a := range v.Forbidden {
 			found = append(found, a.Cases+" of "+a.Kind)
 		}
-		return "The claim did not hold: the history shows " + cmp.Or(strings.Join(found, ", "), "a forbidden anomaly") + "."
+		shown := cmp.Or(strings.Join(found, ", "), "a forbidden anomaly")
+		return "The claim did not hold: the history shows " + shown + "."
 	case checker.Pass:
 		held := "The claim held for " + counted(r.Counts.Acked, "acknowledged record")
 		landings := 0

@@ -8,15 +8,15 @@ import (
 )
 
 func TestASuiteShowsRisksAndIncidentsEverywhere(t *testing.T) {
-	lucky := undecided()
-	mended := passing()
-	lucky.Risks = []checker.Risk{
+	risky := inconclusiveRun()
+	recovered := passing()
+	risky.Risks = []checker.Risk{
 		{Anomaly: "duplicate-write", Settings: []string{"enable.idempotence=false"}, Fault: "drop-ack"},
 	}
-	mended.Incidents = []checker.Incident{{Kind: "client-died", Count: 2, Summary: "producer p1 exited"}}
+	recovered.Incidents = []checker.Incident{{Kind: "client-died", Count: 2, Summary: "producer p1 exited"}}
 	s := Suite{Entries: []Entry{
-		{Scenario: "lucky", Expected: "pass", Status: Unexpected, Result: lucky},
-		{Scenario: "mended", Expected: "pass", Status: AsExpected, Result: mended},
+		{Scenario: "risky", Expected: "pass", Status: Unexpected, Result: risky},
+		{Scenario: "recovered", Expected: "pass", Status: AsExpected, Result: recovered},
 	}}
 	dir := t.TempDir()
 	must(t, WriteSuite(dir, s))
@@ -29,7 +29,7 @@ func TestASuiteShowsRisksAndIncidentsEverywhere(t *testing.T) {
 	} {
 		has(t, shown, "duplicate-write", "enable.idempotence=false", "drop-ack", "client-died", "producer p1 exited")
 		if strings.Count(shown, "drop-ack")+strings.Count(shown, "client-died") != 2 {
-			t.Errorf("a risk or an incident is told twice:\n%s", shown)
+			t.Errorf("a risk or an incident is shown twice:\n%s", shown)
 		}
 	}
 }

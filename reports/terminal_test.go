@@ -35,9 +35,9 @@ func TestVerdictOfAViolation(t *testing.T) {
 }
 
 func TestVerdictAdmitsItsLimits(t *testing.T) {
-	has(t, verdictOf(t, undecided()), "? INCONCLUSIVE", "tests clients, not brokers", "the final read did not finish")
+	has(t, verdictOf(t, inconclusiveRun()), "? INCONCLUSIVE", "tests clients, not brokers", "the final read did not finish")
 
-	cut := undecided()
+	cut := inconclusiveRun()
 	cut.Faults = []checker.Fault{{Kind: "pause", Fired: 1, Firings: []checker.Firing{{Kind: "pause"}}}}
 	has(t, verdictOf(t, cut), "pause has no proof of landing")
 
@@ -54,8 +54,10 @@ func TestEntriesAreAlignedAndDistinct(t *testing.T) {
 		"◇ undecided as meant   cut-short                           2.0s  inconclusive\n",
 		"○ skipped              acks-1-failover                           it needs replication\n",
 		"? inconclusive         commit-after                       2m10s  inconclusive\n  expected  pass\n",
-		"✗ unexpected           payments @4.3.1                     8.0s  violation: key-reorder ×1,212\n  expected  pass\n",
-		"! error                retry-duplicate                     1.0s\n  expected  pass\n  detail    node 1 did not start\n            ERROR",
+		"✗ unexpected           payments @4.3.1                     8.0s  violation: key-reorder ×1,212\n" +
+			"  expected  pass\n",
+		"! error                retry-duplicate                     1.0s\n" +
+			"  expected  pass\n  detail    node 1 did not start\n            ERROR",
 	}
 	for i, e := range everyOutcome().Entries {
 		var out strings.Builder
@@ -75,7 +77,10 @@ func TestTotals(t *testing.T) {
 		entries []Entry
 		want    []string
 	}{
-		"surprises":      {all, []string{"✗ 3 of 6 runs did not end", "1 passed, 1 failed as it should", "1 error", "docker, Kafka 4.3.1", "embedded", "out/index.html"}},
+		"surprises": {all, []string{
+			"✗ 3 of 6 runs did not end", "1 passed, 1 failed as it should", "1 error",
+			"docker, Kafka 4.3.1", "embedded", "out/index.html",
+		}},
 		"no surprise":    {all[:4], []string{"✓ 3 runs ended as expected; 1 skipped"}},
 		"only skips":     {all[3:4], []string{"? No scenario ran"}},
 		"empty":          {nil, []string{"? No scenario ran"}},

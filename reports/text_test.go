@@ -31,24 +31,24 @@ func TestNumber(t *testing.T) {
 	}
 }
 
-// spoil puts awkward into the strings under v, so that a field added later is covered too. It
+// fillStrings puts awkward into the strings under v, so that a field added later is covered too. It
 // spares those that would change which parts of a report are written.
-func spoil(v reflect.Value) {
+func fillStrings(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.String:
 		if v.Len() > 0 {
 			v.SetString(awkward)
 		}
 	case reflect.Pointer:
-		spoil(v.Elem())
+		fillStrings(v.Elem())
 	case reflect.Slice:
 		for i := range v.Len() {
-			spoil(v.Index(i))
+			fillStrings(v.Index(i))
 		}
 	case reflect.Struct:
 		for field, value := range v.Fields() {
 			if field.IsExported() && field.Name != "Verdict" && field.Name != "Status" {
-				spoil(value)
+				fillStrings(value)
 			}
 		}
 	}
@@ -56,7 +56,7 @@ func spoil(v reflect.Value) {
 
 func TestUsersTextStaysText(t *testing.T) {
 	suite := everyOutcome()
-	spoil(reflect.ValueOf(&suite))
+	fillStrings(reflect.ValueOf(&suite))
 	var terminal, json, markup strings.Builder
 	for _, e := range suite.Entries {
 		must(t, WriteEntry(&terminal, e, false))

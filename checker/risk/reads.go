@@ -18,39 +18,46 @@ func (f *finder) commits(g scope) {
 	const crash = "crash-consumer"
 	commit := g.word("commit", map[string]string{"true": "auto"}[g.word("enable.auto.commit", "")])
 	commit = strings.ReplaceAll(commit, "_", "-")
-	blame := "commit=" + commit
+	setting := "commit=" + commit
 	processing := g.word("processing", "inline")
 	first := commit == "before-processing" || commit == "auto" && autoCommitOf(g) == drivers.CommitsOnPoll
 	switch {
 	case first:
-		f.open(anomaly.LostDelivery, crash, "an offset is committed before its record is processed", blame)
+		f.open(anomaly.LostDelivery, crash, "an offset is committed before its record is processed", setting)
 	case commit != "auto":
 	case autoCommitOf(g) == drivers.CommitsPolled:
-		f.open(anomaly.LostDelivery, crash, "auto-commit covers a record as soon as it is handed out", blame, "client="+g["client"])
+		f.open(anomaly.LostDelivery, crash, "auto-commit covers a record as soon as it is handed out",
+			setting, "client="+g["client"])
 	case processing != "inline":
-		f.open(anomaly.LostDelivery, crash, "auto-commit covers records that workers still hold", blame, "processing="+processing)
+		f.open(anomaly.LostDelivery, crash, "auto-commit covers records that workers still hold",
+			setting, "processing="+processing)
 	case g["slow-partition.delay"] != "":
-		f.open(anomaly.LostDelivery, crash, "auto-commit covers records that still wait", blame, "slow-partition.delay="+g["slow-partition.delay"])
+		f.open(anomaly.LostDelivery, crash, "auto-commit covers records that still wait",
+			setting, "slow-partition.delay="+g["slow-partition.delay"])
 	}
 	if first && g.number("count", 2) > 1 && (f.plans(history.FreezesConsumer, "") || f.plans(history.Mixes, "")) {
-		f.open(anomaly.KeyReorder, "freeze-consumer", "a member that wakes processes what it had committed, after its successor", blame)
+		f.open(anomaly.KeyReorder, "freeze-consumer",
+			"a member that wakes processes what it had committed, after its successor", setting)
 	}
 	if g.word("auto.offset.reset", g.defaults().Reset) == "latest" {
 		const latest = "auto.offset.reset=latest"
 		switch {
 		case f.plans(history.AddsPartitions, ""):
-			f.open(anomaly.LostDelivery, "add-partitions", "a consumer skips what a new partition got before it was assigned", latest)
+			f.open(anomaly.LostDelivery, "add-partitions",
+				"a consumer skips what a new partition got before it was assigned", latest)
 		case commit == "never" || g["auto.offset.reset"] != "" && !clientOf(g).Driven():
 			// A library's group starts with stored offsets.
-			f.open(anomaly.LostDelivery, crash, "a consumer that starts with no committed offset skips what is waiting", latest)
+			f.open(anomaly.LostDelivery, crash,
+				"a consumer that starts with no committed offset skips what is waiting", latest)
 		}
 	}
 	switch {
 	case commit == "" || first || commit == "transactional" || deduplicates(g):
 	case commit != "in-sink":
-		f.open(anomaly.Redelivery, crash, "a record that was processed and not yet committed is processed again", blame)
+		f.open(anomaly.Redelivery, crash, "a record that was processed and not yet committed is processed again", setting)
 	case g.word("unfenced", "") == "true":
-		f.open(anomaly.Redelivery, "freeze-consumer", "a former owner of a partition can still write to the sink", "unfenced=true")
+		f.open(anomaly.Redelivery, "freeze-consumer",
+			"a former owner of a partition can still write to the sink", "unfenced=true")
 	}
 }
 
@@ -67,7 +74,8 @@ func (f *finder) processing(g scope) {
 	}
 	switch g.word("on-failure", "") {
 	case "retry-topic":
-		f.open(anomaly.KeyReorder, outage, "later records of a key overtake one that waits for its retry", "on-failure=retry-topic")
+		f.open(anomaly.KeyReorder, outage, "later records of a key overtake one that waits for its retry",
+			"on-failure=retry-topic")
 	case "skip":
 		f.open(anomaly.LostDelivery, "poison", "a record that fails is dropped", "on-failure=skip")
 	}
@@ -85,6 +93,7 @@ func (f *finder) isolation(g scope) {
 		})
 	}
 	if written && level != "read_committed" {
-		f.open(anomaly.AbortedRead, fault, "the consumer gets the records of open and aborted transactions", "isolation.level="+level)
+		f.open(anomaly.AbortedRead, fault, "the consumer gets the records of open and aborted transactions",
+			"isolation.level="+level)
 	}
 }

@@ -15,7 +15,7 @@ import (
 // Risk is an anomaly that some settings leave open.
 type Risk struct {
 	Anomaly string `json:"anomaly"`
-	// Settings are those to blame, each as NAME=VALUE.
+	// Settings are those that cause it, each as NAME=VALUE.
 	Settings []string `json:"settings"`
 	// Fault is the kind of fault that would show the anomaly.
 	Fault string `json:"fault"`
@@ -44,14 +44,14 @@ func Find(h history.Header) []Risk {
 
 // Split returns the risks of a key that was seen in several partitions, as the sentence seen says.
 func Split(h history.Header, seen string) []Risk {
-	blamed := []string{}
+	settings := []string{}
 	if program := h.Setting(history.RoleApplication, "program"); program != "" {
-		blamed = append(blamed, "program="+program)
+		settings = append(settings, "program="+program)
 	} else if partitioner := h.Setting(history.RoleProducer, "partitioner"); partitioner != "" {
-		blamed = append(blamed, "partitioner="+partitioner)
+		settings = append(settings, "partitioner="+partitioner)
 	}
 	f := &finder{header: h}
-	f.open(anomaly.KeyReorder, "crash-consumer", seen+", and Kafka keeps no order across partitions", blamed...)
+	f.open(anomaly.KeyReorder, "crash-consumer", seen+", and Kafka keeps no order across partitions", settings...)
 	return f.found
 }
 

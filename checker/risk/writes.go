@@ -16,7 +16,8 @@ const (
 )
 
 func (f *finder) acks() string {
-	if acks := f.producer.word("acks", f.producer.word("request.required.acks", f.producer.defaults().Acks)); acks != "-1" {
+	acks := f.producer.word("acks", f.producer.word("request.required.acks", f.producer.defaults().Acks))
+	if acks != "-1" {
 		return acks
 	}
 	return "all"
@@ -30,12 +31,15 @@ func (f *finder) durability() {
 		f.open(anomaly.LostWrite, "kill", "a write is acknowledged before any follower has it", "acks="+acks)
 	}
 	if f.topic.word(unclean, broker.word(unclean, "false")) == "true" && f.topic.number("replicas", 2) > 1 {
-		f.open(anomaly.LostWrite, "kill", "a replica that lacks acknowledged writes may become the leader", unclean+"=true")
+		f.open(anomaly.LostWrite, "kill", "a replica that lacks acknowledged writes may become the leader",
+			unclean+"=true")
 	}
 	if f.topic.number(minISR, broker.number(minISR, f.topic.number("replicas", 2))) < 2 && !flushes {
-		f.open(anomaly.LostWrite, "power-loss", "an acknowledged write may be in one broker's memory alone", minISR+"=1")
+		f.open(anomaly.LostWrite, "power-loss", "an acknowledged write may be in one broker's memory alone",
+			minISR+"=1")
 	} else if f.plans(history.LosesUnflushed, history.TargetAll) && !flushes {
-		f.open(anomaly.LostWrite, "power-loss", "all replicas lose power, and none has to flush a write before it is acknowledged",
+		f.open(anomaly.LostWrite, "power-loss",
+			"all replicas lose power, and none has to flush a write before it is acknowledged",
 			"flush.messages="+f.topic.word("flush.messages", "unset"))
 	}
 }
@@ -45,17 +49,22 @@ func (f *finder) retries() {
 	p := f.producer
 	d := f.producer.defaults()
 	if threads := p.number("threads", 1); threads > 1 {
-		f.open(anomaly.WriteReorder, "delay", "threads race to send records that are already numbered", fmt.Sprint("threads=", threads))
+		f.open(anomaly.WriteReorder, "delay", "threads race to send records that are already numbered",
+			fmt.Sprint("threads=", threads))
 	}
 	retries := p.number("retries", d.Retries)
 	requests := p.number(inFlight, d.InFlight)
-	idempotent := p.word("enable.idempotence", strconv.FormatBool(d.Idempotent && f.acks() == "all" && requests <= 5)) == "true"
+	byDefault := d.Idempotent && f.acks() == "all" && requests <= 5
+	idempotent := p.word("enable.idempotence", strconv.FormatBool(byDefault)) == "true"
 	if idempotent || retries == 0 || f.acks() == "0" {
 		return
 	}
 	// Exactly-once asks for one effect, and so excuses a copy that every reader drops.
-	if f.header.Claim.Delivery != history.ExactlyOnce || slices.Contains(f.header.Claim.Forbid, anomaly.DuplicateWrite.String()) ||
-		len(f.groups) == 0 || slices.ContainsFunc(f.groups, func(g scope) bool { return readsProducers(g) && !deduplicates(g) }) {
+	claim := f.header.Claim
+	excusable := claim.Delivery == history.ExactlyOnce &&
+		!slices.Contains(claim.Forbid, anomaly.DuplicateWrite.String())
+	keepsCopies := func(g scope) bool { return readsProducers(g) && !deduplicates(g) }
+	if !excusable || len(f.groups) == 0 || slices.ContainsFunc(f.groups, keepsCopies) {
 		f.open(anomaly.DuplicateWrite, "drop-ack", "a batch whose answer was lost is written again",
 			"enable.idempotence=false", fmt.Sprint("retries=", retries))
 	}
@@ -76,13 +85,15 @@ func (f *finder) placement() {
 		f.open(anomaly.KeyReorder, fault, why, settings...)
 	}
 	if grows && p.word("on-add-partitions", "") == "continue" {
-		split("add-partitions", "a key moves to a new partition while its older records wait in the old one", "on-add-partitions=continue")
+		split("add-partitions", "a key moves to a new partition while its older records wait in the old one",
+			"on-add-partitions=continue")
 	}
 	if partitions <= 1 && !grows {
 		return
 	}
 	if partitions > 1 {
-		f.open(anomaly.TotalReorder, lag, "Kafka keeps no order across partitions", fmt.Sprint("partitions=", partitions))
+		f.open(anomaly.TotalReorder, lag, "Kafka keeps no order across partitions",
+			fmt.Sprint("partitions=", partitions))
 	}
 	partitioner := p.word("partitioner", p.defaults().Partitioner)
 	next := p.word("handover.partitioner", partitioner)
@@ -92,6 +103,7 @@ func (f *finder) placement() {
 	case p.word("record-key", "") == "none" && partitioner != "by-entity":
 		split(lag, "records without a Kafka key are spread over the partitions", "record-key=none")
 	case next != partitioner:
-		split(lag, "the two partitioners put one key in different partitions", "partitioner="+partitioner, "handover.partitioner="+next)
+		split(lag, "the two partitioners put one key in different partitions",
+			"partitioner="+partitioner, "handover.partitioner="+next)
 	}
 }

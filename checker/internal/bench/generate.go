@@ -18,7 +18,8 @@ import (
 func writeNative(path string, records, repeats int) error {
 	const partitions, keys, batch = 12, 10_000, 500
 	w, err := history.Create(path, history.Header{
-		Claim: history.Claim{Delivery: "at-least-once", Order: "key"}, Groups: []history.Group{{Name: "g", Topics: []string{"t"}}},
+		Claim:  history.Claim{Delivery: "at-least-once", Order: "key"},
+		Groups: []history.Group{{Name: "g", Topics: []string{"t"}}},
 	})
 	if err != nil {
 		return err
@@ -45,7 +46,9 @@ func writeNative(path string, records, repeats int) error {
 	}
 	placed := func(t history.Type, partition, offset int) history.Event {
 		id := logs[partition][offset]
-		return history.Event{Type: t, Partition: int32(partition), Offset: int64(offset), ID: uint64(id), Sum: id * 2654435761}
+		return history.Event{
+			Type: t, Partition: int32(partition), Offset: int64(offset), ID: uint64(id), Sum: id * 2654435761,
+		}
 	}
 	for id, turn := uint32(0), 0; int(id) < records; turn++ {
 		var from [partitions]int
@@ -56,7 +59,10 @@ func writeNative(path string, records, repeats int) error {
 			id++
 			key := rng.IntN(keys)
 			logs[key%partitions] = append(logs[key%partitions], id)
-			emit(history.Event{Type: history.Send, Client: producers[turn%4], Key: entities[key], ID: uint64(id), Seq: int64(id), Sum: id * 2654435761, Value: int64(rng.IntN(200))})
+			emit(history.Event{
+				Type: history.Send, Client: producers[turn%4], Key: entities[key], ID: uint64(id),
+				Seq: int64(id), Sum: id * 2654435761, Value: int64(rng.IntN(200)),
+			})
 		}
 		for _, t := range []history.Type{history.Sent, history.Poll, history.Process} {
 			for p, log := range logs {
@@ -98,7 +104,8 @@ func writeJepsen(path string) error {
 	rng := rand.New(rand.NewPCG(1, 2))
 	index := 0
 	line := func(kind string, process int, value string) {
-		fmt.Fprintf(out, "{:index %d, :time %d, :type :%s, :process %d, :f :txn, :value [%s]}\n", index, index*1_000_000+rng.IntN(999_999), kind, process, value)
+		fmt.Fprintf(out, "{:index %d, :time %d, :type :%s, :process %d, :f :txn, :value [%s]}\n",
+			index, index*1_000_000+rng.IntN(999_999), kind, process, value)
 		index++
 	}
 	lengths := map[int]int{}

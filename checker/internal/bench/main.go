@@ -41,7 +41,8 @@ func bench(ordeal, jepsen, dir string) (err error) {
 		return err
 	}
 	fmt.Printf("check %s: %.3f s and %d MB, which is %.2f times gzip -6 (%.2f s)\n",
-		filepath.Base(jepsen), costs[1].seconds, costs[1].megabytes, costs[1].seconds/costs[0].seconds, costs[0].seconds)
+		filepath.Base(jepsen), costs[1].seconds, costs[1].megabytes,
+		costs[1].seconds/costs[0].seconds, costs[0].seconds)
 
 	sizes := []int{1_000_000, 10_000_000}
 	commands := [][]string{}
@@ -56,7 +57,8 @@ func bench(ordeal, jepsen, dir string) (err error) {
 		return err
 	}
 	for i, c := range costs {
-		fmt.Printf("check %d records: %.2f s and %d MB, %.2f million a second\n", sizes[i], c.seconds, c.megabytes, float64(sizes[i])/c.seconds/1e6)
+		fmt.Printf("check %d records: %.2f s and %d MB, %.2f million a second\n",
+			sizes[i], c.seconds, c.megabytes, float64(sizes[i])/c.seconds/1e6)
 	}
 	fmt.Printf("ten times the records take %.1f times the time\n", costs[1].seconds/costs[0].seconds)
 	return benchPage(ordeal, dir)
@@ -72,7 +74,8 @@ func benchPage(ordeal, dir string) error {
 	}
 	page, err := os.Stat(filepath.Join(dir, "report.html"))
 	if err == nil {
-		fmt.Printf("the page of 1000000 records with 100000 redeliveries: %d kB; checking and writing it take %.2f times checking alone (%.2f s)\n",
+		fmt.Printf("the page of 1000000 records with 100000 redeliveries: %d kB; "+
+			"checking and writing it take %.2f times checking alone (%.2f s)\n",
 			page.Size()/1000, costs[1].seconds/costs[0].seconds, costs[0].seconds)
 	}
 	return err
@@ -84,7 +87,7 @@ type cost struct {
 	megabytes int64
 }
 
-// measure runs the commands in turn, so that a slow spell of the machine hits them alike.
+// measure runs the commands in turn, so that a slow period of the machine hits them alike.
 func measure(rounds int, commands ...[]string) ([]cost, error) {
 	costs := make([]cost, len(commands))
 	times := make([][]float64, len(commands))

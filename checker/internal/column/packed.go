@@ -95,7 +95,7 @@ func (p *Packed) pack() {
 			filled += width
 			if filled >= 64 {
 				binary.LittleEndian.PutUint64(data[at:], word)
-				at = at + 8
+				at += 8
 				filled = filled - 64
 				word = distance >> (width - filled)
 			}

@@ -11,11 +11,11 @@ import (
 // Group is what one consumer group processed. Processing a derived record processes its root.
 type Group struct {
 	history.Group
-	// Declared says that the header lists it, and so what it owes.
+	// Declared says that the header lists it, so that its topics are known.
 	Declared bool
 	// Firsts holds the rows of Processes at which a root first took effect, Repeats the later ones.
 	Firsts, Repeats []int32
-	// Done holds the roots that took effect, and Maybe those in a transaction of unknown fate.
+	// Done holds the roots that took effect, and Maybe those in a transaction of unknown outcome.
 	Done, Maybe column.Bits
 	// Drained holds its last Drained offset in each partition, and State each entity's last State.
 	Drained map[int]int64
@@ -39,7 +39,8 @@ func (r *reader) gatherGroups() error {
 		g := byText[described.Name]
 		if g == nil {
 			g = &Group{
-				Group: described, Declared: declared, Done: column.NewBits(r.Records()), Maybe: column.NewBits(r.Records()),
+				Group: described, Declared: declared,
+				Done: column.NewBits(r.Records()), Maybe: column.NewBits(r.Records()),
 				Drained: map[int]int64{}, State: map[history.Name]*Event{},
 			}
 			byText[g.Name] = g

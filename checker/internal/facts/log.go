@@ -16,7 +16,7 @@ type Log struct {
 	// Seen holds the records that a successful poll or the final read returned, and SeenInFailedPoll those
 	// that a poll returned in an operation which failed or got no answer.
 	Seen, SeenInFailedPoll column.Bits
-	// Read is the number of entries that were read. Those after them were only glimpsed or acknowledged.
+	// Read is the number of entries that were read. Those after them were only acknowledged, or in a failed poll.
 	Read int
 	// OfPolls says that every poll is its record's only entry.
 	OfPolls bool
@@ -108,7 +108,7 @@ func (r *reader) enterUnread() {
 		offset            int64
 	}
 	unread := slices.ContainsFunc(r.Partitions, func(p Partition) bool { return !p.Final })
-	var offsets []int64 // of each record's first entry, whose partition plus one stands in first meanwhile
+	var offsets []int64 // of each record's first entry, whose partition plus one is kept in first for now
 	if unread {
 		offsets = make([]int64, r.Records())
 	}

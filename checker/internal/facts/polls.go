@@ -69,7 +69,10 @@ func (r *reader) poll(e *history.Event) {
 	c.lastRow = row
 	if failed {
 		r.endStretch(c)
-	} else if c.read.high = max(c.read.high, e.Offset); c.read.low < 0 {
+		return
+	}
+	c.read.high = max(c.read.high, e.Offset)
+	if c.read.low < 0 {
 		c.read.low = e.Offset
 	}
 }
@@ -146,6 +149,8 @@ func (r *reader) endStretches() {
 // Passed says whether one consumer's successful polls went from this offset or below it to this
 // offset or beyond it, with no seek or assignment between.
 func (p *Partition) Passed(offset int64) bool {
-	at, _ := slices.BinarySearchFunc(p.passed, offset, func(s stretch, offset int64) int { return cmp.Compare(s.high, offset) })
+	at, _ := slices.BinarySearchFunc(p.passed, offset, func(s stretch, offset int64) int {
+		return cmp.Compare(s.high, offset)
+	})
 	return at < len(p.passed) && p.passed[at].low <= offset
 }

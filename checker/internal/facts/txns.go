@@ -2,6 +2,7 @@ package facts
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ordeal-harness/ordeal/history"
 )
@@ -29,7 +30,8 @@ func (r *reader) stepTxn(e *history.Event) error {
 		txn.abortInvoked = true
 	default:
 		if e.Outcome == history.OK && txn.abortInvoked && txn.Commit == Never {
-			return fmt.Errorf(`transaction %d was only asked to abort, and ends "ok", which means committed; an abort ends "fail"`, e.Txn)
+			return fmt.Errorf(`transaction %d was only asked to abort, and ends "ok", which means committed; `+
+				`an abort ends "fail"`, e.Txn)
 		}
 		txn.End = r.position
 		txn.EndTime = r.now
@@ -39,13 +41,14 @@ func (r *reader) stepTxn(e *history.Event) error {
 		}
 	}
 	// An importer says with a Seek which positions an abort may have moved.
-	if aborts := e.Type == history.TxnAbort || e.Type == history.TxnEnd && e.Outcome != history.OK; aborts && !r.Imported() {
+	aborts := e.Type == history.TxnAbort || e.Type == history.TxnEnd && e.Outcome != history.OK
+	if aborts && !r.Imported() {
 		r.reset(e.Client)
 	}
 	return nil
 }
 
-// settleTxns gives each transaction its fate. One whose commit got no answer has committed if the
+// settleTxns gives each transaction its actual outcome. One whose commit got no answer has committed if the
 // log holds any of its records, and has not if a complete read found none that a broker had taken.
 func (r *reader) settleTxns() {
 	for i := range r.Txns {
@@ -72,7 +75,8 @@ func (r *reader) settleTxns() {
 		}
 	}
 	for record := range r.Sent {
-		if txn := r.TxnOf(record); txn != nil && txn.Actual == history.Unknown && r.Absent(record, r.Sends.Position.At(record)) {
+		txn := r.TxnOf(record)
+		if txn != nil && txn.Actual == history.Unknown && r.Absent(record, r.Sends.Position.At(record)) {
 			txn.Actual = history.Fail
 		}
 	}
@@ -81,4 +85,12 @@ func (r *reader) settleTxns() {
 			txn.Actual = history.Fail // nobody has asked for it to commit
 		}
 	}
+}
+
+// doubled makes room for one more. Doubling copies less than append's growth by a quarter.
+func doubled[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list))
 }

@@ -23,7 +23,7 @@ func (h *Histogram) Add(value int64) {
 		h.buckets = append(h.buckets, make([]int64, bucket+1-len(h.buckets))...)
 	}
 	h.buckets[bucket]++
-	h.count = h.count + 1
+	h.count++
 	h.max = max(h.max, value)
 }
 

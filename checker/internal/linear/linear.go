@@ -59,7 +59,8 @@ func (w Window) model(steps *int) porcupine.Model {
 		DescribeOperation: func(input, _ any) string {
 			op := input.(*Op)
 			return fmt.Sprintf(map[[2]bool]string{
-				{false, false}: "append at %d", {false, true}: "end offset is %d", {true, false}: "commit %d", {true, true}: "committed offset is %d",
+				{false, false}: "append at %d", {false, true}: "end offset is %d",
+				{true, false}: "commit %d", {true, true}: "committed offset is %d",
 			}[[2]bool{w.Register, op.Read}], op.Offset)
 		},
 	}

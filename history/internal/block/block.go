@@ -104,7 +104,7 @@ func (r *Reader) Next() (Kind, []byte, error) {
 	return Kind(r.head[0]), r.payload, nil
 }
 
-// Damaged returns an error that blames the last block.
+// Damaged returns an error about the last block.
 func (r *Reader) Damaged(cause string) error {
 	return fmt.Errorf("damaged block at byte %d: %s; get another copy of the file", r.start, cause)
 }

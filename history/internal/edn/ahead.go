@@ -35,7 +35,10 @@ type Reader struct {
 
 // NewReader returns a reader that refuses a value of more than maxBytes.
 func NewReader(in io.Reader, maxBytes int) *Reader {
-	r := &Reader{full: make(chan *page, pagesAhead), free: make(chan *page, pagesAhead), stop: make(chan struct{}), current: new(page)}
+	r := &Reader{
+		full: make(chan *page, pagesAhead), free: make(chan *page, pagesAhead),
+		stop: make(chan struct{}), current: new(page),
+	}
 	for range pagesAhead - 2 {
 		r.free <- new(page)
 	}

@@ -25,8 +25,8 @@ func (s *scanner) plainMap(at int) int {
 			if end-at > safeDigits || end == len(buf) || classes[buf[end]] == inAtom {
 				return 0
 			}
-			size = size + 1
-			items = items + 1
+			size++
+			items++
 			n.set(Int, at, end, size, number)
 		case c == '[' || c == '{':
 			depth++
@@ -37,13 +37,18 @@ func (s *scanner) plainMap(at int) int {
 			if c == '{' {
 				n.kind = Map
 			}
-			size, open, items = size+1, int32(size), 0
+			open = int32(size)
+			size++
+			items = 0
 		case c == ']' || c == '}':
 			n = &tape[open]
 			if buf[n.start]+2 != c || c == '}' && items%2 == 1 {
 				return 0
 			}
-			open, items, n.number, n.next, n.end = n.next, n.number, items, int32(size), int32(end)
+			open = n.next
+			items, n.number = n.number, items
+			n.next = int32(size)
+			n.end = int32(end)
 			depth--
 			if depth == 0 {
 				s.tape = tape[:size]
@@ -53,8 +58,8 @@ func (s *scanner) plainMap(at int) int {
 			for end < len(buf) && classes[buf[end]] == inAtom {
 				end++
 			}
-			size = size + 1
-			items = items + 1
+			size++
+			items++
 			n.set(Atom, at, end, size, 0)
 		case c != ' ' && c != ',':
 			return 0

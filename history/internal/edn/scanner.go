@@ -125,7 +125,8 @@ func (s *scanner) fill() error {
 		keep = line // the last line may be a comment that goes on
 	}
 	if len(s.buf)-keep >= s.maxBytes {
-		return s.unclosed(fmt.Errorf("line %d: a value is longer than the limit of %d MiB", s.lineAt(keep), s.maxBytes>>20))
+		return s.unclosed(fmt.Errorf("line %d: a value is longer than the limit of %d MiB",
+			s.lineAt(keep), s.maxBytes>>20))
 	}
 	old := s.page
 	lines := s.lineAt(keep) - 1

@@ -63,9 +63,9 @@ func (in *Input) Head() ([]byte, error) {
 // Cut reports, after the end, whether the compressed stream ended early.
 func (in *Input) Cut() bool { return in.unpacker != nil && in.unpacker.cut.Load() }
 
-// Admit returns an error if inputs, together, are compressed and too small for so many events.
+// CheckEvents returns an error if inputs, together, are compressed and too small for so many events.
 // It may be called during a read.
-func Admit(events int64, inputs ...*Input) error {
+func CheckEvents(events int64, inputs ...*Input) error {
 	var packed int64
 	for _, in := range inputs {
 		if in.unpacker == nil {
@@ -131,7 +131,8 @@ func newUnpacker(r io.Reader, gzipped bool) (*unpacker, error) {
 		u.plain, err = gzip.NewReader(&u.packed)
 	} else {
 		// With a concurrency of one the decoder starts no goroutine, and needs no Close.
-		u.plain, err = zstd.NewReader(&u.packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		u.plain, err = zstd.NewReader(&u.packed,
+			zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 	}
 	if err != nil {
 		return nil, u.damaged(err)
