@@ -153,7 +153,8 @@ func distort(e *history.Event, field byte, small int8) {
 		value <<= 56
 	}
 	[]func(){
-		func() { e.Type = 1 + history.Type(small)%history.FaultTarget }, func() { e.Outcome = history.Outcome(small) & 3 },
+		func() { e.Type = 1 + history.Type(small)%history.FaultTarget },
+		func() { e.Outcome = history.Outcome(small) & 3 },
 		func() { e.ID = uint64(value) }, func() { e.Source = uint64(value) }, func() { e.Txn = uint64(value) },
 		func() { e.Op = uint64(value) }, func() { e.Seq = value },
 		func() { e.Offset = value }, func() { e.Value = value },

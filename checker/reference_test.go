@@ -85,7 +85,7 @@ func (r *reference) actual(txn uint64) history.Outcome {
 }
 
 func (r *reference) aborted(id uint64) bool {
-	return r.end(id).Outcome == history.Fail || r.summarize(r.send(id).Txn) == history.Fail
+	return r.end(id).Outcome == history.Fail || r.reported(r.send(id).Txn) == history.Fail
 }
 
 func (r *reference) acked(s at) int {
@@ -306,7 +306,8 @@ func (r *reference) transactions() {
 	reaches := map[[2]uint64]bool{}
 	for _, e := range slices.Concat(r.by[history.Poll], r.by[history.Process]) {
 		from := r.send(e.ID).Txn
-		if from != 0 && e.Txn != 0 && from != e.Txn && r.reported(from) != history.Fail && r.reported(e.Txn) != history.Fail {
+		if from != 0 && e.Txn != 0 && from != e.Txn &&
+			r.reported(from) != history.Fail && r.reported(e.Txn) != history.Fail {
 			reaches[[2]uint64{from, e.Txn}] = true
 		}
 	}

@@ -192,7 +192,8 @@ func TestNoHistoryPassesOnAFailedPoll(t *testing.T) {
 					map[bool]string{true: outcome, false: ":ok"}[i == failed], i)
 			}
 			want := map[bool]string{true: Pass, false: "inconclusive unseen=1"}[outcome == ":ok"]
-			if got := summarize(judgeBytes(t, []byte(edn.String()), Options{}, allChecks())); !strings.HasPrefix(got, want) {
+			got := summarize(judgeBytes(t, []byte(edn.String()), Options{}, allChecks()))
+			if !strings.HasPrefix(got, want) {
 				t.Errorf("seed %d, with %s: got %s, want %s", seed, outcome, got, want)
 			}
 		}

@@ -25,7 +25,9 @@ func TestWhatChangedSinceTheLastNight(t *testing.T) {
 				if letter == 's' {
 					r = nil
 				}
-				s.Entries = append(s.Entries, Entry{Scenario: "keyed", ExpectedVerdict: "pass", Status: status, Result: r})
+				s.Entries = append(s.Entries, Entry{
+					Scenario: "keyed", ExpectedVerdict: "pass", Status: status, Result: r,
+				})
 			}
 			suites = append(suites, s)
 		}

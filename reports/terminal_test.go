@@ -35,7 +35,8 @@ func TestVerdictOfAViolation(t *testing.T) {
 }
 
 func TestVerdictAdmitsItsLimits(t *testing.T) {
-	has(t, verdictOf(t, inconclusiveRun()), "? INCONCLUSIVE", "tests clients, not brokers", "the final read did not finish")
+	has(t, verdictOf(t, inconclusiveRun()),
+		"? INCONCLUSIVE", "tests clients, not brokers", "the final read did not finish")
 
 	cut := inconclusiveRun()
 	cut.Faults = []checker.Fault{{Kind: "pause", Fired: 1, Firings: []checker.Firing{{Kind: "pause"}}}}

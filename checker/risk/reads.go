@@ -54,7 +54,8 @@ func (f *finder) commits(g scope) {
 	switch {
 	case commit == "" || first || commit == "transactional" || deduplicates(g):
 	case commit != "in-sink":
-		f.open(anomaly.Redelivery, crash, "a record that was processed and not yet committed is processed again", setting)
+		f.open(anomaly.Redelivery, crash, "a record that was processed and not yet committed is processed again",
+			setting)
 	case g.word("unfenced", "") == "true":
 		f.open(anomaly.Redelivery, "freeze-consumer",
 			"a former owner of a partition can still write to the sink", "unfenced=true")
