@@ -27,14 +27,15 @@ func Rewrite(dir string) (reports.Suite, error) {
 	s.Entries = append(s.Entries, found.single...)
 	// A suite's own suite.json is the record of its runs, and so is never replaced by a merged one.
 	own := slices.IndexFunc(found.parts, func(p *part) bool { return p.dir == "." })
-	if s.Merged = own < 0; !s.Merged && len(found.parts) == 1 {
+	s.Merged = own < 0
+	if !s.Merged && len(found.parts) == 1 {
 		s.Shard, s.Shards = found.parts[0].Shard, found.parts[0].Shards
 	}
 	err = rewriteRuns(dir, &s)
-	return s, errors.Join(err, refused(reports.RewriteSuite(dir, s, s.Merged)))
+	return s, errors.Join(err, conflictAsBadInput(reports.RewriteSuite(dir, s, s.Merged)))
 }
 
-// rewriteRuns rewrites the runs that are whole. It marks the others, and leaves them as they are.
+// rewriteRuns rewrites the runs that are intact. It marks the others, and leaves them as they are.
 // The error is that of the first run whose reports could not be written.
 func rewriteRuns(root string, s *reports.Suite) (first error) {
 	damaged := 0
@@ -56,8 +57,8 @@ func rewriteRuns(root string, s *reports.Suite) (first error) {
 	return first
 }
 
-// refused makes it bad input that somebody else's file is in a report's way.
-func refused(err error) error {
+// conflictAsBadInput makes it bad input that somebody else's file is in a report's way.
+func conflictAsBadInput(err error) error {
 	if errors.Is(err, fs.ErrExist) {
 		return exit.With(exit.BadInput, err)
 	}

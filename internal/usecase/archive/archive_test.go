@@ -47,14 +47,21 @@ func has(t *testing.T, text string, parts ...string) {
 func TestAPageNamesTheCauseAndTheFix(t *testing.T) {
 	dir := suiteCopy(t)
 	s, err := Rewrite(dir)
-	if must(t, err); s.Incomplete != "" {
+	must(t, err)
+	if s.Incomplete != "" {
 		t.Fatalf("%+v", s.Entries)
 	}
 	for name, parts := range map[string][]string{
-		"one":   {"Adding partitions moved key", "on-add-partitions: drain", "the lines have crossed", "Keys that moved"},
-		"two":   {"its acknowledgement was dropped", "enable.idempotence=true", "there twice"},
-		"three": {"Auto-commit stored the offsets", "crashed", "enable.auto.commit=false", "never processed", "a rebalance gives partition"},
-		"four":  {"With acks=1, broker 1", "isolated and then killed", "acks=all", "not in the final read", "leads partition 0"},
+		"one": {"Adding partitions moved key", "on-add-partitions: drain", "the lines have crossed", "Keys that moved"},
+		"two": {"its acknowledgement was dropped", "enable.idempotence=true", "there twice"},
+		"three": {
+			"Auto-commit stored the offsets", "crashed", "enable.auto.commit=false", "never processed",
+			"a rebalance gives partition",
+		},
+		"four": {
+			"With acks=1, broker 1", "isolated and then killed", "acks=all", "not in the final read",
+			"leads partition 0",
+		},
 	} {
 		has(t, text(t, dir, name, "report.html"), append(parts, "ordeal replay .")...)
 	}
@@ -68,7 +75,8 @@ func TestACoincidenceIsCalledThat(t *testing.T) {
 	result.Settings["producer"]["acks"] = "all" // so that nothing explains the loss
 	must(t, reports.RewriteRun(dir, result))
 	page := text(t, dir, "report.html")
-	if has(t, page, "does not show the cause", "was active then, which may be a coincidence"); strings.Contains(page, "What to change") {
+	has(t, page, "does not show the cause", "was active then, which may be a coincidence")
+	if strings.Contains(page, "What to change") {
 		t.Error("it offers a fix without a cause")
 	}
 }
@@ -90,7 +98,8 @@ func TestADamagedRunDoesNotStopTheOthers(t *testing.T) {
 
 // shardIn writes a shard whose runs were all skipped, and so have no folders.
 func shardIn(t *testing.T, dir string, day, shard int, names ...string) {
-	s := reports.Suite{Started: time.Date(2026, 1, day, 2, shard, 0, 0, time.UTC), Shard: shard, Shards: 2, Seed: int64(day), Plan: "p"}
+	started := time.Date(2026, 1, day, 2, shard, 0, 0, time.UTC)
+	s := reports.Suite{Started: started, Shard: shard, Shards: 2, Seed: int64(day), Plan: "p"}
 	for _, name := range names {
 		s.Entries = append(s.Entries, reports.Entry{Scenario: name, Status: reports.Skipped})
 	}
@@ -109,7 +118,8 @@ func TestShardsAreMergedNightByNight(t *testing.T) {
 		for _, e := range s.Entries {
 			got += " " + e.Scenario
 		}
-		if got += "; " + s.Incomplete; got != want {
+		got += "; " + s.Incomplete
+		if got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}

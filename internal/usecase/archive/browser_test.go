@@ -48,7 +48,8 @@ func TestPagesInABrowser(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
 	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(chromium), chromedp.NoSandbox, chromedp.WSURLReadTimeout(2*time.Minute), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))...)
+		chromedp.ExecPath(chromium), chromedp.NoSandbox, chromedp.WSURLReadTimeout(2*time.Minute),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))...)
 	defer closeBrowser()
 	ctx, closeTab := chromedp.NewContext(ctx)
 	defer closeTab()
@@ -73,17 +74,21 @@ func TestPagesInABrowser(t *testing.T) {
 			var width, scripts int
 			var links []string
 			var background string
+			media := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
 			must(t, chromedp.Run(ctx,
 				chromedp.EmulateViewport(390, 844),
-				emulation.SetEmulatedMedia().WithFeatures([]*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}),
+				emulation.SetEmulatedMedia().WithFeatures(media),
 				chromedp.Navigate("file://"+page),
-				chromedp.Evaluate(`document.querySelectorAll("details").forEach(d => d.open = true); document.documentElement.scrollWidth`, &width),
+				chromedp.Evaluate(`document.querySelectorAll("details").forEach(d => d.open = true)`, nil),
+				chromedp.Evaluate(`document.documentElement.scrollWidth`, &width),
 				chromedp.Evaluate(`document.scripts.length`, &scripts),
 				chromedp.Evaluate(`getComputedStyle(document.body).backgroundColor`, &background),
 				chromedp.Evaluate(`[...document.links].map(a => a.href)`, &links),
 			))
-			if width > 390 || scripts > 0 || len(links) == 0 || (background == "rgb(255, 255, 255)") != (scheme == "light") {
-				t.Errorf("%s in %s: %d px wide, %d scripts, %d links, on %s", page, scheme, width, scripts, len(links), background)
+			white := background == "rgb(255, 255, 255)"
+			if width > 390 || scripts > 0 || len(links) == 0 || white != (scheme == "light") {
+				t.Errorf("%s in %s: %d px wide, %d scripts, %d links, on %s",
+					page, scheme, width, scripts, len(links), background)
 			}
 			for _, link := range links {
 				target, err := url.Parse(link)

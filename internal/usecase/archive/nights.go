@@ -52,8 +52,10 @@ func takeNight(suites []reports.Suite) (night reports.Suite, rest []reports.Suit
 			rest = slices.Insert(rest, 0, s)
 			continue
 		}
-		night.Entries, night.Unread = slices.Concat(s.Entries, night.Entries), slices.Concat(s.Unread, night.Unread)
-		night.Incomplete, night.Plan = join(", ", s.Incomplete, night.Incomplete), ""
+		night.Entries = slices.Concat(s.Entries, night.Entries)
+		night.Unread = slices.Concat(s.Unread, night.Unread)
+		night.Incomplete = join(", ", s.Incomplete, night.Incomplete)
+		night.Plan = ""
 	}
 	return night, rest
 }
@@ -73,14 +75,15 @@ func follows(later, earlier reports.Suite) bool {
 		return later.Started.After(earlier.Started)
 	}
 	again := func(e reports.Entry) bool { return planned[e.Subject()] }
-	owed := func(e reports.Entry) bool { return (e.Incomplete || e.Status == reports.Errored) && !again(e) }
-	return slices.ContainsFunc(known, again) && !slices.ContainsFunc(earlier.Entries, owed)
+	unfinished := func(e reports.Entry) bool { return (e.Incomplete || e.Status == reports.Errored) && !again(e) }
+	return slices.ContainsFunc(known, again) && !slices.ContainsFunc(earlier.Entries, unfinished)
 }
 
 // setSetups gives each entry its setup, which results record. A run that has none takes that of
 // another of its plan, or else that of the nearest run of its scenario.
 func setSetups(parts []*part) {
-	byPlan, nearest := map[string]string{}, map[reports.Subject]string{}
+	byPlan := map[string]string{}
+	nearest := map[reports.Subject]string{}
 	scenarioOf := func(e *reports.Entry) reports.Subject {
 		return reports.Subject{Scenario: e.Scenario, Kafka: e.Kafka}
 	}
@@ -88,7 +91,8 @@ func setSetups(parts []*part) {
 		for i := range p.Entries {
 			if e := &p.Entries[i]; e.Result != nil {
 				e.Setup = join(" at ", setup(e.Result.Rerun), p.Target)
-				byPlan[p.Plan], nearest[scenarioOf(e)] = e.Setup, e.Setup
+				byPlan[p.Plan] = e.Setup
+				nearest[scenarioOf(e)] = e.Setup
 			}
 		}
 	}

@@ -21,15 +21,16 @@ var layouts = flag.Int("layouts", 200, "how many random runs of nights to try")
 
 func night(n int) time.Time { return time.Date(2026, 1, 1+n, 2, 0, 0, 0, time.UTC) }
 
-// entry makes a run with no folder. A letter is its fate: good, bad, undecided, an error, or stopped.
-func entry(scenario string, fate byte, flags ...string) reports.Entry {
+// entry makes a run with no folder. A letter is its outcome: good, bad, undecided, an error, or stopped.
+func entry(scenario string, outcome byte, flags ...string) reports.Entry {
 	e := reports.Entry{Scenario: scenario, Expected: "pass", Status: reports.Errored}
-	if fate == 's' {
+	if outcome == 's' {
 		return e
 	}
-	e.Seconds, e.Result = 1, &checker.Result{Verdict: checker.Inconclusive}
+	e.Seconds = 1
+	e.Result = &checker.Result{Verdict: checker.Inconclusive}
 	e.Result.Rerun = append([]string{"--cluster", "docker"}, flags...)
-	switch fate {
+	switch outcome {
 	case 'g':
 		e.Status, e.Result.Verdict = reports.AsExpected, checker.Pass
 	case 'b':
@@ -53,7 +54,8 @@ func report(t *testing.T, root string) (int, map[string]string) {
 	t.Helper()
 	s, err := Rewrite(root)
 	must(t, err)
-	labels, news := map[string]string{}, regexp.MustCompile(`(?m)^- \*\*(.+)\*\*: (.+)$`)
+	labels := map[string]string{}
+	news := regexp.MustCompile(`(?m)^- \*\*(.+)\*\*: (.+)$`)
 	for _, line := range news.FindAllStringSubmatch(text(t, root, "summary.md"), -1) {
 		for name := range strings.SplitSeq(line[2], ", ") {
 			labels[name] = line[1]
@@ -62,10 +64,10 @@ func report(t *testing.T, root string) (int, map[string]string) {
 	return suite.ExitCode(s), labels
 }
 
-// truth is what happened in one night: the fates of each planned scenario, over all attempts.
+// truth is what happened in one night: the outcomes of each planned scenario, over all attempts.
 type truth struct {
-	fates   map[string]string
-	missing bool
+	outcomes map[string]string
+	missing  bool
 }
 
 // randomNight stores a night whose shards may be stopped, run again (even days later) or missing.
@@ -76,7 +78,8 @@ func randomNight(t *testing.T, rng *rand.Rand, root string, n, shards int, flat 
 			names = append(names, fmt.Sprint("s", i))
 		}
 	}
-	happened, present := truth{fates: map[string]string{}}, rng.IntN(shards)
+	happened := truth{outcomes: map[string]string{}}
+	present := rng.IntN(shards)
 	for shard := range shards {
 		attempts := 1
 		if shards > 1 {
@@ -94,12 +97,13 @@ func randomNight(t *testing.T, rng *rand.Rand, root string, n, shards int, flat 
 			}
 			stopped := false
 			for i := shard; i < len(names); i += shards {
-				fate := "ggggggggggggbbue"[rng.IntN(16)]
-				if stopped = stopped || rng.IntN(12) == 0; stopped {
-					fate = 's'
+				outcome := "ggggggggggggbbue"[rng.IntN(16)]
+				stopped = stopped || rng.IntN(12) == 0
+				if stopped {
+					outcome = 's'
 				}
-				s.Entries = append(s.Entries, entry(names[i], fate))
-				happened.fates[names[i]] += string(fate)
+				s.Entries = append(s.Entries, entry(names[i], outcome))
+				happened.outcomes[names[i]] += string(outcome)
 			}
 			separator := map[bool]string{true: "-", false: "/"}[flat]
 			store(t, filepath.Join(root, fmt.Sprint(n, separator, shard, "-", attempt)), s)
@@ -110,11 +114,14 @@ func randomNight(t *testing.T, rng *rand.Rand, root string, n, shards int, flat 
 
 // reference reads the manual's rules off each scenario's nights, written as a word.
 func reference(nights []truth) (code int, labels map[string]string) {
-	tonight, labels, counted := nights[len(nights)-1], map[string]string{}, ""
+	tonight := nights[len(nights)-1]
+	labels = map[string]string{}
+	var counted string
 	for i := range 6 {
-		name, word, last := fmt.Sprint("s", i), "", ""
+		name := fmt.Sprint("s", i)
+		var word, last string
 		for _, n := range nights {
-			verdicts := strings.NewReplacer("s", "", "e", "").Replace(n.fates[name])
+			verdicts := strings.NewReplacer("s", "", "e", "").Replace(n.outcomes[name])
 			switch good, bad := strings.Contains(verdicts, "g"), strings.ContainsAny(verdicts, "bu"); {
 			case good && bad:
 				word, last = word+"x", verdicts
@@ -124,8 +131,10 @@ func reference(nights []truth) (code int, labels map[string]string) {
 				word, last = word+"b", verdicts
 			}
 		}
-		ran, planned := strings.ContainsAny(tonight.fates[name], "gbu"), tonight.fates[name] != ""
-		if counted += last; planned && !ran {
+		ran := strings.ContainsAny(tonight.outcomes[name], "gbu")
+		planned := tonight.outcomes[name] != ""
+		counted += last
+		if planned && !ran {
 			counted += "e"
 		}
 		for _, rule := range []struct {
@@ -156,8 +165,10 @@ func reference(nights []truth) (code int, labels map[string]string) {
 func TestRandomNightsAgreeWithANaiveReference(t *testing.T) {
 	seen := map[any]int{}
 	for seed := range *layouts {
-		rng, root := rand.New(rand.NewPCG(uint64(seed), 0)), t.TempDir()
-		shards, flat := 1+rng.IntN(3), rng.IntN(3) == 0
+		root := t.TempDir()
+		rng := rand.New(rand.NewPCG(uint64(seed), 0))
+		shards := 1 + rng.IntN(3)
+		flat := rng.IntN(3) == 0
 		var nights []truth
 		for n := range 1 + rng.IntN(10) {
 			nights = append(nights, randomNight(t, rng, root, n, shards, flat))
@@ -172,7 +183,8 @@ func TestRandomNightsAgreeWithANaiveReference(t *testing.T) {
 			seen[label]++
 		}
 	}
-	if t.Log(seen); len(seen) != 4+6 {
+	t.Log(seen)
+	if len(seen) != 4+6 {
 		t.Error("some exit code or label never came up")
 	}
 }
@@ -208,10 +220,14 @@ func TestNoLayoutHidesAFailureOrMakesOneUp(t *testing.T) {
 			},
 			0, "map[a (--cluster docker):fixed]",
 		},
-		"the next night comes at once":          {[]stored{{"1", 0, 0, 1, "a=b"}, {"2", 1, 0, 1, "a=g"}}, 0, "map[a:fixed]"},
+		"the next night comes at once": {
+			[]stored{{"1", 0, 0, 1, "a=b"}, {"2", 1, 0, 1, "a=g"}}, 0, "map[a:fixed]",
+		},
 		"a smaller suite after a missing shard": {[]stored{{"x", 0, 1, 1, "a=g"}, {"y", 1, 0, 1, "a=g"}}, 3, "map[]"},
-		"a smaller suite after an error":        {[]stored{{"x", 0, 0, 1, "a=g b=e"}, {"y", 1, 0, 1, "a=g"}}, 4, "map[]"},
-		"one shard by itself":                   {[]stored{{".", 0, 1, 1, "a=g"}}, 3, "map[]"},
+		"a smaller suite after an error": {
+			[]stored{{"x", 0, 0, 1, "a=g b=e"}, {"y", 1, 0, 1, "a=g"}}, 4, "map[]",
+		},
+		"one shard by itself": {[]stored{{".", 0, 1, 1, "a=g"}}, 3, "map[]"},
 		"one seed for every night, and a shard missing": {
 			[]stored{{"1-1", 0, 1, 1, "a=g"}, {"1-2", 0, 2, 1, "b=g"}, {"2-1", 24, 1, 1, "a=g"}}, 3, "map[b:not run]",
 		},
@@ -222,14 +238,16 @@ func TestNoLayoutHidesAFailureOrMakesOneUp(t *testing.T) {
 		root := t.TempDir()
 		for _, s := range c.suites {
 			runs, fixed := strings.CutSuffix(s.runs, " --fixed")
-			started, flags := night(0).Add(time.Duration(s.hours)*time.Hour), map[bool][]string{true: {"--fixed"}}
+			started := night(0).Add(time.Duration(s.hours) * time.Hour)
+			flags := map[bool][]string{true: {"--fixed"}}
 			record := reports.Suite{Started: started, Seed: s.seed, Plan: fmt.Sprint(fixed)}
 			for run := range strings.FieldsSeq(runs) {
 				record.Entries = append(record.Entries, entry(run[:1], run[2], flags[fixed]...))
 				record.Plan += run[:1]
 			}
 			if s.shard > 0 {
-				record.Shard, record.Shards, record.Plan = s.shard, 2, "sharded"
+				record.Shard, record.Shards = s.shard, 2
+				record.Plan = "sharded"
 			}
 			store(t, filepath.Join(root, s.dir), record)
 		}
@@ -272,8 +290,8 @@ func TestOnlyTonightsDamageCounts(t *testing.T) {
 
 func TestTwoExternalClustersAreNotCompared(t *testing.T) {
 	root := t.TempDir()
-	for n, fate := range []byte("bg") {
-		s := reports.Suite{Started: night(n), Target: fmt.Sprint(n), Entries: []reports.Entry{entry("a", fate)}}
+	for n, outcome := range []byte("bg") {
+		s := reports.Suite{Started: night(n), Target: fmt.Sprint(n), Entries: []reports.Entry{entry("a", outcome)}}
 		store(t, filepath.Join(root, s.Target), s)
 	}
 	if code, _ := report(t, root); code != 1 {

@@ -65,7 +65,7 @@ func RewriteRun(dir string) (Run, error) {
 		return Run{}, exit.Usage("%s holds a result.json or report.html, and no whole result of Ordeal's; "+
 			"move them away, or name another folder with `ordeal check --out`", dir)
 	}
-	return r, refused(reports.RewriteRun(dir, r.Result))
+	return r, conflictAsBadInput(reports.RewriteRun(dir, r.Result))
 }
 
 // rejudge takes the reports that `check --out` wrote, which have no history beside them, as they are.
@@ -79,7 +79,8 @@ func rejudge(dir string, stored *checker.Result) (r Run) {
 
 // refresh judges an entry's run again. Its error is one of writing, and says nothing about the run.
 func refresh(root string, e *reports.Entry) error {
-	dir, before := filepath.Join(root, e.Dir), e.Result
+	dir := filepath.Join(root, e.Dir)
+	before := e.Result
 	var r Run
 	switch {
 	case !filepath.IsLocal(e.Dir):
@@ -92,14 +93,16 @@ func refresh(root string, e *reports.Entry) error {
 	if r.Damage == nil && reports.ReadResult(dir) == nil {
 		r.Damage = errors.New("it has no whole result.json")
 	}
-	if e.Result = r.Result; r.Result != nil && (before == nil || r.Result.Verdict != before.Verdict) {
-		hold(dir, e)
+	e.Result = r.Result
+	if r.Result != nil && (before == nil || r.Result.Verdict != before.Verdict) {
+		compare(dir, e)
 		if before == nil && r.Result.Verdict != checker.Violation { // half a run shows nothing else
 			e.Status, e.Detail = reports.Errored, ""
 		}
 	}
 	if r.Damage != nil {
-		if e.Incomplete = true; e.Status != reports.Unexpected {
+		e.Incomplete = true
+		if e.Status != reports.Unexpected {
 			e.Status = reports.Errored
 		}
 		e.Detail = join("\n", e.Detail, fmt.Sprint("the run's folder is damaged or half-written: ", r.Damage))
@@ -108,27 +111,29 @@ func refresh(root string, e *reports.Entry) error {
 	if r.Result == before {
 		return nil
 	}
-	return refused(reports.RewriteRun(dir, r.Result))
+	return conflictAsBadInput(reports.RewriteRun(dir, r.Result))
 }
 
 // readRun makes an entry of a run that no suite.json lists.
 func readRun(root, dir string) reports.Entry {
 	e := reports.Entry{Scenario: dir, Dir: dir, Status: reports.Errored}
-	if e.Result = reports.ReadResult(filepath.Join(root, dir)); e.Result != nil {
-		e.Scenario, e.Kafka = cmp.Or(e.Result.Scenario, dir), e.Result.Cluster.Kafka
-		hold(filepath.Join(root, dir), &e)
+	e.Result = reports.ReadResult(filepath.Join(root, dir))
+	if e.Result != nil {
+		e.Scenario = cmp.Or(e.Result.Scenario, dir)
+		e.Kafka = e.Result.Cluster.Kafka
+		compare(filepath.Join(root, dir), &e)
 	}
 	return e
 }
 
-// hold holds a run to what its own scenario expects. One that has no scenario is expected to pass.
-func hold(dir string, e *reports.Entry) {
+// compare compares a run with what its own scenario expects. One that has no scenario is expected to pass.
+func compare(dir string, e *reports.Entry) {
 	expect := scenarios.Expect{Verdict: checker.Pass}
 	options := scenarios.Options{Fixed: slices.Contains(e.Result.Rerun, "--fixed")}
 	s, err := scenarios.Load(filepath.Join(dir, "scenario.yaml"), options)
 	if err == nil {
 		expect = s.Expect
-	} else if e.Expected != "" && e.Expected != checker.Pass {
+	} else if e.ExpectedVerdict != "" && e.ExpectedVerdict != checker.Pass {
 		e.Status, e.Detail = reports.Unexpected, "the verdict is now "+e.Result.Verdict
 		return
 	}

@@ -6,13 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/ordeal-harness/ordeal/checker"
-	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/usecase/suite"
 	"github.com/ordeal-harness/ordeal/reports"
 )
@@ -36,7 +32,9 @@ type contents struct {
 }
 
 func search(root string) (*contents, error) {
-	c, suites, listed := &contents{root: root}, map[string]*part{}, map[string]bool{}
+	c := &contents{root: root}
+	suites := map[string]*part{}
+	listed := map[string]bool{}
 	err := fs.WalkDir(os.DirFS(root), ".", func(dir string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil && dir == ".":
@@ -57,7 +55,8 @@ func search(root string) (*contents, error) {
 			p = &part{dir: dir, damaged: true, Suite: reports.Suite{Entries: []reports.Entry{gap(dir, err.Error())}}}
 		}
 		if p != nil && !p.Merged {
-			c.parts, suites[dir] = append(c.parts, p), p
+			c.parts = append(c.parts, p)
+			suites[dir] = p
 			for _, e := range p.Entries {
 				listed[e.Dir] = true
 			}
@@ -100,18 +99,10 @@ func load(root, dir string) (*part, error) {
 			e.Dir = filepath.Join(dir, e.Dir)
 		}
 		if e.Status == reports.Errored { // an older release let an error outrank a violation
-			suite.HoldFailed(e, expectedVerdict(*e), e.Detail)
+			suite.HoldFailed(e, e.ExpectedVerdict, e.Detail)
 		}
 	}
 	return p, nil
-}
-
-// expectedVerdict is the word with which the field "expected" starts.
-func expectedVerdict(e reports.Entry) string {
-	if strings.HasPrefix(e.Expected, checker.Violation) {
-		return checker.Violation
-	}
-	return checker.Pass
 }
 
 // place gives a run that no suite.json lists to the suite whose folder it is in, if that suite was
@@ -130,8 +121,9 @@ func (c *contents) place(e reports.Entry, p *part) {
 		})
 		if at >= 0 {
 			if planned := p.Entries[at]; e.Result == nil {
-				planned.Dir, planned.Result = e.Dir, rejudge(filepath.Join(c.root, e.Dir), nil).Result
-				suite.HoldFailed(&planned, expectedVerdict(planned), planned.Detail)
+				planned.Dir = e.Dir
+				planned.Result = rejudge(filepath.Join(c.root, e.Dir), nil).Result
+				suite.HoldFailed(&planned, planned.ExpectedVerdict, planned.Detail)
 				e = planned
 			}
 			p.Entries[at] = e
@@ -159,38 +151,4 @@ func (c *contents) leadsToOtherRuns(link string) bool {
 		names, _ := fs.Glob(os.DirFS(target), pattern)
 		return len(names) > 0
 	})
-}
-
-// startOfDamaged dates a suite by the best that is left: the head of its suite.json, the shards in its
-// night's folder, a history, or the oldest of its files. With none of those it counts as tonight's.
-func (c *contents) startOfDamaged(p *part) time.Time {
-	dir := filepath.Join(c.root, p.dir)
-	head, _ := os.ReadFile(filepath.Join(dir, suiteFile))
-	if match := regexp.MustCompile(`^[^\[]*"started": *"([^"]+)"`).FindSubmatch(head); match != nil {
-		if started, err := time.Parse(time.RFC3339, string(match[1])); err == nil {
-			return started
-		}
-	}
-	beside := slices.DeleteFunc(slices.Clone(c.parts), func(other *part) bool {
-		return other.damaged || !ownFolder(p, other)
-	})
-	if len(beside) > 0 && len(beside) < beside[0].Shards {
-		return beside[0].Started
-	}
-	for _, e := range p.Entries[1:] {
-		if reader, err := history.Open(filepath.Join(c.root, e.Dir)); err == nil {
-			_ = reader.Close() // it was only read
-			if started := reader.Header().Started; !started.IsZero() {
-				return started
-			}
-		}
-	}
-	oldest := time.Now()
-	files, _ := os.ReadDir(dir)
-	for _, file := range files {
-		if info, err := file.Info(); err == nil && info.ModTime().Before(oldest) {
-			oldest = info.ModTime()
-		}
-	}
-	return oldest
 }

@@ -31,7 +31,7 @@ func gather(parts []*part) (suites []reports.Suite) {
 		func(a, b shards) bool { return a.lacks(b) && a[0].Seed == b[0].Seed },
 		shards.lacks,
 		// Without --seed each shard has its own, so only the folder can tell.
-		func(a, b shards) bool { return a.near(b) && ownFolder(a[0], b[0]) && a.mixesSeeds() && !b.whole() },
+		func(a, b shards) bool { return a.near(b) && ownFolder(a[0], b[0]) && a.mixesSeeds() && !b.complete() },
 	} {
 		var joined []shards
 		for _, g := range groups {
@@ -67,31 +67,32 @@ func (g shards) lacks(later shards) bool {
 
 // repeatedBy says whether later holds shards of g that were run again, or late. They have g's seed.
 // But so has every night if the seed is always the same, and a night that lacks a shard must not be
-// made whole with the one before. So something else must show that the seed is this night's alone.
+// completed with the one before. So something else must show that the seed is this night's alone.
 func (g shards) repeatedBy(later shards, all []shards) bool {
 	a, b := g[0], later[0]
 	if a.Seed != b.Seed {
 		return false
 	}
-	if g.near(later) && (ownFolder(a, b) || sameFolder(a, b) && !later.whole()) {
+	if g.near(later) && (ownFolder(a, b) || sameFolder(a, b) && !later.complete()) {
 		return true
 	}
-	seedsVary, wholeNights := false, 0
+	seedsVary, completeNights := false, 0
 	for _, other := range all {
 		if samePlan(other[0], a) {
-			if seedsVary = seedsVary || other[0].Seed != a.Seed; other[0].Seed == a.Seed && other.whole() {
-				wholeNights++
+			seedsVary = seedsVary || other[0].Seed != a.Seed
+			if other[0].Seed == a.Seed && other.complete() {
+				completeNights++
 			}
 		}
 	}
-	return !later.whole() && wholeNights < 2 && (seedsVary || ownFolder(a, b))
+	return !later.complete() && completeNights < 2 && (seedsVary || ownFolder(a, b))
 }
 
 func (g shards) mixesSeeds() bool {
 	return slices.ContainsFunc(g, func(p *part) bool { return p.Seed != g[0].Seed })
 }
 
-func (g shards) whole() bool { return len(g.missing()) == 0 }
+func (g shards) complete() bool { return len(g.missing()) == 0 }
 
 func (g shards) missing() (numbers []int) {
 	for number := 1; number <= max(g[0].Shards, 1); number++ {
@@ -106,7 +107,7 @@ func (g shards) attempts(number int) shards {
 	return slices.DeleteFunc(slices.Clone(g), func(p *part) bool { return max(p.Shard, 1) != number })
 }
 
-// merge puts the shards' runs in the order of one whole suite, which deals them out in turn.
+// merge puts the shards' runs in the order of the unsharded suite. Shards take its runs round-robin.
 func (g shards) merge() reports.Suite {
 	first := g[0]
 	s := reports.Suite{Started: first.Started, Seed: first.Seed, Plan: first.Plan, Target: first.Target}
@@ -121,7 +122,8 @@ func (g shards) merge() reports.Suite {
 		s.Entries = append(s.Entries, gap(name, "this shard is missing, so its scenarios are not in the report"))
 	}
 	if first.damaged {
-		s.Incomplete, s.Unread = "a suite's record is damaged", []string{first.dir}
+		s.Incomplete = "a suite's record is damaged"
+		s.Unread = []string{first.dir}
 	}
 	return s
 }
@@ -132,7 +134,8 @@ func (g shards) runs(turn int) (judged []reports.Entry) {
 	var last []reports.Entry
 	for _, p := range g {
 		if turn < len(p.Entries) {
-			if last = p.Entries[turn : turn+1]; last[0].Judged() {
+			last = p.Entries[turn : turn+1]
+			if last[0].Judged() {
 				judged = append(judged, last...)
 			}
 		}

@@ -25,7 +25,8 @@ func open(t *testing.T, r given, save func(string) string) (*Audit, error) {
 			}
 		}
 	}
-	r.Claim.Delivery, r.Claim.Order = cmp.Or(r.Claim.Delivery, "at-least-once"), cmp.Or(r.Claim.Order, "key")
+	r.Claim.Delivery = cmp.Or(r.Claim.Delivery, "at-least-once")
+	r.Claim.Order = cmp.Or(r.Claim.Order, "key")
 	return New(r)
 }
 
@@ -38,8 +39,10 @@ func claiming(delivery, order string, r given) given {
 
 // Each line has the risks, what keeps a pass away, and the smallest change.
 func TestWhatSettingsLeaveOpen(t *testing.T) {
-	const spring = "spring:;  kafka:;    producer:;      acks: 1;    consumer:;      isolation-level: READ_COMMITTED;  datasource:;    password: x"
-	const profiles = "spring.kafka.producer.acks=all;#---;spring.config.activate.on-profile=prod;spring.kafka.producer.acks=0"
+	const spring = "spring:;  kafka:;    producer:;      acks: 1;" +
+		"    consumer:;      isolation-level: READ_COMMITTED;  datasource:;    password: x"
+	const profiles = "spring.kafka.producer.acks=all;" +
+		"#---;spring.config.activate.on-profile=prod;spring.kafka.producer.acks=0"
 	for _, c := range []struct {
 		given
 		want string
@@ -47,16 +50,34 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 		{given{}, ""},
 		{given{Producer: "acks=1"}, "lost-write write-reorder key-reorder > acks=all"},
 		{given{Producer: "acks 1;acks:-1"}, ""},
-		{given{Producer: "acks=1;enable.idempotence=false"}, "lost-write write-reorder key-reorder > acks=all enable.idempotence=true"},
+		{
+			given{Producer: "acks=1;enable.idempotence=false"},
+			"lost-write write-reorder key-reorder > acks=all enable.idempotence=true",
+		},
 		{given{Producer: "enable.idempotence=false"}, "write-reorder key-reorder > enable.idempotence=true"},
 		{given{Producer: "enable.idempotence=false;max.in.flight.requests.per.connection=1"}, ""},
 		{given{Producer: "retries=0"}, ""},
-		{given{Producer: "max.in.flight.requests.per.connection=6"}, "write-reorder key-reorder > max.in.flight.requests.per.connection=5"},
+		{
+			given{Producer: "max.in.flight.requests.per.connection=6"},
+			"write-reorder key-reorder > max.in.flight.requests.per.connection=5",
+		},
 		{given{Client: "java@2.8.2"}, "lost-write write-reorder key-reorder > enable.idempotence=true"},
-		{given{Client: "librdkafka"}, "write-reorder key-reorder lost-delivery > enable.idempotence=true enable.auto.commit=false"},
-		{given{Producer: "request.required.acks=-1;enable.idempotence=true", Consumer: "enable.auto.offset.store=false"}, ""},
+		{
+			given{Client: "librdkafka"},
+			"write-reorder key-reorder lost-delivery > enable.idempotence=true enable.auto.commit=false",
+		},
+		{
+			given{
+				Producer: "request.required.acks=-1;enable.idempotence=true",
+				Consumer: "enable.auto.offset.store=false",
+			},
+			"",
+		},
 		{given{Producer: "transactional.id=${HOST}"}, "aborted-read uncommitted-read > isolation.level=read_committed"},
-		{given{Producer: "partitioner.class=org.apache.kafka.clients.producer.RoundRobinPartitioner"}, "key-reorder > take out partitioner.class"},
+		{
+			given{Producer: "partitioner.class=org.apache.kafka.clients.producer.RoundRobinPartitioner"},
+			"key-reorder > take out partitioner.class",
+		},
 		{given{Producer: "partitioner.class=com.example.Mine"}, "? partitioner.class"},
 		{claiming("", "none", given{Producer: "partitioner.class=com.example.Mine"}), ""},
 		{given{Producer: "interceptor.classes=a.B", Ignore: []string{"interceptor.classes"}}, ""},
@@ -65,23 +86,48 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 		{given{Topic: "retention.ms=86400000"}, "lost-write > min.insync.replicas=2"},
 		{given{Topic: "retention.ms=1000;min.insync.replicas=2"}, "? retention.ms"},
 		{given{Producer: "key.serializer=org.apache.kafka.common.serialization.VoidSerializer"}, "? key.serializer"},
-		{given{Producer: "spring.kafka.producer.key-serializer=org.apache.kafka.common.serialization.StringSerializer"}, ""},
-		{given{Habits: Habits{Replicas: 1}}, "lost-write > replication.factor=3"},
-		{given{Habits: Habits{Processing: "keyed-pool"}}, "lost-delivery > enable.auto.commit=false"},
-		{claiming("exactly-once", "total", given{}), "total-reorder redelivery > drop a record whose id has been seen partitions=1"},
+		{
+			given{Producer: "spring.kafka.producer.key-serializer=" +
+				"org.apache.kafka.common.serialization.StringSerializer"},
+			"",
+		},
+		{given{Service: Service{Replicas: 1}}, "lost-write > replication.factor=3"},
+		{given{Service: Service{Processing: "keyed-pool"}}, "lost-delivery > enable.auto.commit=false"},
+		{
+			claiming("exactly-once", "total", given{}),
+			"total-reorder redelivery > drop a record whose id has been seen partitions=1",
+		},
 		{claiming("at-most-once", "", given{}), "redelivery > drop a record whose id has been seen"},
-		{given{Producer: spring, Consumer: spring}, "lost-write write-reorder key-reorder > spring.kafka.producer.acks=all"},
-		{given{Producer: "spring.kafka.producer.properties[enable.idempotence]=false;spring.kafka.properties.enable.idempotence=true"},
-			"write-reorder key-reorder > spring.kafka.producer.properties[enable.idempotence]=true"},
+		{
+			given{Producer: spring, Consumer: spring},
+			"lost-write write-reorder key-reorder > spring.kafka.producer.acks=all",
+		},
+		{
+			given{Producer: "spring.kafka.producer.properties[enable.idempotence]=false;" +
+				"spring.kafka.properties.enable.idempotence=true"},
+			"write-reorder key-reorder > spring.kafka.producer.properties[enable.idempotence]=true",
+		},
 		{given{Producer: "SPRING_KAFKA_PRODUCER_ACKS=0"}, "lost-write > SPRING_KAFKA_PRODUCER_ACKS=all"},
 		{given{Consumer: "spring.kafka.retry.topic.enabled=true"}, "? spring.kafka.retry.topic.enabled"},
-		{given{Producer: "spring.profiles.group.live=prod;" + profiles, Profile: "live"}, "lost-write > spring.kafka.producer.acks=all"},
-		{given{Producer: "spring.profiles.include=prod;" + profiles, Profile: "default"}, "lost-write > spring.kafka.producer.acks=all"},
+		{
+			given{Producer: "spring.profiles.group.live=prod;" + profiles, Profile: "live"},
+			"lost-write > spring.kafka.producer.acks=all",
+		},
+		{
+			given{Producer: "spring.profiles.include=prod;" + profiles, Profile: "default"},
+			"lost-write > spring.kafka.producer.acks=all",
+		},
 		{given{Producer: `export SPRING_KAFKA_PRODUCER_ACKS="0"`}, "lost-write > SPRING_KAFKA_PRODUCER_ACKS=all"},
 		{given{Producer: "SPRING_KAFKA_CLIENT_ID=a;JAVA_OPTS=-Dspring.kafka.producer.acks=0"}, "? JAVA_OPTS"},
 		{given{Producer: "spring.kafka.client-id=a;spring.config.import=kafka.yml"}, "? spring.config.import"},
-		{given{Producer: "spring.kafka.client-id=a;spring.kafak.producer.acks=0;feign.retries=3;app.fallbacks=2"}, "? spring.kafak.producer.acks"},
-		{given{Producer: "spring.kafka.properties.enable.idempotence=off"}, "write-reorder key-reorder > spring.kafka.properties.enable.idempotence=true"},
+		{
+			given{Producer: "spring.kafka.client-id=a;spring.kafak.producer.acks=0;feign.retries=3;app.fallbacks=2"},
+			"? spring.kafak.producer.acks",
+		},
+		{
+			given{Producer: "spring.kafka.properties.enable.idempotence=off"},
+			"write-reorder key-reorder > spring.kafka.properties.enable.idempotence=true",
+		},
 		{given{Producer: profiles, Profile: "default"}, ""},
 		{given{Producer: profiles, Profile: "prod"}, "lost-write > spring.kafka.producer.acks=all"},
 	} {
@@ -100,14 +146,18 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 				}
 			}
 			changes, changed := a.model.smallestChange(a.Claim)
-			for i, change := range changes {
-				words = append(words, map[bool]string{true: "> "}[i == 0]+change.Text)
+			if len(changes) > 0 {
+				words = append(words, ">")
+			}
+			for _, change := range changes {
+				words = append(words, change.Text)
 			}
 			if got := strings.Join(words, " "); !strings.EqualFold(got, c.want) {
 				t.Errorf("%+v gives %q, want %q", c.given, got, c.want)
 			}
+			faults := a.model.faults(clusters.Host{Kind: "docker"})
 			for _, m := range []*model{a.model, cmp.Or(changed, a.model)} {
-				if _, err := m.scenario(a.Claim, a.model.faults(clusters.Host{Kind: clusters.Docker}), drivers.BuiltIn); err != nil {
+				if _, err := m.scenario(a.Claim, faults, drivers.BuiltIn); err != nil {
 					t.Errorf("%+v: %v", c.given, err)
 				}
 			}
@@ -116,48 +166,69 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 }
 
 func TestBadFiles(t *testing.T) {
-	for want, r := range map[string]given{
-		`producer:2: ack: no client has this property, so a deployment runs without it; did you mean "acks"`: {Producer: "#;ack=1"},
-		`did you mean "enable.idempotence"`:                      {Producer: "enable.idempotent=false"},
-		`did you mean "enable.auto.commit"`:                      {Consumer: "enable_auto_commit=false"},
-		`did you mean "min.insync.replicas"`:                     {Topic: "min.insync.replica=2"},
-		`did you mean "spring.kafka.producer.acks"`:              {Producer: "spring.kafka.producer.ack=1"},
-		`"spring.kafka.producer.properties.enable.idempotence"`:  {Producer: "spring.kafka.producer.enable-idempotence=false"},
-		"acks: it has the placeholder ${KAFKA_ACKS}":             {Producer: "acks=${KAFKA_ACKS:all}"},
-		"must be one of all, 1, 0; in a properties file, quotes": {Producer: "acks=all # safe"},
-		"retries: its value must be a number":                    {Producer: "retries=-1"},
-		"idempotence cannot go with acks=1, so java would not":   {Producer: "acks=1;enable.idempotence=true"},
-		"Java 4 would not start":                                 {Producer: "max.in.flight.requests.per.connection=6", Client: "java@4.0.0"},
-		"only librdkafka has this name":                          {Producer: "request.required.acks=1", Client: "java"},
-		"swapped":                                                {Producer: "group.id=g;enable.auto.commit=false", Consumer: "acks=1"},
-		"holds no property of Kafka's":                           {Producer: "<project>;</project>"},
-		`set for the profile "prod" only`:                        {Producer: "#---;spring.config.activate.on-profile=prod;spring.kafka.producer.acks=0"},
-		"above the 3 replicas":                                   {Topic: "min.insync.replicas=4"},
-		"or a cloud platform":                                    {Producer: "#---;spring.config.activate.on-cloud-platform=heroku;spring.kafka.producer.acks=all"},
-		"a space after a colon":                                  {Producer: "spring:;  kafka:;    producer:;      acks:0"},
-		`did you mean "unclean.leader.election.enable"`:          {Topic: "unclean.leader.election=true"},
-		"producer.ack: no client":                                {Producer: "producer.ack=0"},
-		"below linger.ms plus":                                   {Producer: "delivery.timeout.ms=1000"},
-		"session.timeout.ms: heartbeat":                          {Consumer: "session.timeout.ms=1000"},
-		"so librdkafka would not start":                          {Consumer: "max.poll.interval.ms=10000", Client: "librdkafka"},
-		"larger than":                                            {Producer: strings.Repeat("#", 1<<20+1)},
+	for _, c := range []struct {
+		given
+		want string
+	}{
+		{
+			given{Producer: "#;ack=1"},
+			`producer:2: ack: no client has this property, so a deployment runs without it; did you mean "acks"`,
+		},
+		{given{Producer: "enable.idempotent=false"}, `did you mean "enable.idempotence"`},
+		{given{Consumer: "enable_auto_commit=false"}, `did you mean "enable.auto.commit"`},
+		{given{Topic: "min.insync.replica=2"}, `did you mean "min.insync.replicas"`},
+		{given{Producer: "spring.kafka.producer.ack=1"}, `did you mean "spring.kafka.producer.acks"`},
+		{
+			given{Producer: "spring.kafka.producer.enable-idempotence=false"},
+			`"spring.kafka.producer.properties.enable.idempotence"`,
+		},
+		{given{Producer: "acks=${KAFKA_ACKS:all}"}, "acks: it has the placeholder ${KAFKA_ACKS}"},
+		{given{Producer: "acks=all # safe"}, "must be one of all, 1, 0; in a properties file, quotes"},
+		{given{Producer: "retries=-1"}, "retries: its value must be a number"},
+		{given{Producer: "acks=1;enable.idempotence=true"}, "idempotence cannot go with acks=1, so java would not"},
+		{given{Producer: "max.in.flight.requests.per.connection=6", Client: "java@4.0.0"}, "Java 4 would not start"},
+		{given{Producer: "request.required.acks=1", Client: "java"}, "only librdkafka has this name"},
+		{given{Producer: "group.id=g;enable.auto.commit=false", Consumer: "acks=1"}, "swapped"},
+		{given{Producer: "<project>;</project>"}, "holds no property of Kafka's"},
+		{
+			given{Producer: "#---;spring.config.activate.on-profile=prod;spring.kafka.producer.acks=0"},
+			`set for the profile "prod" only`,
+		},
+		{given{Topic: "min.insync.replicas=4"}, "above the 3 replicas"},
+		{
+			given{Producer: "#---;spring.config.activate.on-cloud-platform=heroku;spring.kafka.producer.acks=all"},
+			"or a cloud platform",
+		},
+		{given{Producer: "spring:;  kafka:;    producer:;      acks:0"}, "a space after a colon"},
+		{given{Topic: "unclean.leader.election=true"}, `did you mean "unclean.leader.election.enable"`},
+		{given{Producer: "producer.ack=0"}, "producer.ack: no client"},
+		{given{Producer: "delivery.timeout.ms=1000"}, "below linger.ms plus"},
+		{given{Consumer: "session.timeout.ms=1000"}, "session.timeout.ms: heartbeat"},
+		{given{Consumer: "max.poll.interval.ms=10000", Client: "librdkafka"}, "so librdkafka would not start"},
+		{given{Producer: strings.Repeat("#", 1<<20+1)}, "larger than"},
+		{given{Client: "exec:/bin/true"}, "a library whose defaults and start-up rules Ordeal knows"},
 	} {
-		if _, err := open(t, r, asItIs); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.80v gives %v, want %q", r, err, want)
+		if _, err := open(t, c.given, asItIs); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%.80v gives %v, want %q", c.given, err, c.want)
 		}
 	}
 }
 
 func TestNoSecretGoesFurther(t *testing.T) {
-	const file = "acks=all;bootstrap.servers=hunter2:9092;sasl.jaas.config=Login required \\;  password=\"hunter2\";ssl.key.password=${hunter2};hunter2;" +
-		"hunter2.loose;ssl.key-password.hunter2=x;transactional.id=hunter2;interceptor.classes=hunter2;my.own.token=hunter2"
+	const file = "acks=all;bootstrap.servers=hunter2:9092;sasl.jaas.config=Login required \\;" +
+		"  password=\"hunter2\";ssl.key.password=${hunter2};hunter2;hunter2.loose;ssl.key-password.hunter2=x;" +
+		"transactional.id=hunter2;interceptor.classes=hunter2;my.own.token=hunter2"
 	a, err := open(t, given{Producer: file, Consumer: file}, asItIs)
 	if err != nil {
 		t.Fatal(err)
 	}
 	s, err := a.model.scenario(a.Claim, a.model.faults(clusters.Host{}), drivers.BuiltIn)
+	if err != nil {
+		t.Fatal(err)
+	}
 	document, _ := json.Marshal(a.Report)
-	if all := a.Report.Text("") + string(document) + string(s.Source); err != nil || strings.Contains(all, "hunter2") || !strings.Contains(all, "sasl.jaas.config") {
-		t.Error(err, all)
+	all := a.Report.Text("") + string(document) + string(s.Source)
+	if strings.Contains(all, "hunter2") || !strings.Contains(all, "sasl.jaas.config") {
+		t.Error(all)
 	}
 }

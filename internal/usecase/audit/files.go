@@ -3,13 +3,10 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/drivers"
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 	"github.com/ordeal-harness/ordeal/internal/util/properties"
 )
 
@@ -19,153 +16,172 @@ const maxProperties = 5000
 type file struct {
 	path, role string
 	spring     bool
-	// set holds the properties that are the role's, by Java's name where it has one.
-	set map[string]properties.Property
-	// foreign holds those that may be meant for the client, under a prefix that Ordeal does not know.
-	foreign, others []properties.Property
-	// unread holds those that lead to more settings.
-	unread []properties.Property
-	// spelt holds, for each of Java and librdkafka, a decisive property that only it has.
-	spelt map[string]properties.Property
+	// known holds the role's properties, by Java's name where it has one.
+	known map[string]properties.Property
+	// ignored holds those that are overridden, or that the role's client does not have.
+	ignored []properties.Property
+	// prefixed holds those that may be meant for the client, under a prefix that Ordeal does not know.
+	prefixed []properties.Property
+	// imports holds those that lead to more settings, which are not read.
+	imports []properties.Property
+	// onlyIn holds, for each dialect, a decisive property that only it has.
+	onlyIn map[dialect]properties.Property
 }
 
+// readFile returns an empty file for an empty path.
 func readFile(path, role, profile string) (*file, error) {
-	f := &file{path: path, role: role, set: map[string]properties.Property{}, spelt: map[string]properties.Property{}}
+	f := &file{
+		path: path, role: role,
+		known: map[string]properties.Property{}, onlyIn: map[dialect]properties.Property{},
+	}
 	if path == "" {
 		return f, nil
 	}
+	all, err := readProperties(path, profile)
+	if err != nil {
+		return nil, err
+	}
+	f.spring = slices.ContainsFunc(all, isSpringKafka)
+	if role != topic {
+		f.imports = imports(path, all, profile)
+	}
+	s := sorter{
+		file: f, ownNames: knownNames(role), allNames: knownNames(producer, consumer, topic),
+		precedence: map[string]precedence{},
+	}
+	for _, p := range all {
+		if err := s.add(p); err != nil {
+			return nil, err
+		}
+	}
+	if len(all) > 0 && !s.sawKafka && !f.spring && len(f.imports) == 0 {
+		return nil, fmt.Errorf("%s holds no property of Kafka's, by Java's, librdkafka's or Spring's names; "+
+			"an empty file stands for the defaults", path)
+	}
+	return f, nil
+}
+
+// readProperties returns those of a file that apply under a profile.
+func readProperties(path, profile string) ([]properties.Property, error) {
 	all, err := properties.Read(path)
+	if err != nil {
+		return nil, err
+	}
 	if len(all) > maxProperties {
 		return nil, fmt.Errorf("%s has more than %d properties, the limit", path, maxProperties)
 	}
 	for i, p := range all {
 		all[i] = fromShell(p)
 	}
-	if err == nil {
-		all, err = inProfile(all, profile)
-	}
-	if err != nil {
-		return nil, err
-	}
-	f.spring = slices.ContainsFunc(all, func(p properties.Property) bool { return springRoot.MatchString(p.Name) })
-	if role != topic {
-		f.unread = append(profileFiles(path, all, profile), slices.DeleteFunc(slices.Clone(all), func(p properties.Property) bool { return !bringsMore(p) })...)
-	}
-	own, anyRole := known(role), known(producer, consumer, topic)
-	ranks, kafkas := map[string]int{}, f.spring || len(f.unread) > 0
-	for _, p := range all {
-		name, rank := strings.ToLower(p.Name), 0
-		switch {
-		case springRoot.MatchString(name):
-			if name, rank, err = fromSpring(p, role); err != nil {
-				return nil, err
-			}
-		case strings.HasPrefix(name, "spring.cloud.stream."):
-			name, rank = "streams", 2
-		case role == topic:
-			name = strings.TrimPrefix(strings.TrimPrefix(name, "spec."), "config.") // a KafkaTopic of Strimzi's
-		}
-		// Spring hands the client nothing else of its file.
-		passed := !f.spring || rank > 0
-		ours, canonical := passed && (rank == 2 || slices.Contains(own, name)), cmp.Or(aliases[name], name)
-		kafkas = kafkas || ours || slices.Contains(anyRole, name)
-		meant, misspelt := "", false
-		if !ours && passed {
-			meant, misspelt = f.misspelt(name, own)
-		}
-		switch {
-		case ours && rank >= ranks[canonical]:
-			if old, replaced := f.set[canonical]; replaced {
-				f.others = append(f.others, old)
-			}
-			f.set[canonical], ranks[canonical] = p, rank
-			f.noteSpelling(name, p)
-		case misspelt && !slices.Contains(anyRole, name):
-			return nil, p.Errorf("no client has this property, so a deployment runs without it; did you mean %q?", meant)
-		case !ours && f.endsDecisively(p.Name, passed) && (passed || !springRoot.MatchString(p.Name)):
-			f.foreign, kafkas = append(f.foreign, p), true
-		case !f.spring || springRoot.MatchString(p.Name) && !strings.Contains(strings.ToLower(p.Name), "."+opposite[role]+"."):
-			f.others = append(f.others, p)
-		}
-	}
-	if len(all) > 0 && !kafkas {
-		return nil, fmt.Errorf("%s holds no property of Kafka's, by Java's, librdkafka's or Spring's names; an empty file stands for the defaults", path)
-	}
-	return f, nil
+	return inProfile(all, profile)
 }
 
-var opposite = map[string]string{producer: consumer, consumer: producer}
-
-func (f *file) noteSpelling(name string, p properties.Property) {
-	java, rd := slices.Contains(namesOf(drivers.Java, f.role), name), slices.Contains(namesOf(drivers.Librdkafka, f.role), name)
-	if aliases[name] != "" && rd && !java || slices.Contains(decisive[f.role], name) && java != rd {
-		f.spelt[map[bool]string{true: drivers.Java, false: drivers.Librdkafka}[java]] = p
-	}
-}
-
-var variable = regexp.MustCompile(`^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$`)
+var environmentVariable = regexp.MustCompile(`^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$`)
 
 // fromShell reads a line that sets an environment variable as a shell would.
 func fromShell(p properties.Property) properties.Property {
 	if name, value, sets := strings.Cut(p.Value, "="); sets && strings.EqualFold(p.Name, "export") {
 		p.Name, p.Value = name, value
 	}
-	if variable.MatchString(p.Name) {
+	if environmentVariable.MatchString(p.Name) {
 		p.Value = strings.Trim(p.Value, `"'`)
 	}
 	return p
 }
 
-// misspelt also knows a decisive name that lacks its last word, and one that is misspelt after its role.
-func (f *file) misspelt(name string, own []string) (meant string, found bool) {
-	for _, whole := range decisive[f.role] {
-		if strings.Count(name, ".") > 1 && strings.HasPrefix(whole, name+".") {
-			return whole, true
+// sorter puts each property of a file into one of its lists.
+type sorter struct {
+	*file
+	// ownNames are the properties of the file's role, and allNames those of any role.
+	ownNames, allNames []string
+	// precedence is that of each property in known.
+	precedence map[string]precedence
+	// sawKafka says that some property is Kafka's, for any role.
+	sawKafka bool
+}
+
+func (s *sorter) add(p properties.Property) error {
+	name, rank, err := clientName(p, s.role)
+	if err != nil {
+		return err
+	}
+	reachesClient := !s.spring || rank != plainKey // Spring gives the client nothing else of its file.
+	own := reachesClient && (rank == springKey || slices.Contains(s.ownNames, name))
+	anyRoles := slices.Contains(s.allNames, name)
+	s.sawKafka = s.sawKafka || own || anyRoles
+	if !own && !anyRoles && reachesClient {
+		if meant, found := misspelling(name, s.role, s.ownNames); found {
+			return p.Errorf("no client has this property, so a deployment runs without it; did you mean %q?", meant)
 		}
 	}
-	if rest, prefixed := strings.CutPrefix(name, f.role+"."); prefixed && !slices.Contains(own, rest) {
-		name = rest
+	canonical := cmp.Or(aliases[name], name)
+	forOtherRole := strings.Contains(strings.ToLower(p.Name), "."+otherRole[s.role]+".")
+	switch {
+	case own && rank >= s.precedence[canonical]:
+		if old, replaced := s.known[canonical]; replaced {
+			s.ignored = append(s.ignored, old)
+		}
+		s.known[canonical] = p
+		s.precedence[canonical] = rank
+		s.noteDialect(name, p)
+	case !own && endsInDecisiveName(p.Name, s.role, reachesClient) && (reachesClient || !isSpringKafka(p)):
+		s.prefixed = append(s.prefixed, p)
+		s.sawKafka = true
+	case !s.spring || isSpringKafka(p) && !forOtherRole:
+		s.ignored = append(s.ignored, p)
 	}
-	return nearest.Typo(name, own)
+	return nil
 }
 
-var wordEnd = regexp.MustCompile(`([a-z])([A-Z])|[_-]`)
+// clientName returns the name by which a client or a topic would know a property.
+func clientName(p properties.Property, role string) (string, precedence, error) {
+	name := strings.ToLower(p.Name)
+	switch {
+	case isSpringKafka(p):
+		return fromSpring(p, role)
+	case strings.HasPrefix(name, "spring.cloud.stream."):
+		return streams, springKey, nil
+	case role == topic: // The file may be a KafkaTopic of Strimzi's.
+		name = strings.TrimPrefix(strings.TrimPrefix(name, "spec."), "config.")
+	}
+	return name, plainKey, nil
+}
 
-// endsDecisively matches such names as KAFKA_ACKS and app.requiredAcks. In a file of more than Kafka's
-// settings, the words that other software has too count only if the name says whose they are.
-func (f *file) endsDecisively(name string, onlyKafka bool) bool {
-	name = "." + strings.ToLower(wordEnd.ReplaceAllString(name, "$1.$2"))
-	onlyKafka = onlyKafka || strings.Contains(name, "kafka") || strings.Contains(name, "."+f.role+".")
-	return slices.ContainsFunc(decisive[f.role], func(end string) bool {
-		return strings.HasSuffix(name, "."+end) && (onlyKafka || end != retries && end != isolation)
+// noteDialect remembers a property that shows which dialect the file is in.
+func (f *file) noteDialect(name string, p properties.Property) {
+	inJava := slices.Contains(javaNames.names(f.role), name)
+	inLibrdkafka := slices.Contains(librdkafkaNames.names(f.role), name)
+	isDecisive := slices.Contains(decisive[f.role], name)
+	switch {
+	case inJava && !inLibrdkafka && isDecisive:
+		f.onlyIn[javaNames] = p
+	case inLibrdkafka && !inJava && (isDecisive || aliases[name] != ""):
+		f.onlyIn[librdkafkaNames] = p
+	}
+}
+
+// value returns a known property's value as it is written, or "".
+func (f *file) value(name string) string { return f.known[name].Value }
+
+func (f *file) has(name string) bool {
+	_, given := f.known[name]
+	return given
+}
+
+// hasOwnRole reports whether the file has a property that only its role has.
+func (f *file) hasOwnRole() bool {
+	theirs := knownNames(otherRole[f.role])
+	for name := range f.known {
+		if !slices.Contains(theirs, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasOtherRole reports whether it has one that would be decisive for the other role.
+func (f *file) hasOtherRole() bool {
+	return !f.spring && slices.ContainsFunc(f.ignored, func(p properties.Property) bool {
+		return slices.Contains(decisive[otherRole[f.role]], strings.ToLower(p.Name))
 	})
-}
-
-// hasOwn says whether the file has a property that only its role has.
-func (f *file) hasOwn() bool {
-	theirs := known(opposite[f.role])
-	return slices.ContainsFunc(slices.Collect(maps.Keys(f.set)), func(name string) bool { return !slices.Contains(theirs, name) })
-}
-
-// hasOthers says whether it has one that would be decisive for the other role.
-func (f *file) hasOthers() bool {
-	return !f.spring && slices.ContainsFunc(f.others, func(p properties.Property) bool {
-		return slices.Contains(decisive[opposite[f.role]], strings.ToLower(p.Name))
-	})
-}
-
-// showable matches what is surely a name. A line that has come loose from a password is not.
-var showable = regexp.MustCompile(`^[A-Za-z][\w-]{0,40}([.\[]+[A-Za-z0-9][\w-]{0,40}\]?){1,12}$`)
-
-var secret = regexp.MustCompile(`(?i)^[\w.-]{0,200}?(password|secret|jaas\.config)\.`)
-
-// shown returns a property's name, if that cannot be a secret.
-func shown(p properties.Property) string {
-	if at := secret.FindStringIndex(p.Name); at != nil { // YAML makes keys of a password in braces
-		return p.Name[:at[1]-1]
-	}
-	if variable.MatchString(p.Name) && p.Value != "" || showable.MatchString(p.Name) && (p.Value != "" || springRoot.MatchString(p.Name)) || slices.Contains(known(producer, consumer, topic), strings.ToLower(p.Name)) {
-		return p.Name
-	}
-	return fmt.Sprintf("(line %d)", p.Line)
 }

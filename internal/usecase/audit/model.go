@@ -6,35 +6,14 @@ import (
 	"math"
 	"strings"
 	"time"
-
-	"github.com/ordeal-harness/ordeal/checker/risk"
-	"github.com/ordeal-harness/ordeal/drivers"
 )
 
-// Habits are what no property says of a service. An empty or zero one is assumed.
-type Habits struct {
-	Commit, Processing string
-	Replicas           int
-	// Deduplicate says that the service drops a record whose id it has seen, Keyless that its records
-	// have no Kafka key, and AddPartitions that its topic may gain partitions.
-	Deduplicate, Keyless, AddPartitions bool
-}
-
-// setup is all that is given.
-type setup struct {
-	client                    drivers.Client
-	versioned                 bool
-	producer, consumer, topic *file
-	Habits
-}
-
-func (s setup) defaults() risk.Defaults { return risk.DefaultsOf(string(s.client)) }
-
-// model is a setup as its library would have it.
+// model holds the settings that the library would end up with, given the inputs.
 type model struct {
-	setup
-	readings []*reading
-	// rules tells of the implicit rules that applied.
+	inputs
+	// files says what became of each file's properties.
+	files []*values
+	// rules describes the implicit rules that applied.
 	rules []string
 
 	acks, partitioner        string
@@ -42,22 +21,22 @@ type model struct {
 	retries, inFlight        int
 	producerConfig           map[string]any
 
-	// commit is a scenario's word. commitsEarly says that the library's auto-commit may come before processing.
 	commit, reset, isolation string
-	commitsEarly, static     bool
-	consumerConfig           map[string]any
+	// commitsEarly says that the library's auto-commit may come before processing.
+	commitsEarly   bool
+	static         bool
+	consumerConfig map[string]any
 
 	replicas, minISR, partitions int
 	unclean, flushes             bool
 }
 
-func (s setup) resolve() (*model, error) {
-	p, c, t := newReading(s.producer), newReading(s.consumer), newReading(s.topic)
-	m := &model{setup: s, readings: []*reading{p, c, t}}
+// resolve returns an error for a value that is invalid, or with which the library would not start.
+func (in inputs) resolve() (*model, error) {
+	p, c, t := newValues(in.producer), newValues(in.consumer), newValues(in.topic)
+	m := &model{inputs: in, files: []*values{p, c, t}}
 	m.readProducer(p)
-	m.readPartitioner(p)
 	m.readConsumer(c)
-	m.readAssignor(c)
 	m.readTopic(t)
 	return m, cmp.Or(p.err, c.err, t.err)
 }
@@ -66,29 +45,40 @@ func (m *model) rule(format string, args ...any) {
 	m.rules = append(m.rules, fmt.Sprintf(format, args...))
 }
 
-func (m *model) readTopic(r *reading) {
-	m.replicas = cmp.Or(m.Replicas, r.number(replicas, 3, 1, 1, 5))
-	usual := 1 // Kafka's own, for a file that leaves it out
-	if r.path == "" {
-		usual = min(m.replicas, 2)
+func (m *model) readTopic(v *values) {
+	brokers := limits{valid: 1, low: 1, high: 5}
+	m.replicas = cmp.Or(m.Replicas, v.number(replicas, 3, brokers))
+	assumedISR := 1 // This is Kafka's default, for a file that leaves it out.
+	if v.path == "" {
+		assumedISR = min(m.replicas, 2)
 	}
-	if m.minISR = r.number(minISR, usual, 1, 1, 5); m.minISR > m.replicas {
-		r.refuse(minISR, "it is above the %d replicas, so no write with acks=all could succeed", m.replicas)
+	m.minISR = v.number(minISR, assumedISR, brokers)
+	if m.minISR > m.replicas {
+		v.refuse(minISR, "it is above the %d replicas, so no write with acks=all could succeed", m.replicas)
 	}
-	m.partitions, m.unclean = r.number(partitions, 3, 1, 1, 6), r.flag(unclean, false)
-	if m.flushes = r.set["flush.messages"].Value == "1"; m.flushes {
-		r.number("flush.messages", 1, 1, 1, 1)
+	m.partitions = v.number(partitions, 3, limits{valid: 1, low: 1, high: 6})
+	m.unclean = v.boolean(unclean, false)
+	m.flushes = v.value(flushMessages) == "1"
+	if m.flushes {
+		v.honoured[flushMessages] = "1"
 	}
-	if strings.Contains(r.text("cleanup.policy"), "compact") {
-		r.cannotModel("cleanup.policy", lossClaims, "compaction removes a key's older records, which a consumer that lags then never gets")
+	readRetention(v)
+}
+
+// readRetention notes the ways in which the topic removes records. A run removes none.
+func readRetention(v *values) {
+	if strings.Contains(v.text(cleanupPolicy), "compact") {
+		v.cannotModel(cleanupPolicy, lossClaims,
+			"compaction removes a key's older records, which a consumer that lags then never gets")
 	}
 	for _, name := range []string{"retention.ms", "retention.bytes"} {
-		if value := r.set[name].Value; value != "" && !strings.HasPrefix(value, "-") {
-			at := noClaim
-			if name == "retention.ms" && r.written(name, math.Inf(1)) < float64(time.Hour.Milliseconds()) {
-				at = lossClaims // one restart or deployment can last that long
-			}
-			r.cannotModel(name, at, "the run keeps every record; a consumer that lags beyond it loses some")
+		if value := v.value(name); value == "" || strings.HasPrefix(value, "-") {
+			continue
 		}
+		affects := noClaim
+		if name == "retention.ms" && v.asWritten(name, math.Inf(1)) < float64(time.Hour.Milliseconds()) {
+			affects = lossClaims // One restart or deployment can last that long.
+		}
+		v.cannotModel(name, affects, "the run keeps every record; a consumer that lags beyond it loses some")
 	}
 }

@@ -1,103 +1,136 @@
 package audit
 
 import (
-	"cmp"
 	"math"
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/drivers"
 )
 
-func (m *model) readProducer(r *reading) {
-	d := m.defaults()
-	m.acks = r.word(acks, d.Acks, "all -1", "1", "0")
-	m.retries, m.inFlight = r.number(retries, d.Retries, 0, 0, math.MaxInt32), r.number(inFlight, d.InFlight, 1, 1, 1000)
-	m.transactions = r.present("transactional.id")
-	m.idempotent = r.flag(idempotence, d.Idempotent || m.transactions)
-	m.applyIdempotence(r)
+func (m *model) readProducer(v *values) {
+	defaults := m.library.Defaults
+	m.acks = v.oneOf(acks, defaults.Acks, "all -1", "1", "0")
+	m.retries = v.number(retries, defaults.Retries, limits{high: math.MaxInt32})
+	m.inFlight = v.number(inFlight, defaults.InFlight, limits{valid: 1, low: 1, high: 1000})
+	m.transactions = v.present(transactionalID)
+	m.idempotent = v.boolean(idempotence, defaults.Idempotent || m.transactions)
+	m.applyIdempotence(v)
 
-	linger, timeout := r.number("linger.ms", 5, 0, 0, 20), r.number("request.timeout.ms", 30_000, 0, 200, 3000)
-	delivery := math.MaxInt32 // which is what librdkafka means by 0
-	if r.set["delivery.timeout.ms"].Value != "0" {
-		delivery = r.number("delivery.timeout.ms", 120_000, 1, max(linger+timeout, 1000), math.MaxInt32)
+	m.producerConfig = map[string]any{acks: m.acks, idempotence: m.idempotent, retries: m.retries, inFlight: m.inFlight}
+	m.readProducerTimeouts(v)
+	m.producerConfig["retry.backoff.ms"] = v.number("retry.backoff.ms", 100, limits{low: 1, high: 200})
+	m.producerConfig[batchSize] = v.number(batchSize, 16384, limits{low: 512, high: 1_000_000})
+	m.producerConfig[compression] = v.oneOf(compression, "none", "none inherit", "gzip", "snappy", "lz4", "zstd")
+	if v.oneOf("queuing.strategy", "fifo", "fifo", "lifo") == "lifo" {
+		v.cannotModel("queuing.strategy", orderClaims, "lifo sends the newest records first")
 	}
-	if m.client.Name() == drivers.Java && r.written("delivery.timeout.ms", math.Inf(1)) < r.written("request.timeout.ms", 30_000)+r.written("linger.ms", 0) {
-		r.refuse("delivery.timeout.ms", "it is below linger.ms plus request.timeout.ms, so Java would not start")
+	m.readPartitioner(v)
+}
+
+func (m *model) readProducerTimeouts(v *values) {
+	lingerMs := v.number(linger, 5, limits{high: 20})
+	requestMs := v.number(requestTimeout, 30_000, limits{low: 200, high: 3000})
+	deliveryMs := math.MaxInt32
+	if v.value(deliveryTimeout) != "0" { // In librdkafka's dialect, 0 means no limit.
+		usable := limits{valid: 1, low: max(lingerMs+requestMs, 1000), high: math.MaxInt32}
+		deliveryMs = v.number(deliveryTimeout, 120_000, usable)
 	}
-	m.producerConfig = map[string]any{
-		acks: m.acks, idempotence: m.idempotent, retries: m.retries, inFlight: m.inFlight,
-		"linger.ms": linger, "request.timeout.ms": timeout, "delivery.timeout.ms": delivery,
-		"retry.backoff.ms": r.number("retry.backoff.ms", 100, 0, 1, 200), "batch.size": r.number("batch.size", 16384, 0, 512, 1_000_000),
-		"compression.type": r.word("compression.type", "none", "none inherit", "gzip", "snappy", "lz4", "zstd"),
+	oneAttempt := v.asWritten(requestTimeout, 30_000) + v.asWritten(linger, 0)
+	if m.library.Validation.RefusesShortDeliveryTimeout && v.asWritten(deliveryTimeout, math.Inf(1)) < oneAttempt {
+		v.refuse(deliveryTimeout, "it is below linger.ms plus request.timeout.ms, so %s would not start",
+			m.library.Title)
 	}
-	if r.word("queuing.strategy", "fifo", "fifo", "lifo") == "lifo" {
-		r.cannotModel("queuing.strategy", orderClaims, "lifo sends the newest records first")
-	}
+	m.producerConfig[linger] = lingerMs
+	m.producerConfig[requestTimeout] = requestMs
+	m.producerConfig[deliveryTimeout] = deliveryMs
 }
 
 // applyIdempotence applies what idempotence does to other properties, and they to it.
-func (m *model) applyIdempotence(r *reading) {
-	library := m.client.Name()
-	asked := idempotence
-	if m.transactions && !r.has(idempotence) {
-		asked = "transactional.id"
-	}
+func (m *model) applyIdempotence(v *values) {
+	name, rules := m.client.Name(), m.library.Validation
 	if !m.idempotent {
 		if m.transactions {
-			r.refuse(idempotence, "transactions need it, so %s would not start", library)
+			v.refuse(idempotence, "transactions need it, so %s would not start", name)
 		}
 		return
 	}
-	if r.has(asked) && !r.has(acks) && library != drivers.Sarama {
+	requested := v.has(idempotence) || m.transactions
+	if requested && !v.has(acks) && rules.IdempotenceSetsAcks {
 		m.acks = "all"
 	}
-	if library == drivers.Librdkafka && !r.has(inFlight) {
+	if !v.has(inFlight) && rules.IdempotenceSetsInFlight {
 		m.inFlight = 5
 	}
-	var against string
-	switch {
-	case library == drivers.KafkaGo:
-		against = "kafka-go, which has none"
-	case m.acks != "all":
-		against = "acks=" + m.acks
-	case m.retries == 0:
-		against = "retries=0"
-	case m.inFlight > 5 || m.inFlight > 1 && library == drivers.Sarama:
-		against = "that many requests in flight"
-	default:
+	property, conflict := m.idempotenceConflict()
+	if conflict == "" {
 		return
 	}
-	switch crowded := m.acks == "all" && m.retries > 0; {
-	case r.has(asked):
-		r.refuse(asked, "idempotence cannot go with %s, so %s would not start", against, library)
-	case library != drivers.Java:
-		r.refuse(cmp.Or(map[bool]string{true: acks}[r.has(acks)], map[bool]string{true: inFlight}[crowded], retries),
-			"%s has idempotence on, which cannot go with %s; set %s", library, against, idempotence)
-	case crowded && m.versioned && !strings.HasPrefix(m.client.Version(), "3."):
-		r.refuse(inFlight, "idempotence is on and allows at most 5, so Java 4 would not start")
-	case crowded:
-		m.rule("Java 3 turns idempotence off, in silence, for more than 5 requests in flight; Java 4 would not start")
-	default:
-		m.rule("Java turns idempotence off, in silence, because of %s", against)
-	}
 	m.idempotent = false
+	switch {
+	case requested:
+		v.refuse(v.firstGiven(idempotence, transactionalID), "idempotence cannot go with %s, so %s would not start",
+			conflict, name)
+	case !rules.ConflictDisablesIdempotence:
+		v.refuse(property, "%s has idempotence on, which cannot go with %s; set %s", name, conflict, idempotence)
+	case property == inFlight && rules.RefusesInFlightConflict:
+		m.tooManyInFlight(v)
+	default:
+		m.rule("%s silently turns idempotence off because of %s", m.library.Title, conflict)
+	}
 }
 
-func (m *model) readPartitioner(r *reading) {
-	m.partitioner = r.word("partitioner", m.defaults().Partitioner, "crc32 consistent consistent_random", "murmur2 murmur2_random", "fnv1a fnv1a_random", "sticky random")
-	if r.flag("partitioner.ignore.keys", false) {
+// idempotenceConflict returns the property that idempotence cannot go with, and the conflict in words, or nothing.
+func (m *model) idempotenceConflict() (property, conflict string) {
+	switch {
+	case m.library.Producer.Lacks(drivers.Idempotence):
+		return idempotence, m.client.Name() + ", which has none"
+	case m.acks != "all":
+		return acks, "acks=" + m.acks
+	case m.retries == 0:
+		return retries, "retries=0"
+	case m.inFlight > 5:
+		return inFlight, "more than 5 requests in flight"
+	case m.inFlight > 1 && m.library.Validation.IdempotenceNeedsOneInFlight:
+		return inFlight, "more than 1 request in flight"
+	}
+	return "", ""
+}
+
+// tooManyInFlight is for a library that refuses this conflict in its current version. If no version is named, the
+// service evidently starts, so it has an older one.
+func (m *model) tooManyInFlight(v *values) {
+	major, _, _ := strings.Cut(m.client.Version(), ".")
+	if m.versionGiven {
+		v.refuse(inFlight, "idempotence is on and allows at most 5, so %s %s would not start", m.library.Title, major)
+		return
+	}
+	m.rule("%s %s would not start with more than 5 requests in flight; older versions silently turn idempotence off",
+		m.library.Title, major)
+}
+
+// partitionerClasses gives a scenario's word for each of Kafka's own, by its name in lower case.
+var partitionerClasses = map[string]string{
+	"roundrobinpartitioner":        "round-robin",
+	"uniformstickypartitioner":     "sticky",
+	"internals.defaultpartitioner": "murmur2",
+}
+
+func (m *model) readPartitioner(v *values) {
+	m.partitioner = v.oneOf(partitioner, m.library.Defaults.Partitioner,
+		"crc32 consistent consistent_random", "murmur2 murmur2_random", "fnv1a fnv1a_random", "sticky random")
+	if v.boolean(ignoreKeys, false) {
 		m.partitioner = "sticky"
 	}
-	if strings.HasSuffix(r.text("key.serializer"), ".voidserializer") {
-		r.cannotModel("key.serializer", orderClaims, "it drops every key, so a key's records are spread over the partitions")
+	if strings.HasSuffix(v.text(keySerializer), ".voidserializer") {
+		v.cannotModel(keySerializer, orderClaims,
+			"it drops every key, so a key's records are spread over the partitions")
 	}
-	const name = "partitioner.class"
-	class := r.text(name)
-	if builtIn, found := map[string]string{
-		"roundrobinpartitioner": "round-robin", "uniformstickypartitioner": "sticky", "internals.defaultpartitioner": "murmur2",
-	}[strings.TrimPrefix(class, "org.apache.kafka.clients.producer.")]; found {
-		m.partitioner, r.honoured[name] = builtIn, builtIn
+	class := v.text(partitionerClass)
+	if word, found := partitionerClasses[strings.TrimPrefix(class, "org.apache.kafka.clients.producer.")]; found {
+		m.partitioner = word
+		v.honoured[partitionerClass] = word
 	} else if class != "" {
-		r.cannotModel(name, orderClaims, "a partitioner of your own decides whether a key stays in one partition")
+		v.cannotModel(partitionerClass, orderClaims,
+			"a partitioner of your own decides whether a key stays in one partition")
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
@@ -136,7 +137,7 @@ func (g *generator) mutateLoad(s *scenarios.Scenario) {
 			producers.Rate = max(pick(g.rng, rate/8, rate/2, rate, rate*3), 1)
 		}
 	case 1:
-		if s.Claim.Order != "total" {
+		if s.Claim.Order != history.TotalOrder {
 			producers.Keys = pick(g.rng, 8, 64, 1000)
 		}
 	case 2:

@@ -87,7 +87,7 @@ func (h *Hunt) search(ctx context.Context, summary *Summary) error {
 		maps.Copy(seen, states(dir, a.result))
 		a.newStates = len(seen) - summary.States
 		summary.States = len(seen)
-		if a.err == nil && worthMutating(dir, a.result) {
+		if a.err == nil && worthMutating(a.result) {
 			generator.keep(job.Scenario, a.newStates)
 		}
 
@@ -107,10 +107,10 @@ func (h *Hunt) search(ctx context.Context, summary *Summary) error {
 
 // worthMutating reports whether a run went well. That includes an inconclusive run under settings with a risk: no
 // run can pass under those, and they are the settings that a hunt is for.
-func worthMutating(dir string, r *checker.Result) bool {
+func worthMutating(r *checker.Result) bool {
 	if r.Verdict != checker.Inconclusive || len(r.Risks) == 0 {
 		return r.Verdict == checker.Pass
 	}
-	p := problemOf(dir, r)
+	p := problemOf(r)
 	return p == nil || p.Recovered
 }

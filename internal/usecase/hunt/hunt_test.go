@@ -16,22 +16,25 @@ import (
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
-// recordRun records a run whose history holds one problem, or none if that is empty.
+// recordRun records a run that had one problem, or none if that is empty.
 func recordRun(t *testing.T, h *Hunt, summary *Summary, r *checker.Result, problem string, failure error) {
 	t.Helper()
 	dir := filepath.Join(h.Dir, "current")
-	text := `{"version":1,"claim":{"delivery":"at-least-once","order":"key"}}` + "\n"
 	if problem != "" {
-		text += fmt.Sprintf(`{"type":"problem","text":%q}`+"\n", problem)
+		r = withProblem(*r, problem)
 	}
 	err := errors.Join(
 		os.Mkdir(dir, 0o777),
-		os.WriteFile(filepath.Join(dir, "history.jsonl"), []byte(text), 0o666),
 		h.record(summary, attempt{scenario: &scenarios.Scenario{}, dir: dir, result: r, err: failure}),
 	)
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func withProblem(r checker.Result, text string) *checker.Result {
+	r.Problems = []checker.Problem{{Text: text}}
+	return &r
 }
 
 func newHunt(t *testing.T) *Hunt {
@@ -85,12 +88,10 @@ func TestADeathIsKeptBesideAKnownFindingAndSoIsAnIncident(t *testing.T) {
 }
 
 func TestAPlanIsMutatedThoughARiskKeepsItFromPassing(t *testing.T) {
-	h := newHunt(t)
 	risks := []checker.Risk{{Anomaly: "duplicate-write"}}
 	lucky := &checker.Result{Verdict: checker.Inconclusive, Reasons: []string{"why"}, Risks: risks}
-	recordRun(t, h, &Summary{}, lucky, "broker 1 died by itself", nil)
-	if !worthMutating(h.Dir, lucky) || worthMutating(filepath.Join(h.Dir, "problem-1-1"), lucky) ||
-		worthMutating(h.Dir, &checker.Result{Verdict: checker.Inconclusive}) {
+	if !worthMutating(lucky) || worthMutating(withProblem(*lucky, "broker 1 died by itself")) ||
+		worthMutating(&checker.Result{Verdict: checker.Inconclusive}) {
 		t.Error("only the run that has a risk and no problem is to be mutated")
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
-	"github.com/ordeal-harness/ordeal/history"
 )
 
 // keptPerProblem bounds the disk that a problem takes if it comes in every run.
@@ -26,22 +25,19 @@ type Problem struct {
 }
 
 // problemOf returns a run's last problem, which is the one that ended it, or else its first incident, or nil.
-func problemOf(dir string, r *checker.Result) (p *Problem) {
-	if len(r.Incidents) > 0 {
-		p = &Problem{Summary: r.Incidents[0].Summary, Recovered: true}
-		for _, incident := range r.Incidents {
-			p.fingerprint += incident.Kind + " "
-		}
+func problemOf(r *checker.Result) *Problem {
+	if len(r.Problems) > 0 {
+		last := r.Problems[len(r.Problems)-1]
+		line, _, _ := strings.Cut(last.Text, "\n")
+		return &Problem{Summary: line, fingerprint: last.Code + " " + fingerprint(line)}
 	}
-	if r.Verdict == checker.Pass {
-		return p
+	if len(r.Incidents) == 0 {
+		return nil
 	}
-	eachEvent(dir, func(reader *history.Reader, e *history.Event) {
-		if e.Type == history.Problem {
-			line, _, _ := strings.Cut(reader.Text(e.Text), "\n")
-			p = &Problem{Summary: line, fingerprint: fingerprint(line)}
-		}
-	})
+	p := &Problem{Summary: r.Incidents[0].Summary, Recovered: true}
+	for _, incident := range r.Incidents {
+		p.fingerprint += incident.Kind + " "
+	}
 	return p
 }
 

@@ -26,7 +26,7 @@ type attempt struct {
 func (h *Hunt) record(summary *Summary, a attempt) error {
 	outcome, keepAs := summary.count(a)
 	if a.err == nil && keepAs == "" {
-		keepAs = summary.noteProblem(problemOf(a.dir, a.result))
+		keepAs = summary.noteProblem(problemOf(a.result))
 	}
 	var faults []string
 	for _, f := range a.scenario.Faults {

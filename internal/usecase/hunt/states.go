@@ -3,7 +3,6 @@ package hunt
 import (
 	"fmt"
 	"regexp"
-	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
@@ -14,20 +13,6 @@ var runSpecific = regexp.MustCompile(`ordeal-\S+|[0-9]+`)
 
 // fingerprint is equal for two occurrences of one message. It is only ever compared, so any wording will do.
 func fingerprint(message string) string { return runSpecific.ReplaceAllString(message, "") }
-
-// eachEvent visits as much of a run's history as can be read. The checker has already reported any damage.
-func eachEvent(dir string, visit func(*history.Reader, *history.Event)) {
-	reader, err := history.Open(dir)
-	if err != nil {
-		return
-	}
-	defer reader.Close()
-	for events, err := reader.Next(); err == nil; events, err = reader.Next() {
-		for i := range events {
-			visit(reader, &events[i])
-		}
-	}
-}
 
 // states returns what a run reached, under names that are the same for any run that reaches the same.
 func states(dir string, r *checker.Result) map[string]bool {
@@ -43,7 +28,17 @@ func states(dir string, r *checker.Result) map[string]bool {
 	for _, a := range r.Anomalies {
 		c.reached["anomaly "+a.Kind] = true
 	}
-	eachEvent(dir, c.add)
+	// The checker has already reported any damage, so use as much of the history as can be read.
+	reader, err := history.Open(dir)
+	if err != nil {
+		return c.reached
+	}
+	defer reader.Close()
+	for events, err := reader.Next(); err == nil; events, err = reader.Next() {
+		for i := range events {
+			c.add(reader, &events[i])
+		}
+	}
 	return c.reached
 }
 
@@ -95,7 +90,7 @@ func (c *coverage) add(reader *history.Reader, e *history.Event) {
 			c.reach("an election")
 		}
 		c.leaders[p] = e.Value
-		inSync := strings.Split(reader.Text(e.Text), ",")
+		inSync := history.ParseReplicas(reader.Text(e.Text))
 		c.reach(fmt.Sprint(len(inSync), " in sync"))
 	default:
 	}

@@ -1,0 +1,141 @@
+package audit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/drivers"
+	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+)
+
+// Request is what the user asks for.
+type Request struct {
+	// Producer, Consumer and Topic are the paths of files. An empty one stands for the defaults.
+	Producer, Consumer, Topic string
+	// Profile lists the Spring profiles that are deployed, with commas between.
+	Profile string
+	Claim   history.Claim
+	// Client is empty for the library whose property names the files use.
+	Client string
+	// Imitate keeps to the built-in client.
+	Imitate bool
+	// Ignore names properties that cannot be modelled, and that the user knows not to matter.
+	Ignore []string
+	Service
+}
+
+// Service holds the facts about a service that no property states. An audit assumes those that are zero.
+type Service struct {
+	// Commit says when it commits offsets, if auto-commit is off.
+	Commit string
+	// Processing says where it processes records: inline, or in a pool or keyed-pool of workers.
+	Processing string
+	// Replicas is its topic's replication factor.
+	Replicas int
+	// Deduplicate says that it drops a record whose id it has seen.
+	Deduplicate bool
+	// Keyless says that its records have no Kafka key.
+	Keyless bool
+	// AddPartitions says that its topic may gain partitions.
+	AddPartitions bool
+}
+
+// The values of Service.Commit and Service.Processing, which are a scenario's.
+const (
+	afterProcessing  = "after-processing"
+	beforeProcessing = "before-processing"
+	inSink           = "in-sink"
+	// auto is only ever a model's, and comes from the properties.
+	auto = "auto"
+
+	inline    = "inline"
+	pool      = "pool"
+	keyedPool = "keyed-pool"
+)
+
+func (r *Request) normalize() {
+	for _, word := range []*string{&r.Claim.Delivery, &r.Claim.Order, &r.Commit, &r.Processing} {
+		*word = strings.ToLower(*word)
+	}
+}
+
+func (r Request) validate() error {
+	if err := checker.ValidateClaim(r.Claim); err != nil {
+		return fmt.Errorf("--%w", err)
+	}
+	switch {
+	case !slices.Contains([]string{"", afterProcessing, beforeProcessing, inSink}, r.Commit):
+		return fmt.Errorf("--commit %s is not known; use after-processing, before-processing or in-sink",
+			nearest.Quote(r.Commit))
+	case !slices.Contains([]string{"", inline, pool, keyedPool}, r.Processing):
+		return fmt.Errorf("--processing %s is not known; use inline, pool or keyed-pool", nearest.Quote(r.Processing))
+	case r.Commit == inSink && cmp.Or(r.Processing, inline) != inline:
+		return errors.New("--commit in-sink stores each offset with its effect, which a pool cannot do in order")
+	case r.Replicas < 0 || r.Replicas > 5:
+		return errors.New("--replicas must be from 1 to 5")
+	}
+	return nil
+}
+
+// inputs is all that the user has given, with the files read.
+type inputs struct {
+	client drivers.Client
+	// library is the client's manifest. Its Defaults are never nil.
+	library drivers.Manifest
+	// versionGiven says that the user named the library's version.
+	versionGiven              bool
+	producer, consumer, topic *file
+	Service
+}
+
+func (r Request) read() (inputs, error) {
+	p, errProducer := readFile(r.Producer, producer, r.Profile)
+	c, errConsumer := readFile(r.Consumer, consumer, r.Profile)
+	t, errTopic := readFile(r.Topic, topic, r.Profile)
+	if err := cmp.Or(errProducer, errConsumer, errTopic); err != nil {
+		return inputs{}, err
+	}
+	if !p.hasOwnRole() && !c.hasOwnRole() && (p.hasOtherRole() || c.hasOtherRole()) {
+		return inputs{}, errors.New("neither file has a property of its own role, and one has the other role's; " +
+			"are --producer and --consumer swapped?")
+	}
+	client, err := chooseClient(r.Client, p, c)
+	if err != nil {
+		return inputs{}, err
+	}
+	return inputs{
+		client: client, library: client.Manifest(), versionGiven: strings.Contains(r.Client, "@"),
+		producer: p, consumer: c, topic: t, Service: r.Service,
+	}, nil
+}
+
+// chooseClient returns the client that is named, or else the one whose dialect the files use.
+func chooseClient(named string, files ...*file) (drivers.Client, error) {
+	used := javaNames
+	for _, f := range files {
+		if _, found := f.onlyIn[librdkafkaNames]; found {
+			used = librdkafkaNames
+		}
+	}
+	client, err := drivers.Parse(cmp.Or(named, string(used)))
+	if err != nil {
+		return "", err
+	}
+	if client.IsExec() || client.Manifest().Defaults == nil {
+		return "", errors.New("audit needs a library whose defaults and start-up rules Ordeal knows; " +
+			"test your own driver with `ordeal run`")
+	}
+	other := dialect(client.Manifest().Validation.PropertyNames).other()
+	for _, f := range files {
+		if p, found := f.onlyIn[other]; found {
+			return "", p.Errorf("only %s has this name, and the client is %s; "+
+				"give --client %[1]s, or use the other's name", other, client.Name())
+		}
+	}
+	return client, nil
+}
