@@ -27,10 +27,10 @@ func environ() []string {
 
 // Process is a running program.
 type Process struct {
-	guard  *exec.Cmd
-	kill   context.CancelFunc
-	ended  chan struct{}
-	status string
+	guard *exec.Cmd
+	kill  context.CancelFunc
+	ended chan struct{}
+	state *os.ProcessState
 }
 
 // Start starts argv with no shell, and with env added to Ordeal's own environment. It is killed when
@@ -63,7 +63,7 @@ func Start(ctx context.Context, argv, env []string, stdin io.Reader, stdout, std
 	}
 	go func() {
 		_ = program.Wait() // ProcessState holds the outcome.
-		p.status = program.ProcessState.String()
+		p.state = program.ProcessState
 		stopGuard()
 		close(p.ended)
 	}()
@@ -78,7 +78,14 @@ func (p *Process) Kill() { p.kill() }
 // Wait returns how the program ended, such as "exit status 1" or "signal: killed".
 func (p *Process) Wait() string {
 	<-p.ended
-	return p.status
+	return p.state.String()
+}
+
+// Killed waits like Wait, and reports whether SIGKILL ended the program. A shell reports that as exit status 137.
+func (p *Process) Killed() bool {
+	<-p.ended
+	status, known := p.state.Sys().(syscall.WaitStatus)
+	return known && status.Signaled() && status.Signal() == kill || p.state.ExitCode() == 128+int(kill)
 }
 
 // Freeze stops the program, or lets it go on.
