@@ -1,6 +1,14 @@
 package clusters
 
-import "slices"
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
+)
 
 // Capability is something that a back end may offer. Code asks for one, and never for a back end by name.
 type Capability string
@@ -23,18 +31,115 @@ const (
 	Topology Capability = "topology"
 )
 
-// Has says whether clusters on this host offer all of these capabilities.
-func (h Host) Has(needed ...Capability) bool {
-	offered := map[string][]Capability{
-		Docker:   {Replication, Controllers, Crashes, Processes, Network, Disks, Topology},
-		Embedded: {Crashes, Topology},
-		External: {Replication},
-	}[h.Kind]
-	return !slices.ContainsFunc(needed, func(c Capability) bool { return !slices.Contains(offered, c) })
+// offers derives a capability from the interfaces that a back end implements.
+func offers(b backend, c Capability) bool {
+	switch c {
+	case Replication:
+		return is[replicator](b)
+	case Controllers:
+		return is[controllerHost](b)
+	case Crashes:
+		return is[processHost](b) || is[crashSimulator](b)
+	case Processes:
+		return is[processHost](b) && is[versionHost](b)
+	case Network:
+		return is[networkHost](b)
+	case Disks:
+		return is[processHost](b) && is[diskHost](b)
+	case Topology:
+		return is[topologyEditor](b)
+	}
+	return false
 }
 
-// Shared says that the cluster is not Ordeal's own: others may use it, and it outlives the run.
-func (h Host) Shared() bool { return h.Kind == External }
+func is[Interface any](b backend) bool {
+	_, implements := b.(Interface)
+	return implements
+}
 
-// InProcess says that the brokers keep their logs in Ordeal's own memory.
-func (h Host) InProcess() bool { return h.Kind == Embedded }
+// replicator is a back end whose brokers replicate as Kafka's do. They need no help with that.
+type replicator interface {
+	replicates()
+}
+
+// controllerHost is a back end that runs the controllers, or ZooKeeper, as nodes of their own.
+type controllerHost interface {
+	controllers() []int32
+}
+
+// processHost is a back end whose nodes are processes. Faults overlap, so it counts the calls: a node runs again
+// only when each stop has had its restart, and each pause its unpause, even one that returned an error.
+type processHost interface {
+	// stop sends SIGTERM if orderly and SIGKILL if not, and waits for the exit status. That is the status of an
+	// earlier stop if the node was down already.
+	stop(ctx context.Context, node int32, orderly bool) (status int, already bool, err error)
+	restart(ctx context.Context, node int32) error
+	// pause freezes a node, now or when it next starts. The proof has landed if it is frozen now.
+	pause(ctx context.Context, node int32) (Proof, error)
+	unpause(ctx context.Context, node int32) error
+}
+
+// crashSimulator is a back end that has no processes to kill, and shows clients what a crash would.
+type crashSimulator interface {
+	crash(ctx context.Context, brokers []int32) repairFunc
+}
+
+// versionHost is a back end that runs the version or image of Kafka that its Host names.
+type versionHost interface {
+	// upgrade makes a stopped node run one of Options.Upgrades from its next start.
+	upgrade(ctx context.Context, node int32, version string) error
+	// loggedVersion is explained at [Cluster.LoggedVersion].
+	loggedVersion(ctx context.Context, node int32, since time.Time) (string, error)
+}
+
+// networkHost is a back end that controls the traffic between its nodes.
+type networkHost interface {
+	// disruptLinks starts a fault in what reaches a node from its peers. It fills in the link's Peers.
+	disruptLinks(ctx context.Context, node int32, peers []int32, link protocol.Link) (agent.HealFunc, error)
+}
+
+// diskHost is a back end that can change the disk of a stopped node.
+type diskHost interface {
+	// wipe gives the node an empty disk, and returns the bytes of records that the old one held.
+	wipe(ctx context.Context, node int32) (int64, error)
+	// loseTail cuts unflushed bytes from its logs. It fills in the tail's Dir.
+	loseTail(ctx context.Context, node int32, tail protocol.Tail) (protocol.Loss, error)
+}
+
+// topologyEditor is a back end whose partitions Ordeal may change. Each method asks once, and is called again
+// until metadata shows the change.
+type topologyEditor interface {
+	// addPartitions grows a topic to total partitions. placement holds the replicas of the new ones.
+	addPartitions(ctx context.Context, topic string, total int, placement [][]int32) error
+	moveLeader(ctx context.Context, p Partition, to int32) error
+}
+
+// Has says whether clusters on this host offer all of these capabilities.
+func (h Host) Has(needed ...Capability) bool { return offersAll(h.backend(), needed) }
+
+func offersAll(b backend, needed []Capability) bool {
+	return !slices.ContainsFunc(needed, func(c Capability) bool { return !offers(b, c) })
+}
+
+// Lacks returns "" if the host has all of these capabilities. Otherwise it returns the end of a sentence that
+// says where to get them, such as "needs real Kafka in Docker".
+func (h Host) Lacks(needed ...Capability) string {
+	if h.Has(needed...) {
+		return ""
+	}
+	return needs(func(b backend) bool { return offersAll(b, needed) })
+}
+
+// needs names the back ends that fit, of those that Ordeal can start.
+func needs(fits func(backend) bool) string {
+	var titles []string
+	for _, b := range backends() {
+		if fits(b) && !b.info().shared {
+			titles = append(titles, b.info().title)
+		}
+	}
+	if len(titles) == 0 {
+		return "needs what no kind of cluster offers"
+	}
+	return "needs " + strings.Join(titles, " or ")
+}

@@ -3,6 +3,7 @@ package clusters
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,9 +13,6 @@ import (
 
 // Auto stands for the first kind of cluster that this machine can run.
 const Auto = "auto"
-
-// Kinds returns the name of each back end.
-func Kinds() []string { return []string{Docker, Embedded, External} }
 
 // Choice is what the user asked for with --cluster and the flags that go with it.
 type Choice struct {
@@ -36,61 +34,123 @@ func (e *UsageError) Unwrap() error { return e.Err }
 
 func usage(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }
 
-// Choose returns one host for each version of Kafka that was asked for, and at least one.
+// Choose returns one host for each version of Kafka that was asked for, and at least one. Its error is a
+// [*UsageError], or says why this machine cannot run the cluster. It tells note if Auto had to fall back.
 func Choose(ctx context.Context, c Choice, note func(string)) ([]Host, error) {
-	kind := strings.ToLower(c.Cluster)
-	specific := len(c.Kafka) > 0 || c.Image != ""
-	switch {
-	case kind != External && c.Remote != nil:
-		return nil, usage("--bootstrap, --client-properties and the flags of TLS and SASL need --cluster external")
-	case kind != External:
-	case specific:
-		return nil, usage("an external cluster runs the Kafka that it has, so --kafka and --image mean nothing to it")
-	case c.Remote == nil:
-		return nil, usage("--cluster external needs --bootstrap HOST:PORT")
-	default:
-		remote, err := c.Remote()
+	candidates, err := c.candidates()
+	if err != nil {
+		return nil, err
+	}
+	var skipped []string
+	var failures []error
+	for _, b := range candidates {
+		hosts, err := c.hosts(b)
 		if err != nil {
-			return nil, &UsageError{err}
+			return nil, err
 		}
-		return []Host{{Kind: External, Remote: remote}}, nil
+		if p, ok := b.(prober); ok {
+			if err := p.probe(ctx); err != nil {
+				skipped = append(skipped, p.unavailable())
+				failures = append(failures, err)
+				if ctx.Err() != nil {
+					break
+				}
+				continue
+			}
+		}
+		if len(skipped) > 0 {
+			note(fallbackNote(skipped, b))
+		}
+		return hosts, nil
 	}
-	hosts := []Host{{Kind: Docker, Image: c.Image}}
-	if len(c.Kafka) > 0 {
-		hosts = nil
+	return nil, errors.Join(failures...)
+}
+
+func fallbackNote(skipped []string, chosen backend) string {
+	text := fmt.Sprintf("%s, so this runs on %s", strings.Join(skipped, " and "), chosen.info().title)
+	if !offers(chosen, Replication) {
+		text += ", which tests clients and not brokers"
 	}
+	return text
+}
+
+func (c Choice) namesKafka() bool { return len(c.Kafka) > 0 || c.Image != "" }
+
+// candidates returns the back ends to try, in order.
+func (c Choice) candidates() ([]backend, error) {
+	kind := strings.ToLower(c.Cluster)
+	if kind == Auto {
+		return slices.DeleteFunc(backends(), func(b backend) bool {
+			return !b.info().auto || c.namesKafka() && !is[versionHost](b)
+		}), nil
+	}
+	if b := (Host{Kind: kind}).backend(); b != nil {
+		return []backend{b}, nil
+	}
+	return nil, unknownKind(kind)
+}
+
+func unknownKind(kind string) error {
+	started := kindsThat(func(b backend) bool { return !b.info().shared })
+	return usage("--cluster %s is not known; use %s, %s, or %s with --bootstrap",
+		nearest.Quote(kind), Auto, started, kindsThat(isShared))
+}
+
+func isShared(b backend) bool { return b.info().shared }
+
+// kindsThat lists the names of some back ends, for a message.
+func kindsThat(fit func(backend) bool) string {
+	var kinds []string
+	for _, b := range backends() {
+		if fit(b) {
+			kinds = append(kinds, b.info().kind)
+		}
+	}
+	return strings.Join(kinds, " or ")
+}
+
+// hosts checks the rest of the choice against one back end.
+func (c Choice) hosts(b backend) ([]Host, error) {
+	info := b.info()
+	switch {
+	case info.shared:
+		return c.sharedHost(info)
+	case c.Remote != nil:
+		return nil, usage("--bootstrap, --client-properties and the flags of TLS and SASL need --cluster %s",
+			kindsThat(isShared))
+	case c.namesKafka() && !is[versionHost](b):
+		return nil, usage("%s is not Kafka, so --kafka and --image mean nothing to it; use --cluster %s",
+			info.title, kindsThat(is[versionHost]))
+	case len(c.Kafka) == 0:
+		return []Host{{Kind: info.kind, Image: c.Image}}, nil
+	}
+	var hosts []Host
 	for _, asked := range c.Kafka {
 		version, err := Version(asked)
-		if err != nil && c.Image == "" {
+		if err != nil && c.Image == "" { // an image may hold any version
 			return nil, &UsageError{err}
 		}
-		if host := (Host{Kind: Docker, Kafka: cmp.Or(version, asked), Image: c.Image}); !slices.Contains(hosts, host) {
+		host := Host{Kind: info.kind, Kafka: cmp.Or(version, asked), Image: c.Image}
+		if !slices.Contains(hosts, host) {
 			hosts = append(hosts, host)
 		}
 	}
-	switch {
-	case c.Image != "" && len(hosts) > 1:
+	if c.Image != "" && len(hosts) > 1 {
 		return nil, usage("--image holds one version of Kafka, and --kafka names %d; leave one of them out", len(hosts))
-	case kind == Embedded && specific:
-		return nil, usage("the embedded cluster is not Kafka, so --kafka and --image mean nothing to it; use --cluster docker")
-	case kind == Embedded:
-		return []Host{{Kind: Embedded}}, nil
-	case kind != Docker && kind != Auto:
-		return nil, usage("--cluster %s is not known; use auto, docker or embedded, or external with --bootstrap", nearest.Quote(kind))
 	}
-	err := FindDocker(ctx)
-	if err == nil || ctx.Err() != nil || kind == Docker || specific {
-		return hosts, err
-	}
-	note("no Docker daemon answers, so this runs on the embedded cluster, which tests clients and not brokers")
-	return []Host{{Kind: Embedded}}, nil
+	return hosts, nil
 }
 
-// Lacks returns "" if the host has all of these capabilities, and otherwise the end of a sentence that says
-// where they are to be had, such as "needs real Kafka in Docker".
-func (h Host) Lacks(needed ...Capability) string {
-	if h.Has(needed...) {
-		return ""
+func (c Choice) sharedHost(info backendInfo) ([]Host, error) {
+	if c.namesKafka() {
+		return nil, usage("%s runs the Kafka that it has, so --kafka and --image mean nothing to it", info.title)
 	}
-	return "needs real Kafka in Docker"
+	if c.Remote == nil {
+		return nil, usage("%s needs --bootstrap HOST:PORT", info.title)
+	}
+	remote, err := c.Remote()
+	if err != nil {
+		return nil, &UsageError{err}
+	}
+	return []Host{{Kind: info.kind, Remote: remote}}, nil
 }

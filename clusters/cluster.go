@@ -14,121 +14,33 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/admin"
-	"github.com/ordeal-harness/ordeal/clusters/internal/embedded"
+	"github.com/ordeal-harness/ordeal/clusters/internal/nodeconfig"
 	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
 )
 
-const (
-	firstController = 101
-	startTimeout    = 3 * time.Minute
-)
-
-// Options says what a cluster must be ready for, besides its Spec.
-type Options struct {
-	// Shaping lets links between nodes be delayed and throttled. It costs a hop for all their traffic.
-	Shaping bool
-	// Upgrades are the versions of Kafka that nodes may be restarted onto.
-	Upgrades []string
-	// Note, if set, is told of slow steps.
-	Note func(string)
-}
-
 // Cluster is a running cluster. Its methods are safe for concurrent use.
 type Cluster struct {
-	host     Host
-	spec     Spec
-	options  Options
-	settings map[string]string
-	proxies  map[int32]*wire.Proxy
-	admin    *admin.Client
-	priming  sync.WaitGroup
-	down     downtime
-	forced   forcedSteps
-	// One of these is set.
-	docker   *dockerNodes
-	fake     *embedded.Cluster
-	external *external
+	backend backend
+	// requested is the host that Start was given. host adds what the back end learned while it started.
+	requested, host Host
+	spec            Spec
+	options         Options
+	zooKeeper       bool
+	settings        map[string]string
 
-	mu sync.Mutex
-	// silenced counts, for each node, the injuries that keep it from answering.
-	silenced map[int32]int
-	// injuries counts those that are not repaired.
-	injuries int
-	spent    bool
-	// wiped says that some broker has had a new disk.
-	wiped bool
-}
+	proxies map[int32]*wire.Proxy
+	admin   *admin.Client
+	// background holds the work that Close waits for.
+	background sync.WaitGroup
+	down       downtime
+	recovery   recoverySteps
 
-// Start starts a cluster and waits until every broker serves. After an error nothing is left.
-func Start(ctx context.Context, h Host, s Spec, o Options) (*Cluster, error) {
-	if why := h.Cannot(s); why != "" {
-		return nil, errors.New(why)
-	}
-	if o.Note == nil {
-		o.Note = func(string) {}
-	}
-	if h.Kind == Docker {
-		return startDocker(ctx, h.For(s), s, o)
-	}
-	if h.Kind == External {
-		return startExternal(ctx, h, o)
-	}
-	return launch(ctx, h, s, o, func(c *Cluster) (err error) {
-		c.settings = groupSettings()
-		maps.Copy(c.settings, s.Config)
-		c.fake, err = embedded.Start(c.proxies, c.settings)
-		return err
-	})
-}
-
-func newCluster(h Host, s Spec, o Options) *Cluster {
-	return &Cluster{host: h, spec: s, options: o, settings: map[string]string{}, proxies: map[int32]*wire.Proxy{}, silenced: map[int32]int{}}
-}
-
-// open opens the proxies, has boot put brokers behind them, and has ready wait for those. After an
-// error nothing is left.
-func (c *Cluster) open(boot, ready func() error) (_ *Cluster, err error) {
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, c.Close())
-		}
-	}()
-	addresses := map[int32]string{}
-	for _, id := range c.Brokers() {
-		proxy, err := wire.Listen()
-		if err != nil {
-			return nil, err
-		}
-		c.proxies[id], addresses[id] = proxy, proxy.Addr().String()
-	}
-	if err := boot(); err != nil {
-		return nil, err
-	}
-	if c.admin, err = admin.New(addresses, c.Direct); err != nil {
-		return nil, err
-	}
-	if err := ready(); err != nil {
-		return nil, err
-	}
-	return c, nil
-}
-
-// launch opens a cluster of Ordeal's own, whose nodes boot starts.
-func launch(ctx context.Context, h Host, s Spec, o Options, boot func(*Cluster) error) (*Cluster, error) {
-	c := newCluster(h, s, o)
-	return c.open(func() error { return boot(c) }, func() error {
-		// Asking brokers that are still starting takes processor time from them, so one is asked first.
-		if err := c.await(ctx, startTimeout, func(ctx context.Context) error {
-			if len(c.admin.Survey(ctx, c.Brokers()[:1])) == 0 {
-				return errors.New("broker 1 does not answer")
-			}
-			return c.replicated(ctx)
-		}); err != nil {
-			return c.explainStart(ctx, err)
-		}
-		c.priming.Go(func() { c.admin.OrderProducerIDs(ctx, c.Brokers()) })
-		return nil
-	})
+	mu           sync.Mutex
+	activeFaults int
+	// unresponsive counts, for each node, the faults that keep it from answering.
+	unresponsive map[int32]int
+	// altered says that a fault has changed the cluster for good, and wiped that one gave a broker a new disk.
+	altered, wiped bool
 }
 
 // Host says what the cluster runs on, with the version that the brokers of a named image announced.
@@ -142,38 +54,29 @@ func (c *Cluster) Settings() map[string]string {
 }
 
 // Brokers returns the brokers' node ids, in order.
-func (c *Cluster) Brokers() []int32 {
-	if c.external != nil {
-		return slices.Sorted(maps.Keys(c.external.addresses))
-	}
-	return ids(1, c.spec.Brokers)
-}
+func (c *Cluster) Brokers() []int32 { return slices.Sorted(maps.Keys(c.proxies)) }
 
-// Controllers returns the node ids of the controllers or of ZooKeeper. Only a cluster in Docker has any.
+// Controllers returns the node ids of the controllers or of ZooKeeper, if the host has [Controllers].
 func (c *Cluster) Controllers() []int32 {
-	if c.host.Kind != Docker {
-		return nil
+	if b, ok := c.backend.(controllerHost); ok {
+		return b.controllers()
 	}
-	return ids(firstController, c.spec.Controllers)
-}
-
-func ids(first int32, count int) []int32 {
-	nodes := make([]int32, count)
-	for i := range nodes {
-		nodes[i] = first + int32(i)
-	}
-	return nodes
+	return nil
 }
 
 // Name returns a node's name for a person, such as "broker 2".
 func (c *Cluster) Name(node int32) string {
-	if c.docker == nil {
-		return fmt.Sprintf("broker %d", node)
+	n := nodeconfig.Node{ID: node, Role: nodeconfig.Broker}
+	if slices.Contains(c.Controllers(), node) {
+		n.Role = nodeconfig.Controller
+		if c.zooKeeper {
+			n.Role = nodeconfig.ZooKeeper
+		}
 	}
-	return c.docker.Node(node).String()
+	return n.String()
 }
 
-// Seeds returns the addresses that the clients on trial bootstrap from.
+// Seeds returns the addresses that the workload's clients bootstrap from.
 func (c *Cluster) Seeds() []string {
 	var seeds []string
 	for _, id := range c.Brokers() {
@@ -185,83 +88,70 @@ func (c *Cluster) Seeds() []string {
 // Direct dials the broker that advertises addr, and not its proxy. It dials nothing else.
 func (c *Cluster) Direct(ctx context.Context, _, addr string) (net.Conn, error) {
 	for _, proxy := range c.proxies {
-		if proxy.Addr().String() == addr || c.external != nil && proxy.Upstream() == addr {
+		if proxy.Addr().String() == addr || proxy.Upstream() == addr {
 			return proxy.Dial(ctx)
 		}
 	}
 	return nil, fmt.Errorf("%s is not a broker of this cluster", addr)
 }
 
-// Dead is closed when a node has died by itself, or the Docker daemon has gone. Death then says how.
-func (c *Cluster) Dead() <-chan struct{} {
-	if c.docker == nil {
-		return nil
+// Address returns where a broker itself listens.
+func (c *Cluster) Address(broker int32) string {
+	if proxy := c.proxies[broker]; proxy != nil {
+		return proxy.Upstream()
 	}
-	return c.docker.Dead()
+	return ""
+}
+
+// Dead is closed when a node has died by itself, or the back end has lost it. Death then says how.
+func (c *Cluster) Dead() <-chan struct{} {
+	if m, ok := c.backend.(monitor); ok {
+		return m.dead()
+	}
+	return nil
 }
 
 // Death describes the first node that died by itself, with the end of its log, or is nil.
 func (c *Cluster) Death() error {
-	if c.docker == nil {
-		return nil
+	if m, ok := c.backend.(monitor); ok {
+		return m.death()
 	}
-	return c.docker.Death()
+	return nil
 }
 
-// Serves says whether another run could use this cluster in place of a new one. That is so if it
-// is what Start would give, and has had no injury that leaves a mark. The caller must still see it whole.
-func (c *Cluster) Serves(h Host, s Spec, o Options) bool {
+// Reusable says whether another run could use this cluster in place of a new one. That is so if it is what
+// Start would give, and no fault has changed it for good. The caller must still wait until it is healthy.
+func (c *Cluster) Reusable(h Host, s Spec, o Options) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.docker != nil && !c.spent && c.injuries == 0 && c.Death() == nil &&
-		c.docker.asked == h.For(s) && c.options.Shaping == o.Shaping && slices.Equal(c.options.Upgrades, o.Upgrades) &&
-		c.spec.Brokers == s.Brokers && c.spec.Controllers == s.Controllers && c.docker.zooKeeper == h.ZooKeeper(s) &&
-		maps.Equal(c.spec.Config, s.Config) && maps.Equal(c.spec.Features, s.Features)
+	intact := !c.altered && c.activeFaults == 0 && c.Death() == nil
+	sameNodes := c.requested == h.For(s) && c.zooKeeper == h.ZooKeeper(s) &&
+		c.spec.Brokers == s.Brokers && c.spec.Controllers == s.Controllers
+	sameSettings := maps.Equal(c.spec.Config, s.Config) && maps.Equal(c.spec.Features, s.Features)
+	sameOptions := c.options.Shaping == o.Shaping && slices.Equal(c.options.Upgrades, o.Upgrades)
+	return c.backend.info().reusable && intact && sameNodes && sameSettings && sameOptions
 }
 
-// SaveLogs writes what each node has logged since a time to a new file in dir, which it creates.
-func (c *Cluster) SaveLogs(ctx context.Context, dir string, since time.Time) error {
-	if c.external != nil {
+// SaveLogs writes what each node has logged since a time to a new file in dir, which it creates. It does
+// nothing if the back end has no logs.
+func (c *Cluster) SaveLogs(ctx context.Context, dir string, since time.Time) (err error) {
+	source, ok := c.backend.(logSource)
+	if !ok {
 		return nil
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	save := func(name string, copyTo func(io.Writer) error) error {
-		file, err := os.OpenFile(filepath.Join(dir, name+".log"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if err != nil {
-			return err
-		}
-		return errors.Join(copyTo(file), file.Close())
-	}
-	if c.fake != nil {
-		return save("embedded", c.fake.Log)
-	}
-	var err error
-	for _, id := range slices.Concat(c.Brokers(), c.Controllers()) {
-		node := c.docker.Node(id)
-		err = errors.Join(err, save(node.Name(), func(w io.Writer) error { return node.Log(ctx, since, w) }))
+	for name, copyTo := range source.logs(ctx, since) {
+		err = errors.Join(err, saveLog(filepath.Join(dir, name+".log"), copyTo))
 	}
 	return err
 }
 
-// Close stops the cluster and removes all that was made for it.
-func (c *Cluster) Close() (err error) {
-	if c.external != nil {
-		err = c.tidy()
+func saveLog(path string, copyTo func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
 	}
-	if c.admin != nil {
-		c.admin.Close()
-		c.priming.Wait()
-	}
-	for _, proxy := range c.proxies {
-		proxy.Close()
-	}
-	if c.fake != nil {
-		c.fake.Close()
-	}
-	if c.docker != nil {
-		return c.docker.close()
-	}
-	return err
+	return errors.Join(copyTo(file), file.Close())
 }

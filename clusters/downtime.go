@@ -12,7 +12,7 @@ type downtime struct {
 	nodes map[int32]outages
 }
 
-// outages counts the halts that hold a node now, and the times that it has come back.
+// outages counts the faults that keep a node down now, and the times that it has come back.
 type outages struct{ halts, returns int }
 
 func (d *downtime) begin(nodes []int32) { d.change(nodes, 1) }
@@ -26,7 +26,8 @@ func (d *downtime) change(nodes []int32, by int) {
 	}
 	for _, id := range nodes {
 		o := d.nodes[id]
-		if o.halts += by; o.halts == 0 {
+		o.halts += by
+		if o.halts == 0 {
 			o.returns++
 		}
 		d.nodes[id] = o

@@ -3,16 +3,18 @@ package clusters
 import (
 	"context"
 	"fmt"
-	"net"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
-	"github.com/ordeal-harness/ordeal/clusters/internal/fleet"
-	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
-	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
 )
 
-// Halt says how nodes go down. The zero Halt is SIGKILL, and is all that an embedded cluster can do.
+// The exit statuses of a JVM that a signal ended.
+const (
+	statusKilled     = 128 + 9
+	statusTerminated = 128 + 15
+)
+
+// Halt says how nodes go down. The zero Halt is SIGKILL, and needs only the capability Crashes.
 type Halt struct {
 	// Orderly sends SIGTERM, and waits for Kafka's controlled shutdown.
 	Orderly bool
@@ -29,120 +31,103 @@ type Halt struct {
 	Unflushed []string
 }
 
-// Halt ends nodes, all at once. The repair starts them again.
-func (c *Cluster) Halt(ctx context.Context, nodes []int32, how Halt) (*ActiveFault, error) {
-	marks := how.LosePercent > 0 || how.Wipe || how.Onto != ""
-	if c.docker == nil {
-		if marks || how.Orderly || c.fake == nil {
-			return nil, errNeedsDocker
-		}
-		return c.haltEmbedded(ctx, nodes), nil
+func (h Halt) changesDisk() bool { return h.LosePercent > 0 || h.Wipe }
+
+func (h Halt) needs() []Capability {
+	needed := []Capability{Crashes}
+	if h.Orderly || h.Onto != "" {
+		needed = append(needed, Processes)
 	}
-	c.mu.Lock()
-	c.spent, c.wiped = c.spent || marks, c.wiped || how.Wipe
-	c.mu.Unlock()
-	injury := c.injure(nodes)
-	c.down.begin(nodes)
-	proof, err := atOnce(nodes, func(id int32) (part, error) { return c.haltNode(ctx, id, how) })
-	injury.repair = func(ctx context.Context) (Proof, error) {
-		c.down.end(nodes)
-		_, err := atOnce(nodes, func(id int32) (part, error) { return part{}, c.docker.Node(id).Resume(ctx) })
-		return proof, err
+	if h.changesDisk() {
+		needed = append(needed, Disks)
 	}
-	return injury.orUndo(ctx, err)
+	return needed
 }
 
-func (c *Cluster) haltNode(ctx context.Context, id int32, how Halt) (part, error) {
-	node := c.docker.Node(id)
-	status, already, err := node.Halt(ctx, how.Orderly)
+// Halt ends nodes, all at once. The repair starts them again.
+func (c *Cluster) Halt(ctx context.Context, nodes []int32, how Halt) (*ActiveFault, error) {
+	if err := c.require(how.needs()...); err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	c.altered = c.altered || how.changesDisk() || how.Onto != ""
+	c.wiped = c.wiped || how.Wipe
+	c.mu.Unlock()
+	fault := c.beginFault(nodes)
+	c.down.begin(nodes)
+	restart, err := c.haltNodes(ctx, nodes, how)
+	fault.repair = func(ctx context.Context) (Proof, error) {
+		c.down.end(nodes)
+		return restart(ctx)
+	}
+	return fault.orUndo(ctx, err)
+}
+
+// haltNodes returns the way to start them again, also beside an error.
+func (c *Cluster) haltNodes(ctx context.Context, nodes []int32, how Halt) (repairFunc, error) {
+	processes, ok := c.backend.(processHost)
+	if !ok {
+		return c.backend.(crashSimulator).crash(ctx, nodes), nil
+	}
+	proof, err := atOnce(nodes, func(id int32) (nodeProof, error) { return c.haltProcess(ctx, id, how) })
+	return repairEach(nodes, proof, processes.restart), err
+}
+
+func (c *Cluster) haltProcess(ctx context.Context, id int32, how Halt) (nodeProof, error) {
+	status, already, err := c.backend.(processHost).stop(ctx, id, how.Orderly)
 	if err != nil {
-		return part{}, err
+		return nodeProof{}, err
 	}
 	proof := Proof{
-		Landed:   status == fleet.StatusKilled && !how.Orderly || status == fleet.StatusTerminated && how.Orderly,
-		Measured: fmt.Sprintf("%s exited with status %d", node, status),
+		Landed:   status == statusKilled && !how.Orderly || status == statusTerminated && how.Orderly,
+		Measured: fmt.Sprintf("%s exited with status %d", c.Name(id), status),
 	}
 	if already {
 		// Another fault holds it down. Its disk can be wiped, but if it stopped in order it has flushed.
-		proof = Proof{Landed: how.Wipe || how.LosePercent > 0 && status == fleet.StatusKilled, Measured: node.String() + " was down already"}
+		proof.Landed = how.Wipe || how.LosePercent > 0 && status == statusKilled
+		proof.Measured = c.Name(id) + " was down already"
 	}
 	switch {
 	case how.Wipe:
 		var bytes int64
-		bytes, err = node.Wipe(ctx)
+		bytes, err = c.backend.(diskHost).wipe(ctx, id)
 		proof = proof.And(Proof{Landed: bytes > 0, Measured: fmt.Sprintf("%d bytes of its logs were wiped", bytes)})
 	case how.LosePercent > 0 && proof.Landed:
-		var loss agent.Loss
-		loss, err = node.LoseTail(ctx, agent.Tail{
-			Percent: how.LosePercent, Flushed: how.Flushed, AllFlushed: Topic{}.Flushing(c.spec) != "never", Unflushed: how.Unflushed,
+		var loss protocol.Loss
+		loss, err = c.backend.(diskHost).loseTail(ctx, id, protocol.Tail{
+			Percent: how.LosePercent, Flushed: how.Flushed,
+			AllFlushed: Topic{}.Flushing(c.spec) != "never", Unflushed: how.Unflushed,
 		})
+		nothingToLose := len(how.Flushed) > 0 || id >= firstController
 		proof = proof.And(Proof{
-			Landed:   loss.Bytes > 0 || !already && (len(how.Flushed) > 0 || id >= firstController),
+			Landed:   loss.Bytes > 0 || !already && nothingToLose,
 			Measured: fmt.Sprintf("%d unflushed bytes were cut from its %d logs", loss.Bytes, loss.Logs),
 		})
 	case how.Onto != "":
-		if next, ready := c.docker.upgrades[how.Onto]; ready {
-			err = node.Replace(ctx, next)
-		} else {
-			err = fmt.Errorf("the cluster was not started with an upgrade to Kafka %s", how.Onto)
-		}
+		err = c.backend.(versionHost).upgrade(ctx, id, how.Onto)
 	}
-	return part{Proof: proof, down: already}, err
+	return nodeProof{Proof: proof, down: already}, err
 }
 
-// dying is how long the sockets of a killed broker take data that nobody will read.
-const dying = 100 * time.Millisecond
-
-func (c *Cluster) haltEmbedded(ctx context.Context, nodes []int32) *ActiveFault {
-	injury := c.injure(nodes)
-	c.down.begin(nodes)
-	swallow, cut := &wire.Rule{Action: wire.Swallow, Key: wire.AnyRequest}, &wire.Rule{Action: wire.Cut, Key: wire.AnyRequest}
-	swallow.Begin(c.proxiesOf(nodes)...)
-	wait.For(ctx, dying)
-	cut.Begin(c.proxiesOf(nodes)...)
-	swallow.End(ctx)
-	moved := c.fake.Down(nodes)
-	for _, proxy := range c.proxiesOf(nodes) {
-		// A broker that no client uses resets no connection, so the proof makes one.
-		if conn, err := net.DialTimeout("tcp", proxy.Addr().String(), time.Second); err == nil {
-			_ = conn.SetDeadline(time.Now().Add(time.Second))
-			_, _ = conn.Read(make([]byte, 1))
-			_ = conn.Close()
-		}
+// LoggedVersion returns the version of Kafka that a node last logged after a time, or "".
+func (c *Cluster) LoggedVersion(ctx context.Context, node int32, since time.Time) (string, error) {
+	if err := c.require(Processes); err != nil {
+		return "", err
 	}
-	injury.repair = func(ctx context.Context) (Proof, error) {
-		c.down.end(nodes)
-		c.fake.Up(nodes)
-		resets := cut.End(ctx)
-		return Proof{Landed: resets > 0, Measured: fmt.Sprintf("%d connections were reset and %d partitions changed leader", resets, moved)}, nil
-	}
-	return injury
-}
-
-// Announced returns the version of Kafka that a node last logged after a time, or "".
-func (c *Cluster) Announced(ctx context.Context, node int32, since time.Time) (string, error) {
-	if c.docker == nil {
-		return "", errNeedsDocker
-	}
-	return c.docker.Node(node).Version(ctx, since)
+	return c.backend.(versionHost).loggedVersion(ctx, node, since)
 }
 
 // Pause freezes nodes, as a long garbage collection would. Their connections stay open.
 func (c *Cluster) Pause(ctx context.Context, nodes []int32) (*ActiveFault, error) {
-	if c.docker == nil {
-		return nil, errNeedsDocker
+	if err := c.require(Processes); err != nil {
+		return nil, err
 	}
-	injury := c.injure(nodes)
-	proof, err := atOnce(nodes, func(id int32) (part, error) {
-		frozen, err := c.docker.Node(id).Pause(ctx)
-		if !frozen {
-			return part{Proof: Proof{Measured: c.Name(id) + " was not running"}, down: true}, err
-		}
-		return part{Proof: Proof{Landed: true, Measured: "Docker reported " + c.Name(id) + " as paused"}}, err
+	processes := c.backend.(processHost)
+	fault := c.beginFault(nodes)
+	proof, err := atOnce(nodes, func(id int32) (nodeProof, error) {
+		proof, err := processes.pause(ctx, id)
+		return nodeProof{Proof: proof, down: !proof.Landed}, err
 	})
-	injury.repair = func(ctx context.Context) (Proof, error) {
-		_, err := atOnce(nodes, func(id int32) (part, error) { return part{}, c.docker.Node(id).Unpause(ctx) })
-		return proof, err
-	}
-	return injury.orUndo(ctx, err)
+	fault.repair = repairEach(nodes, proof, processes.unpause)
+	return fault.orUndo(ctx, err)
 }

@@ -1,50 +1,57 @@
 package clusters
 
-import (
-	"context"
-	"fmt"
-	"maps"
-	"slices"
+import "fmt"
 
-	"github.com/ordeal-harness/ordeal/clusters/internal/embedded"
-	"github.com/ordeal-harness/ordeal/clusters/internal/peer"
-	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
-)
-
-// The kinds of cluster.
-const (
-	Docker   = "docker"
-	Embedded = "embedded"
-	External = "external"
-)
-
-// Host says what a cluster runs on.
+// Host says what a cluster runs on. One of an unknown Kind has no capability, and can run nothing.
 type Host struct {
-	// Kind is Docker, Embedded or External.
+	// Kind is one of [Kinds].
 	Kind string
-	// Kafka is a full version, and Image the name of an image that holds Kafka. Both are for Docker.
-	// With an Image, Kafka may be empty.
+	// Kafka is a full version, and Image the name of an image that holds Kafka. Both are for a back end that
+	// can run any version. With an Image, Kafka may be empty.
 	Kafka, Image string
-	// Remote is for External.
+	// Remote is for a shared cluster.
 	Remote *Remote
 }
 
-// FindDocker returns nil if a Docker daemon answers, and otherwise says where it looked.
-func FindDocker(ctx context.Context) error {
-	e, err := dockerapi.Connect(ctx)
-	if err != nil {
-		return err
+// Kinds returns the name of each back end.
+func Kinds() []string {
+	var kinds []string
+	for _, b := range backends() {
+		kinds = append(kinds, b.info().kind)
 	}
-	return e.Close()
+	return kinds
 }
+
+// backend returns a new back end of the host's kind, or nil if there is no such kind.
+func (h Host) backend() backend {
+	for _, b := range backends() {
+		if b.info().kind == h.Kind {
+			return b
+		}
+	}
+	return nil
+}
+
+func (h Host) info() backendInfo {
+	if b := h.backend(); b != nil {
+		return b.info()
+	}
+	return backendInfo{}
+}
+
+// Shared says that the cluster is not Ordeal's own: others may use it, and it outlives the run.
+func (h Host) Shared() bool { return h.info().shared }
+
+// InProcess says that the brokers keep their logs in Ordeal's own memory.
+func (h Host) InProcess() bool { return h.info().inProcess }
 
 // For returns the host as a spec will use it: the spec's own version of Kafka outranks the host's.
 func (h Host) For(s Spec) Host {
-	if h.Kind != Docker {
+	if !is[versionHost](h.backend()) {
 		return h
 	}
 	if version, err := Version(s.Kafka); err == nil && version != h.Kafka {
-		return Host{Kind: Docker, Kafka: version}
+		return Host{Kind: h.Kind, Kafka: version}
 	}
 	if h.Kafka == "" && h.Image == "" {
 		h.Kafka = DefaultKafka
@@ -53,32 +60,20 @@ func (h Host) For(s Spec) Host {
 }
 
 // ZooKeeper says whether the spec runs with ZooKeeper here.
-func (h Host) ZooKeeper(s Spec) bool { return h.Kind == Docker && s.zooKeeper(h.For(s).Kafka) }
+func (h Host) ZooKeeper(s Spec) bool { return h.Has(Controllers) && s.zooKeeper(h.For(s).Kafka) }
 
 // Cannot says why the spec cannot run here, or returns "".
 func (h Host) Cannot(s Spec) string {
-	if h.Kind == Docker {
-		return s.unfit(h.For(s).Kafka)
-	}
+	b := h.backend()
 	switch {
-	case h.Kind == External && h.Remote == nil:
-		return "an external cluster needs its addresses"
-	case h.Kind == External && len(s.Config) > 0:
-		return "it changes broker settings, which Ordeal never does to an external cluster"
-	case s.Kafka != "":
-		return fmt.Sprintf("it needs real Kafka %s in Docker", s.Kafka)
-	case s.Metadata == "zookeeper":
-		return "ZooKeeper needs real Kafka in Docker"
-	case len(s.Features) > 0:
-		return "feature levels need real Kafka in Docker"
+	case b == nil:
+		return unknownKind(h.Kind).Error()
+	case s.Kafka != "" && !is[versionHost](b):
+		return fmt.Sprintf("it is about Kafka %s, so it %s", s.Kafka, needs(is[versionHost]))
+	case s.Metadata == "zookeeper" && !h.Has(Controllers):
+		return "ZooKeeper " + h.Lacks(Controllers)
+	case len(s.Features) > 0 && !h.Has(Controllers):
+		return "setting feature levels " + h.Lacks(Controllers)
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Config)) {
-		if !embedded.Honours(name) {
-			return fmt.Sprintf("the broker setting %s needs real Kafka in Docker", name)
-		}
-	}
-	if h.Kind == External {
-		return h.Remote.unsafe(peer.Check())
-	}
-	return ""
+	return b.unsupported(h.For(s), s)
 }

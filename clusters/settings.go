@@ -25,7 +25,7 @@ func safeMinISR(replicas int) string {
 	return "1"
 }
 
-// groupSettings let consumer groups form and fail over in seconds. Both kinds of cluster take them.
+// groupSettings let consumer groups form and fail over in seconds. kfake honours them too.
 func groupSettings() map[string]string {
 	return map[string]string{
 		"group.min.session.timeout.ms":         "1000",
@@ -78,7 +78,8 @@ func (s Spec) brokerSettings(zooKeeper bool) map[string]string {
 func (t Topic) Flushing(s Spec) string {
 	const never = "9223372036854775807"
 	messages := cmp.Or(t.Config["flush.messages"], s.Config["log.flush.interval.messages"], never)
-	interval := cmp.Or(t.Config["flush.ms"], s.Config["log.flush.interval.ms"], s.Config["log.flush.scheduler.interval.ms"], never)
+	interval := cmp.Or(t.Config["flush.ms"],
+		s.Config["log.flush.interval.ms"], s.Config["log.flush.scheduler.interval.ms"], never)
 	switch {
 	case strings.TrimSpace(messages) == "1":
 		return "always"

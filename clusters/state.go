@@ -23,7 +23,7 @@ type Partition struct {
 // It is empty if no broker answers.
 func (c *Cluster) Partitions(ctx context.Context, topics ...string) []Partition {
 	var partitions []Partition
-	for _, p := range c.admin.Survey(ctx, c.answering()).Newest() {
+	for _, p := range c.admin.Metadata(ctx, c.answering()).Newest() {
 		if slices.Contains(topics, p.Topic) {
 			partitions = append(partitions, Partition(p))
 		}
@@ -31,20 +31,20 @@ func (c *Cluster) Partitions(ctx context.Context, topics ...string) []Partition 
 	return partitions
 }
 
-// answering returns the brokers that no injury keeps from answering.
+// answering returns the brokers that no fault keeps from answering.
 func (c *Cluster) answering() []int32 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.DeleteFunc(c.Brokers(), func(id int32) bool { return c.silenced[id] > 0 })
+	return slices.DeleteFunc(c.Brokers(), func(id int32) bool { return c.unresponsive[id] > 0 })
 }
 
 // Controller returns the active controller, or -1 if none is known. With ZooKeeper it is a broker.
 func (c *Cluster) Controller(ctx context.Context) int32 {
 	switch {
-	case c.docker == nil:
+	case !is[controllerHost](c.backend):
 		return -1
-	case c.docker.zooKeeper:
-		return c.admin.Survey(ctx, c.answering()).Controller()
+	case c.zooKeeper:
+		return c.admin.Metadata(ctx, c.answering()).Controller()
 	}
 	return c.admin.Quorum(ctx, c.answering()).Leader
 }
@@ -55,11 +55,11 @@ func (c *Cluster) Coordinator(ctx context.Context, key string, transactional boo
 }
 
 // Healthy returns nil if every node is up and every replica of every topic in sync, and otherwise
-// says what is amiss.
+// says what is wrong.
 func (c *Cluster) Healthy(ctx context.Context) error {
 	c.mu.Lock()
-	for node, injuries := range c.silenced {
-		if injuries > 0 {
+	for node, faults := range c.unresponsive {
+		if faults > 0 {
 			c.mu.Unlock()
 			return fmt.Errorf("%s is down", c.Name(node))
 		}
@@ -70,19 +70,19 @@ func (c *Cluster) Healthy(ctx context.Context) error {
 	}
 	// Brokers answer for metadata from memory, so they prove nothing about the controllers.
 	switch {
-	case c.docker == nil:
+	case !is[controllerHost](c.backend):
 		return nil
-	case c.docker.zooKeeper:
+	case c.zooKeeper:
 		return c.admin.ReachZooKeeper(ctx, c.Brokers())
 	}
 	return c.admin.Quorum(ctx, c.Brokers()).Healthy()
 }
 
 func (c *Cluster) replicated(ctx context.Context) error {
-	return c.admin.Survey(ctx, c.Brokers()).Healthy(c.Brokers())
+	return c.admin.Metadata(ctx, c.Brokers()).Healthy(c.Brokers())
 }
 
-// AwaitHealthy waits until the cluster is [Cluster.Whole]. It gives up after limit, or when a node dies.
+// AwaitHealthy waits until the cluster is [Cluster.Healthy]. It gives up after limit, or when a node dies.
 func (c *Cluster) AwaitHealthy(ctx context.Context, limit time.Duration) error {
 	return c.await(ctx, limit, func(ctx context.Context) error {
 		err := c.Healthy(ctx)
@@ -93,11 +93,11 @@ func (c *Cluster) AwaitHealthy(ctx context.Context, limit time.Duration) error {
 	})
 }
 
-// await polls until amiss returns nil, or an error that waiting cannot mend.
-func (c *Cluster) await(ctx context.Context, limit time.Duration, amiss func(context.Context) error) error {
+// await polls until check returns nil, or an error that waiting cannot fix.
+func (c *Cluster) await(ctx context.Context, limit time.Duration, check func(context.Context) error) error {
 	deadline := time.Now().Add(limit)
 	for {
-		err := amiss(ctx)
+		err := check(ctx)
 		if err == nil || errors.Is(err, admin.ErrRefused) {
 			return err
 		}

@@ -2,13 +2,14 @@ package clusters
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
 )
 
 //go:embed properties/*.txt
@@ -22,42 +23,45 @@ func Properties(scope string) []string {
 }
 
 // wiring matches the broker settings that address nodes and disks, or that secure listeners.
-var wiring = regexp.MustCompile(`^(ssl\.|sasl\.|password\.|delegation\.|zookeeper\.(ssl|connect$|set\.acl|metadata)|` +
-	`(broker|node)\.id|process\.roles|(metadata\.)?log\.dirs?$|controller\.quorum\.(voters|bootstrap)|security\.)|listener`)
+var wiring = regexp.MustCompile(`^(ssl\.|sasl\.|password\.|delegation\.|` +
+	`zookeeper\.(ssl|connect$|set\.acl|metadata)|` +
+	`(broker|node)\.id|process\.roles|(metadata\.)?log\.dirs?$|controller\.quorum\.(voters|bootstrap)|` +
+	`security\.)|listener`)
 
-// Validate reports the first thing that makes the spec impossible. The error begins with the key.
+// Validate reports the first thing that makes the spec impossible. The error is a [*keyerr.Error].
 func (s Spec) Validate() error {
 	if s.Controllers != 1 && s.Controllers != 3 {
-		return fmt.Errorf("controllers: %d cannot lose a node and keep a majority; use 1 or 3", s.Controllers)
+		return keyerr.Errorf("controllers", "%d cannot lose a node and keep a majority; use 1 or 3",
+			s.Controllers)
 	}
 	if s.Kafka != "" {
 		version, err := Version(s.Kafka)
 		if err != nil {
-			return fmt.Errorf("kafka: %w", err)
+			return keyerr.Errorf("kafka", "%w", err)
 		}
-		if why := s.unfit(version); why != "" {
-			return errors.New("kafka: " + why)
+		if why := s.unsupportedBy(version); why != "" {
+			return keyerr.Errorf("kafka", "%s", why)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Features)) {
 		if level, err := strconv.Atoi(s.Features[name]); err != nil || level < 0 {
-			return fmt.Errorf("features.%s: a feature level is a whole number, not %q", name, s.Features[name])
+			return keyerr.Errorf("features."+name, "a feature level is a whole number, not %q", s.Features[name])
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Config)) {
-		why := unjudgeable(strings.TrimPrefix(name, "log."), s.Config[name])
+		why := deletesRecords(strings.TrimPrefix(name, "log."), s.Config[name])
 		if wiring.MatchString(name) {
 			why = "Ordeal cannot honour this setting, because it wires up the nodes and their listeners itself"
 		}
 		if why != "" {
-			return fmt.Errorf("config.%s: %s", name, why)
+			return keyerr.Errorf("config."+name, "%s", why)
 		}
 	}
 	return nil
 }
 
-// unfit says why a version of Kafka cannot be laid out as the spec asks.
-func (s Spec) unfit(version string) string {
+// unsupportedBy says why a version of Kafka cannot be laid out as the spec asks.
+func (s Spec) unsupportedBy(version string) string {
 	switch {
 	case !s.zooKeeper(version):
 	case version != "" && !isKafka3(version):
@@ -72,23 +76,28 @@ func (s Spec) unfit(version string) string {
 
 // zooKeeper says whether the cluster runs without KRaft. One that asks for what only KRaft has gets KRaft.
 func (s Spec) zooKeeper(version string) bool {
-	return s.Metadata == "zookeeper" || s.Metadata == "" && isKafka3(version) && s.Controllers == 1 && len(s.Features) == 0
+	if s.Metadata != "" {
+		return s.Metadata == "zookeeper"
+	}
+	return isKafka3(version) && s.Controllers == 1 && len(s.Features) == 0
 }
 
-// Validate reports the first thing that makes the topic impossible on a cluster. The error begins
-// with the key.
+// Validate reports the first thing that makes the topic impossible on a cluster. The error is a
+// [*keyerr.Error].
 func (t Topic) Validate(s Spec) error {
 	if t.Replicas > s.Brokers {
-		return fmt.Errorf("replicas: %d replicas need as many brokers, and the cluster has %d", t.Replicas, s.Brokers)
+		return keyerr.Errorf("replicas", "%d replicas need as many brokers, and the cluster has %d",
+			t.Replicas, s.Brokers)
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Config)) {
-		if why := unjudgeable(name, t.Config[name]); why != "" {
-			return fmt.Errorf("config.%s: %s", name, why)
+		if why := deletesRecords(name, t.Config[name]); why != "" {
+			return keyerr.Errorf("config."+name, "%s", why)
 		}
 	}
 	t = t.On(s)
 	if n, err := strconv.Atoi(t.Config[minISR]); err != nil || n < 1 || n > t.Replicas {
-		return fmt.Errorf("config.%s: must be a number from 1 to the %d replicas, not %q", minISR, t.Replicas, t.Config[minISR])
+		return keyerr.Errorf("config."+minISR, "must be a number from 1 to the %d replicas, not %q",
+			t.Replicas, t.Config[minISR])
 	}
 	return nil
 }
@@ -96,9 +105,9 @@ func (t Topic) Validate(s Spec) error {
 // shortestRetention outlasts the longest run.
 const shortestRetention = 48 * 60 * 60 * 1000
 
-// unjudgeable says why a log setting would make Kafka delete records on purpose, which the final
+// deletesRecords says why a log setting would make Kafka delete records on purpose, which the final
 // read could not tell from loss.
-func unjudgeable(name, value string) string {
+func deletesRecords(name, value string) string {
 	const because = ", and the final read could not tell that from loss; leave it out"
 	number, err := strconv.ParseInt(value, 10, 64)
 	unit := map[string]int64{"retention.ms": 1, "retention.minutes": 60_000, "retention.hours": 3_600_000}[name]

@@ -24,7 +24,8 @@ func Version(asked string) (string, error) {
 		}
 	}
 	if !supported.MatchString(version) {
-		return "", fmt.Errorf("unknown Kafka version %q; the versions known to work are %s, and --image runs any other", asked, testedVersions)
+		return "", fmt.Errorf("unknown Kafka version %q; the versions known to work are %s, and --image runs any other",
+			asked, testedVersions)
 	}
 	return version, nil
 }

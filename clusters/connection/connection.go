@@ -21,7 +21,7 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/properties"
 )
 
-// Flags outrank the file.
+// Flags are the command line's ways to reach a cluster. The others outrank what File says.
 type Flags struct {
 	Bootstrap, File           string
 	TLS                       bool
@@ -30,7 +30,8 @@ type Flags struct {
 }
 
 // used lists the properties that are acted on, by Java's names and librdkafka's.
-var used = strings.Fields(`bootstrap.servers security.protocol sasl.mechanism sasl.mechanisms sasl.jaas.config sasl.username sasl.password
+var used = strings.Fields(`bootstrap.servers security.protocol
+	sasl.mechanism sasl.mechanisms sasl.jaas.config sasl.username sasl.password
 	ssl.truststore.location ssl.truststore.password ssl.truststore.certificates ssl.ca.location ssl.ca.pem
 	ssl.keystore.location ssl.keystore.password ssl.keystore.key ssl.keystore.certificate.chain ssl.key.password
 	ssl.certificate.location ssl.certificate.pem ssl.key.location ssl.key.pem ssl.endpoint.identification.algorithm`)
@@ -46,10 +47,12 @@ func read(path string, f Flags) (settings, error) {
 	all, err := properties.Read(path)
 	for _, p := range all {
 		name := strings.ToLower(p.Name)
-		switch meant, misspelt := nearest.Typo(name, used); {
+		meant, misspelt := nearest.Typo(name, used)
+		switch {
 		case name == "bootstrap.servers" && f.Bootstrap != "", name == "sasl.password" && f.Password != "":
 		case slices.Contains(used, name):
-			s[name], err = p.Value, cmp.Or(err, p.Resolved())
+			s[name] = p.Value
+			err = cmp.Or(err, p.Resolved())
 		case misspelt && !strings.HasSuffix(name, ".type"):
 			err = cmp.Or(err, p.Errorf("no client has this property; did you mean %q?", meant))
 		}
@@ -64,7 +67,8 @@ func (f Flags) Remote() (*clusters.Remote, error) {
 		return nil, err
 	}
 	r := &clusters.Remote{}
-	if r.Bootstrap, err = addresses(cmp.Or(f.Bootstrap, s["bootstrap.servers"])); err != nil {
+	r.Bootstrap, err = addresses(cmp.Or(f.Bootstrap, s["bootstrap.servers"]))
+	if err != nil {
 		return nil, err
 	}
 	protocol := strings.ToUpper(cmp.Or(s["security.protocol"], "PLAINTEXT"))
@@ -72,7 +76,8 @@ func (f Flags) Remote() (*clusters.Remote, error) {
 		return nil, fmt.Errorf("%s: security.protocol must be PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL", f.File)
 	}
 	if f.TLS || f.CA+f.Certificate+f.Key != "" || strings.HasSuffix(protocol, "SSL") {
-		if r.TLS, err = f.tls(s); err != nil {
+		r.TLS, err = f.tls(s)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -88,7 +93,8 @@ func addresses(list string) (all []string, err error) {
 			addr = rest
 		}
 		host, port, err := net.SplitHostPort(addr)
-		if n, _ := strconv.ParseUint(port, 10, 64); err != nil || host == "" || n == 0 || n > 65535 || strings.ContainsAny(host, "@/") {
+		n, _ := strconv.ParseUint(port, 10, 64)
+		if err != nil || host == "" || n == 0 || n > 65535 || strings.ContainsAny(host, "@/") {
 			return nil, fmt.Errorf("bootstrap address %d is not HOST:PORT", i+1)
 		}
 		all = append(all, addr)
@@ -102,7 +108,8 @@ func addresses(list string) (all []string, err error) {
 func (f Flags) sasl(s settings) (sasl.Mechanism, error) {
 	jaas := s["sasl.jaas.config"]
 	user := cmp.Or(f.User, s["sasl.username"], jaasOption(jaas, "username"))
-	password := cmp.Or(f.Password, s["sasl.password"], jaasOption(jaas, "password"), os.Getenv(child.PasswordVariable))
+	password := cmp.Or(f.Password, s["sasl.password"], jaasOption(jaas, "password"),
+		os.Getenv(child.PasswordVariable))
 	mechanism, known := map[string]sasl.Mechanism{
 		"PLAIN":         plain.Auth{User: user, Pass: password}.AsMechanism(),
 		"SCRAM-SHA-256": scram.Auth{User: user, Pass: password}.AsSha256Mechanism(),
@@ -110,9 +117,11 @@ func (f Flags) sasl(s settings) (sasl.Mechanism, error) {
 	}[strings.ToUpper(cmp.Or(f.Mechanism, s["sasl.mechanism"], s["sasl.mechanisms"]))]
 	switch {
 	case !known:
-		return nil, errors.New("the SASL mechanism (--sasl-mechanism, or sasl.mechanism) must be PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512")
+		return nil, errors.New("the SASL mechanism (--sasl-mechanism, or sasl.mechanism) must be " +
+			"PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512")
 	case user == "" || password == "":
-		return nil, fmt.Errorf("SASL needs a user and a password: give --sasl-user and %s, or sasl.jaas.config", child.PasswordVariable)
+		return nil, fmt.Errorf("SASL needs a user and a password: give --sasl-user and %s, or sasl.jaas.config",
+			child.PasswordVariable)
 	}
 	return mechanism, nil
 }

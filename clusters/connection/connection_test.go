@@ -13,7 +13,8 @@ import (
 
 func from(t *testing.T, text string) Flags {
 	path := filepath.Join(t.TempDir(), "client.properties")
-	if err := os.WriteFile(path, []byte("bootstrap.servers=SSL://127.0.0.1:1, 127.0.0.1:2\n"+text), 0o666); err != nil {
+	text = "bootstrap.servers=SSL://127.0.0.1:1, 127.0.0.1:2\n" + text
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	return Flags{File: path}
@@ -24,14 +25,20 @@ func TestStoresAsJavaMakesThem(t *testing.T) {
 	need.That(t, "keytool", err)
 	for _, kind := range []string{"JKS", "PKCS12"} {
 		store := filepath.Join(t.TempDir(), "store")
-		if out, err := exec.Command("keytool", "-genkeypair", "-keyalg", "EC", "-dname", "CN=a", "-keystore", store, "-storetype", kind, "-storepass", "hunter2", "-keypass", "hunter2").CombinedOutput(); err != nil {
+		keytool := exec.Command("keytool", "-genkeypair", "-keyalg", "EC", "-dname", "CN=a",
+			"-keystore", store, "-storetype", kind, "-storepass", "hunter2", "-keypass", "hunter2")
+		if out, err := keytool.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}
-		text := "Security.Protocol = ssl\nssl.keystore.type=" + kind + "\nssl.keystore.location=" + store + "\nssl.truststore.location=" + store + "\nssl.truststore.password=hunter2\nssl.keystore.password=hunter"
-		if r, err := from(t, text+"2").Remote(); err != nil || len(r.Bootstrap) != 2 || len(r.TLS.Certificates) != 1 || r.TLS.RootCAs == nil || r.TLS.InsecureSkipVerify {
+		text := "Security.Protocol = ssl\nssl.keystore.type=" + kind + "\nssl.keystore.location=" + store +
+			"\nssl.truststore.location=" + store + "\nssl.truststore.password=hunter2\nssl.keystore.password=hunter"
+		r, err := from(t, text+"2").Remote()
+		if err != nil || len(r.Bootstrap) != 2 || len(r.TLS.Certificates) != 1 ||
+			r.TLS.RootCAs == nil || r.TLS.InsecureSkipVerify {
 			t.Errorf("%s: %v", kind, err)
 		}
-		if _, err := from(t, text+"3").Remote(); err == nil || !strings.Contains(err.Error(), "with its password") || strings.Contains(err.Error(), "hunter") {
+		_, err = from(t, text+"3").Remote()
+		if err == nil || !strings.Contains(err.Error(), "with its password") || strings.Contains(err.Error(), "hunter") {
 			t.Errorf("%s: %v", kind, err)
 		}
 	}
@@ -39,14 +46,16 @@ func TestStoresAsJavaMakesThem(t *testing.T) {
 
 func TestMistakesAreNamedAndSecretsAreNot(t *testing.T) {
 	t.Setenv(child.PasswordVariable, "")
+	const saslPlain = "security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\n"
 	for text, want := range map[string]string{
-		"sasl.pasword=hunter2":                    `did you mean "sasl.password"`,
-		"sasl.password=${SECRET:hunter2}":         "${SECRET}",
-		"security.protocol=hunter2":               "must be PLAINTEXT",
-		"bootstrap.servers=alice:hunter2@host:90": "is not HOST:PORT",
-		"security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\nsasl.jaas.config=x required password='hunter2';": "needs a user",
+		"sasl.pasword=hunter2":                                        `did you mean "sasl.password"`,
+		"sasl.password=${SECRET:hunter2}":                             "${SECRET}",
+		"security.protocol=hunter2":                                   "must be PLAINTEXT",
+		"bootstrap.servers=alice:hunter2@host:90":                     "is not HOST:PORT",
+		saslPlain + "sasl.jaas.config=x required password='hunter2';": "needs a user",
 	} {
-		if _, err := from(t, text).Remote(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		_, err := from(t, text).Remote()
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q gives %v", text, err)
 		}
 	}

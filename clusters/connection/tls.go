@@ -20,24 +20,27 @@ import (
 
 func (f Flags) tls(s settings) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	trusted, err := gather(s["ssl.truststore.password"], "", s["ssl.truststore.certificates"]+s["ssl.ca.pem"],
+	trusted, err := loadPEM(s["ssl.truststore.password"], "", s["ssl.truststore.certificates"]+s["ssl.ca.pem"],
 		cmp.Or(f.CA, s["ssl.truststore.location"], s["ssl.ca.location"]))
 	if err != nil {
 		return nil, err
 	}
 	if len(trusted) > 0 {
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(trusted) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(trusted) {
 			return nil, errors.New("the trust store, or --tls-ca, holds no certificate")
 		}
 	}
 	inline := s["ssl.keystore.certificate.chain"] + s["ssl.keystore.key"] + s["ssl.certificate.pem"] + s["ssl.key.pem"]
-	own, err := gather(s["ssl.keystore.password"], s["ssl.key.password"], inline,
-		cmp.Or(f.Certificate, s["ssl.keystore.location"], s["ssl.certificate.location"]), cmp.Or(f.Key, s["ssl.key.location"]))
+	own, err := loadPEM(s["ssl.keystore.password"], s["ssl.key.password"], inline,
+		cmp.Or(f.Certificate, s["ssl.keystore.location"], s["ssl.certificate.location"]),
+		cmp.Or(f.Key, s["ssl.key.location"]))
 	if err != nil {
 		return nil, err
 	}
 	if bytes.Contains(own, []byte("ENCRYPTED")) {
-		return nil, errors.New("the client's key is encrypted PEM, which Ordeal cannot read; decrypt it, or put it in a PKCS12 store")
+		return nil, errors.New("the client's key is encrypted PEM, which Ordeal cannot read; " +
+			"decrypt it, or put it in a PKCS12 store")
 	}
 	if len(own) > 0 {
 		pair, err := tls.X509KeyPair(own, own)
@@ -46,7 +49,8 @@ func (f Flags) tls(s settings) (*tls.Config, error) {
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}
-	if algorithm, given := s["ssl.endpoint.identification.algorithm"]; given && (algorithm == "" || strings.EqualFold(algorithm, "none")) {
+	algorithm, given := s["ssl.endpoint.identification.algorithm"]
+	if given && (algorithm == "" || strings.EqualFold(algorithm, "none")) {
 		ignoreHostName(config)
 	}
 	return config, nil
@@ -68,8 +72,8 @@ func ignoreHostName(config *tls.Config) {
 // marker finds where PEM needs the line breaks that a properties file has taken out.
 var marker = regexp.MustCompile(`\s*(-----(?:BEGIN|END) [A-Z0-9 ]+-----)\s*`)
 
-// gather returns, as PEM, what a property and some files hold. A file is PEM, JKS or PKCS12.
-func gather(password, keyPassword, inline string, paths ...string) ([]byte, error) {
+// loadPEM returns, as PEM, what a property and some files hold. A file is PEM, JKS or PKCS12.
+func loadPEM(password, keyPassword, inline string, paths ...string) ([]byte, error) {
 	all := []byte(marker.ReplaceAllString(inline, "\n$1\n"))
 	for _, path := range paths {
 		if path == "" {
@@ -135,7 +139,8 @@ func fromPKCS12(data []byte, password string) (text []byte, err error) {
 		if err != nil {
 			return nil, err
 		}
-		text, chain = block("PRIVATE KEY", der), append([]*x509.Certificate{leaf}, rest...)
+		text = block("PRIVATE KEY", der)
+		chain = append([]*x509.Certificate{leaf}, rest...)
 	}
 	for _, c := range chain {
 		text = append(text, block("CERTIFICATE", c.Raw)...)

@@ -13,16 +13,29 @@ import (
 
 // Each change here may be asked for again after an unknown outcome, so "done already" is a success.
 
-// CreateTopic creates a topic with each partition's replicas as given. With byCount, only their number counts.
-func (c *Client) CreateTopic(ctx context.Context, name string, placement [][]int32, byCount bool, config map[string]string) error {
-	topic := kmsg.CreateTopicsRequestTopic{Topic: name, NumPartitions: -1, ReplicationFactor: -1}
-	for p, replicas := range placement {
-		topic.ReplicaAssignment = append(topic.ReplicaAssignment, kmsg.CreateTopicsRequestTopicReplicaAssignment{Partition: int32(p), Replicas: replicas})
+// NewTopic describes a topic to create.
+type NewTopic struct {
+	Name string
+	// Placement holds the replicas of each partition.
+	Placement [][]int32
+	// AnyBrokers lets Kafka choose the brokers. Only the numbers of partitions and replicas then count.
+	AnyBrokers bool
+	Config     map[string]string
+}
+
+// CreateTopic creates a topic.
+func (c *Client) CreateTopic(ctx context.Context, t NewTopic) error {
+	topic := kmsg.CreateTopicsRequestTopic{Topic: t.Name, NumPartitions: -1, ReplicationFactor: -1}
+	if t.AnyBrokers {
+		topic.NumPartitions = int32(len(t.Placement))
+		topic.ReplicationFactor = int16(len(t.Placement[0]))
+	} else {
+		for p, replicas := range t.Placement {
+			assignment := kmsg.CreateTopicsRequestTopicReplicaAssignment{Partition: int32(p), Replicas: replicas}
+			topic.ReplicaAssignment = append(topic.ReplicaAssignment, assignment)
+		}
 	}
-	if byCount {
-		topic.NumPartitions, topic.ReplicationFactor, topic.ReplicaAssignment = int32(len(placement)), int16(len(placement[0])), nil
-	}
-	for key, value := range config {
+	for key, value := range t.Config {
 		topic.Configs = append(topic.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: key, Value: &value})
 	}
 	request := kmsg.NewPtrCreateTopicsRequest()
@@ -79,7 +92,8 @@ func (c *Client) DeleteTopics(ctx context.Context, names []string) error {
 func (c *Client) Reassign(ctx context.Context, topic string, partition int32, replicas []int32) error {
 	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
 	defer cancel()
-	answers, err := kadm.NewClient(c.routed).AlterPartitionAssignments(ctx, kadm.AlterPartitionAssignmentsReq{topic: {partition: replicas}})
+	request := kadm.AlterPartitionAssignmentsReq{topic: {partition: replicas}}
+	answers, err := kadm.NewClient(c.routed).AlterPartitionAssignments(ctx, request)
 	return errors.Join(err, answers.Error())
 }
 
@@ -87,7 +101,8 @@ func (c *Client) Reassign(ctx context.Context, topic string, partition int32, re
 func (c *Client) ElectPreferred(ctx context.Context, topic string, partition int32) (elected bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
 	defer cancel()
-	answers, err := kadm.NewClient(c.routed).ElectLeaders(ctx, kadm.ElectPreferredReplica, kadm.TopicsSet{topic: {partition: {}}})
+	partitions := kadm.TopicsSet{topic: {partition: {}}}
+	answers, err := kadm.NewClient(c.routed).ElectLeaders(ctx, kadm.ElectPreferredReplica, partitions)
 	refused := answers[topic][partition].Err
 	if errors.Is(refused, kerr.ElectionNotNeeded) {
 		return false, err
@@ -96,12 +111,25 @@ func (c *Client) ElectPreferred(ctx context.Context, topic string, partition int
 	return err == nil, err
 }
 
+// MoveLeader makes one of a partition's replicas the preferred one, and asks for its election.
+func (c *Client) MoveLeader(ctx context.Context, p Partition, to int32) error {
+	others := slices.DeleteFunc(slices.Clone(p.Replicas), func(id int32) bool { return id == to })
+	if err := c.Reassign(ctx, p.Topic, p.ID, append([]int32{to}, others...)); err != nil {
+		return err
+	}
+	_, err := c.ElectPreferred(ctx, p.Topic, p.ID)
+	return err
+}
+
 func refusal(code int16, message *string, doneAlready error) error {
 	err := kerr.ErrorForCode(code)
 	if err == nil || errors.Is(err, doneAlready) {
 		return nil
 	}
-	final := slices.Contains([]error{kerr.InvalidConfig, kerr.InvalidRequest, kerr.PolicyViolation, kerr.InvalidTopicException, kerr.TopicAuthorizationFailed, kerr.ClusterAuthorizationFailed}, err)
+	final := slices.Contains([]error{
+		kerr.InvalidConfig, kerr.InvalidRequest, kerr.PolicyViolation, kerr.InvalidTopicException,
+		kerr.TopicAuthorizationFailed, kerr.ClusterAuthorizationFailed,
+	}, err)
 	if message != nil {
 		err = fmt.Errorf("%w (%s)", err, *message)
 	}
@@ -111,8 +139,10 @@ func refusal(code int16, message *string, doneAlready error) error {
 	return err
 }
 
-// OrderProducerIDs has each broker fetch its first block of producer ids. It does so only when it is
+// PrefetchProducerIDs has each broker fetch its first block of producer ids. It does so only when it is
 // asked for one, and turns that first producer away.
-func (c *Client) OrderProducerIDs(ctx context.Context, brokers []int32) {
-	askAll[*kmsg.InitProducerIDResponse](ctx, c.forwarded, brokers, func() kmsg.Request { return kmsg.NewPtrInitProducerIDRequest() })
+func (c *Client) PrefetchProducerIDs(ctx context.Context, brokers []int32) {
+	askAll[*kmsg.InitProducerIDResponse](ctx, c.forwarded, brokers, func() kmsg.Request {
+		return kmsg.NewPtrInitProducerIDRequest()
+	})
 }

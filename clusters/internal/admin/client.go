@@ -23,7 +23,7 @@ var ErrRefused = errors.New("Kafka refused") //nolint:staticcheck // a proper na
 
 // Client reaches the brokers of one cluster.
 type Client struct {
-	// Only, if set, names the topics that a Survey asks about. Those of others are not its business.
+	// Only, if set, names the topics that Metadata asks about, on a cluster that has other users' too.
 	Only func() []string
 	// A broker answers a connection's requests in turn, so questions that wait for the controller
 	// have connections of their own.
@@ -34,24 +34,29 @@ type Client struct {
 }
 
 // New returns a client of the brokers that advertise these addresses.
-func New(addresses map[int32]string, dial func(ctx context.Context, network, addr string) (net.Conn, error)) (*Client, error) {
+func New(
+	addresses map[int32]string, dial func(ctx context.Context, network, addr string) (net.Conn, error),
+) (*Client, error) {
 	c := &Client{quick: map[int32]*kgo.Client{}, forwarded: map[int32]*kgo.Client{}}
 	var err error
 	open := func(seeds ...string) *kgo.Client {
 		client, openErr := kgo.NewClient(kgo.SeedBrokers(seeds...), kgo.Dialer(dial), kgo.ClientID("ordeal-harness"),
 			kgo.RequestTimeoutOverhead(askTimeout), kgo.RequestRetries(2), kgo.MetadataMinAge(100*time.Millisecond),
 			kgo.DisableClientMetrics())
-		if err = errors.Join(err, openErr); openErr == nil {
+		err = errors.Join(err, openErr)
+		if openErr == nil {
 			c.all = append(c.all, client)
 		}
 		return client
 	}
 	var seeds []string
 	for id, address := range addresses {
-		c.quick[id], c.forwarded[id] = open(address), open(address)
+		c.quick[id] = open(address)
+		c.forwarded[id] = open(address)
 		seeds = append(seeds, address)
 	}
-	if c.routed = open(seeds...); err != nil {
+	c.routed = open(seeds...)
+	if err != nil {
 		c.Close()
 		return nil, err
 	}
@@ -72,7 +77,9 @@ func ask(ctx context.Context, client *kgo.Client, request kmsg.Request) (kmsg.Re
 }
 
 // askAll puts a question to several brokers at once, and returns the answers that came, by broker.
-func askAll[R kmsg.Response](ctx context.Context, clients map[int32]*kgo.Client, brokers []int32, request func() kmsg.Request) map[int32]R {
+func askAll[R kmsg.Response](
+	ctx context.Context, clients map[int32]*kgo.Client, brokers []int32, request func() kmsg.Request,
+) map[int32]R {
 	answers := map[int32]R{}
 	var mu sync.Mutex
 	var all sync.WaitGroup
@@ -91,7 +98,8 @@ func askAll[R kmsg.Response](ctx context.Context, clients map[int32]*kgo.Client,
 
 // commonest returns the value that most brokers gave, the lowest of several, or -1 of none.
 func commonest(values []int32) int32 {
-	best, votes := int32(-1), map[int32]int{}
+	best := int32(-1)
+	votes := map[int32]int{}
 	for _, v := range values {
 		votes[v]++
 	}

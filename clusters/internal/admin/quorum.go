@@ -8,8 +8,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// voterSilence is the milliseconds without a fetch after which a controller counts as absent. One
-// that is well fetches twice a second.
+// voterSilence is the milliseconds without a fetch after which a controller counts as absent. A
+// healthy one fetches twice a second.
 const voterSilence = 1500
 
 // Quorum is the active controller's view of the controllers. Leader is -1 if none answered.
@@ -20,16 +20,21 @@ type Quorum struct {
 
 // Quorum asks the active controller, through these brokers.
 func (c *Client) Quorum(ctx context.Context, brokers []int32) Quorum {
-	quorum, epoch := Quorum{Leader: -1}, int32(-1)
-	for _, answer := range askAll[*kmsg.DescribeQuorumResponse](ctx, c.forwarded, brokers, func() kmsg.Request {
+	answers := askAll[*kmsg.DescribeQuorumResponse](ctx, c.forwarded, brokers, func() kmsg.Request {
 		request := kmsg.NewPtrDescribeQuorumRequest()
-		request.Topics = []kmsg.DescribeQuorumRequestTopic{{Topic: "__cluster_metadata", Partitions: make([]kmsg.DescribeQuorumRequestTopicPartition, 1)}}
+		request.Topics = []kmsg.DescribeQuorumRequestTopic{
+			{Topic: "__cluster_metadata", Partitions: make([]kmsg.DescribeQuorumRequestTopicPartition, 1)},
+		}
 		return request
-	}) {
+	})
+	quorum := Quorum{Leader: -1}
+	epoch := int32(-1)
+	for _, answer := range answers {
 		for _, t := range answer.Topics {
 			for _, p := range t.Partitions {
 				if p.ErrorCode == 0 && p.LeaderEpoch > epoch {
-					quorum, epoch = Quorum{Leader: p.LeaderID, voters: p.CurrentVoters}, p.LeaderEpoch
+					quorum = Quorum{Leader: p.LeaderID, voters: p.CurrentVoters}
+					epoch = p.LeaderEpoch
 				}
 			}
 		}
@@ -56,7 +61,9 @@ func (q Quorum) Healthy() error {
 
 // ReachZooKeeper returns nil if all these brokers can read from ZooKeeper, where they keep quotas.
 func (c *Client) ReachZooKeeper(ctx context.Context, brokers []int32) error {
-	answers := askAll[*kmsg.DescribeClientQuotasResponse](ctx, c.forwarded, brokers, func() kmsg.Request { return kmsg.NewPtrDescribeClientQuotasRequest() })
+	answers := askAll[*kmsg.DescribeClientQuotasResponse](ctx, c.forwarded, brokers, func() kmsg.Request {
+		return kmsg.NewPtrDescribeClientQuotasRequest()
+	})
 	for _, id := range brokers {
 		if answer := answers[id]; answer == nil || answer.ErrorCode != 0 {
 			return fmt.Errorf("broker %d cannot reach ZooKeeper", id)

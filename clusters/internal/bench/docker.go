@@ -15,6 +15,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+	"github.com/ordeal-harness/ordeal/clusters/internal/jvm"
 	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
@@ -42,27 +43,36 @@ func plainInDocker(ctx context.Context, dir string) (_ time.Duration, err error)
 		address[3] += byte(10 + node)
 		return netip.AddrFrom4(address).String()
 	}
-	return plainStart(ctx, dir, ground{
+	return plainStart(ctx, dir, platform{
 		listeners: func(node int, addresses []string) string {
 			voters := "controller.quorum.voters=0@" + addressOf(0) + ":9093\n"
 			if node == 0 {
 				return voters + "listeners=CONTROLLER://" + addressOf(0) + ":9093\n"
 			}
-			return voters + fmt.Sprintf("listeners=CLIENT://:9092,PLAINTEXT://:9093\nadvertised.listeners=CLIENT://%s,PLAINTEXT://%s:9093\n", addresses[node], addressOf(node)) +
+			return voters + "listeners=CLIENT://:9092,PLAINTEXT://:9093\n" +
+				fmt.Sprintf("advertised.listeners=CLIENT://%s,PLAINTEXT://%s:9093\n", addresses[node], addressOf(node)) +
 				"listener.security.protocol.map=CLIENT:PLAINTEXT,PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT\n"
 		},
 		java: func(ctx context.Context, node int, address, dir string, args ...string) error {
 			config := &container.Config{
-				Image: kafka.ID, Entrypoint: []string{"java", "-cp", image.Classpath}, Cmd: args, Labels: labels,
+				Image: kafka.ID, Entrypoint: []string{"java", "-cp", jvm.ClassPath}, Cmd: args, Labels: labels,
 				Hostname: name(node), User: fmt.Sprint(os.Getuid()),
 			}
-			host, called := &container.HostConfig{NetworkMode: "none", Binds: []string{dir + ":" + dir}, DNS: []string{"127.0.0.1"}}, name(node)+"-format"
+			host := &container.HostConfig{Binds: []string{dir + ":" + dir}, DNS: []string{"127.0.0.1"}}
+			called := name(node)
 			var joins network.NetworkingConfig
-			if host.ExtraHosts = []string{name(node) + ":127.0.0.1"}; args[0] == "kafka.Kafka" {
+			if args[0] == "kafka.Kafka" {
 				ip, port, _ := net.SplitHostPort(address)
-				config.ExposedPorts, host.PortBindings = nat.PortSet{"9092/tcp": {}}, nat.PortMap{"9092/tcp": {{HostIP: ip, HostPort: port}}}
-				host.NetworkMode, host.ExtraHosts, called = container.NetworkMode(bridge), nil, name(node)
-				joins.EndpointsConfig = map[string]*network.EndpointSettings{bridge: {IPAMConfig: &network.EndpointIPAMConfig{IPv4Address: addressOf(node)}}}
+				config.ExposedPorts = nat.PortSet{"9092/tcp": {}}
+				host.PortBindings = nat.PortMap{"9092/tcp": {{HostIP: ip, HostPort: port}}}
+				host.NetworkMode = container.NetworkMode(bridge)
+				joins.EndpointsConfig = map[string]*network.EndpointSettings{
+					bridge: {IPAMConfig: &network.EndpointIPAMConfig{IPv4Address: addressOf(node)}},
+				}
+			} else {
+				called += "-format"
+				host.NetworkMode = "none"
+				host.ExtraHosts = []string{name(node) + ":127.0.0.1"}
 			}
 			creating, cancel := dockerapi.Finishing(ctx)
 			defer cancel()
@@ -77,13 +87,18 @@ func plainInDocker(ctx context.Context, dir string) (_ time.Duration, err error)
 
 // createBridge makes a network on which addresses can be chosen. Docker allows that only in a subnet
 // that was asked for, so a first network finds a free one.
-func createBridge(ctx context.Context, e *dockerapi.Engine, name string, labels map[string]string) (netip.Prefix, error) {
-	options := network.CreateOptions{Labels: labels, Options: map[string]string{"com.docker.network.bridge.enable_ip_masquerade": "false"}}
+func createBridge(
+	ctx context.Context, e *dockerapi.Engine, name string, labels map[string]string,
+) (netip.Prefix, error) {
+	options := network.CreateOptions{
+		Labels: labels, Options: map[string]string{"com.docker.network.bridge.enable_ip_masquerade": "false"},
+	}
 	if _, err := e.NetworkCreate(ctx, name, options); err != nil {
 		return netip.Prefix{}, err
 	}
 	first, err := e.NetworkInspect(ctx, name, network.InspectOptions{})
-	if err = errors.Join(err, e.NetworkRemove(ctx, name)); err != nil || len(first.IPAM.Config) == 0 {
+	err = errors.Join(err, e.NetworkRemove(ctx, name))
+	if err != nil || len(first.IPAM.Config) == 0 {
 		return netip.Prefix{}, errors.Join(errors.New("find a free subnet"), err)
 	}
 	options.IPAM = &network.IPAM{Config: []network.IPAMConfig{{Subnet: first.IPAM.Config[0].Subnet}}}

@@ -29,7 +29,8 @@ func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := bench(ctx, *ordeal, *rounds)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -47,7 +48,8 @@ func bench(ctx context.Context, ordeal string, rounds int) error {
 	// These two runs also warm the caches.
 	for _, load := range [][2]string{{"idle", "rate: 1"}, {"under load", "rate: 20000"}} {
 		var peak int64
-		if _, err := run(ctx, ordeal, dir, "duration: 10s\nproducers: {"+load[1]+"}", func(ctx context.Context, pid int) { peak = peakMemory(ctx, pid) }); err != nil {
+		watch := func(ctx context.Context, pid int) { peak = peakMemory(ctx, pid) }
+		if _, err := run(ctx, ordeal, dir, "duration: 10s\nproducers: {"+load[1]+"}", watch); err != nil {
 			return err
 		}
 		fmt.Printf("the cluster's memory %s (%s): %d MB\n", load[0], load[1], peak/1e6)
@@ -70,13 +72,17 @@ func bench(ctx context.Context, ordeal string, rounds int) error {
 		}
 	}
 	median := func(i int) float64 { return slices.Sorted(slices.Values(times[i]))[rounds/2] }
-	fmt.Printf("start to the first acknowledgement: %.1f s, which is %.2f times a plain start in Docker (%.1f s), and %.2f times one without containers (%.1f s)\n",
+	fmt.Printf("start to the first acknowledgement: %.1f s, which is %.2f times a plain start in Docker (%.1f s), "+
+		"and %.2f times one without containers (%.1f s)\n",
 		median(0), median(0)/median(1), median(1), median(0)/median(2), median(2))
 	return nil
 }
 
+// watcher observes Ordeal's process until ctx ends.
+type watcher func(ctx context.Context, pid int)
+
 // run runs a scenario with these keys, and returns the time from the command to its first acknowledgement.
-func run(ctx context.Context, ordeal, dir, keys string, watch func(ctx context.Context, pid int)) (time.Duration, error) {
+func run(ctx context.Context, ordeal, dir, keys string, watch watcher) (time.Duration, error) {
 	out, err := os.MkdirTemp(dir, "run")
 	if err != nil {
 		return 0, err
@@ -85,7 +91,8 @@ func run(ctx context.Context, ordeal, dir, keys string, watch func(ctx context.C
 	if err := os.WriteFile(scenario, []byte("claim: {order: key}\n"+keys), 0o666); err != nil {
 		return 0, err
 	}
-	command, began := exec.Command(ordeal, "run", scenario, "--cluster", "docker", "--out", out), time.Now()
+	command := exec.Command(ordeal, "run", scenario, "--cluster", clusters.Docker, "--out", out)
+	began := time.Now()
 	command.Stderr = os.Stderr
 	if err := command.Start(); err != nil {
 		return 0, err
@@ -114,7 +121,8 @@ func firstAcknowledgement(dir string, since time.Time) (time.Duration, error) {
 		if err != nil {
 			return 0, errors.Join(errors.New("nothing was acknowledged"), err)
 		}
-		if at := slices.IndexFunc(events, func(e history.Event) bool { return e.Type == history.Sent && e.Outcome == history.OK }); at >= 0 {
+		acknowledged := func(e history.Event) bool { return e.Type == history.Sent && e.Outcome == history.OK }
+		if at := slices.IndexFunc(events, acknowledged); at >= 0 {
 			return r.Header().Started.Add(events[at].Time).Sub(since), nil
 		}
 	}
@@ -127,8 +135,9 @@ func peakMemory(ctx context.Context, pid int) (peak int64) {
 		return 0
 	}
 	defer e.Close()
+	ofRun := filters.NewArgs(filters.Arg("label", fmt.Sprint("ordeal.pid=", pid)))
 	for wait.For(ctx, time.Second) {
-		containers, _ := e.ContainerList(ctx, container.ListOptions{Filters: filters.NewArgs(filters.Arg("label", fmt.Sprint("ordeal.pid=", pid)))})
+		containers, _ := e.ContainerList(ctx, container.ListOptions{Filters: ofRun})
 		total := int64(0)
 		for _, c := range containers {
 			used, _ := e.Memory(ctx, c.ID)

@@ -17,18 +17,21 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
-// ground is where a plain start's JVMs run.
-type ground struct {
+// platform is where a plain start's JVMs run.
+type platform struct {
 	// listeners returns the settings that address a node, given the loopback address for its clients.
 	listeners func(node int, addresses []string) string
 	// java runs a node's JVM until it ends or ctx does. dir holds its files.
 	java func(ctx context.Context, node int, address, dir string, args ...string) error
 }
 
-func onHost(jars string) ground {
-	return ground{
+func onHost(jars string) platform {
+	return platform{
 		listeners: func(node int, addresses []string) string {
-			name := map[bool]string{true: "CONTROLLER", false: "PLAINTEXT"}[node == 0]
+			name := "PLAINTEXT"
+			if node == 0 {
+				name = "CONTROLLER"
+			}
 			return fmt.Sprintf("listeners=%s://%s\ncontroller.quorum.voters=0@%s\n", name, addresses[node], addresses[0])
 		},
 		java: func(ctx context.Context, _ int, _, _ string, args ...string) error {
@@ -39,7 +42,7 @@ func onHost(jars string) ground {
 
 // plainStart formats and starts one controller and three brokers in parallel, with the JVM's and
 // Kafka's defaults, and returns the time to the first acks=all acknowledgement.
-func plainStart(ctx context.Context, dir string, on ground) (time.Duration, error) {
+func plainStart(ctx context.Context, dir string, on platform) (time.Duration, error) {
 	dir, err := os.MkdirTemp(dir, "plain")
 	if err != nil {
 		return 0, err
@@ -61,8 +64,13 @@ func plainStart(ctx context.Context, dir string, on ground) (time.Duration, erro
 	defer stop(nil)
 	began := time.Now()
 	for id, address := range addresses {
-		role, file := map[bool]string{true: "controller", false: "broker"}[id == 0], filepath.Join(dir, fmt.Sprint(id, ".properties"))
-		settings := fmt.Sprintf("node.id=%d\nprocess.roles=%s\nlog.dirs=%s.data\ncontroller.listener.names=CONTROLLER\n", id, role, file)
+		role := "broker"
+		if id == 0 {
+			role = "controller"
+		}
+		file := filepath.Join(dir, fmt.Sprint(id, ".properties"))
+		settings := fmt.Sprintf("node.id=%d\nprocess.roles=%s\nlog.dirs=%s.data\ncontroller.listener.names=CONTROLLER\n",
+			id, role, file)
 		if err := os.WriteFile(file, []byte(settings+on.listeners(id, addresses)), 0o666); err != nil {
 			return 0, err
 		}
@@ -75,8 +83,10 @@ func plainStart(ctx context.Context, dir string, on ground) (time.Duration, erro
 			stop(err)
 		})
 	}
-	client, err := kgo.NewClient(kgo.SeedBrokers(addresses[1:]...), kgo.WithContext(ctx), kgo.MetadataMinAge(100*time.Millisecond),
-		kgo.RetryBackoffFn(func(int) time.Duration { return 50 * time.Millisecond }), kgo.UnknownTopicRetries(-1), kgo.AlwaysRetryEOF())
+	client, err := kgo.NewClient(kgo.SeedBrokers(addresses[1:]...), kgo.WithContext(ctx),
+		kgo.MetadataMinAge(100*time.Millisecond),
+		kgo.RetryBackoffFn(func(int) time.Duration { return 50 * time.Millisecond }),
+		kgo.UnknownTopicRetries(-1), kgo.AlwaysRetryEOF())
 	if err != nil {
 		return 0, err
 	}

@@ -22,7 +22,7 @@ const rehashes = 2000
 type Cluster struct {
 	fake    *kfake.Cluster
 	brokers []int32
-	journal
+	log     logBuffer
 	// coordinated holds the groups and transactional ids that clients have looked up.
 	coordinated sync.Map
 
@@ -65,12 +65,13 @@ func Start(proxies map[int32]*wire.Proxy, settings map[string]string) (*Cluster,
 		}
 		// kfake may start no session timer for a member that it could not answer, which then holds
 		// its group up for the whole rebalance time-out, or keeps its partitions for good.
-		proxy.Patient.Store(true)
+		proxy.AwaitJoins.Store(true)
 		proxy.SetUpstream(listener.Addr().String())
 		return advertising{listener, proxy}, nil
 	}
-	c.fake, err = kfake.NewCluster(kfake.NumBrokers(len(proxies)+1), kfake.ListenFn(listen), kfake.BrokerConfigs(settings),
-		kfake.GroupMinSessionTimeout(time.Duration(minSession)*time.Millisecond), kfake.WithLogger(&c.journal))
+	c.fake, err = kfake.NewCluster(
+		kfake.NumBrokers(len(proxies)+1), kfake.ListenFn(listen), kfake.BrokerConfigs(settings),
+		kfake.GroupMinSessionTimeout(time.Duration(minSession)*time.Millisecond), kfake.WithLogger(&c.log))
 	if err != nil {
 		return nil, fmt.Errorf("start the embedded cluster: %w", err)
 	}
@@ -85,7 +86,7 @@ func Start(proxies map[int32]*wire.Proxy, settings map[string]string) (*Cluster,
 		}
 		return nil, nil, false
 	})
-	c.note("started brokers %v", c.brokers)
+	c.log.printf("started brokers %v", c.brokers)
 	return c, nil
 }
 
@@ -126,21 +127,21 @@ func (c *Cluster) Place(topic string, placement [][]int32) error {
 
 // Lead makes a broker the leader of a partition.
 func (c *Cluster) Lead(topic string, partition, broker int32) error {
-	c.note("broker %d leads partition %d of %s", broker, partition, topic)
+	c.log.printf("broker %d leads partition %d of %s", broker, partition, topic)
 	return c.fake.MoveTopicPartition(topic, partition, broker)
 }
 
 // Down marks brokers as dead, and returns how many partitions changed leader.
 func (c *Cluster) Down(brokers []int32) int {
 	c.mark(brokers, +1)
-	c.note("brokers %v go down", brokers)
+	c.log.printf("brokers %v go down", brokers)
 	return c.FailOver()
 }
 
 // Up takes back one Down.
 func (c *Cluster) Up(brokers []int32) {
 	c.mark(brokers, -1)
-	c.note("brokers %v come back", brokers)
+	c.log.printf("brokers %v come back", brokers)
 	c.FailOver()
 }
 

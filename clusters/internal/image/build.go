@@ -21,8 +21,8 @@ const javaModules = "java.base,java.compiler,java.desktop,java.logging,java.mana
 	"java.rmi,java.scripting,java.security.jgss,java.security.sasl,java.sql,java.xml," +
 	"jdk.crypto.ec,jdk.management,jdk.net,jdk.security.auth,jdk.unsupported"
 
-// Build makes the image Local(version) from Maven Central's jars and a runtime cut from this
-// machine's JDK. It has the official image's paths, user and volumes, so that both start alike.
+// Build makes the image Local(version) from Maven Central's jars and a runtime that jlink makes from
+// this machine's JDK. It has the official image's paths, user and volumes, so that both start alike.
 func Build(ctx context.Context, e *dockerapi.Engine, version string, note func(string)) error {
 	if err := CanBuild(); err != nil {
 		return fmt.Errorf("build %s: %w", Local(version), err)
@@ -38,9 +38,10 @@ func Build(ctx context.Context, e *dockerapi.Engine, version string, note func(s
 	if err := maven.FetchKafka(ctx, jars, version, "kafka_2.13"); err != nil {
 		return fmt.Errorf("fetch the jars of Kafka %s: %w", version, err)
 	}
-	note("cutting a Java runtime with jlink")
+	note("making a Java runtime with jlink")
 	jre := filepath.Join(work, "jre")
-	if _, err := tool.Run(ctx, jlink(), "--add-modules", javaModules, "--no-header-files", "--no-man-pages", "--output", jre); err != nil {
+	_, err = tool.Run(ctx, jlink(), "--add-modules", javaModules, "--no-header-files", "--no-man-pages", "--output", jre)
+	if err != nil {
 		return err
 	}
 	libraries, err := sharedLibraries(ctx, jre)
@@ -70,7 +71,7 @@ func Build(ctx context.Context, e *dockerapi.Engine, version string, note func(s
 // CanBuild says what this machine lacks for Build, if anything.
 func CanBuild() error {
 	if runtime.GOOS != "linux" {
-		return fmt.Errorf("an image is cut from this machine's JDK, which must be for Linux, not %s", runtime.GOOS)
+		return fmt.Errorf("an image is made from this machine's JDK, which must be for Linux, not %s", runtime.GOOS)
 	}
 	for _, name := range []string{"mvn", jlink(), "ldd"} {
 		if _, err := exec.LookPath(name); err != nil {
@@ -81,7 +82,8 @@ func CanBuild() error {
 }
 
 func jlink() string {
-	if path, err := exec.LookPath(filepath.Join(os.Getenv("JAVA_HOME"), "bin", "jlink")); err == nil && filepath.IsAbs(path) {
+	path, err := exec.LookPath(filepath.Join(os.Getenv("JAVA_HOME"), "bin", "jlink"))
+	if err == nil && filepath.IsAbs(path) {
 		return path
 	}
 	return "jlink"
@@ -91,7 +93,9 @@ func jlink() string {
 // code in Kafka's compression jars links to.
 func sharedLibraries(ctx context.Context, jre string) ([]string, error) {
 	var args []string
-	for _, name := range []string{"bin/java", "lib/server/libjvm.so", "lib/libzip.so", "lib/libnet.so", "lib/libnio.so", "lib/libjimage.so"} {
+	for _, name := range []string{
+		"bin/java", "lib/server/libjvm.so", "lib/libzip.so", "lib/libnet.so", "lib/libnio.so", "lib/libjimage.so",
+	} {
 		args = append(args, filepath.Join(jre, name))
 	}
 	out, err := tool.Run(ctx, "ldd", args...)

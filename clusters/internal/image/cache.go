@@ -49,14 +49,15 @@ func RemoveCached(ctx context.Context, e *dockerapi.Engine) (removed int, err er
 	images, err := cached(ctx, e, cacheLabel)
 	for _, found := range images {
 		_, removeErr := e.ImageRemove(ctx, found.ID, image.RemoveOptions{})
-		if err = errors.Join(err, removeErr); removeErr == nil {
+		err = errors.Join(err, removeErr)
+		if removeErr == nil {
 			removed++
 		}
 	}
 	return removed, err
 }
 
-// pruneAgents keeps rebuilds of Ordeal from filling the disk. It is a courtesy, so it cannot fail.
+// pruneAgents keeps old agents from filling the disk. A run does not depend on it, so it ignores errors.
 func pruneAgents(ctx context.Context, e *dockerapi.Engine) {
 	images, _ := cached(ctx, e, cacheLabel+"=agent")
 	slices.SortFunc(images, func(a, b image.Summary) int { return cmp.Compare(b.Created, a.Created) })

@@ -13,20 +13,16 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
-const (
-	// Classpath is where the official image keeps Kafka's jars. Every image must do the same.
-	Classpath = "/opt/kafka/libs/*"
-	// cacheLabel marks an image that can be made again at any time.
-	cacheLabel = "ordeal.cache"
-)
+// cacheLabel marks an image that can be made again at any time.
+const cacheLabel = "ordeal.cache"
 
 // Image is an image that the daemon has.
 type Image struct {
 	Name, ID, Architecture string
 }
 
-// Official is the name of the Apache project's image of a version.
-func Official(version string) string { return "apache/kafka:" + version }
+// official is the name of the Apache project's image of a version.
+func official(version string) string { return "apache/kafka:" + version }
 
 // Local is the name of the image that Build makes.
 func Local(version string) string { return "ordeal/kafka:" + version }
@@ -50,7 +46,7 @@ func Candidates(name, version string) []string {
 	if name != "" {
 		return []string{name}
 	}
-	return []string{Official(version), Local(version)}
+	return []string{official(version), Local(version)}
 }
 
 // Resolve returns the image called name, pulled if need be. Without a name it returns an image of
@@ -93,9 +89,11 @@ func pull(ctx context.Context, e *dockerapi.Engine, name string) error {
 // await reads a progress stream to its end. The daemon reports a late failure inside the stream.
 func await(progress io.ReadCloser) error {
 	defer progress.Close()
-	for messages := json.NewDecoder(progress); ; {
+	messages := json.NewDecoder(progress)
+	for {
 		var message struct{ Error string }
-		switch err := messages.Decode(&message); {
+		err := messages.Decode(&message)
+		switch {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:

@@ -30,7 +30,8 @@ func TestTheOrderInWhichAnImageIsFound(t *testing.T) {
 			_, name, _ := strings.Cut(strings.TrimSuffix(r.URL.Path, "/json"), "/images/")
 			switch {
 			case name == "create":
-				if pulls++; test.pullError == "" {
+				pulls++
+				if test.pullError == "" {
 					_, repository, _ := strings.Cut(r.FormValue("fromImage"), "/")
 					test.present = append(test.present, repository+":"+r.FormValue("tag"))
 				}

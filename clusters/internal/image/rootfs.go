@@ -33,7 +33,8 @@ func load(ctx context.Context, e *dockerapi.Engine, name string, changes []strin
 		fill(root)
 		w.CloseWithError(errors.Join(root.err, root.tar.Close()))
 	}()
-	progress, err := e.ImageImport(ctx, image.ImportSource{Source: r, SourceName: "-"}, name, image.ImportOptions{Changes: changes})
+	source := image.ImportSource{Source: r, SourceName: "-"}
+	progress, err := e.ImageImport(ctx, source, name, image.ImportOptions{Changes: changes})
 	if err == nil {
 		err = await(progress)
 	}
@@ -60,11 +61,13 @@ func (r *rootfs) dir(name string, mode int64) {
 	r.entry(&tar.Header{Typeflag: tar.TypeDir, Name: name, Mode: mode})
 }
 
-func (r *rootfs) text(name, content string) {
-	if r.entry(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(content))}) {
-		_, r.err = io.WriteString(r.tar, content)
+func (r *rootfs) write(name string, mode int64, content []byte) {
+	if r.entry(&tar.Header{Name: name, Mode: mode, Size: int64(len(content))}) {
+		_, r.err = r.tar.Write(content)
 	}
 }
+
+func (r *rootfs) text(name, content string) { r.write(name, 0o644, []byte(content)) }
 
 // file copies a file of this machine, following links.
 func (r *rootfs) file(name, source string) {

@@ -42,12 +42,12 @@ func Check() error {
 // Gate admits processes of Ordeal's own user, and those in the containers that this process started.
 // A container is known by its cgroup and not by its user, who may have other processes on the machine.
 type Gate struct {
-	// Note is told once of each reason for a refusal.
+	// Note is noted once of each reason for a refusal.
 	Note func(string)
 
-	// containers holds the cgroups that were admitted, and told the notes that were given.
-	containers, told sync.Map
-	// asking keeps strangers from flooding the Docker daemon.
+	// containers holds the cgroups that were admitted, and noted the notes that were given.
+	containers, noted sync.Map
+	// asking keeps other users' clients from flooding the Docker daemon.
 	asking sync.Mutex
 }
 
@@ -57,18 +57,18 @@ func (g *Gate) Admits(ctx context.Context, conn net.Conn) bool {
 	switch {
 	case errors.Is(err, errGone):
 	case err != nil:
-		g.tell("refused a connection to the external cluster, since its user is not known: " + err.Error())
+		g.noteOnce("refused a connection to the external cluster, since its user is not known: " + err.Error())
 	case client.uid == os.Geteuid() || g.inOwnContainer(ctx, client.cgroup):
 		return true
 	default:
-		g.tell(fmt.Sprintf("refused a connection to the external cluster from user %d. An application must run as "+
+		g.noteOnce(fmt.Sprintf("refused a connection to the external cluster from user %d. An application must run as "+
 			"your own user, or be an `image` on a machine with cgroup v2", client.uid))
 	}
 	return false
 }
 
-func (g *Gate) tell(note string) {
-	if _, told := g.told.LoadOrStore(note, true); !told {
+func (g *Gate) noteOnce(note string) {
+	if _, noted := g.noted.LoadOrStore(note, true); !noted {
 		g.Note(note)
 	}
 }

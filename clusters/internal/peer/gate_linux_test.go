@@ -8,7 +8,7 @@ import (
 
 func TestOnlyAnOpenSocketHasAnOwner(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err = errors.Join(err, Check()); err != nil {
+	if err := errors.Join(err, Check()); err != nil {
 		t.Fatal(err)
 	}
 	defer listener.Close()
@@ -25,7 +25,8 @@ func TestOnlyAnOpenSocketHasAnOwner(t *testing.T) {
 	if !gate.Admits(t.Context(), accepted) {
 		t.Error("the test's own client was refused")
 	}
-	if _ = client.Close(); gate.Admits(t.Context(), accepted) {
+	_ = client.Close()
+	if gate.Admits(t.Context(), accepted) {
 		t.Error("a client that has gone was admitted")
 	}
 	if _, err := lookUp(listener.Addr(), &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1}); !errors.Is(err, errGone) {

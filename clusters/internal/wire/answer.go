@@ -58,13 +58,14 @@ func refuse(in, out reflect.Value, code int16) (carried bool) {
 	out.FieldByName("ErrorCode").SetInt(int64(code))
 	if fetched, ok := out.Addr().Interface().(*kmsg.FetchResponseTopicPartition); ok {
 		// librdkafka drops a response whose records are null, and never reads its error.
-		fetched.HighWatermark, fetched.RecordBatches = -1, []byte{}
+		fetched.HighWatermark = -1
+		fetched.RecordBatches = []byte{}
 	}
 	return true
 }
 
 // succeeded says whether a response reports that at least part of its request took effect.
-// Dropping any other response would not leave the client in doubt about something that happened.
+// Dropping any other response would not leave the client unsure of something that happened.
 func succeeded(h header, body []byte) bool {
 	resp := kmsg.ResponseForKey(h.key)
 	if resp == nil {

@@ -27,7 +27,7 @@ func TestARequestWithNoPartitionCannotCarryAnError(t *testing.T) {
 }
 
 func TestAnErrorThatNoClientGotDoesNotUseUpTheRule(t *testing.T) {
-	r := newRig(t)
+	r := newFixture(t)
 	// The error stands behind a response that is held until its client has gone.
 	delay := &Rule{Action: Delay, Key: kmsg.Produce.Int16(), Latency: time.Hour}
 	inject := &Rule{Action: Inject, Key: kmsg.OffsetCommit.Int16(), Code: kerr.NotCoordinator.Code, Limit: 1}
@@ -44,7 +44,7 @@ func TestAnErrorThatNoClientGotDoesNotUseUpTheRule(t *testing.T) {
 			defer inject.mu.Unlock()
 			return inject.open == count
 		}) {
-			t.Fatalf("the rule never had %d open turns", count)
+			t.Fatalf("the rule never had %d open claims", count)
 		}
 	}
 	_, _ = conn.Write(append(frameOf(kmsg.Produce, 1), frameOf(kmsg.OffsetCommit, 2)...))
@@ -52,11 +52,11 @@ func TestAnErrorThatNoClientGotDoesNotUseUpTheRule(t *testing.T) {
 	_ = conn.Close()
 	awaitOpen(0)
 	select {
-	case <-inject.Spent():
-		t.Error("the rule is spent")
+	case <-inject.Exhausted():
+		t.Error("the rule is exhausted")
 	default:
 	}
-	if fates := r.ask(kmsg.OffsetCommit, kmsg.OffsetCommit); fates != "rg" || inject.End(t.Context()) != 1 {
-		t.Errorf("the next client's requests met %s", fates)
+	if outcomes := r.ask(kmsg.OffsetCommit, kmsg.OffsetCommit); outcomes != "rg" || inject.End(t.Context()) != 1 {
+		t.Errorf("the next client's requests met %s", outcomes)
 	}
 }

@@ -17,13 +17,13 @@ const dialTimeout = 5 * time.Second
 
 // Proxy listens on loopback and forwards to one broker.
 type Proxy struct {
-	// Patient keeps the broker's side of a lost connection open until its JoinGroup or SyncGroup has
+	// AwaitJoins keeps the broker's side of a lost connection open until its JoinGroup or SyncGroup has
 	// been answered.
-	Patient atomic.Bool
+	AwaitJoins atomic.Bool
 	// Coordinates is set by each request that only a coordinator answers.
 	Coordinates atomic.Bool
-	// fed is when a Fetch last brought records.
-	fed atomic.Pointer[time.Time]
+	// lastRecords is when a Fetch last brought records.
+	lastRecords atomic.Pointer[time.Time]
 
 	listener net.Listener
 	ctx      context.Context
@@ -59,13 +59,15 @@ func (p *Proxy) SetUpstream(addr string) { p.SetRemote(addr, nil) }
 func (p *Proxy) SetRemote(addr string, r *Remote) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.upstream, p.remote = addr, r
+	p.upstream = addr
+	p.remote = r
 }
 
 // Dial connects to the broker itself.
 func (p *Proxy) Dial(ctx context.Context) (net.Conn, error) {
 	p.mu.RLock()
-	addr, remote := p.upstream, p.remote
+	addr := p.upstream
+	remote := p.remote
 	p.mu.RUnlock()
 	if remote != nil {
 		return remote.Dial(ctx, addr)
@@ -103,8 +105,8 @@ func (p *Proxy) accept() {
 	}
 }
 
-// forget takes a session out of the reach of rules.
-func (p *Proxy) forget(s *session) {
+// unregister takes a session out of the reach of rules.
+func (p *Proxy) unregister(s *session) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	delete(p.sessions, s)
@@ -122,14 +124,14 @@ func (p *Proxy) admit(s *session) bool {
 func (p *Proxy) serve(client net.Conn) {
 	s := newSession(p, client)
 	defer s.cancel()
-	if !p.admit(s) { // before any rule, so that a stranger uses up no fault
+	if !p.admit(s) { // before any rule, so that another user's client uses up no fault
 		s.reset()
 		return
 	}
 	p.mu.Lock()
 	p.sessions[s] = struct{}{}
 	p.mu.Unlock()
-	defer p.forget(s)
+	defer p.unregister(s)
 	if p.take(Cut, AnyRequest, nil) != nil {
 		s.reset()
 		return
@@ -181,7 +183,8 @@ func (p *Proxy) delays(key int16) (rules []*Rule, total time.Duration) {
 	defer p.mu.RUnlock()
 	for _, r := range p.rules {
 		if r.matches(Delay, key) && r.take() {
-			rules, total = append(rules, r), total+r.Latency
+			rules = append(rules, r)
+			total += r.Latency
 		}
 	}
 	return rules, total

@@ -45,23 +45,24 @@ func (r *Remote) readdress(h header, frame, body []byte) []byte {
 	switch {
 	case err != nil:
 		return nil
-	case r.point(reflect.ValueOf(resp).Elem()):
+	case r.rewrite(reflect.ValueOf(resp).Elem()):
 		return h.responseFrame(resp)
 	}
 	return frame
 }
 
-// point changes the addresses in a message, and says whether it had any. A broker that has joined
+// rewrite changes the addresses in a message, and says whether it had any. A broker that has joined
 // since the start gets port 0, which nobody can dial.
-func (r *Remote) point(v reflect.Value) (changed bool) {
+func (r *Remote) rewrite(v reflect.Value) (changed bool) {
 	if host := v.FieldByName("Host"); host.IsValid() && host.String() != "" {
 		host.SetString("127.0.0.1")
 		v.FieldByName("Port").SetInt(int64(r.Ports[int32(v.FieldByName("NodeID").Int())]))
 		changed = true
 	}
 	for _, name := range []string{"Brokers", "Coordinators"} {
-		for i, list := 0, v.FieldByName(name); list.IsValid() && i < list.Len(); i++ {
-			changed = r.point(list.Index(i)) || changed
+		list := v.FieldByName(name)
+		for i := 0; list.IsValid() && i < list.Len(); i++ {
+			changed = r.rewrite(list.Index(i)) || changed
 		}
 	}
 	return changed
@@ -74,7 +75,8 @@ var ErrNoAnswer = errors.New("the broker closed the connection, or did not answe
 func Exchange(conn net.Conn, req kmsg.Request) (kmsg.Response, error) {
 	const largest = 1 << 20
 	h := header{key: req.Key(), version: req.GetVersion(), flexible: req.IsFlexible()}
-	_, err := conn.Write(kmsg.NewRequestFormatter(kmsg.FormatterClientID("ordeal-harness")).AppendRequest(nil, req, h.correlation))
+	formatter := kmsg.NewRequestFormatter(kmsg.FormatterClientID("ordeal-harness"))
+	_, err := conn.Write(formatter.AppendRequest(nil, req, h.correlation))
 	var frame []byte
 	if err == nil {
 		frame, err = readFrame(conn, largest)

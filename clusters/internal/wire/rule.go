@@ -46,24 +46,26 @@ type Rule struct {
 	// Latency is the length of a Delay or a Hold.
 	Latency time.Duration
 
-	spent, ended chan struct{}
-	proxies      []*Proxy
+	exhausted, ended chan struct{}
+	proxies          []*Proxy
 
 	mu sync.Mutex
-	// taken counts the turns in use, and open those of them whose effect is still to come.
+	// taken counts the requests claimed, open those whose outcome is not yet known, and hits those affected.
 	taken, open, hits int64
 }
 
 // Begin puts the rule in force on the proxies. A rule is begun once.
 func (r *Rule) Begin(proxies ...*Proxy) {
-	r.spent, r.ended, r.proxies = make(chan struct{}), make(chan struct{}), proxies
+	r.exhausted = make(chan struct{})
+	r.ended = make(chan struct{})
+	r.proxies = proxies
 	for _, p := range proxies {
 		p.add(r)
 	}
 }
 
-// Spent is closed when the rule has acted on Limit requests.
-func (r *Rule) Spent() <-chan struct{} { return r.spent }
+// Exhausted is closed when the rule has acted on Limit requests.
+func (r *Rule) Exhausted() <-chan struct{} { return r.exhausted }
 
 // End lifts the rule, delivers what it held, and returns how often it had its effect: connections
 // reset, responses dropped or delayed, errors sent to a client, or late requests that the broker answered.
@@ -85,7 +87,7 @@ func (r *Rule) matches(action Action, key int16) bool {
 	return r.Action == action && (r.Key == AnyRequest || r.Key == key)
 }
 
-// take claims one of the rule's turns. That of a Late, Inject or Delay rule is open until settle.
+// take claims a request, unless Limit is reached. For Late, Inject and Delay, the claim is open until finish.
 func (r *Rule) take() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -99,20 +101,21 @@ func (r *Rule) take() bool {
 		r.hits++
 	}
 	if r.Action != Inject && r.taken == r.Limit {
-		close(r.spent)
+		close(r.exhausted)
 	}
 	return true
 }
 
-// settle closes an open turn. An error that never reached its client gives its turn back.
-func (r *Rule) settle(hit bool) {
+// finish closes an open claim. An error that never reached its client does not count toward Limit.
+func (r *Rule) finish(hit bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.open--
 	switch {
 	case hit:
-		if r.hits++; r.Action == Inject && r.hits == r.Limit {
-			close(r.spent)
+		r.hits++
+		if r.Action == Inject && r.hits == r.Limit {
+			close(r.exhausted)
 		}
 	case r.Action == Inject:
 		r.taken--

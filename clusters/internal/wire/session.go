@@ -33,14 +33,14 @@ type session struct {
 	ctx       context.Context
 	cancel    context.CancelFunc
 	exchanges chan exchange
-	arrivals  chan arrival
+	responses chan response
 	// asked and answered count the requests that the broker owes a response, and its responses.
 	// joining is the number of the last that was a JoinGroup or a SyncGroup.
 	asked, joining int64
 	answered       atomic.Int64
 	seen           readers.Conn
-	// fed is when a Fetch last brought records.
-	fed atomic.Pointer[time.Time]
+	// lastRecords is when a Fetch last brought records.
+	lastRecords atomic.Pointer[time.Time]
 }
 
 // exchange is a request that awaits its response.
@@ -54,11 +54,12 @@ type exchange struct {
 // end says whether the response was handed to the client.
 func (ex exchange) end(delivered bool) {
 	if ex.rule != nil {
-		ex.rule.settle(delivered)
+		ex.rule.finish(delivered)
 	}
 }
 
-type arrival struct {
+// response is a frame from the broker, with the time at which it came.
+type response struct {
 	frame []byte
 	at    time.Time
 }
@@ -75,7 +76,7 @@ func newSession(p *Proxy, client net.Conn) *session {
 		proxy:     p,
 		client:    client,
 		exchanges: make(chan exchange, pipelineDepth),
-		arrivals:  make(chan arrival, pipelineDepth),
+		responses: make(chan response, pipelineDepth),
 	}
 	s.ctx, s.cancel = context.WithCancel(p.ctx)
 	return s
@@ -120,14 +121,15 @@ func (s *session) run(broker net.Conn) {
 		<-unblocked
 		s.deliverLate(broker, late)
 	}
-	if s.proxy.forget(s); s.proxy.Patient.Load() {
+	s.proxy.unregister(s)
+	if s.proxy.AwaitJoins.Load() {
 		for open := true; open && s.answered.Load() < s.joining; {
-			_, open = <-s.arrivals
+			_, open = <-s.responses
 		}
 	}
 	_ = broker.Close()
 	for open := true; open; {
-		_, open = <-s.arrivals // emptying the queue lets the reader see the closed connection
+		_, open = <-s.responses // emptying the queue lets the reader see the closed connection
 	}
 	reader.Wait()
 }
@@ -184,114 +186,13 @@ func (s *session) forwardRequests(broker net.Conn) *lateRequest {
 
 // inject returns a request's exchange, with an error for its response if a rule takes it.
 func (s *session) inject(h header, body []byte) exchange {
-	var response []byte
+	var refused []byte
 	rule := s.proxy.take(Inject, h.key, func(r *Rule) bool {
-		response = refusal(h, body, r.Code)
-		return response != nil
+		refused = refusal(h, body, r.Code)
+		return refused != nil
 	})
 	if rule == nil {
 		return exchange{header: h}
 	}
-	return exchange{header: h, injected: response, rule: rule}
-}
-
-func (s *session) readResponses(broker net.Conn) {
-	defer close(s.arrivals)
-	in := bufio.NewReader(broker)
-	for {
-		frame, err := readFrame(in, maxFrame)
-		if err != nil {
-			return
-		}
-		s.answered.Add(1)
-		s.arrivals <- arrival{frame: frame, at: time.Now()}
-	}
-}
-
-// writeResponses answers requests in their order, and returns when either side is gone.
-func (s *session) writeResponses() {
-	var early *arrival
-	for {
-		// The broker is watched while nothing is pending too: with acks=0, a closed connection
-		// is the only news that a client gets of a dead one.
-		watched := s.arrivals
-		if early != nil {
-			watched = nil
-		}
-		select {
-		case <-s.ctx.Done():
-			return
-		case a, open := <-watched:
-			if !open || len(s.exchanges) == 0 {
-				return
-			}
-			early = &a
-		case ex := <-s.exchanges:
-			answer := arrival{frame: ex.injected, at: time.Now()}
-			switch {
-			case ex.injected != nil:
-			case early != nil:
-				answer, early = *early, nil
-			default:
-				select {
-				case answer = <-s.arrivals:
-				case <-s.ctx.Done():
-					return
-				}
-			}
-			delivered := answer.frame != nil && s.answer(ex, answer)
-			if ex.end(delivered); !delivered {
-				return
-			}
-		}
-	}
-}
-
-// answer hands one response to the client, and says whether the connection goes on.
-func (s *session) answer(ex exchange, a arrival) bool {
-	body, err := ex.responseBody(a.frame)
-	if err != nil {
-		return false
-	}
-	if s.proxy.take(DropAck, ex.key, func(*Rule) bool { return succeeded(ex.header, body) }) != nil {
-		s.reset()
-		return false
-	}
-	delays, latency := s.proxy.delays(ex.key)
-	open := wait.For(s.ctx, time.Until(a.at.Add(latency)))
-	for _, rule := range delays {
-		rule.settle(true) // a client that gave up waiting has felt it too
-	}
-	if !open {
-		return false
-	}
-	s.noteResponse(ex.header, body)
-	if s.remote != nil {
-		if a.frame = s.remote.readdress(ex.header, a.frame, body); a.frame == nil {
-			return false
-		}
-	}
-	_, err = s.client.Write(a.frame)
-	s.noteEnd(err)
-	return err == nil
-}
-
-func (s *session) deliverLate(broker net.Conn, late *lateRequest) {
-	answered := false
-	defer func() { late.rule.settle(answered) }()
-	select {
-	case <-late.rule.ended:
-	case <-s.proxy.ctx.Done():
-		return
-	}
-	_ = broker.SetDeadline(time.Now().Add(answerTimeout))
-	if _, err := broker.Write(late.frame); err != nil {
-		return
-	}
-	for a := range s.arrivals {
-		if _, err := late.responseBody(a.frame); err == nil {
-			answered = true
-			return
-		}
-	}
+	return exchange{header: h, injected: refused, rule: rule}
 }

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bytes"
-	"errors"
 	"net"
 	"slices"
 	"testing"
@@ -18,30 +17,44 @@ func frameOf(key kmsg.Key, correlation int32) []byte {
 	request.SetVersion(request.MaxVersion())
 	switch r := request.(type) {
 	case *kmsg.ProduceRequest:
-		r.Acks, r.Topics = -1, []kmsg.ProduceRequestTopic{{Topic: "t", Partitions: make([]kmsg.ProduceRequestTopicPartition, 1)}}
+		r.Acks = -1
+		r.Topics = []kmsg.ProduceRequestTopic{
+			{Topic: "t", Partitions: make([]kmsg.ProduceRequestTopicPartition, 1)},
+		}
 	case *kmsg.OffsetCommitRequest:
-		r.Topics = []kmsg.OffsetCommitRequestTopic{{Topic: "t", Partitions: make([]kmsg.OffsetCommitRequestTopicPartition, 1)}}
+		r.Topics = []kmsg.OffsetCommitRequestTopic{
+			{Topic: "t", Partitions: make([]kmsg.OffsetCommitRequestTopicPartition, 1)},
+		}
 	case *kmsg.FetchRequest:
-		r.Topics = []kmsg.FetchRequestTopic{{Topic: "t", Partitions: make([]kmsg.FetchRequestTopicPartition, 1)}}
+		r.Topics = []kmsg.FetchRequestTopic{
+			{Topic: "t", Partitions: make([]kmsg.FetchRequestTopicPartition, 1)},
+		}
 	case *kmsg.ListOffsetsRequest:
-		r.Topics = []kmsg.ListOffsetsRequestTopic{{Partitions: make([]kmsg.ListOffsetsRequestTopicPartition, 1)}}
+		r.Topics = []kmsg.ListOffsetsRequestTopic{
+			{Partitions: make([]kmsg.ListOffsetsRequestTopicPartition, 1)},
+		}
 	case *kmsg.TxnOffsetCommitRequest:
-		r.Topics = []kmsg.TxnOffsetCommitRequestTopic{{Partitions: make([]kmsg.TxnOffsetCommitRequestTopicPartition, 1)}}
+		r.Topics = []kmsg.TxnOffsetCommitRequestTopic{
+			{Partitions: make([]kmsg.TxnOffsetCommitRequestTopicPartition, 1)},
+		}
 	}
 	return kmsg.NewRequestFormatter().AppendRequest(nil, request, correlation)
 }
 
-// rig is a proxy before a broker that grants all, and reports the type of each request.
-type rig struct {
+// fixture is a proxy before a broker that grants all, and reports the type of each request.
+type fixture struct {
 	*testing.T
 	proxy    *Proxy
 	received chan int16
 }
 
-func newRig(t *testing.T) rig {
+func newFixture(t *testing.T) fixture {
 	broker, err := net.Listen("tcp", "127.0.0.1:0")
-	proxy, proxyErr := Listen()
-	if err = errors.Join(err, proxyErr); err != nil {
+	if err != nil {
+		t.Fatal(err)
+	}
+	proxy, err := Listen()
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
@@ -49,7 +62,7 @@ func newRig(t *testing.T) rig {
 		_ = broker.Close()
 	})
 	proxy.SetUpstream(broker.Addr().String())
-	r := rig{t, proxy, make(chan int16, 100)}
+	r := fixture{t, proxy, make(chan int16, 100)}
 	go func() {
 		for conn, err := broker.Accept(); err == nil; conn, err = broker.Accept() {
 			go func() {
@@ -66,7 +79,7 @@ func newRig(t *testing.T) rig {
 }
 
 // ask sends requests at once, and says what became of each: granted, refused, or unanswered.
-func (r rig) ask(keys ...kmsg.Key) (fates string) {
+func (r fixture) ask(keys ...kmsg.Key) (outcomes string) {
 	conn, err := net.Dial("tcp", r.proxy.Addr().String())
 	if err != nil {
 		r.Fatal(err)
@@ -82,22 +95,22 @@ func (r rig) ask(keys ...kmsg.Key) (fates string) {
 		h, _, _ := parseRequest(request)
 		frame, err := readFrame(conn, maxFrame)
 		if err != nil {
-			return fates + "u"
+			return outcomes + "u"
 		}
 		body, err := h.responseBody(frame)
 		if err != nil {
 			r.Fatalf("the answers are out of order: %v", err)
 		}
-		fates += map[bool]string{true: "g", false: "r"}[succeeded(h, body)]
+		outcomes += map[bool]string{true: "g", false: "r"}[succeeded(h, body)]
 	}
-	return fates
+	return outcomes
 }
 
 func TestARuleHitsOnlyItsTypeOfRequest(t *testing.T) {
 	const commit, produce = kmsg.OffsetCommit, kmsg.Produce
 	for _, test := range []struct {
 		rule          *Rule
-		fates         string
+		outcomes      string
 		before, after int // requests that reach the broker before and after the rule ends
 	}{
 		{&Rule{Action: Inject, Key: commit.Int16(), Code: kerr.NotCoordinator.Code, Limit: 1}, "grg", 2, 0},
@@ -105,21 +118,23 @@ func TestARuleHitsOnlyItsTypeOfRequest(t *testing.T) {
 		{&Rule{Action: Late, Key: commit.Int16(), Limit: 1}, "gu", 1, 1},
 		{&Rule{Action: Delay, Key: commit.Int16(), Limit: 1, Latency: time.Millisecond}, "ggg", 3, 0},
 	} {
-		r := newRig(t)
+		r := newFixture(t)
 		test.rule.Begin(r.proxy)
-		fates := r.ask(produce)
+		outcomes := r.ask(produce)
 		if test.rule.Action == Inject || test.rule.Action == Delay {
-			fates += r.ask(commit, commit)
+			outcomes += r.ask(commit, commit)
 		} else {
-			fates += r.ask(commit)
+			outcomes += r.ask(commit)
 		}
 		before := len(r.received)
 		hits := test.rule.End(t.Context())
-		if hits != 1 || fates != test.fates || before != test.before || len(r.received)-before != test.after {
-			t.Errorf("action %d: %d hits, fates %s, %d then %d received", test.rule.Action, hits, fates, before, len(r.received)-before)
+		after := len(r.received) - before
+		if hits != 1 || outcomes != test.outcomes || before != test.before || after != test.after {
+			t.Errorf("action %d: %d hits, outcomes %s, %d then %d received",
+				test.rule.Action, hits, outcomes, before, after)
 		}
-		if fates := r.ask(commit, produce); fates != "gg" {
-			t.Errorf("after action %d: %s", test.rule.Action, fates)
+		if outcomes := r.ask(commit, produce); outcomes != "gg" {
+			t.Errorf("after action %d: %s", test.rule.Action, outcomes)
 		}
 	}
 }
@@ -130,7 +145,8 @@ func TestEveryRequestThatARuleCanNameCanBeRefused(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if answer, err := h.responseBody(refusal(h, body, kerr.NotCoordinator.Code)); err != nil || succeeded(h, answer) {
+		answer, err := h.responseBody(refusal(h, body, kerr.NotCoordinator.Code))
+		if err != nil || succeeded(h, answer) {
 			t.Errorf("%s: %v", key.Name(), err)
 		}
 	}

@@ -1,9 +1,8 @@
 package dockerapi
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,9 +10,11 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
 	"time"
 
+	"github.com/docker/cli/cli/config"
+	"github.com/docker/cli/cli/context/docker"
+	"github.com/docker/cli/cli/context/store"
 	"github.com/docker/docker/client"
 )
 
@@ -37,7 +38,8 @@ func Connect(ctx context.Context) (*Engine, error) {
 	if err := requireLocal(host); err != nil {
 		return nil, fmt.Errorf("the Docker daemon at %s (from %s) cannot be used: %w", redact(host), source, err)
 	}
-	api, err := client.NewClientWithOpts(client.WithHTTPClient(&http.Client{Transport: &http.Transport{ResponseHeaderTimeout: answerTimeout}}),
+	transport := &http.Transport{ResponseHeaderTimeout: answerTimeout}
+	api, err := client.NewClientWithOpts(client.WithHTTPClient(&http.Client{Transport: transport}),
 		client.WithHost(host), client.WithTLSClientConfigFromEnv(),
 		client.WithVersionFromEnv(), client.WithAPIVersionNegotiation())
 	if err != nil {
@@ -62,37 +64,27 @@ func locate() (host, source string, err error) {
 	if host := os.Getenv("DOCKER_HOST"); host != "" {
 		return host, "DOCKER_HOST", nil
 	}
-	dir := os.Getenv("DOCKER_CONFIG")
-	if dir == "" {
-		home, _ := os.UserHomeDir()
-		dir = filepath.Join(home, ".docker")
-	}
-	name := os.Getenv("DOCKER_CONTEXT")
-	if name == "" {
-		// Like the CLI, go on without a configuration file that cannot be read.
-		var config struct{ CurrentContext string }
-		_ = readJSON(filepath.Join(dir, "config.json"), &config)
-		name = config.CurrentContext
-	}
-	if name == "" || name == "default" {
+	// Like the CLI, go on without a configuration file that cannot be read.
+	file, _ := config.Load(config.Dir())
+	name := cmp.Or(os.Getenv("DOCKER_CONTEXT"), file.CurrentContext, "default")
+	if name == "default" {
 		return client.DefaultDockerHost, "the default socket", nil
 	}
-	var meta struct {
-		Endpoints struct{ Docker struct{ Host string } }
+	source = fmt.Sprintf("the Docker context %q", name)
+	endpoint, err := contextEndpoint(name)
+	if err != nil {
+		return "", "", fmt.Errorf("read %s: %w", source, err)
 	}
-	path := filepath.Join(dir, "contexts", "meta", fmt.Sprintf("%x", sha256.Sum256([]byte(name))), "meta.json")
-	if err := readJSON(path, &meta); err != nil {
-		return "", "", fmt.Errorf("read the Docker context %q: %w", name, err)
-	}
-	return meta.Endpoints.Docker.Host, fmt.Sprintf("the Docker context %q", name), nil
+	return endpoint.Host, source, nil
 }
 
-func readJSON(path string, into any) error {
-	text, err := os.ReadFile(path)
+func contextEndpoint(name string) (docker.EndpointMeta, error) {
+	endpointType := store.EndpointTypeGetter(docker.DockerEndpoint, func() any { return &docker.EndpointMeta{} })
+	metadata, err := store.New(config.ContextStoreDir(), store.NewConfig(nil, endpointType)).GetMetadata(name)
 	if err != nil {
-		return err
+		return docker.EndpointMeta{}, err
 	}
-	return json.Unmarshal(text, into)
+	return docker.EndpointFromContext(metadata)
 }
 
 // requireLocal refuses a daemon on another machine, whose loopback is out of our clients' reach.

@@ -39,8 +39,9 @@ func StartContainer(ctx context.Context, image string, args, env []string, log i
 			err = errors.Join(err, remove())
 		}
 	}()
-	g := &Container{engine: e, ended: make(chan struct{})}
-	g.id, err = e.Create(ctx, "ordeal-"+run+"-application", &container.Config{Image: image, Cmd: args, Env: env, Labels: labels},
+	c := &Container{engine: e, ended: make(chan struct{})}
+	c.id, err = e.Create(ctx, "ordeal-"+run+"-application",
+		&container.Config{Image: image, Cmd: args, Env: env, Labels: labels},
 		&container.HostConfig{NetworkMode: "host", LogConfig: container.LogConfig{Type: "none"}})
 	if cerrdefs.IsNotFound(err) {
 		return nil, fmt.Errorf("the image %q is not present; build or pull it first", image)
@@ -48,54 +49,55 @@ func StartContainer(ctx context.Context, image string, args, env []string, log i
 	if err != nil {
 		return nil, err
 	}
-	stream, err := e.ContainerAttach(ctx, g.id, container.AttachOptions{Stream: true, Stdout: true, Stderr: true})
+	stream, err := e.ContainerAttach(ctx, c.id, container.AttachOptions{Stream: true, Stdout: true, Stderr: true})
 	if err != nil {
 		return nil, err
 	}
-	exit := e.NextExit(watching, g.id)
-	if err := e.Start(ctx, g.id); err != nil {
+	exit := e.NextExit(watching, c.id)
+	if err := e.Start(ctx, c.id); err != nil {
 		stream.Close()
 		return nil, err
 	}
-	g.ctx, g.kill = context.WithCancel(ctx)
-	spare := context.AfterFunc(g.ctx, func() {
+	c.ctx, c.kill = context.WithCancel(ctx)
+	stopKiller := context.AfterFunc(c.ctx, func() {
 		killing, cancel := Finishing(ctx)
 		defer cancel()
-		if e.ContainerKill(killing, g.id, "SIGKILL") != nil {
+		if e.ContainerKill(killing, c.id, "SIGKILL") != nil {
 			stream.Close()
 			unwatch()
 		}
 	})
 	go func() {
-		defer close(g.ended)
+		defer close(c.ended)
 		_, _ = stdcopy.StdCopy(log, log, stream.Reader)
 		status, err := exit()
-		spare()
-		g.kill()
+		stopKiller()
+		c.kill()
 		stream.Close()
-		if g.status = fmt.Sprintf("exit status %d", status); err != nil {
-			g.status = "no word from the Docker daemon: " + err.Error()
+		c.status = fmt.Sprintf("exit status %d", status)
+		if err != nil {
+			c.status = "no answer from the Docker daemon: " + err.Error()
 		}
 		_ = remove() // a later run sweeps what is left
 	}()
-	return g, nil
+	return c, nil
 }
 
 // Kill sends SIGKILL.
-func (g *Container) Kill() { g.kill() }
+func (c *Container) Kill() { c.kill() }
 
 // Wait returns how the container ended.
-func (g *Container) Wait() string {
-	<-g.ended
-	return g.status
+func (c *Container) Wait() string {
+	<-c.ended
+	return c.status
 }
 
 // Freeze pauses the container, or lets it go on.
-func (g *Container) Freeze(frozen bool) error {
-	ctx, cancel := Finishing(g.ctx)
+func (c *Container) Freeze(frozen bool) error {
+	ctx, cancel := Finishing(c.ctx)
 	defer cancel()
 	if frozen {
-		return g.engine.ContainerPause(ctx, g.id)
+		return c.engine.ContainerPause(ctx, c.id)
 	}
-	return g.engine.ContainerUnpause(ctx, g.id)
+	return c.engine.ContainerUnpause(ctx, c.id)
 }

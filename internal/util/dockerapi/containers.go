@@ -20,13 +20,15 @@ const (
 )
 
 // Finishing returns a context for a call that creates or changes something. Such a call is left to
-// finish after an interrupt: the daemon would carry on regardless, behind the back of the clean-up.
+// finish after an interrupt: the daemon would carry on regardless, and the clean-up would miss what it made.
 func Finishing(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 }
 
 // Create makes a container and returns its id.
-func (e *Engine) Create(ctx context.Context, name string, config *container.Config, host *container.HostConfig) (string, error) {
+func (e *Engine) Create(
+	ctx context.Context, name string, config *container.Config, host *container.HostConfig,
+) (string, error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}

@@ -25,8 +25,8 @@ func (e *Engine) CheckMemory(ctx context.Context, nodes int) error {
 		have = min(have, kilobytes<<10)
 	}
 	if need := int64(nodes) * nodeMemory; have < need {
-		return fmt.Errorf("too little memory: %d nodes need %d MiB, and Docker has %d MiB; give Docker more, or use fewer brokers or controllers",
-			nodes, need>>20, have>>20)
+		return fmt.Errorf("too little memory: %d nodes need %d MiB, and Docker has %d MiB; "+
+			"give Docker more, or use fewer brokers or controllers", nodes, need>>20, have>>20)
 	}
 	return nil
 }

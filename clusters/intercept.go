@@ -1,0 +1,126 @@
+package clusters
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
+	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
+)
+
+// Interception says what the wire proxy does to clients' traffic.
+type Interception struct {
+	// Action is "cut-clients", "reset-connections", "drop-ack", "late-request", "inject-error",
+	// "delay" (of responses) or "hold" (of requests).
+	Action string
+	// Request is a type of request, such as "Produce", in any letter case. Empty is every type.
+	Request string
+	// Count is how many requests are hit. Zero is no limit.
+	Count int
+	// Error is the name of the error to inject, such as "NOT_ENOUGH_REPLICAS", in any letter case.
+	Error   string
+	Latency time.Duration
+}
+
+// Validate reports an unknown name. The error is a [*keyerr.Error] about "kind", "request" or "error".
+func (i Interception) Validate() error {
+	_, _, err := i.rule()
+	return err
+}
+
+// rule returns the proxy's rule, and what its hits are.
+func (i Interception) rule() (*wire.Rule, string, error) {
+	action, known := map[string]struct {
+		wire.Action
+		hits string
+	}{
+		"cut-clients":       {wire.Cut, "connections were reset"},
+		"reset-connections": {wire.Reset, "connections were reset"},
+		"drop-ack":          {wire.DropAck, "successful responses were dropped"},
+		"late-request":      {wire.Late, "requests were delivered late and answered"},
+		"inject-error":      {wire.Inject, "requests were answered with " + strings.ToUpper(i.Error)},
+		"delay":             {wire.Delay, "responses were delayed"},
+		"hold":              {wire.Hold, "requests were held"},
+	}[i.Action]
+	if !known {
+		return nil, "", keyerr.Errorf("kind", "the wire proxy cannot %s", i.Action)
+	}
+	rule := &wire.Rule{Action: action.Action, Key: wire.AnyRequest, Limit: int64(i.Count), Latency: i.Latency}
+	var err error
+	if i.Request != "" {
+		rule.Key, err = requestKey(i.Request)
+		if err != nil {
+			return nil, "", err
+		}
+	}
+	if rule.Action == wire.Inject {
+		rule.Code, err = errorCode(i.Error)
+	}
+	return rule, action.hits, err
+}
+
+func requestKey(name string) (int16, error) {
+	var names []string
+	for _, key := range wire.Requests() {
+		if strings.EqualFold(name, key.Name()) {
+			return key.Int16(), nil
+		}
+		names = append(names, key.Name())
+	}
+	return 0, keyerr.Errorf("request", "no fault can be aimed at %q; use one of %s",
+		name, strings.Join(names, ", "))
+}
+
+func errorCode(name string) (int16, error) {
+	const beyondLastCode = 256
+	for code := int16(-1); code < beyondLastCode; code++ {
+		known := kerr.TypedErrorForCode(code)
+		if known != nil && known.Code == code && strings.EqualFold(name, known.Message) {
+			return code, nil
+		}
+	}
+	if strings.EqualFold(name, "NOT_LEADER_OR_FOLLOWER") { // Kafka's present name for it
+		return kerr.NotLeaderForPartition.Code, nil
+	}
+	return 0, keyerr.Errorf("error",
+		"Kafka has no error %q; write it as in its protocol guide, such as NOT_ENOUGH_REPLICAS", name)
+}
+
+// Intercept interferes with the traffic between clients and these brokers.
+func (c *Cluster) Intercept(brokers []int32, what Interception) (*ActiveFault, error) {
+	rule, hits, err := what.rule()
+	if err != nil {
+		return nil, err
+	}
+	if rule.Key != wire.AnyRequest {
+		hits = kmsg.NameForKey(rule.Key) + ": %d " + hits
+	} else {
+		hits = "%d " + hits
+	}
+	fault := c.beginFault(nil)
+	wasUp := c.down.watch()
+	rule.Begin(c.proxiesOf(brokers)...)
+	fault.exhausted = rule.Exhausted()
+	fault.repair = func(ctx context.Context) (Proof, error) {
+		count := rule.End(ctx)
+		proof := Proof{Landed: count > 0, Measured: fmt.Sprintf(hits, count)}
+		return unlessDown(slices.ContainsFunc(brokers, wasUp), proof), nil
+	}
+	return fault, nil
+}
+
+func (c *Cluster) proxiesOf(brokers []int32) []*wire.Proxy {
+	var proxies []*wire.Proxy
+	for _, id := range brokers {
+		if proxy := c.proxies[id]; proxy != nil {
+			proxies = append(proxies, proxy)
+		}
+	}
+	return proxies
+}

@@ -1,0 +1,92 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/rpc"
+	"sync/atomic"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
+)
+
+const callTimeout = 30 * time.Second
+
+// Client calls the agent of one node. It is safe for concurrent use.
+type Client struct {
+	node   string
+	rpc    *rpc.Client
+	lastID atomic.Int64
+}
+
+// NewClient returns a client of the agent that has these standard streams. Errors name it after node.
+func NewClient(node string, stdin io.WriteCloser, stdout io.Reader) *Client {
+	return &Client{node: node, rpc: rpc.NewClient(struct {
+		io.WriteCloser
+		io.Reader
+	}{stdin, stdout})}
+}
+
+// Close closes the agent's standard input, which makes it exit.
+func (c *Client) Close() error { return c.rpc.Close() }
+
+// call returns a value, and takes no pointer to fill, because an answer may come after the time-out.
+func call[Reply any](ctx context.Context, c *Client, method string, args any) (Reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	var reply, none Reply
+	select {
+	case done := <-c.rpc.Go(protocol.Service+"."+method, args, &reply, nil).Done:
+		return reply, done.Error
+	case <-ctx.Done():
+		return none, fmt.Errorf("the agent of %s did not answer: %w", c.node, ctx.Err())
+	}
+}
+
+func (c *Client) do(ctx context.Context, method string, args any) error {
+	_, err := call[bool](ctx, c, method, args)
+	return err
+}
+
+// Setup prepares the node's network namespace. It comes before any link fault.
+func (c *Client) Setup(ctx context.Context, setup protocol.Setup) error {
+	return c.do(ctx, "Setup", setup)
+}
+
+// HealFunc ends a link fault, and returns the packets that it dropped or the bytes that it held up.
+type HealFunc func(context.Context) (int64, error)
+
+// DisruptLink starts a link fault, whose ID it chooses.
+func (c *Client) DisruptLink(ctx context.Context, link protocol.Link) (HealFunc, error) {
+	link.ID = c.lastID.Add(1)
+	if err := c.do(ctx, "DisruptLink", link); err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) (int64, error) { return call[int64](ctx, c, "HealLink", link) }, nil
+}
+
+// Write stores files that any user can change, since Kafka's user differs between images.
+func (c *Client) Write(ctx context.Context, files protocol.Files) error {
+	return c.do(ctx, "Write", files)
+}
+
+// Read returns the files below a folder, by their path from that folder.
+func (c *Client) Read(ctx context.Context, dir string) (protocol.Files, error) {
+	return call[protocol.Files](ctx, c, "Read", dir)
+}
+
+// MarkFlushed makes all that a log folder holds now safe from LoseTail.
+func (c *Client) MarkFlushed(ctx context.Context, dir string) error {
+	return c.do(ctx, "MarkFlushed", dir)
+}
+
+// LoseTail cuts unflushed bytes from the logs of a broker that is down.
+func (c *Client) LoseTail(ctx context.Context, tail protocol.Tail) (protocol.Loss, error) {
+	return call[protocol.Loss](ctx, c, "LoseTail", tail)
+}
+
+// Wipe removes a log folder, and returns the bytes of records that it held.
+func (c *Client) Wipe(ctx context.Context, dir string) (int64, error) {
+	return call[int64](ctx, c, "Wipe", dir)
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
+)
+
+// service answers the methods of agent.Client, which states their contracts. The signatures are net/rpc's.
+type service struct {
+	disk  *disk
+	relay *relay
+}
+
+func (s *service) Setup(setup protocol.Setup, _ *bool) error {
+	if err := confine(setup.Subnet); err != nil {
+		return fmt.Errorf("set nftables rules (the kernel that runs the containers needs nf_tables): %w", err)
+	}
+	if !setup.Relay {
+		return nil
+	}
+	return s.relay.listen(fmt.Sprintf(":%d", protocol.RelayPort), fmt.Sprintf("127.0.0.1:%d", protocol.PeerPort))
+}
+
+func (s *service) DisruptLink(link protocol.Link, _ *bool) error {
+	if link.Loss > 0 {
+		return addDrop(link)
+	}
+	s.relay.add(link)
+	return nil
+}
+
+func (s *service) HealLink(link protocol.Link, count *int64) (err error) {
+	if link.Loss > 0 {
+		*count, err = removeDrop(link)
+		return err
+	}
+	*count = s.relay.remove(link.ID)
+	return nil
+}
+
+func (s *service) Write(files protocol.Files, _ *bool) error { return s.disk.write(files) }
+
+func (s *service) Read(dir string, files *protocol.Files) (err error) {
+	*files, err = s.disk.read(dir)
+	return err
+}
+
+func (s *service) MarkFlushed(dir string, _ *bool) error { return s.disk.markFlushed(dir) }
+
+func (s *service) LoseTail(tail protocol.Tail, loss *protocol.Loss) (err error) {
+	*loss, err = s.disk.loseTail(tail)
+	return err
+}
+
+func (s *service) Wipe(dir string, bytes *int64) (err error) {
+	*bytes, err = s.disk.wipe(dir)
+	return err
+}

@@ -1,0 +1,65 @@
+package protocol
+
+import (
+	"net/netip"
+	"time"
+)
+
+const (
+	// Service is the agent's name in net/rpc.
+	Service = "Agent"
+	// Root is where the agent and Kafka both see the cluster's files. Paths in calls are relative to it.
+	Root = "/ordeal"
+
+	// ClientPort is Kafka's listener for clients.
+	ClientPort = 9092
+	// PeerPort is a node's listener for other nodes.
+	PeerPort = 9093
+	// RelayPort leads to PeerPort through the agent, which can then delay and throttle.
+	RelayPort = 9193
+)
+
+// Setup prepares a node's network namespace.
+type Setup struct {
+	// Subnet is the cluster's network. The node can send nothing beyond it.
+	Subnet netip.Prefix
+	// Relay opens RelayPort.
+	Relay bool
+}
+
+// Link is a fault in the traffic that reaches a node from Peers. Exactly one of Loss, Latency and Rate is set.
+type Link struct {
+	// ID tells this fault from the node's other link faults.
+	ID    int64
+	Peers []netip.Addr
+	// Loss is the percentage of packets to drop.
+	Loss int
+	// Latency is added in each direction of the connections that the peers opened.
+	Latency time.Duration
+	// Rate is the bytes a second that those connections share.
+	Rate int64
+}
+
+// Files holds the contents of files by path.
+type Files map[string][]byte
+
+// Tail says what a power loss takes from one broker.
+type Tail struct {
+	// Dir is the broker's log folder.
+	Dir string
+	// Percent is the share of each log's unflushed bytes that is lost.
+	Percent int
+	// Flushed names the topics that Kafka flushes on every append. Their recovery points lag, so
+	// the checkpoint file alone would take back what is safe on disk.
+	Flushed []string
+	// AllFlushed says the same of every topic but those in Unflushed.
+	AllFlushed bool
+	Unflushed  []string
+}
+
+// Loss is what a power loss took.
+type Loss struct {
+	// Logs counts the partitions examined, and Bytes what was cut from them.
+	Logs  int
+	Bytes int64
+}

@@ -1,0 +1,162 @@
+package containers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
+	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+	"github.com/ordeal-harness/ordeal/clusters/internal/nodeconfig"
+	"github.com/ordeal-harness/ordeal/clusters/internal/storage"
+	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
+)
+
+// Config describes a cluster.
+type Config struct {
+	// Image holds Kafka, and Agent the agent.
+	Image, Agent image.Image
+	// Advertised holds the address that each broker gives to clients, by node id.
+	Advertised map[int32]string
+	// Controllers are the ids of the controllers, or of the one ZooKeeper.
+	Controllers []int32
+	ZooKeeper   bool
+	// Settings are the properties of every Kafka node, besides its wiring.
+	Settings map[string]string
+	Features map[string]int
+	// Relay sends the traffic between nodes through their agents, which can then shape it.
+	Relay bool
+	// Training prepares the cluster for Warm.
+	Training bool
+	// Note reports a slow step.
+	Note func(string)
+	// Restarted reports a restart that no fault asked for.
+	Restarted func(string)
+}
+
+// Cluster is a set of nodes, and all that was made for them.
+type Cluster struct {
+	config    Config
+	engine    *dockerapi.Engine
+	run       string
+	labels    map[string]string
+	clusterID string
+	subnet    netip.Prefix
+	nodes     map[int32]*Node
+
+	// ctx lasts until Close, and bounds the goroutines in watchers.
+	ctx      context.Context
+	cancel   context.CancelFunc
+	watchers sync.WaitGroup
+
+	death    error
+	dead     chan struct{}
+	deadOnce sync.Once
+}
+
+// Start starts every node's JVM, and returns without waiting for Kafka to serve.
+func Start(ctx context.Context, e *dockerapi.Engine, config Config) (_ *Cluster, err error) {
+	c := &Cluster{
+		config: config, engine: e, clusterID: storage.NewUUID(),
+		nodes: map[int32]*Node{}, dead: make(chan struct{}),
+	}
+	c.run, c.labels = dockerapi.NewRun()
+	c.ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	for id, address := range config.Advertised {
+		c.nodes[id] = newNode(c, nodeconfig.Node{ID: id, Role: nodeconfig.Broker, Advertised: address})
+	}
+	role := nodeconfig.Controller
+	if config.ZooKeeper {
+		role = nodeconfig.ZooKeeper
+	}
+	for _, id := range config.Controllers {
+		c.nodes[id] = newNode(c, nodeconfig.Node{ID: id, Role: role})
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, c.Close())
+		}
+	}()
+
+	var setup errgroup.Group
+	setup.Go(func() error { return c.createNetwork(ctx) })
+	setup.Go(func() error { return c.createVolume(ctx) })
+	if err := setup.Wait(); err != nil {
+		return nil, err
+	}
+	if err := c.startNodes(ctx); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// startNodes starts all nodes at once. Only the controllers' addresses are waited for.
+func (c *Cluster) startNodes(ctx context.Context) error {
+	nodes, ctx := errgroup.WithContext(ctx)
+	bootstrap := sync.OnceValues(func() (protocol.Files, error) { return c.bootstrapFiles(ctx) })
+	for _, n := range c.nodes {
+		nodes.Go(func() error {
+			if err := n.startSidecar(ctx); err != nil {
+				return fmt.Errorf("start the agent of %s: %w", n, err)
+			}
+			for _, id := range c.config.Controllers {
+				select {
+				case <-c.nodes[id].addressed:
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			}
+			files := n.files()
+			if n.config.Role == nodeconfig.Controller {
+				formatted, err := bootstrap()
+				if err != nil {
+					return err
+				}
+				for name, content := range formatted {
+					files[n.config.DataDir()+"/"+name] = content
+				}
+			}
+			return n.boot(ctx, files)
+		})
+	}
+	return nodes.Wait()
+}
+
+func (c *Cluster) name() string { return "ordeal-" + c.run }
+
+// Node returns a node by its id.
+func (c *Cluster) Node(id int32) *Node { return c.nodes[id] }
+
+// Dead is closed when a node has died by itself. Death then says how.
+func (c *Cluster) Dead() <-chan struct{} { return c.dead }
+
+// Death describes the first node that died by itself, or is nil.
+func (c *Cluster) Death() error {
+	select {
+	case <-c.dead:
+		return c.death
+	default:
+		return nil
+	}
+}
+
+func (c *Cluster) die(err error) {
+	c.deadOnce.Do(func() {
+		c.death = err
+		close(c.dead)
+	})
+}
+
+// Close removes all that the cluster made.
+func (c *Cluster) Close() error {
+	c.cancel()
+	for _, n := range c.nodes {
+		n.closeAgent()
+	}
+	c.watchers.Wait()
+	return c.engine.RemoveRun(c.ctx, c.run)
+}

@@ -1,0 +1,6 @@
+// Package containers runs Kafka's nodes in Docker. Each node is two containers: a sidecar, which owns the
+// network namespace and runs the agent, and Kafka's JVM, which joins it. They share a volume.
+// Killing and starting the JVM's container therefore keeps the node's address, disk and link faults.
+//
+// Brokers publish their client port on loopback, so the daemon must run on this machine.
+package containers

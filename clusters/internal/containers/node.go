@@ -1,0 +1,146 @@
+package containers
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
+	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+	"github.com/ordeal-harness/ordeal/clusters/internal/jvm"
+	"github.com/ordeal-harness/ordeal/clusters/internal/nodeconfig"
+)
+
+// Node is one broker, controller or ZooKeeper.
+type Node struct {
+	cluster *Cluster
+	// config lacks the Host, which is address.
+	config nodeconfig.Node
+
+	// These are set once, before addressed is closed.
+	sidecar   string
+	agent     *agent.Client
+	address   netip.Addr
+	published string
+	addressed chan struct{}
+
+	mu sync.Mutex
+	// containers holds the JVM's containers, one for each version run. The last is the current one.
+	containers []string
+	// process is nil while the JVM is down, and status then says how it ended.
+	process *process
+	status  int
+	// halts and pauses count the faults that want the node down or frozen.
+	halts, pauses int
+	frozen        bool
+}
+
+func newNode(c *Cluster, config nodeconfig.Node) *Node {
+	return &Node{cluster: c, config: config, addressed: make(chan struct{})}
+}
+
+// Name is the node's host name, such as "broker-1".
+func (n *Node) Name() string { return n.config.Name() }
+
+func (n *Node) String() string { return n.config.String() }
+
+func (n *Node) isBroker() bool { return n.config.Role == nodeconfig.Broker }
+
+// Published is the loopback address of a broker's client listener.
+func (n *Node) Published() string { return n.published }
+
+func (n *Node) current() string { return n.containers[len(n.containers)-1] }
+
+func (n *Node) boot(ctx context.Context, files protocol.Files) error {
+	if err := n.agent.Write(ctx, files); err != nil {
+		return fmt.Errorf("write the files of %s: %w", n, err)
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if err := n.createJVM(ctx, n.cluster.config.Image); err != nil {
+		return err
+	}
+	return n.launch(ctx, 0)
+}
+
+func (n *Node) createJVM(ctx context.Context, from image.Image) error {
+	name := n.Name()
+	if len(n.containers) > 0 {
+		name += fmt.Sprintf("-v%d", len(n.containers)+1)
+	}
+	flags := jvm.Flags(from.Architecture)
+	if n.cluster.config.Training {
+		flags = jvm.TrainingFlags(from.Architecture, protocol.Root+"/"+n.classList())
+	}
+	id, err := n.createJava(ctx, name, from, slices.Concat(flags, []string{"-cp", jvm.ClassPath}, n.config.Arguments()))
+	if err == nil {
+		n.containers = append(n.containers, id)
+	}
+	return err
+}
+
+// createJava makes a container that runs java in this node's namespace. No other program of the
+// image is used.
+func (n *Node) createJava(ctx context.Context, name string, from image.Image, args []string) (string, error) {
+	c := n.cluster
+	return c.engine.Create(ctx, c.name()+"-"+name,
+		&container.Config{Image: from.ID, Entrypoint: []string{"java"}, Cmd: args, Labels: c.labels},
+		&container.HostConfig{
+			NetworkMode: container.NetworkMode("container:" + n.sidecar),
+			Mounts:      c.mounts(),
+			LogConfig: container.LogConfig{
+				Type: "json-file", Config: map[string]string{"max-size": "64m", "max-file": "2"},
+			},
+		})
+}
+
+// runJava runs a tool of the cluster's image beside this node, and waits for it to succeed.
+func (n *Node) runJava(ctx context.Context, name string, args []string) (id string, err error) {
+	id, err = n.createJava(ctx, name, n.cluster.config.Image, args)
+	if err != nil {
+		return "", err
+	}
+	return id, n.cluster.engine.Complete(ctx, id)
+}
+
+// Log copies what the node has printed since a time, through all its restarts.
+func (n *Node) Log(ctx context.Context, since time.Time, w io.Writer) error {
+	n.mu.Lock()
+	containers := slices.Clone(n.containers)
+	n.mu.Unlock()
+	for _, id := range containers {
+		if err := n.cluster.engine.Log(ctx, id, since, w); err != nil {
+			return fmt.Errorf("read the log of %s: %w", n, err)
+		}
+	}
+	return nil
+}
+
+// Tail quotes the end of the node's log.
+func (n *Node) Tail(ctx context.Context) string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.cluster.engine.Tail(ctx, n.current())
+}
+
+// Version returns the Kafka version that the node last announced, or "" if it has not yet.
+func (n *Node) Version(ctx context.Context, since time.Time) (string, error) {
+	var log strings.Builder
+	if err := n.Log(ctx, since, &log); err != nil {
+		return "", err
+	}
+	announced := regexp.MustCompile(`Kafka version: (\S+)`).FindAllStringSubmatch(log.String(), -1)
+	if len(announced) == 0 {
+		return "", nil
+	}
+	return announced[len(announced)-1][1], nil
+}

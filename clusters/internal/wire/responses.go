@@ -1,0 +1,113 @@
+package wire
+
+import (
+	"bufio"
+	"net"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
+)
+
+func (s *session) readResponses(broker net.Conn) {
+	defer close(s.responses)
+	in := bufio.NewReader(broker)
+	for {
+		frame, err := readFrame(in, maxFrame)
+		if err != nil {
+			return
+		}
+		s.answered.Add(1)
+		s.responses <- response{frame: frame, at: time.Now()}
+	}
+}
+
+// writeResponses answers requests in their order, and returns when either side is gone.
+func (s *session) writeResponses() {
+	var early *response
+	for {
+		// The broker is watched while nothing is pending too: with acks=0, a closed connection
+		// is the only news that a client gets of a dead one.
+		watched := s.responses
+		if early != nil {
+			watched = nil
+		}
+		select {
+		case <-s.ctx.Done():
+			return
+		case a, open := <-watched:
+			if !open || len(s.exchanges) == 0 {
+				return
+			}
+			early = &a
+		case ex := <-s.exchanges:
+			answer := response{frame: ex.injected, at: time.Now()}
+			switch {
+			case ex.injected != nil:
+			case early != nil:
+				answer = *early
+				early = nil
+			default:
+				select {
+				case answer = <-s.responses:
+				case <-s.ctx.Done():
+					return
+				}
+			}
+			delivered := answer.frame != nil && s.answer(ex, answer)
+			ex.end(delivered)
+			if !delivered {
+				return
+			}
+		}
+	}
+}
+
+// answer hands one response to the client, and says whether the connection goes on.
+func (s *session) answer(ex exchange, a response) bool {
+	body, err := ex.responseBody(a.frame)
+	if err != nil {
+		return false
+	}
+	if s.proxy.take(DropAck, ex.key, func(*Rule) bool { return succeeded(ex.header, body) }) != nil {
+		s.reset()
+		return false
+	}
+	delays, latency := s.proxy.delays(ex.key)
+	open := wait.For(s.ctx, time.Until(a.at.Add(latency)))
+	for _, rule := range delays {
+		rule.finish(true) // a client that gave up waiting was affected too
+	}
+	if !open {
+		return false
+	}
+	s.noteResponse(ex.header, body)
+	if s.remote != nil {
+		a.frame = s.remote.readdress(ex.header, a.frame, body)
+		if a.frame == nil {
+			return false
+		}
+	}
+	_, err = s.client.Write(a.frame)
+	s.noteEnd(err)
+	return err == nil
+}
+
+func (s *session) deliverLate(broker net.Conn, late *lateRequest) {
+	answered := false
+	defer func() { late.rule.finish(answered) }()
+	select {
+	case <-late.rule.ended:
+	case <-s.proxy.ctx.Done():
+		return
+	}
+	_ = broker.SetDeadline(time.Now().Add(answerTimeout))
+	if _, err := broker.Write(late.frame); err != nil {
+		return
+	}
+	for a := range s.responses {
+		if _, err := late.responseBody(a.frame); err == nil {
+			answered = true
+			return
+		}
+	}
+}
