@@ -11,6 +11,9 @@ import (
 	"github.com/docker/docker/pkg/stdcopy"
 )
 
+// statusKilled is the exit status of a program that SIGKILL ended.
+const statusKilled = 128 + 9
+
 // Container is a running container of the user's own image.
 type Container struct {
 	engine *Engine
@@ -18,7 +21,9 @@ type Container struct {
 	ctx    context.Context
 	kill   context.CancelFunc
 	ended  chan struct{}
+	// status and killed are set before ended is closed.
 	status string
+	killed bool
 }
 
 // StartContainer runs an image that is present, in the host's network, where the brokers' proxies are.
@@ -74,6 +79,7 @@ func StartContainer(ctx context.Context, image string, args, env []string, log i
 		stopKiller()
 		c.kill()
 		stream.Close()
+		c.killed = status == statusKilled
 		c.status = fmt.Sprintf("exit status %d", status)
 		if err != nil {
 			c.status = "no answer from the Docker daemon: " + err.Error()
@@ -90,6 +96,12 @@ func (c *Container) Kill() { c.kill() }
 func (c *Container) Wait() string {
 	<-c.ended
 	return c.status
+}
+
+// Killed waits for the container's end, and says whether SIGKILL caused it.
+func (c *Container) Killed() bool {
+	<-c.ended
+	return c.killed
 }
 
 // Freeze pauses the container, or lets it go on.
