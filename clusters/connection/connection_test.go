@@ -31,7 +31,8 @@ func TestStoresAsJavaMakesThem(t *testing.T) {
 			t.Fatalf("%v: %s", err, out)
 		}
 		text := "Security.Protocol = ssl\nssl.keystore.type=" + kind + "\nssl.keystore.location=" + store +
-			"\nssl.truststore.location=" + store + "\nssl.truststore.password=hunter2\nssl.keystore.password=hunter"
+			"\nssl.truststore.location=" + store + "\nssl.truststore.password=hunter2" +
+			"\nssl.keystore.password=hunter"
 		r, err := from(t, text+"2").Remote()
 		if err != nil || len(r.Bootstrap) != 2 || len(r.TLS.Certificates) != 1 ||
 			r.TLS.RootCAs == nil || r.TLS.InsecureSkipVerify {

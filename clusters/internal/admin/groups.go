@@ -26,7 +26,8 @@ func (c *Client) DeleteGroups(ctx context.Context, prefix string) error {
 	for _, group := range described {
 		leave := &kmsg.LeaveGroupRequest{Group: group.Group}
 		for _, m := range group.Members {
-			leave.Members = append(leave.Members, kmsg.LeaveGroupRequestMember{MemberID: m.MemberID, InstanceID: m.InstanceID})
+			member := kmsg.LeaveGroupRequestMember{MemberID: m.MemberID, InstanceID: m.InstanceID}
+			leave.Members = append(leave.Members, member)
 		}
 		if len(leave.Members) > 0 {
 			_, _ = leave.RequestWith(ctx, c.routed)

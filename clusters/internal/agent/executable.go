@@ -88,8 +88,8 @@ func (e Executable) Bytes(ctx context.Context) ([]byte, error) {
 	build.Dir = dir
 	build.WaitDelay = time.Second
 	// The user's own target, workspace and flags, such as -race or -mod=vendor, must not apply.
-	build.Env = append(build.Environ(),
-		"GOOS=linux", "GOARCH="+e.architecture, "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS=-buildvcs=false", "GOTMPDIR="+dir)
+	build.Env = append(build.Environ(), "GOOS=linux", "GOARCH="+e.architecture, "CGO_ENABLED=0",
+		"GOWORK=off", "GOFLAGS=-buildvcs=false", "GOTMPDIR="+dir)
 	if output, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("compile the node agent: %w\n%s", err, bytes.TrimSpace(output))
 	}

@@ -50,7 +50,8 @@ func plainInDocker(ctx context.Context, dir string) (_ time.Duration, err error)
 				return voters + "listeners=CONTROLLER://" + addressOf(0) + ":9093\n"
 			}
 			return voters + "listeners=CLIENT://:9092,PLAINTEXT://:9093\n" +
-				fmt.Sprintf("advertised.listeners=CLIENT://%s,PLAINTEXT://%s:9093\n", addresses[node], addressOf(node)) +
+				fmt.Sprintf("advertised.listeners=CLIENT://%s,PLAINTEXT://%s:9093\n",
+					addresses[node], addressOf(node)) +
 				"listener.security.protocol.map=CLIENT:PLAINTEXT,PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT\n"
 		},
 		java: func(ctx context.Context, node int, address, dir string, args ...string) error {

@@ -35,7 +35,8 @@ func onHost(jars string) platform {
 			return fmt.Sprintf("listeners=%s://%s\ncontroller.quorum.voters=0@%s\n", name, addresses[node], addresses[0])
 		},
 		java: func(ctx context.Context, _ int, _, _ string, args ...string) error {
-			return exec.CommandContext(ctx, "java", append([]string{"-cp", filepath.Join(jars, "*")}, args...)...).Run()
+			args = append([]string{"-cp", filepath.Join(jars, "*")}, args...)
+			return exec.CommandContext(ctx, "java", args...).Run()
 		},
 	}
 }

@@ -40,7 +40,8 @@ func Build(ctx context.Context, e *dockerapi.Engine, version string, note func(s
 	}
 	note("making a Java runtime with jlink")
 	jre := filepath.Join(work, "jre")
-	_, err = tool.Run(ctx, jlink(), "--add-modules", javaModules, "--no-header-files", "--no-man-pages", "--output", jre)
+	_, err = tool.Run(ctx, jlink(), "--add-modules", javaModules, "--no-header-files", "--no-man-pages",
+		"--output", jre)
 	if err != nil {
 		return err
 	}

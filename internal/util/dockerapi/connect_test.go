@@ -14,7 +14,7 @@ import (
 func TestTheDaemonIsFoundAsTheCLIFindsIt(t *testing.T) {
 	files := fstest.MapFS{"config.json": {Data: []byte(`{"currentContext": "desktop"}`)}}
 	for _, name := range []string{"desktop", "colima"} {
-		meta := fmt.Appendf(nil, `{"Name": %q, "Metadata": {}, "Endpoints": {"docker": {"Host": "unix:///%[1]s"}}}`, name)
+		meta := fmt.Appendf(nil, `{"Name": %q, "Endpoints": {"docker": {"Host": "unix:///%[1]s"}}}`, name)
 		files[fmt.Sprintf("contexts/meta/%x/meta.json", sha256.Sum256([]byte(name)))] = &fstest.MapFile{Data: meta}
 	}
 	dir := t.TempDir()

@@ -11,7 +11,8 @@ import (
 
 func main() {
 	server := rpc.NewServer()
-	if err := server.RegisterName(protocol.Service, &service{disk: newDisk(protocol.Root), relay: newRelay()}); err != nil {
+	agent := &service{disk: newDisk(protocol.Root), relay: newRelay()}
+	if err := server.RegisterName(protocol.Service, agent); err != nil {
 		log.Fatal(err)
 	}
 	server.ServeConn(struct {
