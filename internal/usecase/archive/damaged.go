@@ -1,12 +1,12 @@
 package archive
 
 import (
+	"bytes"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/ordeal-harness/ordeal/history"
 )
@@ -15,9 +15,7 @@ import (
 // night's folder, a history, or the oldest of its files. With none of those it counts as tonight's.
 func (c *contents) startOfDamaged(p *part) time.Time {
 	dir := filepath.Join(c.root, p.dir)
-	head, _ := os.ReadFile(filepath.Join(dir, suiteFile))
-	// Unlike encoding/json, gjson reads a field of a file that is cut short.
-	if started := gjson.GetBytes(head, "started").Time(); !started.IsZero() {
+	if started, found := recordedStart(filepath.Join(dir, suiteFile)); found {
 		return started
 	}
 	beside := slices.DeleteFunc(slices.Clone(c.parts), func(other *part) bool {
@@ -42,4 +40,17 @@ func (c *contents) startOfDamaged(p *part) time.Time {
 		}
 	}
 	return oldest
+}
+
+// recordedStart reads the field "started" of a suite.json that may be cut short. It comes before the list of runs.
+func recordedStart(path string) (started time.Time, found bool) {
+	data, _ := os.ReadFile(path)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	for token, err := decoder.Token(); err == nil && token != json.Delim('['); token, err = decoder.Token() {
+		if token == "started" {
+			err := decoder.Decode(&started)
+			return started, err == nil
+		}
+	}
+	return started, false
 }
