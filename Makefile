@@ -3,12 +3,16 @@
 ORDEAL := bin/ordeal
 FUZZTIME ?= 5m
 
+# The agent that runs beside each node is built in, so that this binary needs no Go toolchain.
+AGENT := clusters/internal/agent
+AGENT_ARCHS ?= $(shell go env GOARCH)
 build:
-	CGO_ENABLED=0 go build -o $(ORDEAL) ./cmd/ordeal
-ifneq ($(shell go env GOOS),linux)
-# The containers run this same program, so they need a Linux build of it.
-	CGO_ENABLED=0 GOOS=linux go build -o bin/linux_$(shell go env GOARCH)/ordeal ./cmd/ordeal
-endif
+	@rm -rf $(AGENT)/prebuilt
+	@for arch in $(AGENT_ARCHS); do \
+		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch \
+			go build -ldflags='-s -w' -o $(AGENT)/prebuilt/linux-$$arch ./$(AGENT)/program || exit; \
+	done
+	CGO_ENABLED=0 go build -tags prebuilt_agent -o $(ORDEAL) ./cmd/ordeal
 
 # The application that examples/enricher's scenarios put on trial. Its image needs Docker.
 example:

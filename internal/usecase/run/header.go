@@ -41,7 +41,7 @@ func (j *Job) header(cluster *clusters.Cluster, topic string) history.Header {
 		Replicates: host.Has(clusters.Replication),
 		Shared:     host.Shared(),
 	}
-	placed := cluster.Fit(j.Scenario.Topic)
+	placed := cluster.TopicDefaults(j.Scenario.Topic)
 	h.Settings["broker"] = cluster.Settings()
 	h.Settings["topic"] = placed.Config
 	h.Settings["topic"]["partitions"] = strconv.Itoa(placed.Partitions)

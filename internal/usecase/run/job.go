@@ -23,6 +23,8 @@ type Job struct {
 	Unverified []string
 
 	plan nemesis.Plan
+	// asWritten is the workload before Options.Client and the host were applied to it.
+	asWritten workloads.Config
 }
 
 // NewJob plans a run, and leaves the scenario as it is. Its error says why the host cannot run it.
@@ -52,7 +54,15 @@ func NewJob(scenario *scenarios.Scenario, o scenarios.Options, host clusters.Hos
 	if err != nil {
 		return nil, err
 	}
-	return &Job{Scenario: s, Options: o, Host: host, Seed: seed, plan: plan}, nil
+	return &Job{Scenario: s, Options: o, Host: host, Seed: seed, plan: plan, asWritten: scenario.Workload}, nil
+}
+
+// WithoutClientFlag returns the scenario without the client that Options.Client filled in. A new
+// scenario that is written from it can still be run with another.
+func (j *Job) WithoutClientFlag() *scenarios.Scenario {
+	s := new(*j.Scenario)
+	s.Workload = j.asWritten
+	return s
 }
 
 func (j *Job) uses(client drivers.Client) bool {

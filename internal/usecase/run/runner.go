@@ -114,7 +114,7 @@ func (r *Runner) run(ctx context.Context, job *Job, dir string, secrets *secret.
 func (r *Runner) provideCluster(ctx context.Context, job *Job) error {
 	needs := job.plan.Needs()
 	needs.Note = r.Note
-	if r.cluster != nil && r.cluster.Serves(job.Host, job.Scenario.Cluster, needs) && r.resetCluster(ctx) == nil {
+	if r.cluster != nil && r.cluster.Reusable(job.Host, job.Scenario.Cluster, needs) && r.resetCluster(ctx) == nil {
 		return nil
 	}
 	if err := r.Close(); err != nil {
