@@ -28,7 +28,8 @@ func (r recorded) of(kind history.Type) []history.Event {
 // onEmbedded runs faults for a duration on the embedded cluster. adjust may change what they run against.
 func onEmbedded(t *testing.T, duration time.Duration, adjust func(*Env), faults ...Fault) recorded {
 	t.Helper()
-	ctx, setup := t.Context(), usual
+	ctx := t.Context()
+	setup := defaultSetup
 	setup.Duration = duration
 	c, err := clusters.Start(ctx, embedded, setup.Cluster, clusters.Options{})
 	if err != nil {
@@ -36,12 +37,13 @@ func onEmbedded(t *testing.T, duration time.Duration, adjust func(*Env), faults 
 	}
 	defer c.Close()
 	plan, err := NewPlan(faults, setup, embedded, 1)
-	if err = errors.Join(err, Validate(faults, setup), c.CreateTopics(ctx, []string{"t"}, setup.Topic)); err != nil {
+	err = errors.Join(err, Validate(faults, setup), c.CreateTopics(ctx, []string{"t"}, setup.Topic))
+	if err != nil {
 		t.Fatal(err)
 	}
 	var file bytes.Buffer
 	w, _ := history.NewWriter(&file, history.Header{})
-	env := Env{Cluster: c, Topics: []string{"t"}, Setup: setup, Application: noApplication{}, History: w}
+	env := Env{Cluster: c, Topics: []string{"t"}, Setup: setup, Workload: noWorkload{}, History: w}
 	env.Note = func(s string) { t.Log(s) }
 	if adjust != nil {
 		adjust(&env)
@@ -60,8 +62,8 @@ func onEmbedded(t *testing.T, duration time.Duration, adjust func(*Env), faults 
 	return r
 }
 
-func TestAnInstantFaultLastsUntilTheWorkloadHasSentAgain(t *testing.T) {
-	for _, fault := range []Fault{{Kind: "move-leader"}, {Kind: "add-partitions", To: 4}} {
+func TestAFaultThatAwaitsASendLastsUntilTheWorkloadHasSentAgain(t *testing.T) {
+	for _, fault := range []Fault{{Kind: "move-leader"}, {Kind: "add-partitions", Action: addPartitions{To: 4}}} {
 		r := onEmbedded(t, 100*time.Millisecond, func(env *Env) {
 			// A slow producer, which sends only when it has been asked a few times.
 			var asked atomic.Int64
@@ -87,13 +89,14 @@ func TestAnInstantFaultLastsUntilTheWorkloadHasSentAgain(t *testing.T) {
 
 // drainer is a workload that takes a while to drain, and may fail to.
 type drainer struct {
-	noApplication
+	noWorkload
 	takes time.Duration
 	err   error
 }
 
 func (d drainer) Grow(ctx context.Context, add func() error) (bool, string, error) {
-	if wait.For(ctx, d.takes); d.err != nil {
+	wait.For(ctx, d.takes)
+	if d.err != nil {
 		return false, "", d.err
 	}
 	return true, "", add()
@@ -101,8 +104,8 @@ func (d drainer) Grow(ctx context.Context, add func() error) (bool, string, erro
 
 func TestTheLoadThatWasPlannedToFollowASlowChangeFollowsIt(t *testing.T) {
 	const duration = 600 * time.Millisecond
-	r := onEmbedded(t, duration, func(env *Env) { env.Application = drainer{takes: duration} },
-		Fault{Kind: "add-partitions", To: 4, At: new(time.Duration)})
+	r := onEmbedded(t, duration, func(env *Env) { env.Workload = drainer{takes: duration} },
+		Fault{Kind: "add-partitions", Action: addPartitions{To: 4}, At: new(time.Duration)})
 	// No machine is too slow for this: the change and the load after it each take at least the duration.
 	if end := r.of(history.Phase)[0].Time; end < 2*duration {
 		t.Errorf("the load ended at %s", end)
@@ -118,9 +121,11 @@ func TestTheLoadWaitsForAFaultsFirstMoment(t *testing.T) {
 }
 
 func TestAFaultThatCouldNotBeMadeIsAProblemAndNoFailedRepair(t *testing.T) {
-	stuck := func(env *Env) { env.Application = drainer{err: errors.New("nothing moved")} }
-	r := onEmbedded(t, 100*time.Millisecond, stuck, Fault{Kind: "add-partitions", To: 4})
-	proof, end, problems := r.of(history.FaultProof)[0], r.of(history.FaultEnd)[0], r.of(history.Problem)
+	stuck := func(env *Env) { env.Workload = drainer{err: errors.New("nothing moved")} }
+	r := onEmbedded(t, 100*time.Millisecond, stuck, newFault(addPartitions{To: 4}))
+	proof := r.of(history.FaultProof)[0]
+	end := r.of(history.FaultEnd)[0]
+	problems := r.of(history.Problem)
 	if proof.Outcome != history.Fail || end.Outcome != history.OK ||
 		len(problems) != 1 || !strings.Contains(r.text(problems[0].Text), "nothing moved") {
 		t.Errorf("proof %+v, end %+v, problems %+v", proof, end, problems)
@@ -130,13 +135,22 @@ func TestAFaultThatCouldNotBeMadeIsAProblemAndNoFailedRepair(t *testing.T) {
 func TestAFailedRepairKeepsTheProofAndEndsTheFaults(t *testing.T) {
 	r := onEmbedded(t, 600*time.Millisecond, nil, Fault{
 		Kind: "command", Every: 100 * time.Millisecond, For: time.Millisecond,
-		Command: []string{"true"}, Repair: []string{"false"},
+		Action: command{Run: []string{"true"}, Repair: []string{"false"}},
 	})
-	proofs, ends := r.of(history.FaultProof), r.of(history.FaultEnd)
+	proofs := r.of(history.FaultProof)
+	ends := r.of(history.FaultEnd)
 	if len(proofs) != 1 || proofs[0].Outcome != history.OK || strings.Contains(r.text(proofs[0].Text), "false") {
 		t.Fatalf("the proofs are %+v", proofs)
 	}
 	if ends[0].Outcome != history.Fail || !strings.HasPrefix(r.text(ends[0].Text), "false failed") {
 		t.Errorf("the end is %+v, %q", ends[0], r.text(ends[0].Text))
+	}
+}
+
+func TestAFiringRecordsTheBrokersThatItHits(t *testing.T) {
+	r := onEmbedded(t, 100*time.Millisecond, nil, Fault{Kind: "kill", Target: "2", For: time.Millisecond})
+	targets := r.of(history.FaultTarget)
+	if len(targets) != 1 || targets[0].Value != 2 || targets[0].Op != r.of(history.FaultStart)[0].Op {
+		t.Errorf("the targets are %+v", targets)
 	}
 }

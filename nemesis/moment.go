@@ -9,6 +9,14 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
+// The moments that a fault's When can name.
+const (
+	OnElection  = "election"
+	OnRebalance = "rebalance"
+	OnCommit    = "commit"
+	OnRepair    = "repair"
+)
+
 // momentHold is how long the request that marks a moment is held, so that the fault comes first.
 const momentHold = 200 * time.Millisecond
 
@@ -17,18 +25,18 @@ func (n *Nemesis) awaitMoment(ctx context.Context, when string, limit time.Durat
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	switch when {
-	case "election":
+	case OnElection:
 		before := n.Cluster.Partitions(ctx, n.Topics[0])
 		return wait.Until(ctx, limit, func() bool {
 			return slices.ContainsFunc(n.Cluster.Partitions(ctx, n.Topics[0]), func(p clusters.Partition) bool {
 				return p.Leader >= 0 && int(p.ID) < len(before) && before[p.ID].Leader != p.Leader
 			})
 		})
-	case "rebalance":
+	case OnRebalance:
 		return n.awaitRequest(ctx, "JoinGroup", "SyncGroup")
-	case "commit":
+	case OnCommit:
 		return n.awaitRequest(ctx, "OffsetCommit", "EndTxn")
-	case "repair":
+	case OnRepair:
 		select {
 		case <-*n.nextRepair.Load():
 		case <-ctx.Done():
@@ -38,16 +46,23 @@ func (n *Nemesis) awaitMoment(ctx context.Context, when string, limit time.Durat
 	return true
 }
 
+// announceRepair wakes the firings that wait for OnRepair.
+func (n *Nemesis) announceRepair() {
+	next := make(chan struct{})
+	close(*n.nextRepair.Swap(&next))
+}
+
 // awaitRequest waits until a client has sent either type of request, and the broker has not seen it.
 func (n *Nemesis) awaitRequest(ctx context.Context, one, other string) bool {
 	var seen [2]<-chan struct{}
 	for i, request := range []string{one, other} {
-		watch, err := n.Cluster.Intercept(n.Cluster.Brokers(), clusters.Interception{Action: "hold", Request: request, Count: 1, Latency: momentHold})
+		rule := clusters.Interception{Action: "hold", Request: request, Count: 1, Latency: momentHold}
+		active, err := n.Cluster.Intercept(n.Cluster.Brokers(), rule)
 		if err != nil {
 			return false
 		}
-		defer func() { _, _ = watch.Repair(ctx) }() // lifting a rule cannot fail
-		seen[i] = watch.Spent()
+		defer func() { _, _ = active.Repair(ctx) }() // lifting a rule cannot fail
+		seen[i] = active.Spent()
 	}
 	select {
 	case <-seen[0]:

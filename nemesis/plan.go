@@ -12,15 +12,21 @@ import (
 
 // Plan is a scenario's faults with all that a seed decides. Its JSON form has times in nanoseconds.
 type Plan struct {
-	// Partition, counted round those that have records, is the one that the first firing of every fault
-	// means unless it names one. So two faults that are aimed at the leader hit the same broker.
+	// Partition is the one that every fault's first firing refers to unless the fault names one, so two faults
+	// that are aimed at the leader hit the same broker. It is an index, modulo their number, into the partitions
+	// that have records.
 	Partition int       `json:"partition"`
 	Faults    []Planned `json:"faults"`
 }
 
-// Planned is one fault of a Plan.
+// Planned is one fault of a Plan, with its defaults filled in.
 type Planned struct {
 	Fault
+	Schedule
+}
+
+// Schedule is what a host and a seed decide about one fault.
+type Schedule struct {
 	// LeftOut says why an optional fault will not be tried.
 	LeftOut string `json:"left_out,omitempty"`
 	// Times are when it falls due, from the start of the load.
@@ -33,16 +39,21 @@ type Planned struct {
 
 // NewPlan schedules valid faults for a host. The error says which fault the host cannot do.
 func NewPlan(faults []Fault, s Setup, h clusters.Host, seed int64) (Plan, error) {
-	plan := Plan{Partition: rand.New(rand.NewPCG(uint64(seed), 0)).IntN(s.Topic.Partitions), Faults: []Planned{}}
+	// Each fault has a random stream of its own, so that a change to one leaves the others' schedules alone.
+	stream := func(n int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), uint64(n))) }
+	plan := Plan{Partition: stream(0).IntN(s.Topic.Partitions), Faults: []Planned{}}
 	for i, f := range faults {
-		rng := rand.New(rand.NewPCG(uint64(seed), uint64(i)+1))
-		p := Planned{Fault: f.withDefaults(), Draw: rng.Uint64()}
-		if p.LeftOut = p.cannot(h, s); f.Kind == mix {
-			p.Mix, p.LeftOut = p.deal(h, s, rng)
+		rng := stream(i + 1)
+		p := Planned{Fault: f.withDefaults()}
+		p.Draw = rng.Uint64()
+		if expand := p.kind().expand; expand != nil {
+			p.Mix, p.LeftOut = expand(p.Fault, mixDraw{host: h, setup: s, rng: rng})
+		} else {
+			p.LeftOut = p.unsupported(h, s)
 		}
 		switch {
 		case p.LeftOut == "":
-			p.Times = p.schedule(s.Duration, rng)
+			p.Times = p.drawTimes(s.Duration, rng)
 		case !f.Optional:
 			return Plan{}, errors.New(p.LeftOut)
 		}
@@ -51,38 +62,80 @@ func NewPlan(faults []Fault, s Setup, h clusters.Host, seed int64) (Plan, error)
 	return plan, nil
 }
 
-// schedule spreads a repeating fault's times, so that two such faults meet in ever new ways.
-func (f Fault) schedule(duration time.Duration, rng *rand.Rand) []time.Duration {
-	about := func(d time.Duration, spread float64) time.Duration {
+// unsupported says why a fault that has its defaults cannot be done on a host, or returns "".
+func (f Fault) unsupported(h clusters.Host, s Setup) string {
+	k := f.kind()
+	if !h.Has(k.needs...) {
+		if h.Shared() {
+			return f.Kind + " is not done to an external cluster; a `command` fault can do it in your way"
+		}
+		return f.Kind + " " + h.Lacks(k.needs...)
+	}
+	if why := f.unsupportedTarget(h, s); why != "" {
+		return why
+	}
+	if k.unsupported != nil {
+		return k.unsupported(h, s)
+	}
+	return ""
+}
+
+// drawTimes adds jitter to a repeating fault's times, so that two such faults overlap differently each time.
+func (f Fault) drawTimes(duration time.Duration, rng *rand.Rand) []time.Duration {
+	jitter := func(d time.Duration, spread float64) time.Duration {
 		return time.Duration(float64(d) * (1 + spread*(2*rng.Float64()-1))).Round(time.Millisecond)
 	}
-	at := f.usualStart(duration)
+	at := f.nominalStart(duration)
 	if f.Every == 0 {
 		return []time.Duration{at}
 	}
 	if f.At == nil {
-		at = about(at, 0.5)
+		at = jitter(at, 0.5)
 	}
 	var times []time.Duration
-	for ; at < duration; at += about(f.Every, 0.2) {
+	for ; at < duration; at += jitter(f.Every, 0.2) {
 		times = append(times, at)
 	}
 	return times
 }
 
+// nominalStart is when the fault first fires, without jitter.
+func (f Fault) nominalStart(duration time.Duration) time.Duration {
+	switch {
+	case f.At != nil:
+		return *f.At
+	case f.Every > 0:
+		return min(f.Every, duration) / 2
+	}
+	return duration / 3
+}
+
+// timesDue is how often the fault falls due, without jitter.
+func (f Fault) timesDue(duration time.Duration) int64 {
+	if f.Every <= 0 {
+		return 1
+	}
+	return int64((duration-f.nominalStart(duration)-1)/f.Every) + 1
+}
+
 // Needs returns what a cluster must be started with for this plan.
 func (p Plan) Needs() clusters.Options {
-	var o clusters.Options
+	var needs clusters.Options
 	for _, planned := range p.Faults {
 		if planned.LeftOut != "" {
 			continue
 		}
-		o.Shaping = o.Shaping || planned.shapesLinks() || slices.ContainsFunc(planned.Mix, Fault.shapesLinks)
-		if version, err := clusters.Version(planned.Kafka); err == nil && !slices.Contains(o.Upgrades, version) {
-			o.Upgrades = append(o.Upgrades, version)
+		for _, f := range planned.withMembers() {
+			options := f.kind().cluster
+			needs.Shaping = needs.Shaping || options.Shaping
+			for _, version := range options.Upgrades {
+				if !slices.Contains(needs.Upgrades, version) {
+					needs.Upgrades = append(needs.Upgrades, version)
+				}
+			}
 		}
 	}
-	return o
+	return needs
 }
 
 // Describe returns the faults for a history's header.
@@ -93,3 +146,18 @@ func (p Plan) Describe() []history.Fault {
 	}
 	return faults
 }
+
+// Kinds describes, for a history's header, every kind of fault that the plan has or that its mixes fire.
+func (p Plan) Kinds() map[string]history.FaultKind {
+	kinds := map[string]history.FaultKind{}
+	for _, planned := range p.Faults {
+		for _, f := range planned.withMembers() {
+			k := f.kind()
+			kinds[f.Kind] = history.FaultKind{Traits: k.evidence, Effect: k.effect}
+		}
+	}
+	return kinds
+}
+
+// withMembers returns the fault and, if it is a mix, those that it fires.
+func (p Planned) withMembers() []Fault { return append([]Fault{p.Fault}, p.Mix...) }

@@ -12,25 +12,10 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters"
 )
 
-var (
-	docker   = clusters.Host{Kind: clusters.Docker}
-	embedded = clusters.Host{Kind: clusters.Embedded}
-	usual    = Setup{Cluster: clusters.Spec{Brokers: 3, Controllers: 1}, Topic: clusters.Topic{Partitions: 3}, Duration: 60 * second, Cannot: func(string) string { return "" }}
-)
-
-func TestEveryKindOfTheScenarioFormatCanFire(t *testing.T) {
-	field, _ := reflect.TypeFor[Fault]().FieldByName("Kind")
-	for name := range strings.SplitSeq(field.Tag.Get("enum"), ",") {
-		if kindOf(name).fire == nil && name != mix {
-			t.Errorf("%s cannot", name)
-		}
-	}
-}
-
 func TestASeedFixesThePlan(t *testing.T) {
-	faults := []Fault{{Kind: "kill", Every: 5 * second}, {Kind: mix}}
+	faults := []Fault{{Kind: "kill", Every: 5 * second}, {Kind: "mix"}}
 	plan := func(seed int64) Plan {
-		p, err := NewPlan(faults, usual, docker, seed)
+		p, err := NewPlan(faults, defaultSetup, docker, seed)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -40,7 +25,7 @@ func TestASeedFixesThePlan(t *testing.T) {
 		t.Error("one seed must give one plan, and another seed another")
 	}
 	times := plan(7).Faults[0].Times
-	if len(times) < 10 || len(times) > 15 || !slices.IsSorted(times) || times[len(times)-1] >= usual.Duration {
+	if len(times) < 10 || len(times) > 15 || !slices.IsSorted(times) || times[len(times)-1] >= defaultSetup.Duration {
 		t.Errorf("every 5 s of 60 gives %v", times)
 	}
 }
@@ -55,31 +40,36 @@ func TestWhatAHostCannotDo(t *testing.T) {
 		{embedded, Fault{Kind: "kill"}, ""},
 		{embedded, Fault{Kind: "isolate"}, "needs real Kafka"},
 		{embedded, Fault{Kind: "kill", Target: controller}, "needs real Kafka"},
-		{embedded, Fault{Kind: "delay", Between: "nodes"}, "needs real Kafka"},
-		{embedded, Fault{Kind: mix, Kinds: []string{"kill", "pause"}}, "needs real Kafka"},
+		{embedded, Fault{Kind: "delay", Action: delay{Between: "nodes"}}, "needs real Kafka"},
+		{embedded, Fault{Kind: "mix", Action: mix{Kinds: []string{"kill", "pause"}}}, "needs real Kafka"},
+		{external, Fault{Kind: "drop-ack"}, ""},
+		{external, Fault{Kind: "kill"}, "not done to an external cluster"},
+		{external, Fault{Kind: "reassign"}, "not done to an external cluster"},
 		{docker, Fault{Kind: "wipe-disk", Target: controller}, "only be aimed at brokers"},
 		{zk, Fault{Kind: "wipe-disk", Target: controller}, ""},
 		{docker, Fault{Kind: "kill", Target: zooKeeper}, "no ZooKeeper"},
-		{docker, Fault{Kind: "rolling-restart", Kafka: "4.0"}, "cannot read the metadata"},
-		{zk, Fault{Kind: "rolling-restart", Kafka: "4.0"}, "ZooKeeper cannot"},
+		{docker, Fault{Kind: "rolling-restart", Action: rollingRestart{Kafka: "4.0"}}, "cannot read the metadata"},
+		{zk, Fault{Kind: "rolling-restart", Action: rollingRestart{Kafka: "4.0"}}, "ZooKeeper cannot"},
 	} {
-		_, err := NewPlan([]Fault{test.fault}, usual, test.host, 1)
+		_, err := NewPlan([]Fault{test.fault}, defaultSetup, test.host, 1)
 		if (err == nil) != (test.want == "") || !strings.Contains(fmt.Sprint(err), test.want) {
 			t.Errorf("%+v on %v: %v, want %q", test.fault, test.host, err, test.want)
 		}
 		test.fault.Optional = true
-		if plan, err := NewPlan([]Fault{test.fault}, usual, test.host, 1); err != nil || (plan.Faults[0].LeftOut == "") != (test.want == "") {
+		plan, err := NewPlan([]Fault{test.fault}, defaultSetup, test.host, 1)
+		if err != nil || (plan.Faults[0].LeftOut == "") != (test.want == "") {
 			t.Errorf("%+v on %v: %+v, %v", test.fault, test.host, plan, err)
 		}
 	}
 }
 
 func TestAMixLosesNoDiskThatHoldsTheOnlyCopy(t *testing.T) {
-	fragile := usual
-	fragile.Topic.Replicas = 2
-	for setup, want := range map[*Setup]bool{&usual: true, &fragile: false} {
-		plan, _ := NewPlan([]Fault{{Kind: mix}}, *setup, docker, 1)
-		if got := slices.ContainsFunc(plan.Faults[0].Mix, func(f Fault) bool { return f.Kind == "wipe-disk" }); got != want {
+	twoReplicas := defaultSetup
+	twoReplicas.Topic.Replicas = 2
+	for setup, want := range map[*Setup]bool{&defaultSetup: true, &twoReplicas: false} {
+		plan, _ := NewPlan([]Fault{{Kind: "mix"}}, *setup, docker, 1)
+		got := slices.ContainsFunc(plan.Faults[0].Mix, func(f Fault) bool { return f.Kind == "wipe-disk" })
+		if got != want {
 			t.Errorf("with %+v, wipe-disk is drawn: %v", setup.Topic, got)
 		}
 	}
@@ -88,30 +78,33 @@ func TestAMixLosesNoDiskThatHoldsTheOnlyCopy(t *testing.T) {
 func TestWhichLinksAreCut(t *testing.T) {
 	for want, fault := range map[string]Fault{
 		"map[1:[2 101] 2:[1] 101:[1]]": {Kind: "isolate"},
-		"map[1:[2] 2:[1]]":             {Kind: "isolate", From: "brokers"},
-		"map[1:[101] 101:[1]]":         {Kind: "isolate", From: "controllers"},
-		"map[1:[2 101]]":               {Kind: "split", Shape: "one-way"},
-		"map[1:[2] 2:[1]] ":            {Kind: "split", Shape: "bridge"},
+		"map[1:[2] 2:[1]]":             {Kind: "isolate", Action: isolate{From: "brokers"}},
+		"map[1:[101] 101:[1]]":         {Kind: "isolate", Action: isolate{From: "controllers"}},
+		"map[1:[2 101]]":               {Kind: "split", Action: split{Shape: "one-way"}},
+		"map[1:[2] 2:[1]] ":            {Kind: "split", Action: split{Shape: "bridge"}},
 	} {
-		f := &firing{Fault: fault.withDefaults(), rng: rand.New(rand.NewPCG(1, 1))}
-		if got := fmt.Sprint(f.harmed([]int32{1}, []int32{1, 2}, []int32{101})); got != strings.TrimSpace(want) {
+		n := network{targets: []int32{1}, brokers: []int32{1, 2}, controllers: []int32{101}}
+		n.rng = rand.New(rand.NewPCG(1, 1))
+		action := fault.withDefaults().Action.(interface{ links(network) linkSet })
+		if got := fmt.Sprint(action.links(n)); got != strings.TrimSpace(want) {
 			t.Errorf("%+v cuts %s, want %s", fault, got, want)
 		}
 	}
 }
 
 func TestTheLimitOnFirings(t *testing.T) {
-	long := usual
+	long := defaultSetup
 	long.Duration = 5000 * second
 	faults := slices.Repeat([]Fault{{Kind: "drop-ack", Every: second / 10}}, 2)
 	plan, err := NewPlan(faults, long, embedded, 1)
 	if err := errors.Join(err, Validate(faults, long)); err != nil {
 		t.Fatal(err)
 	}
-	if due := len(plan.Faults[0].Times) + len(plan.Faults[1].Times); due < maxFirings*0.99 || due > maxFirings*1.01 {
+	due := len(plan.Faults[0].Times) + len(plan.Faults[1].Times)
+	if due < maxFirings*0.99 || due > maxFirings*1.01 {
 		t.Errorf("a plan at the limit has %d firings", due)
 	}
-	for _, more := range []Fault{{Kind: "kill"}, {Kind: mix}} {
+	for _, more := range []Fault{{Kind: "kill"}, {Kind: "mix"}} {
 		if err := Validate(append(faults, more), long); !strings.Contains(fmt.Sprint(err), "the limit is 100000") {
 			t.Errorf("with a %s more: %v", more.Kind, err)
 		}

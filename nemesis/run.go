@@ -18,28 +18,19 @@ const (
 	// aimTimeout bounds the wait for a role to be filled, for a request to hit, for the workload's next
 	// send, and for a fault's first moment once the duration has passed.
 	aimTimeout = 15 * time.Second
-	// wholeTimeout bounds the wait for the cluster to recover.
-	wholeTimeout = 2 * time.Minute
+	// recoveryTimeout bounds the wait for the cluster to recover.
+	recoveryTimeout = 2 * time.Minute
 )
-
-// Application is the workload, as faults reach it.
-type Application interface {
-	// Break makes an application fault, holds it for about lasts, and repairs it.
-	Break(ctx context.Context, kind string, to int, lasts time.Duration, rng *rand.Rand) (landed bool, measured string)
-	// Grow calls add, and does what the workload is set to do around added partitions.
-	// It says whether the change met the workload, and how that is known.
-	Grow(ctx context.Context, add func() error) (landed bool, measured string, err error)
-	// Coordinated returns a group id and a transactional id that are in use.
-	Coordinated() (group, transactionalID string)
-}
 
 // Env is what a plan is run against.
 type Env struct {
 	Cluster *clusters.Cluster
 	// Topics are all those of the run. Roles and topology faults mean the first.
-	Topics      []string
-	Setup       Setup
-	Application Application
+	Topics   []string
+	Setup    Setup
+	Workload Workload
+	// Application is the former name of Workload.
+	Application Workload
 	History     *history.Writer
 	// Progress counts the workload's sends, their acknowledgements and their effects. It is nil if
 	// there is no workload.
@@ -58,26 +49,29 @@ type Nemesis struct {
 	watcher *watcher
 	// nextRepair is closed, and replaced, by each repair.
 	nextRepair atomic.Pointer[chan struct{}]
-	// unrepaired is the first repair that failed. Nothing fires after it.
-	unrepaired atomic.Pointer[error]
-	// written holds the place of each partition that has been seen with a record.
+	// failedRepair is the first repair that failed. Nothing fires after it.
+	failedRepair atomic.Pointer[error]
+	// written holds the partitionID of each partition that has been seen with a record.
 	written sync.Map
 }
 
 // Start begins sampling. Nothing breaks before Run.
 func Start(ctx context.Context, plan Plan, env Env) *Nemesis {
+	if env.Workload == nil {
+		env.Workload = env.Application
+	}
 	n := &Nemesis{Env: env, plan: plan, watcher: watch(ctx, env)}
 	n.nextRepair.Store(new(make(chan struct{})))
 	return n
 }
 
-// Finish follows Run. It waits until the cluster is whole, or says why it is not, and ends the sampling.
+// Finish follows Run. It waits until the cluster is healthy, or says why it is not, and ends the sampling.
 func (n *Nemesis) Finish(ctx context.Context) error {
-	err := n.Cluster.AwaitHealthy(ctx, wholeTimeout)
+	err := n.Cluster.AwaitHealthy(ctx, recoveryTimeout)
 	n.watcher.close()
 	if err == nil {
 		n.watcher.recovered(len(n.watcher.repaired))
-	} else if failure := n.unrepaired.Load(); failure != nil {
+	} else if failure := n.failedRepair.Load(); failure != nil {
 		return fmt.Errorf("%w; %w", *failure, err)
 	}
 	return err
@@ -89,13 +83,14 @@ func (n *Nemesis) Run(ctx context.Context) {
 	start := time.Now()
 	var faults sync.WaitGroup
 	for index := range n.plan.Faults {
-		faults.Go(func() { n.repeat(ctx, index, start) })
+		faults.Go(func() { n.fireAll(ctx, index, start) })
 	}
 	wait.For(ctx, n.Setup.Duration)
 	faults.Wait()
 }
 
-func (n *Nemesis) repeat(ctx context.Context, index int, start time.Time) {
+// fireAll fires one fault of the plan at each of its times, but for those that pass while it is still on.
+func (n *Nemesis) fireAll(ctx context.Context, index int, start time.Time) {
 	planned := n.plan.Faults[index]
 	rng := rand.New(rand.NewPCG(planned.Draw, 0))
 	var busyUntil, overtime time.Duration
@@ -108,20 +103,22 @@ func (n *Nemesis) repeat(ctx context.Context, index int, start time.Time) {
 			return
 		}
 		f := &firing{Nemesis: n, Fault: planned.Fault, index: index, turn: turn, rng: rng}
-		if planned.Kind == mix {
-			if n.Cluster.AwaitHealthy(ctx, wholeTimeout) != nil || turn > 0 && time.Since(start) >= n.Setup.Duration {
+		if len(planned.Mix) > 0 {
+			err := n.Cluster.AwaitHealthy(ctx, recoveryTimeout)
+			if err != nil || turn > 0 && time.Since(start) >= n.Setup.Duration {
 				break
 			}
 			f.Fault = planned.Mix[turn%len(planned.Mix)]
 		}
-		patience := n.Setup.Duration - time.Since(start)
+		limit := n.Setup.Duration - time.Since(start)
 		if turn == 0 { // on a busy machine the moment comes late, and the load waits for it
-			patience = max(patience, 0) + aimTimeout
+			limit = max(limit, 0) + aimTimeout
 		}
-		if !n.awaitMoment(ctx, planned.When, patience) || n.unrepaired.Load() != nil {
+		if !n.awaitMoment(ctx, planned.When, limit) || n.failedRepair.Load() != nil {
 			break
 		}
-		if took := f.run(ctx); turn == 0 {
+		took := f.run(ctx)
+		if turn == 0 {
 			overtime = took
 		}
 		busyUntil = time.Since(start)

@@ -13,7 +13,7 @@ import (
 
 const sampleEvery = 250 * time.Millisecond
 
-// watcher records what faults do to the cluster, and when it is whole again.
+// watcher records what faults do to the cluster, and when it is healthy again.
 type watcher struct {
 	Env
 	ctx           context.Context
@@ -22,7 +22,7 @@ type watcher struct {
 	sampleLeaders func(context.Context)
 
 	mu sync.Mutex
-	// repaired are the firings since whose repair the cluster has not been seen whole.
+	// repaired are the firings since whose repair the cluster has not been seen healthy.
 	repaired []uint64
 }
 
@@ -32,7 +32,8 @@ func watch(ctx context.Context, env Env) *watcher {
 	// Each has a goroutine, since a question to a broken node takes its whole time-out.
 	every := func(period time.Duration, sample func(context.Context)) {
 		w.samplers.Go(func() {
-			for sample(ctx); wait.For(ctx, period); {
+			sample(ctx)
+			for wait.For(ctx, period) {
 				sample(ctx)
 			}
 		})
@@ -51,7 +52,7 @@ func (w *watcher) close() {
 }
 
 func (w *watcher) leaders() func(context.Context) {
-	last := map[place]history.Event{}
+	last := map[partitionID]history.Event{}
 	return func(ctx context.Context) {
 		for _, p := range w.Cluster.Partitions(ctx, w.Topics...) {
 			isr := strings.ReplaceAll(strings.Trim(fmt.Sprint(p.ISR), "[]"), " ", ",")
@@ -59,8 +60,8 @@ func (w *watcher) leaders() func(context.Context) {
 				Type: history.Leader, Topic: w.History.Name(p.Topic), Partition: p.ID,
 				Value: int64(p.Leader), Seq: int64(p.Epoch), Text: w.History.Name(isr),
 			}
-			if before := last[place{p.Topic, p.ID}]; e != before && e.Seq >= before.Seq {
-				last[place{p.Topic, p.ID}] = e
+			if before := last[idOf(p)]; e != before && e.Seq >= before.Seq {
+				last[idOf(p)] = e
 				w.History.Record(e)
 			}
 		}
@@ -93,7 +94,7 @@ func (w *watcher) recovery(ctx context.Context) {
 	}
 }
 
-// recovered records the recovery of the first few that wait.
+// recovered records the recovery of the first count firings that wait.
 func (w *watcher) recovered(count int) {
 	forced := w.History.Name(strings.Join(w.Cluster.Forced(), "; "))
 	w.mu.Lock()

@@ -3,56 +3,72 @@ package nemesis
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 	"strings"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
 )
 
-func (f Fault) interception() clusters.Interception {
-	return clusters.Interception{Action: f.Kind, Request: f.Request, Count: f.Count, Error: f.Error, Latency: f.Latency}
-}
+// The descriptions of keys that several faults on client requests take.
+const (
+	requestDescription = "The type of request, such as Produce, OffsetCommit or EndTxn."
+	countDescription   = "How many requests each firing hits. The default is all during `for`, or one without that."
+)
 
-// retriableError is one that a broker really gives to a type of request, and that clients retry.
-func retriableError(request string) string {
-	switch strings.ToLower(request) {
-	case "produce":
-		return "NOT_ENOUGH_REPLICAS"
-	case "fetch", "listoffsets":
-		return "NOT_LEADER_OR_FOLLOWER"
-	}
-	return "COORDINATOR_NOT_AVAILABLE"
-}
-
-func (f *firing) delay(ctx context.Context) (clusters.Proof, error) {
-	if f.shapesLinks() {
-		return f.harm(ctx)
-	}
-	return f.intercept(ctx)
-}
-
-// intercept is every fault between clients and brokers.
-func (f *firing) intercept(ctx context.Context) (clusters.Proof, error) {
-	brokers, err := f.aimAtRunning(ctx)
+// intercept applies a rule of the wire proxy to the target's client traffic. It ends after the fault's time, or
+// sooner if the rule has a count and has hit that many requests.
+func (f *firing) intercept(ctx context.Context, rule clusters.Interception) (clusters.Proof, error) {
+	active, err := f.startIntercepting(ctx, rule)
 	if err != nil {
 		return clusters.Proof{}, err
 	}
-	injury, err := f.Cluster.Intercept(brokers, f.interception())
-	if err != nil || f.Count == 0 {
-		return f.hold(ctx, injury, err)
+	if rule.Count == 0 {
+		return f.hold(ctx, active)
 	}
-	late := f.Kind == "late-request" // its time is how long the request is held
-	patience := cmp.Or(f.For, aimTimeout)
-	if late {
-		patience = aimTimeout
+	awaitHits(ctx, active, cmp.Or(f.For, aimTimeout))
+	return active.Repair(ctx)
+}
+
+func (f *firing) startIntercepting(ctx context.Context, rule clusters.Interception) (*clusters.ActiveFault, error) {
+	brokers, err := f.aimAtRunning(ctx)
+	if err != nil {
+		return nil, err
 	}
+	return f.Cluster.Intercept(brokers, rule)
+}
+
+// awaitHits waits, for at most limit, until a rule has hit as many requests as its count.
+func awaitHits(ctx context.Context, active *clusters.ActiveFault, limit time.Duration) {
 	select {
-	case <-injury.Spent():
-	case <-time.After(patience):
+	case <-active.Spent():
+	case <-time.After(limit):
 	case <-ctx.Done():
 	}
-	if late {
-		return f.hold(ctx, injury, nil)
+}
+
+// defaultCount is one request, unless the fault has a time during which it hits them all.
+func defaultCount(f Fault) int {
+	if f.For == 0 {
+		return 1
 	}
-	return injury.Repair(ctx)
+	return 0
+}
+
+// provesWork says whether hitting a type of request shows that the target had work. Clients send the other two
+// about empty partitions too, and "" stands for every type.
+func provesWork(request string) bool {
+	return request != "" && !strings.EqualFold(request, "Fetch") && !strings.EqualFold(request, "ListOffsets")
+}
+
+// drawRequests draws, for a hunt, which requests a fault hits, how many, and for how long.
+func drawRequests(s Setup, rng *rand.Rand) (request string, count int, duration time.Duration) {
+	requests := []string{"Produce", "Produce", "Produce", "Fetch", "OffsetCommit"}
+	if s.Workload.CheckTransactions() == nil {
+		requests = append(requests, "EndTxn", "EndTxn")
+	}
+	request = pick(rng, requests)
+	count = pick(rng, []int{1, 1, 3})
+	duration = pick(rng, []time.Duration{500 * time.Millisecond, time.Second})
+	return request, count, duration
 }

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"reflect"
 	"sync"
 	"time"
 
@@ -53,7 +54,7 @@ var fileShape = sync.OnceValue(newFileShape)
 
 // newFileShape describes file, with the names that other packages own.
 func newFileShape() *shape.Type {
-	return shape.Of[file](map[string][]string{
+	t := shape.Of[file](map[string][]string{
 		"claim.delivery":   checker.Deliveries(),
 		"claim.order":      checker.Orders(),
 		"claim.allow":      checker.Kinds(),
@@ -64,6 +65,22 @@ func newFileShape() *shape.Type {
 		"cluster.features": clusters.Properties("feature"),
 		"topic.config":     clusters.Properties("topic"),
 	})
+	t.Field("faults").Type.Item.SetUnion(faultKinds())
+	return t
+}
+
+// faultKinds describes the keys of a fault that depend on its kind.
+func faultKinds() *shape.Union {
+	action, _ := reflect.TypeFor[nemesis.Fault]().FieldByName("Action")
+	union := &shape.Union{Selector: "kind", Index: action.Index}
+	for _, syntax := range nemesis.Syntaxes() {
+		variant := shape.NewVariant(syntax.Kind, syntax.Action)
+		variant.Doc = syntax.Summary
+		variant.Keys = syntax.Keys
+		variant.Type.Describe("", syntax.Descriptions)
+		union.Variants = append(union.Variants, variant)
+	}
+	return union
 }
 
 // fixable returns the top-level keys that a fix may hold: all but those about the file itself.

@@ -1,5 +1,5 @@
 # What each key of a scenario means, by its dotted path. The JSON Schema and the key reference in
-# docs/scenarios.md show these texts. A fault's keys are described in the fault's own file, in nemesis/.
+# docs/scenarios.md show these texts. The keys of one kind of fault are described in its file in nemesis/.
 
 version: The version of this format.
 name: >-
@@ -27,20 +27,22 @@ cluster.controllers: >-
   How many KRaft controllers or ZooKeeper servers there are: 1 or 3. Their node ids count from 101.
 cluster.kafka: The Kafka version, if the scenario is about one. It outranks --kafka.
 cluster.metadata: Where the cluster keeps its metadata. The default is zookeeper on Kafka 3 and kraft from Kafka 4.
-cluster.config: Broker settings, by Kafka's property names.
+cluster.config: >-
+  Any broker setting of that Kafka version, by Kafka's property name, but for those of listeners, security, node ids
+  and log folders, which Ordeal sets itself.
 cluster.features: >-
   Feature levels to format the cluster with, such as transaction.version: 0.
 
 topic.partitions: How many partitions the topic starts with.
 topic.replicas: The replication factor. The default is 3, or the number of brokers if that is less.
 topic.config: >-
-  Topic settings, by Kafka's property names. min.insync.replicas is 2 where there are 3 replicas or more, unless it
-  is set.
+  Any topic setting of that Kafka version, but for compaction and short retention. min.insync.replicas is 2 where
+  there are 3 replicas or more, unless it is set.
 
 producers.count: How many producers there are, each with a client of its own.
 producers.client: >-
-  The client library, as NAME or NAME@VERSION: built-in, java, librdkafka, sarama, kafka-go or franz-go. It outranks
-  --client.
+  The client library, as NAME or NAME@VERSION (docs/clients.md lists them), or exec:PATH for a driver of your own. It
+  outranks --client.
 producers.defaults: With library, the client keeps its own defaults in place of config and partitioner.
 producers.rate: Records a second, all producers together, or unlimited.
 producers.keys: How many entities the records belong to. The default is 64, or as many as key-names lists.
@@ -131,8 +133,7 @@ consumers.config.max.poll.interval.ms: >-
   How long a member may take over one poll's records before it leaves its group, and how long a rebalance waits for
   it. The default is 10000.
 consumers.config.rebalance.timeout.ms: >-
-  How long a rebalance waits for a member of sarama, kafka-go or franz-go@VERSION, which have no
-  max.poll.interval.ms. The default is 10000.
+  How long a rebalance waits for a member whose library has no max.poll.interval.ms. The default is 10000.
 consumers.config.max.poll.records: The most records in one poll. A partition with as many unprocessed is paused.
 consumers.config.isolation.level: Whether records of open and aborted transactions are hidden.
 consumers.config.auto.offset.reset: Where to start without a stored offset, or with one that is out of range.
@@ -163,6 +164,21 @@ application.record: >-
 application.id-path: Where an output's JSON has its input's id, such as $.order.id. The default is $.id.
 application.id-header: The header in which inputs carry their id and outputs repeat it, in place of id-path.
 application.patience: How long the program must be quiet at the end, before no missing or second output is expected.
+
+faults.kind: What breaks.
+faults.target: >-
+  A role, resolved at each firing: leader, follower, controller, zookeeper, group-coordinator,
+  transaction-coordinator, random, minority, majority or all. Or a node id.
+faults.at: >-
+  When it first fires, from the start of the load. The default is a third of the duration, or a seeded time within
+  the first interval of every.
+faults.every: Fire again at about this interval.
+faults.for: How long each firing lasts before it is repaired.
+faults.when: >-
+  A moment that each firing waits for: a new leader, a member joining, a commit on its way to the broker, or the
+  repair of another fault.
+faults.optional: Leave the fault out where the cluster cannot do it.
+faults.partition: The partition that leader, follower, move-leader and reassign mean. The default is a seeded choice.
 
 expect.verdict: The verdict. The default is violation if anomalies are listed, and otherwise pass.
 expect.anomalies: Anomalies that must be reported as violations. Others may come too.

@@ -61,7 +61,8 @@ func entries() (all []entry) {
 		// Glob fails only on a malformed pattern.
 		files, _ := fs.Glob(catalogue, path.Join("catalogue", section, "*.yaml"))
 		for _, file := range files {
-			all = append(all, entry{section: section, name: strings.TrimSuffix(path.Base(file), ".yaml"), path: file})
+			name := strings.TrimSuffix(path.Base(file), ".yaml")
+			all = append(all, entry{section: section, name: name, path: file})
 		}
 	}
 	return all
@@ -115,5 +116,6 @@ func notFound(given string, names []string) error {
 	case likely:
 		return fmt.Errorf("no scenario or file is called %q; did you mean %q?", given, best)
 	}
-	return fmt.Errorf("no scenario or file is called %q; the nearest name is %q, and `ordeal list` shows them all", given, best)
+	return fmt.Errorf("no scenario or file is called %q; the nearest name is %q, and `ordeal list` shows them all",
+		given, best)
 }

@@ -2,11 +2,11 @@ package scenarios
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"strings"
 	"unicode"
 
+	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
 	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 )
 
@@ -14,14 +14,15 @@ import (
 const maxName = 100
 
 func validateName(name string) error {
-	switch safe := safeName(name); {
+	safe := safeName(name)
+	switch {
 	case name == "" || name == safe:
 		return nil
 	case len(name) > maxName:
-		return fmt.Errorf("name: is longer than %d bytes, the limit; shorten it", maxName)
+		return keyerr.Errorf("name", "is longer than %d bytes, the limit; shorten it", maxName)
 	default:
-		return fmt.Errorf("name: %s cannot be part of a folder's name; use letters and digits, with spaces, dots, hyphens or underscores between them, such as %q",
-			nearest.Quote(name), safe)
+		return keyerr.Errorf("name", "%s cannot be part of a folder's name; use letters and digits, "+
+			"with spaces, dots, hyphens or underscores between them, such as %q", nearest.Quote(name), safe)
 	}
 }
 

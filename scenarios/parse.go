@@ -24,15 +24,16 @@ func Parse(file string, data []byte, o Options) (*Scenario, error) {
 	return parseWith(nil, file, data, o)
 }
 
-// parseWith is Parse for a file whose variables may stand for secrets that are held already.
-func parseWith(held secret.Values, file string, data []byte, o Options) (*Scenario, error) {
+// parseWith is Parse for a file whose variables may stand for secrets that are known already.
+func parseWith(secrets secret.Values, file string, data []byte, o Options) (*Scenario, error) {
 	if o.Duration != 0 && (o.Duration < minDuration || o.Duration > maxDuration) {
-		return nil, fmt.Errorf("a duration of %v is out of range; give from %v to %.0fh", o.Duration, minDuration, maxDuration.Hours())
+		return nil, fmt.Errorf("a duration of %v is out of range; give from %v to %.0fh",
+			o.Duration, minDuration, maxDuration.Hours())
 	}
 	var s *Scenario
 	root, err := tree.Read(data)
 	if err == nil {
-		held, data, err = hideSecrets(root, data, held)
+		secrets, data, err = hideSecrets(root, data, secrets)
 	}
 	if err == nil {
 		s, err = parse(root, o)
@@ -42,7 +43,8 @@ func parseWith(held secret.Values, file string, data []byte, o Options) (*Scenar
 	}
 	s.Name = cmp.Or(s.Name, nameOfFile(file))
 	s.Summary = tree.Comment(plain.Decode(data))
-	s.Source, s.Secrets = bytes.Clone(data), held
+	s.Source = bytes.Clone(data)
+	s.Secrets = secrets
 	return s, nil
 }
 
@@ -62,16 +64,18 @@ func parse(root *tree.Node, o Options) (*Scenario, error) {
 			return nil, err
 		}
 		if o.Fixed {
-			s, root = fixed, merged
+			s = fixed
+			root = merged
 		}
 		s.HasFix = true
 	} else if o.Fixed {
-		return nil, tree.Errorf(root.Locate("fix"), "this scenario has no fix; run it without --fixed, or put the settings that should make it pass under `fix:`")
+		return nil, tree.Errorf(root.Locate("fix"), "this scenario has no fix; run it without --fixed, "+
+			"or put the settings that should make it pass under `fix:`")
 	}
 	if o.Duration != 0 && o.Duration != s.Duration {
 		s.rescale(o.Duration)
 		if err := s.validate(root); err != nil {
-			return nil, because(err, fmt.Sprintf("with a duration of %v", o.Duration))
+			return nil, withCause(err, fmt.Sprintf("with a duration of %v", o.Duration))
 		}
 	}
 	return s, nil
@@ -81,7 +85,8 @@ func parse(root *tree.Node, o Options) (*Scenario, error) {
 func checkVersion(root *tree.Node) error {
 	if n := root.Get("version"); n != nil {
 		if v, err := strconv.Atoi(n.Text); err == nil && v > formatVersion {
-			return tree.Errorf(n.Line, "version: this file is of version %d, and this Ordeal reads up to %d; upgrade Ordeal", v, formatVersion)
+			return tree.Errorf(n.Line, "version: this file is of version %d, and this Ordeal reads up to %d; "+
+				"upgrade Ordeal", v, formatVersion)
 		}
 	}
 	return nil
@@ -117,29 +122,31 @@ func build(t *shape.Type, root *tree.Node) (*Scenario, error) {
 // buildFixed returns the scenario under its fix, and the tree that it was made from.
 func buildFixed(t *shape.Type, root, fix *tree.Node) (*Scenario, *tree.Node, error) {
 	if fix.Kind != tree.Mapping {
-		return nil, nil, tree.Errorf(fix.Line, "fix: expected a mapping of the settings to change, such as `fix: {producers: {config: {acks: all}}}`")
+		return nil, nil, tree.Errorf(fix.Line, "fix: expected a mapping of the settings to change, "+
+			"such as `fix: {producers: {config: {acks: all}}}`")
 	}
 	keys := fixable(t)
 	for _, p := range fix.Pairs {
 		_, known := nearest.Find(p.Key, t.Keys())
 		if _, ok := nearest.Find(p.Key, keys); known && !ok {
-			return nil, nil, tree.Errorf(p.Line, "fix: cannot change %s; it takes %s", nearest.Quote(p.Key), strings.Join(keys, ", "))
+			return nil, nil, tree.Errorf(p.Line, "fix: cannot change %s; it takes %s",
+				nearest.Quote(p.Key), strings.Join(keys, ", "))
 		}
 	}
 	merged, err := tree.Overlay(root, fix)
 	if err != nil {
-		return nil, nil, because(err, "with the fix")
+		return nil, nil, withCause(err, "with the fix")
 	}
 	s, err := build(t, merged)
 	if err != nil {
-		return nil, nil, because(err, "with the fix")
+		return nil, nil, withCause(err, "with the fix")
 	}
 	s.Expect = Expect{Verdict: checker.Pass}
 	return s, merged, nil
 }
 
-// because adds to a mistake what brought it about, where the line alone looks right.
-func because(err error, cause string) error {
+// withCause adds to a mistake what brought it about, where the line alone looks right.
+func withCause(err error, cause string) error {
 	if e, ok := errors.AsType[*tree.Error](err); ok {
 		return tree.Errorf(e.Line, "%s, %s", cause, e.Text)
 	}

@@ -23,7 +23,8 @@ func (s *Scenario) rescale(to time.Duration) {
 	s.Duration = to
 	var timed []*nemesis.Fault
 	for i := range s.Faults {
-		switch f := &s.Faults[i]; {
+		f := &s.Faults[i]
+		switch {
 		case f.At != nil:
 			timed = append(timed, f)
 		case f.Every >= to:

@@ -7,17 +7,23 @@ import (
 	"testing"
 
 	"github.com/ordeal-harness/ordeal/checker"
-	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/nemesis"
 )
 
 func risksOf(s *Scenario) (kinds []string) {
-	h, topic := history.Header{Claim: s.Claim}, s.Topic.On(s.Cluster)
-	h.Groups, h.Settings = s.Workload.Describe("t")
-	h.Settings["broker"], h.Settings["topic"] = s.Cluster.Config, topic.Config
-	topic.Config["partitions"], topic.Config["replicas"] = fmt.Sprint(topic.Partitions), fmt.Sprint(topic.Replicas)
+	topic := s.Topic.On(s.Cluster)
+	topic.Config["partitions"] = fmt.Sprint(topic.Partitions)
+	topic.Config["replicas"] = fmt.Sprint(topic.Replicas)
+	var plan nemesis.Plan
 	for _, f := range s.Faults {
-		h.Faults = append(h.Faults, history.Fault{Kind: f.Kind, Target: f.Target})
+		plan.Faults = append(plan.Faults, nemesis.Planned{Fault: f})
 	}
+	h := s.Workload.Header("t")
+	h.Claim = s.Claim
+	h.Settings["broker"] = s.Cluster.Config
+	h.Settings["topic"] = topic.Config
+	h.Faults = plan.Describe()
+	h.FaultKinds = plan.Kinds()
 	for _, r := range checker.Risks(h) {
 		kinds = append(kinds, r.Anomaly)
 	}
@@ -45,7 +51,11 @@ func TestTheRulesOfRiskAgreeWithTheCatalogue(t *testing.T) {
 }
 
 func TestTheManualsScenariosCanPass(t *testing.T) {
-	for pattern, fixed := range map[string]bool{"../docs/price/*": false, "../docs/track-record/*": true, "../examples/enricher/*.yaml": false} {
+	for pattern, fixed := range map[string]bool{
+		"../docs/price/*":             false,
+		"../docs/track-record/*":      true,
+		"../examples/enricher/*.yaml": false,
+	} {
 		paths, _ := filepath.Glob(pattern)
 		if len(paths) == 0 {
 			t.Error("nothing is at", pattern)

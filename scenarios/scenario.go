@@ -38,7 +38,7 @@ type Scenario struct {
 
 // Setup returns what the scenario's faults depend on.
 func (s *Scenario) Setup() nemesis.Setup {
-	return nemesis.Setup{Cluster: s.Cluster, Topic: s.Topic, Duration: s.Duration, Cannot: s.Workload.Cannot}
+	return nemesis.Setup{Cluster: s.Cluster, Topic: s.Topic, Duration: s.Duration, Workload: s.Workload}
 }
 
 // Expect is the result that a scenario should give. The checker never sees it.

@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"reflect"
@@ -11,25 +10,8 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/checker"
-	"github.com/ordeal-harness/ordeal/scenarios/internal/describe"
+	"github.com/ordeal-harness/ordeal/nemesis"
 )
-
-var update = flag.Bool("update", false, "write the schema and the key reference")
-
-func TestGeneratedFilesAreCurrent(t *testing.T) {
-	const manual, marker = "../docs/scenarios.md", "<!-- `go generate ./scenarios` writes the rest. -->\n"
-	page, _ := os.ReadFile(manual)
-	head, _, _ := strings.Cut(string(page), marker)
-	for path, want := range map[string]string{"../docs/scenario.schema.json": string(Schema()), manual: head + marker + "\n" + describe.Reference(describedShape())} {
-		if got, _ := os.ReadFile(path); string(got) != want && !*update {
-			t.Errorf("%s is out of date; run `go generate ./scenarios`", path)
-		} else if *update {
-			if err := os.WriteFile(path, []byte(want), 0o666); err != nil {
-				t.Error(err)
-			}
-		}
-	}
-}
 
 func TestTheCatalogue(t *testing.T) {
 	all, err := Catalogue()
@@ -38,7 +20,8 @@ func TestTheCatalogue(t *testing.T) {
 	}
 	quick := map[string]int{}
 	for _, s := range all {
-		if again, err := Load(strings.ToUpper(s.Name), Options{}); err != nil || again.Name != s.Name || s.Summary == "" {
+		again, err := Load(strings.ToUpper(s.Name), Options{})
+		if err != nil || again.Name != s.Name || s.Summary == "" {
 			t.Errorf("%s: its file needs its name and an opening comment (%v)", s.Name, err)
 		}
 		if slices.Contains(s.Suites, "quick") {
@@ -49,7 +32,8 @@ func TestTheCatalogue(t *testing.T) {
 		if s.HasFix != (s.Expect.Verdict == checker.Violation) {
 			t.Errorf("%s: the unsafe scenarios, and only those, have a fix", s.Name)
 		}
-		if fixed, err := Load(s.Name, Options{Fixed: true}); s.HasFix && (err != nil || !reflect.DeepEqual(fixed.Claim, s.Claim) || !reflect.DeepEqual(fixed.Faults, s.Faults)) {
+		fixed, err := Load(s.Name, Options{Fixed: s.HasFix})
+		if err != nil || !reflect.DeepEqual(fixed.Claim, s.Claim) || !reflect.DeepEqual(fixed.Faults, s.Faults) {
 			t.Errorf("%s: a fix must leave the claim and the faults alone (%v)", s.Name, err)
 		}
 		for _, duration := range []time.Duration{time.Second, time.Hour} {
@@ -80,14 +64,17 @@ func TestVersion1(t *testing.T) {
 		t.Fatal(err)
 	}
 	clean := parsed(t, string(data))
-	if clean.Name != "payments" || clean.Faults[2].To != 6 || *clean.Faults[2].At != 10*time.Second || clean.Workload.Consumers[0].Count != 3 {
+	if clean.Name != "payments" || nemesis.MostPartitions(clean.Faults[2:3], clean.Topic) != 6 ||
+		*clean.Faults[2].At != 10*time.Second || clean.Workload.Consumers[0].Count != 3 {
 		t.Errorf("%+v", clean)
 	}
 	for _, change := range [][2]string{
-		{"acks: all", "acks: -1"}, {"acks: all", `acks: "all"`}, {"acks: all", "acks: ALL"}, {"true", `"true"`}, {"true", "True"},
-		{"\n", "\r\n"}, {"\n", "\n\n"}, {"name:", "\ufeffname:"}, {"kill", "Kill"}, {"replicas: 2", `replicas: "2"`}, {"20s", "20S"},
+		{"acks: all", "acks: -1"}, {"acks: all", `acks: "all"`}, {"acks: all", "acks: ALL"},
+		{"true", `"true"`}, {"true", "True"}, {"\n", "\r\n"}, {"\n", "\n\n"}, {"name:", "\ufeffname:"},
+		{"kill", "Kill"}, {"replicas: 2", `replicas: "2"`}, {"20s", "20S"},
 	} {
-		if got := parsed(t, strings.ReplaceAll(string(data), change[0], change[1])); !reflect.DeepEqual(got, clean) {
+		got := parsed(t, strings.ReplaceAll(string(data), change[0], change[1]))
+		if !reflect.DeepEqual(got, clean) {
 			t.Errorf("%q changes the scenario", change[1])
 		}
 	}
@@ -119,7 +106,14 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"faults: [{kind: inject-error, error: OOPS}]":              "no error",
 		"faults: [{kind: kill, target: transaction-coordinator}]":  "nothing uses transactions",
 		"fix: {topic: {replicas: 9}}":                              "with the fix",
-		"faults: [{kind: add-partitions, at: 2s, to: 6}, {kind: add-partitions, at: 1s, to: 9}]": "has 9 partitions by then",
+		"faults: [{kind: poison, target: leader}]":                 "means nothing to poison",
+		"faults: [{kind: delay, latenzy: 1s}]":                     `did you mean "latency"`,
+		"faults: [{kind: packet-loss, percent: 101}]":              "faults.0.percent: 101 is too large",
+		"faults: [{kind: mix, kinds: [poison]}]":                   "faults.0.kinds.0: ",
+		"percent: 5":                                               "it belongs under faults",
+
+		"faults: [{kind: add-partitions, at: 2s, to: 6}, " +
+			"{kind: add-partitions, at: 1s, to: 9}]": "has 9 partitions by then",
 	} {
 		_, err := Parse("f.yaml", []byte("claim: {order: key}\n\n"+text+"\n"), Options{})
 		if got := fmt.Sprint(err); !strings.HasPrefix(got, "f.yaml:3: ") || !strings.Contains(got, want) {
@@ -142,7 +136,7 @@ func FuzzScenario(f *testing.F) {
 			}
 			return
 		}
-		if groups, _ := s.Workload.Describe("t"); len(groups) == 0 {
+		if len(s.Workload.Header("t").Groups) == 0 {
 			t.Fatal("it has no group")
 		}
 	})

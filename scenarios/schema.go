@@ -3,9 +3,11 @@ package scenarios
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
+	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/describe"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 )
@@ -24,7 +26,16 @@ func Schema() []byte {
 func describedShape() *shape.Type {
 	t := newFileShape()
 	t.Describe("", keyDescriptions())
+	settings := t.Field("cluster").Type.Field("config").Type
+	settings.Words = slices.DeleteFunc(settings.Words, alwaysRefused)
 	return t
+}
+
+// alwaysRefused says whether a broker setting is refused whatever its value. The loader knows such a name, so that it
+// can give the reason, but an editor should not offer it. Where only some values are refused, -1 (no limit) is not.
+func alwaysRefused(setting string) bool {
+	spec := clusters.Spec{Brokers: 1, Controllers: 1, Config: map[string]string{setting: "-1"}}
+	return spec.Validate() != nil
 }
 
 func keyDescriptions() map[string]string {

@@ -24,23 +24,27 @@ func (p *programTexts) collect(n *tree.Node) {
 		p.collect(item)
 	}
 	for _, pair := range n.Pairs {
-		switch value := pair.Value; strings.ToLower(pair.Key) {
+		value := pair.Value
+		switch strings.ToLower(pair.Key) {
 		case "command", "run", "repair":
-			words, argv := value.Items, []string(nil)
+			words := value.Items
 			if value.Kind == tree.Scalar {
 				words = []*tree.Node{value}
 			}
+			var argv []string
 			for _, word := range words {
 				argv = append(argv, scalar(word))
 			}
-			p.texts, p.nodes = append(p.texts, secret.Arguments(argv)...), append(p.nodes, words...)
+			p.texts = append(p.texts, secret.Arguments(argv)...)
+			p.nodes = append(p.nodes, words...)
 		case "env":
 			for _, variable := range value.Pairs {
 				p.texts = append(p.texts, secret.Text{Name: variable.Key, Value: scalar(variable.Value)})
 				p.nodes = append(p.nodes, variable.Value)
 			}
 		case "record":
-			p.texts, p.nodes = append(p.texts, secret.Text{Value: scalar(value), Script: true}), append(p.nodes, value)
+			p.texts = append(p.texts, secret.Text{Value: scalar(value), Script: true})
+			p.nodes = append(p.nodes, value)
 		default:
 			p.collect(value)
 		}
@@ -56,28 +60,29 @@ func scalar(n *tree.Node) string {
 }
 
 // hideSecrets puts variables in the place of the secrets of root, which was read from data. It returns
-// held with their values added, and a file that has none of them: data itself, if that had none.
-func hideSecrets(root *tree.Node, data []byte, held secret.Values) (secret.Values, []byte, error) {
+// secrets with their values added, and a file that has none of them: data itself, if that had none.
+func hideSecrets(root *tree.Node, data []byte, secrets secret.Values) (secret.Values, []byte, error) {
 	var p programTexts
 	p.collect(root)
-	held = secret.Hide(p.texts, held, os.Environ())
+	secrets = secret.Hide(p.texts, secrets, os.Environ())
 	changed := false
 	for i, n := range p.nodes {
 		if scalar(n) != p.texts[i].Value {
-			n.Text, changed = p.texts[i].Value, true
+			n.Text = p.texts[i].Value
+			changed = true
 		}
 	}
-	known := secret.New(os.Environ(), held)
+	known := secret.New(os.Environ(), secrets)
 	for line := range strings.Lines(plain.Decode(data)) {
 		_, comment, found := strings.Cut(line, "#")
 		changed = changed || found && known.InComment(comment)
 	}
 	if !changed {
-		return held, data, nil
+		return secrets, data, nil
 	}
 	text, err := render.Tree(root)
 	if err != nil {
 		return nil, nil, tree.Errorf(root.Line, "the file cannot be copied without its secrets: %v", err)
 	}
-	return held, append([]byte(hiddenHeading), text...), nil
+	return secrets, append([]byte(hiddenHeading), text...), nil
 }

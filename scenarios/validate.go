@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
 	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
@@ -49,11 +50,13 @@ func locate(root *tree.Node, section string, err error) error {
 
 func (e Expect) validate() error {
 	if len(e.Anomalies) > 0 && e.Verdict != checker.Violation {
-		return fmt.Errorf("verdict: %s contradicts the anomalies, which are violations; expect a violation, or list allowed anomalies under shows", e.Verdict)
+		return keyerr.Errorf("verdict", "%s contradicts the anomalies, which are violations; "+
+			"expect a violation, or list allowed anomalies under shows", e.Verdict)
 	}
 	for i, kind := range e.Shows {
 		if slices.Contains(e.Anomalies, kind) {
-			return fmt.Errorf("shows.%d: %s is under anomalies too, and cannot be both allowed and a violation; keep it in one list", i, kind)
+			return keyerr.Errorf(fmt.Sprintf("shows.%d", i),
+				"%s is under anomalies too, and cannot be both allowed and a violation; keep it in one list", kind)
 		}
 	}
 	return nil

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -23,13 +22,6 @@ var severalItems = regexp.MustCompile(`[,;]|\S\s+\S`)
 
 type binder struct{ root *shape.Type }
 
-func mistake(line int, path, format string, args ...any) error {
-	if path != "" {
-		path += ": "
-	}
-	return tree.Errorf(line, "%s%s", path, fmt.Sprintf(format, args...))
-}
-
 func (b binder) value(v reflect.Value, t *shape.Type, n *tree.Node, path string) error {
 	for v.Kind() == reflect.Pointer {
 		v.Set(reflect.New(v.Type().Elem()))
@@ -43,9 +35,9 @@ func (b binder) value(v reflect.Value, t *shape.Type, n *tree.Node, path string)
 	case t.Kind == shape.Struct && n.Kind == tree.Mapping:
 		return b.section(v, t, n, path)
 	case t.Kind == shape.Map && n.Kind == tree.Mapping:
-		return b.table(v, t, n, path)
+		return b.mapping(v, t, n, path)
 	case t.Kind == shape.Struct, t.Kind == shape.Map, n.Kind != tree.Scalar:
-		return mistake(n.Line, path, "expected %s, found %s", wanted(t), found(n))
+		return mistake(n.Line, path, "expected %s, found %s", expected(t), found(n))
 	}
 	if err := scalar(v, t, n.Text); err != nil {
 		return mistake(n.Line, path, "%v", err)
@@ -59,18 +51,26 @@ func (b binder) section(v reflect.Value, t *shape.Type, n *tree.Node, path strin
 	for _, p := range n.Pairs {
 		key, ok := nearest.Find(p.Key, keys)
 		if !ok {
-			return b.unknown(p, keys, path)
+			return b.unknownKey(p, keys, path)
 		}
 		given[key] = p
 	}
+	if err := b.fields(v, t, given, n.Line, path); err != nil || t.Union == nil {
+		return err
+	}
+	return b.variant(v, t, given, n.Line, path)
+}
+
+// fields fills a struct from the pairs of a mapping that begins at line.
+func (b binder) fields(v reflect.Value, t *shape.Type, given map[string]tree.Pair, line int, path string) error {
 	for _, f := range t.Fields {
 		p, ok := given[f.Key]
 		if !ok {
-			p = tree.Pair{Line: n.Line, Value: &tree.Node{Text: "null"}}
+			p = tree.Pair{Line: line, Value: &tree.Node{Text: "null"}}
 		}
 		at := shape.Join(path, f.Key)
 		if f.Required && p.Value.Empty() {
-			return mistake(p.Line, at, "is required, and cannot be empty; give %s", wanted(f.Type))
+			return mistake(p.Line, at, "is required, and cannot be empty; give %s", expected(f.Type))
 		}
 		if err := b.field(v.FieldByIndex(f.Index), f, p, at); err != nil {
 			return err
@@ -79,11 +79,37 @@ func (b binder) section(v reflect.Value, t *shape.Type, n *tree.Node, path strin
 	return nil
 }
 
+// variant fills in the keys that the union's selector allows, once that is bound, and refuses the others.
+func (b binder) variant(v reflect.Value, t *shape.Type, given map[string]tree.Pair, line int, path string) error {
+	selector := t.Field(t.Union.Selector)
+	variant := t.Union.Variant(v.FieldByIndex(selector.Index).String())
+	for _, f := range t.AllFields() {
+		p, isGiven := given[f.Key]
+		if !isGiven || f.Key == selector.Key || slices.Contains(variant.Keys, f.Key) {
+			continue
+		}
+		at := shape.Join(path, f.Key)
+		if err := requireValue(f.Type, p, at); err != nil {
+			return err
+		}
+		if blank := p.Value.Empty() || p.Value.Kind == tree.Scalar && p.Value.Text == ""; !blank {
+			return mistake(p.Line, at, "it means nothing to %s, which takes %s; leave it out",
+				variant.Name, strings.Join(variant.Keys, ", "))
+		}
+	}
+	own := reflect.New(variant.Go).Elem()
+	if err := b.fields(own, variant.Type, given, line, path); err != nil {
+		return err
+	}
+	v.FieldByIndex(t.Union.Index).Set(own)
+	return nil
+}
+
 func (b binder) field(v reflect.Value, f shape.Field, p tree.Pair, path string) error {
 	if p.Value.Kind != tree.Null {
 		return b.value(v, f.Type, p.Value, path)
 	}
-	if err := forgotten(f.Type, p, path); err != nil {
+	if err := requireValue(f.Type, p, path); err != nil {
 		return err
 	}
 	if f.Default != "" {
@@ -100,15 +126,6 @@ func (b binder) field(v reflect.Value, f shape.Field, p tree.Pair, path string) 
 		return b.section(v, f.Type, &tree.Node{Kind: tree.Mapping, Line: p.Line}, path)
 	}
 	return nil
-}
-
-// forgotten refuses `acks:` with nothing after it. A default there would test, and might pass,
-// a set-up that the user never meant.
-func forgotten(t *shape.Type, p tree.Pair, path string) error {
-	if p.Value.Text != "" || slices.Contains([]shape.Kind{shape.Struct, shape.List, shape.Map, shape.Any}, t.Kind) {
-		return nil
-	}
-	return mistake(p.Line, path, "has no value; give %s, or remove the key", wanted(t))
 }
 
 func (b binder) list(v reflect.Value, t *shape.Type, n *tree.Node, path string) error {
@@ -140,20 +157,20 @@ func (b binder) list(v reflect.Value, t *shape.Type, n *tree.Node, path string) 
 	return nil
 }
 
-func (b binder) table(v reflect.Value, t *shape.Type, n *tree.Node, path string) error {
+func (b binder) mapping(v reflect.Value, t *shape.Type, n *tree.Node, path string) error {
 	for i, p := range n.Pairs {
 		key, known := nearest.Find(p.Key, t.Words)
 		if len(t.Words) == 0 {
-			if err := slip(n.Pairs[:i], p, path); err != nil {
+			if err := refuseValueInName(n.Pairs[:i], p, path); err != nil {
 				return err
 			}
 			key = p.Key
 		} else if !known {
-			return b.unknown(p, t.Words, path)
+			return b.unknownKey(p, t.Words, path)
 		}
 		at := shape.Join(path, key)
 		if p.Value.Kind == tree.Null {
-			if err := forgotten(t.Item, p, at); err != nil {
+			if err := requireValue(t.Item, p, at); err != nil {
 				return err
 			}
 			continue
@@ -168,97 +185,4 @@ func (b binder) table(v reflect.Value, t *shape.Type, n *tree.Node, path string)
 		v.SetMapIndex(reflect.ValueOf(key).Convert(v.Type().Key()), item)
 	}
 	return nil
-}
-
-// slip refuses a name of the user's choice that holds a value, or the end of one, without repeating it.
-func slip(earlier []tree.Pair, p tree.Pair, path string) error {
-	name, joined := tree.CutKey(p.Key)
-	bare := p.Value.Kind == tree.Null && p.Value.Text == ""
-	switch last := len(earlier) - 1; {
-	case bare && last >= 0 && earlier[last].Line == p.Line:
-		name, _ = tree.CutKey(earlier[last].Key)
-		return mistake(p.Line, path, "the name after %s has no value; write `name: value`, "+
-			"and put a value that has a comma in quotes", nearest.Quote(name))
-	case joined && (p.Value.Kind != tree.Scalar || strings.Contains(p.Key, "=")):
-		return mistake(p.Line, path, "put a colon and a space between %s and its value", nearest.Quote(name))
-	}
-	return nil
-}
-
-// unknown refuses a key. It never repeats the value, which may be a password.
-func (b binder) unknown(p tree.Pair, keys []string, path string) error {
-	key, joined := p.Key, false
-	if i := strings.IndexAny(key, ":="); i > 0 {
-		key, joined = key[:i], true
-	}
-	if _, known := nearest.Find(strings.TrimSpace(key), keys); known && joined {
-		return mistake(p.Line, path, "put a colon and a space between %s and its value", nearest.Quote(key))
-	}
-	hint := nearest.Hint(key, keys)
-	if homes := b.homes(key); len(homes) > 0 {
-		hint = "it belongs " + strings.Join(homes, " or ") + "; otherwise, " + hint
-	}
-	if strings.HasSuffix(path, ".config") {
-		return mistake(p.Line, path, "Ordeal cannot honour the property %s here; %s", nearest.Quote(key), hint)
-	}
-	return mistake(p.Line, path, "unknown key %s; %s", nearest.Quote(key), hint)
-}
-
-// homes says where a key would be valid, since wrong indentation is as common as wrong spelling.
-func (b binder) homes(key string) []string {
-	var homes []string
-	b.root.Walk("", func(section string, f shape.Field) {
-		if _, ok := nearest.Find(key, f.Type.Words); ok && f.Type.Kind == shape.Map {
-			homes = append(homes, "under "+shape.Join(section, f.Key))
-		}
-		switch {
-		case !strings.EqualFold(f.Key, key):
-		case section == "":
-			homes = append(homes, "at the top level")
-		default:
-			homes = append(homes, "under "+section)
-		}
-	})
-	return homes
-}
-
-func wanted(t *shape.Type) string {
-	switch t.Kind {
-	case shape.Struct:
-		return "a mapping with keys from " + strings.Join(t.Keys(), ", ")
-	case shape.Map:
-		return "a mapping of `name: value` pairs"
-	case shape.List:
-		return "a list, each item " + wanted(t.Item)
-	case shape.Bool:
-		return "true or false"
-	case shape.Int:
-		return "a whole number"
-	case shape.Float:
-		return "a number"
-	case shape.Duration:
-		return "a duration such as 500ms, 10s or 1h30m"
-	default:
-		if len(t.Words) > 0 {
-			return "one of " + strings.Join(t.Words, ", ")
-		}
-		return "a single value"
-	}
-}
-
-// found names the sort of a value and not its text, which may be a line of some other file.
-func found(n *tree.Node) string {
-	switch n.Kind {
-	case tree.List:
-		return "a list"
-	case tree.Mapping:
-		return "a mapping"
-	case tree.Scalar:
-		if strings.ContainsAny(n.Text, ":=") {
-			return "text; write each setting as `key: value`, with a space after the colon"
-		}
-		return "a single value"
-	default:
-		return "nothing"
-	}
 }

@@ -35,7 +35,7 @@ func scalar(v reflect.Value, t *shape.Type, typed string) error {
 	case shape.Float:
 		f, ok := number(text)
 		if !ok {
-			return notA(t, text)
+			return wrongType(t, text)
 		}
 		v.SetFloat(f)
 		return within(f, t, text, number)
@@ -55,8 +55,8 @@ func scalar(v reflect.Value, t *shape.Type, typed string) error {
 	}
 }
 
-func notA(t *shape.Type, text string) error {
-	return fmt.Errorf("expected %s, found %s", wanted(t), nearest.Quote(text))
+func wrongType(t *shape.Type, text string) error {
+	return fmt.Errorf("expected %s, found %s", expected(t), nearest.Quote(text))
 }
 
 func setBool(v reflect.Value, t *shape.Type, text string) error {
@@ -66,7 +66,7 @@ func setBool(v reflect.Value, t *shape.Type, text string) error {
 	case "false", "no", "off":
 		v.SetBool(false)
 	default:
-		return notA(t, text)
+		return wrongType(t, text)
 	}
 	return nil
 }
@@ -83,12 +83,13 @@ func setInt(v reflect.Value, t *shape.Type, text string) error {
 	}
 	f, ok := number(text)
 	if !ok || f != math.Trunc(f) {
-		return notA(t, text)
+		return wrongType(t, text)
 	}
 	if err := within(f, t, text, number); err != nil {
 		return err
 	}
-	switch exact := math.Abs(f) < 1<<53; {
+	exact := math.Abs(f) < 1<<53
+	switch {
 	case exact && v.CanInt() && !v.OverflowInt(int64(f)):
 		v.SetInt(int64(f))
 	case exact && v.CanUint() && f >= 0 && !v.OverflowUint(uint64(f)):
@@ -107,10 +108,11 @@ func duration(text string) (time.Duration, bool) {
 func setDuration(v reflect.Value, t *shape.Type, text string) error {
 	d, ok := duration(text)
 	if _, bare := number(text); bare && !ok {
-		return fmt.Errorf("%s is ambiguous without a unit; write %ss for seconds or %sms for milliseconds", text, text, text)
+		return fmt.Errorf("%s is ambiguous without a unit; write %ss for seconds or %sms for milliseconds",
+			text, text, text)
 	}
 	if !ok {
-		return notA(t, text)
+		return wrongType(t, text)
 	}
 	if d < 0 {
 		return fmt.Errorf("%s is negative; use %s or more", text, cmp.Or(t.Min, "0s"))

@@ -9,8 +9,12 @@ import (
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 )
 
-// longList is the number of names above which they stand below a table, not in a cell of it.
-const longList = 8
+const (
+	// maxWordsInCell is the number of names above which they stand below a table, not in a cell of it.
+	maxWordsInCell = 8
+	// maxListLength is the length in characters above which a list of names is left to the schema.
+	maxListLength = 550
+)
 
 // Reference returns Markdown with a table of keys for the struct t, and one for each section in it.
 func Reference(t *shape.Type) string {
@@ -39,16 +43,49 @@ func (r *reference) section(heading, path string, t *shape.Type) {
 	before := len(r.lists)
 	fmt.Fprintf(&r.out, "### %s\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n", heading)
 	for _, f := range t.Fields {
-		cells := []string{"`" + f.Key + "`", r.value(f.Type, shape.Join(path, f.Key)), defaultOf(f), f.Doc}
-		for i, cell := range cells {
-			cells[i] = strings.ReplaceAll(cell, "|", `\|`)
+		value := r.value(f.Type, shape.Join(path, f.Key))
+		if t.Union != nil && f.Key == t.Union.Selector {
+			value = "see below"
 		}
-		fmt.Fprintf(&r.out, "| %s |\n", strings.Join(cells, " | "))
+		r.row(code(f.Key), value, defaultOf(f), f.Doc)
 	}
 	r.out.WriteString("\n")
-	for _, l := range r.lists[before:] {
-		fmt.Fprintf(&r.out, "`%s` takes %s.\n\n", l.path, code(l.words))
+	if t.Union != nil {
+		r.variants(t.Union, path)
 	}
+	for _, l := range r.lists[before:] {
+		fmt.Fprintf(&r.out, "`%s` takes %s.\n\n", l.path, code(l.words...))
+	}
+}
+
+// variants writes a table of a union's variants, and one of the keys that are their own.
+func (r *reference) variants(u *shape.Union, path string) {
+	var common []string
+	for _, key := range u.Variants[0].Keys {
+		if !slices.ContainsFunc(u.Variants, func(v shape.Variant) bool { return !slices.Contains(v.Keys, key) }) {
+			common = append(common, key)
+		}
+	}
+	fmt.Fprintf(&r.out, "Every `%s` takes %s.\n\n", u.Selector, code(common...))
+	fmt.Fprintf(&r.out, "| `%s` | Does | Also takes |\n|---|---|---|\n", u.Selector)
+	for _, v := range u.Variants {
+		further := slices.DeleteFunc(slices.Clone(v.Keys), func(k string) bool { return slices.Contains(common, k) })
+		r.row(code(v.Name), v.Doc, code(further...))
+	}
+	fmt.Fprintf(&r.out, "\n| `%s` | Key | Value | Default | Meaning |\n|---|---|---|---|---|\n", u.Selector)
+	for _, v := range u.Variants {
+		for _, f := range v.Type.Fields {
+			r.row(code(v.Name), code(f.Key), r.value(f.Type, shape.Join(path, f.Key)), defaultOf(f), f.Doc)
+		}
+	}
+	r.out.WriteString("\n")
+}
+
+func (r *reference) row(cells ...string) {
+	for _, cell := range cells {
+		fmt.Fprintf(&r.out, "| %s ", strings.ReplaceAll(cell, "|", `\|`))
+	}
+	r.out.WriteString("|\n")
 }
 
 func (r *reference) value(t *shape.Type, path string) string {
@@ -78,8 +115,11 @@ func (r *reference) value(t *shape.Type, path string) string {
 }
 
 func (r *reference) words(words []string, path string) string {
-	if len(words) <= longList {
-		return code(words)
+	if len(words) <= maxWordsInCell {
+		return code(words...)
+	}
+	if len(code(words...)) > maxListLength {
+		return "listed in the [schema](scenario.schema.json)"
 	}
 	for _, l := range r.lists {
 		if slices.Equal(l.words, words) {
@@ -116,7 +156,7 @@ func limits(t *shape.Type) string {
 	return ""
 }
 
-func code(words []string) string {
+func code(words ...string) string {
 	if len(words) == 0 {
 		return ""
 	}

@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 )
@@ -29,9 +30,12 @@ func Schema(title string, t *shape.Type, overlaid []string) []byte {
 		for _, key := range overlaid {
 			part[key] = object{"$ref": "#/properties/" + key}
 		}
-		properties[f.Key] = object{"description": f.Doc, "type": []string{"object", "null"}, "properties": part, "additionalProperties": false}
+		properties[f.Key] = closedObject(part)
+		properties[f.Key].(object)["description"] = f.Doc
 	}
-	root["$schema"], root["title"], root["type"] = "http://json-schema.org/draft-07/schema#", title, "object"
+	root["$schema"] = "http://json-schema.org/draft-07/schema#"
+	root["title"] = title
+	root["type"] = "object"
 	root["definitions"] = w.definitions
 	if r := requirements(t); r != nil {
 		root["allOf"] = []any{r}
@@ -87,6 +91,15 @@ func (w schemaWriter) value(t *shape.Type, path string) object {
 }
 
 func (w schemaWriter) section(t *shape.Type, path string) object {
+	properties := w.properties(t, path)
+	o := closedObject(properties)
+	if t.Union != nil {
+		o["allOf"] = w.variants(t.Union, path, properties)
+	}
+	return o
+}
+
+func (w schemaWriter) properties(t *shape.Type, path string) object {
 	properties := object{}
 	for _, f := range t.Fields {
 		o := w.value(f.Type, shape.Join(path, f.Key))
@@ -97,13 +110,41 @@ func (w schemaWriter) section(t *shape.Type, path string) object {
 		}
 		properties[f.Key] = o
 	}
+	return properties
+}
+
+// variants returns a condition for each variant, which allows its keys alone. It also adds every variant's keys to
+// shared, where editors look for completions, with a description but no constraint.
+func (w schemaWriter) variants(u *shape.Union, path string, shared object) []any {
+	var conditions []any
+	descriptions := map[string][]string{}
+	for _, v := range u.Variants {
+		conditions = append(conditions, object{
+			"if": object{"properties": object{u.Selector: object{"const": v.Name}}, "required": []string{u.Selector}},
+			"then": object{
+				"description":   v.Doc,
+				"propertyNames": object{"enum": append([]string{u.Selector}, v.Keys...)},
+				"properties":    w.properties(v.Type, shape.Join(path, v.Name)),
+			},
+		})
+		for _, f := range v.Type.Fields {
+			descriptions[f.Key] = append(descriptions[f.Key], v.Name+": "+f.Doc)
+		}
+	}
+	for key, texts := range descriptions {
+		shared[key] = object{"description": strings.Join(texts, "\n")}
+	}
+	return conditions
+}
+
+func closedObject(properties object) object {
 	return object{"type": []string{"object", "null"}, "properties": properties, "additionalProperties": false}
 }
 
 // requirements stands apart from the keys' own schemas, so that an overlay can share those.
 // It is nil if nothing in t is required.
 func requirements(t *shape.Type) object {
-	o, properties := object{}, object{}
+	properties := object{}
 	var required []string
 	for _, f := range t.One().Fields {
 		inner := requirements(f.Type)
@@ -122,7 +163,7 @@ func requirements(t *shape.Type) object {
 	if len(properties) == 0 {
 		return nil
 	}
-	o["properties"] = properties
+	o := object{"properties": properties}
 	if required != nil {
 		o["required"] = required
 	}

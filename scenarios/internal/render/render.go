@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
@@ -27,18 +27,19 @@ func fromTree(t *tree.Node) *yaml.Node {
 	case tree.Null:
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
 	case tree.Scalar:
-		return word(t.Text)
+		return scalar(t.Text)
 	case tree.List:
 		n.Kind = yaml.SequenceNode
 	case tree.Mapping:
 	}
 	for _, item := range t.Items {
-		if n.Content = append(n.Content, fromTree(item)); item.Kind == tree.Scalar {
+		n.Content = append(n.Content, fromTree(item))
+		if item.Kind == tree.Scalar {
 			n.Style = yaml.FlowStyle
 		}
 	}
 	for _, p := range t.Pairs {
-		n.Content = append(n.Content, word(p.Key), fromTree(p.Value))
+		n.Content = append(n.Content, scalar(p.Key), fromTree(p.Value))
 	}
 	return n
 }
@@ -52,7 +53,7 @@ func encode(root *yaml.Node) ([]byte, error) {
 	return []byte(text.String()), err
 }
 
-func word(text string) *yaml.Node {
+func scalar(text string) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Value: text}
 	if text == "" || text == "~" || strings.EqualFold(text, "null") || strings.ContainsAny(text, "\n\t") {
 		n.Style = yaml.DoubleQuotedStyle
@@ -60,39 +61,59 @@ func word(text string) *yaml.Node {
 	return n
 }
 
-func node(v reflect.Value, t *shape.Type, whole bool) *yaml.Node {
+// node writes a value. With keepDefaults, a struct keeps the keys that have their default.
+func node(v reflect.Value, t *shape.Type, keepDefaults bool) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
-	switch v = reflect.Indirect(v); t.Kind {
+	v = reflect.Indirect(v)
+	switch t.Kind {
 	case shape.Struct:
-		for _, f := range t.Fields {
-			field := v.FieldByIndex(f.Index)
-			if field.IsZero() {
-				continue
-			}
-			if value := node(field, f.Type, f.Required); f.Pointer || whole || !usual(value, f) {
-				n.Content = append(n.Content, word(f.Key), value)
-			}
-		}
+		n.Content = pairs(v, t, keepDefaults)
 	case shape.Map:
 		table := v.Interface().(map[string]string)
 		for _, key := range slices.Sorted(maps.Keys(table)) {
-			n.Content = append(n.Content, word(key), word(table[key]))
+			n.Content = append(n.Content, scalar(key), scalar(table[key]))
 		}
 	case shape.List:
-		if n.Kind = yaml.SequenceNode; t.Item.Kind == shape.Struct {
+		n.Kind = yaml.SequenceNode
+		if t.Item.Kind == shape.Struct {
 			n.Style = 0
 		}
 		for i := range v.Len() {
 			n.Content = append(n.Content, node(v.Index(i), t.Item, false))
 		}
 	default:
-		return word(fmt.Sprint(v.Interface()))
+		return scalar(fmt.Sprint(v.Interface()))
 	}
 	return n
 }
 
-// usual says whether a key can be left out.
-func usual(n *yaml.Node, f shape.Field) bool {
+// pairs returns the keys and values of a struct in turn, followed by those of its variant.
+func pairs(v reflect.Value, t *shape.Type, keepDefaults bool) []*yaml.Node {
+	var content []*yaml.Node
+	for _, f := range t.Fields {
+		field := v.FieldByIndex(f.Index)
+		if field.IsZero() {
+			continue
+		}
+		value := node(field, f.Type, f.Required)
+		if f.Pointer || keepDefaults || !isDefault(value, f) {
+			content = append(content, scalar(f.Key), value)
+		}
+	}
+	if t.Union == nil {
+		return content
+	}
+	name := v.FieldByIndex(t.Field(t.Union.Selector).Index).String()
+	own := v.FieldByIndex(t.Union.Index)
+	if variant := t.Union.Variant(name); variant != nil && !own.IsNil() {
+		// These are few, and they say what the variant does, so a reader should see them all.
+		content = append(content, pairs(own.Elem(), variant.Type, true)...)
+	}
+	return content
+}
+
+// isDefault says whether a key can be left out.
+func isDefault(n *yaml.Node, f shape.Field) bool {
 	if n.Kind == yaml.ScalarNode {
 		return n.Value == f.Default
 	}

@@ -38,12 +38,16 @@ type Type struct {
 	Fields   []Field
 	// Item is what a List or a Map holds.
 	Item *Type
+	// Union is nil unless a Struct has further keys that depend on the value of one of its Fields.
+	Union *Union
 }
 
 // Field is one key of a Struct.
 type Field struct {
-	Key, Doc, Default string
-	Required          bool
+	Key, Default string
+	// Doc is empty until Describe sets it.
+	Doc      string
+	Required bool
 	// Pointer says that the field is nil when the key is absent and has no default.
 	Pointer bool
 	// Index is for reflect.Value.FieldByIndex.
@@ -57,13 +61,23 @@ func Of[T any](words map[string][]string) *Type {
 	return describe(reflect.TypeFor[T](), "", "", words)
 }
 
-// Keys returns the names of a Struct's fields.
+// Keys returns the names of all that a Struct can hold.
 func (t *Type) Keys() []string {
-	keys := make([]string, len(t.Fields))
-	for i, f := range t.Fields {
-		keys[i] = f.Key
+	var keys []string
+	for _, f := range t.AllFields() {
+		keys = append(keys, f.Key)
 	}
 	return keys
+}
+
+// Field returns the field of a Struct that has this key, or nil.
+func (t *Type) Field(key string) *Field {
+	for i := range t.Fields {
+		if t.Fields[i].Key == key {
+			return &t.Fields[i]
+		}
+	}
+	return nil
 }
 
 // One returns the Type of a List's items, or else t.
@@ -76,7 +90,7 @@ func (t *Type) One() *Type {
 
 // Walk calls visit for every key below t, parents first, with the dotted path of its section.
 func (t *Type) Walk(section string, visit func(section string, f Field)) {
-	for _, f := range t.One().Fields {
+	for _, f := range t.One().AllFields() {
 		visit(section, f)
 		f.Type.Walk(Join(section, f.Key), visit)
 	}
@@ -114,7 +128,8 @@ func describe(g reflect.Type, tag reflect.StructTag, path string, words map[stri
 	case Struct:
 		t.Fields = fields(g, path, words)
 	case List:
-		t.Item, t.Words = describe(g.Elem(), tag, path, words), nil
+		t.Item = describe(g.Elem(), tag, path, words)
+		t.Words = nil
 		if k := t.Item.Kind; k == Int || k == Float || k == Duration {
 			t.Min, t.Max = "", ""
 		} else {
@@ -122,7 +137,8 @@ func describe(g reflect.Type, tag reflect.StructTag, path string, words map[stri
 		}
 	case Map:
 		t.Item = describe(g.Elem(), tag, Join(path, "*"), words)
-		t.Words, t.Min, t.Max = words[path], "", ""
+		t.Words = words[path]
+		t.Min, t.Max = "", ""
 	default:
 	}
 	return t
@@ -171,7 +187,7 @@ func fields(g reflect.Type, path string, words map[string][]string) []Field {
 			continue
 		}
 		out = append(out, Field{
-			Key: key, Doc: f.Tag.Get("doc"), Default: f.Tag.Get("default"),
+			Key: key, Default: f.Tag.Get("default"),
 			Required: f.Tag.Get("required") == "true", Pointer: f.Type.Kind() == reflect.Pointer,
 			Index: f.Index, Type: describe(f.Type, f.Tag, Join(path, key), words),
 		})

@@ -1,0 +1,25 @@
+package nemesis
+
+import (
+	"context"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+type crashProducer struct{}
+
+func (crashProducer) kind() kind {
+	return kind{
+		name:       "crash-producer",
+		summary:    "Kills a producer that has sends under way, and replaces it.",
+		evidence:   []history.Trait{history.CrashesClients},
+		awaitsSend: true,
+		mixable:    true,
+	}
+}
+
+func (crashProducer) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
+	f.begin("")
+	return workloadProof(f.Workload.CrashProducer(ctx, f.For, f.rng))
+}

@@ -1,0 +1,28 @@
+package nemesis
+
+import (
+	"context"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+)
+
+type kill struct{}
+
+func (kill) kind() kind {
+	return kind{
+		name:      "kill",
+		summary:   "Sends SIGKILL to a node, and restarts it.",
+		target:    leader,
+		duration:  3 * time.Second,
+		needs:     []clusters.Capability{clusters.Crashes},
+		effect:    "killed",
+		traits:    Traits{FailsNode: true, Causes: OnElection},
+		mixable:   true,
+		varyInMix: aimAtAnyRole,
+	}
+}
+
+func (kill) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
+	return f.halt(ctx, clusters.Halt{})
+}

@@ -1,0 +1,36 @@
+package nemesis
+
+import (
+	"context"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+)
+
+type pause struct{}
+
+func (pause) kind() kind {
+	return kind{
+		name:      "pause",
+		summary:   "Freezes a node's process.",
+		target:    leader,
+		duration:  4 * time.Second,
+		needs:     []clusters.Capability{clusters.Processes},
+		effect:    "paused",
+		traits:    Traits{FailsNode: true},
+		mixable:   true,
+		varyInMix: aimAtAnyRole,
+	}
+}
+
+func (pause) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
+	nodes, err := f.aim(ctx)
+	if err != nil {
+		return clusters.Proof{}, err
+	}
+	active, err := f.Cluster.Pause(ctx, nodes)
+	if err != nil {
+		return clusters.Proof{}, err
+	}
+	return f.hold(ctx, active)
+}

@@ -1,0 +1,108 @@
+package nemesis
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
+)
+
+type rollingRestart struct {
+	Kafka string `yaml:"kafka" json:"kafka,omitempty"`
+}
+
+func (r rollingRestart) kind() kind {
+	k := kind{
+		name:       "rolling-restart",
+		summary:    "Stops and starts each node in turn, controllers first, whenever the cluster is healthy.",
+		keys:       map[string]string{"kafka": "The version to restart onto."},
+		target:     all,
+		noDuration: true,
+		needs:      []clusters.Capability{clusters.Processes},
+		traits:     Traits{FailsNode: true},
+		mixable:    true,
+	}
+	if r.Kafka != "" {
+		k.validate = r.validateVersion
+		k.unsupported = r.unsupportedUpgrade
+		k.cluster.Upgrades = []string{r.version()}
+	}
+	return k
+}
+
+// version is the full version to restart onto, or "" to stay on the same one.
+func (r rollingRestart) version() string {
+	version, _ := clusters.Version(r.Kafka)
+	return version
+}
+
+func (r rollingRestart) validateVersion(Fault, Setup) error {
+	_, err := clusters.Version(r.Kafka)
+	return keyerr.Under("kafka", err)
+}
+
+func (r rollingRestart) unsupportedUpgrade(h clusters.Host, s Setup) string {
+	from := h.For(s.Cluster).Kafka
+	to := r.version()
+	minor := func(version string) string { return version[:max(strings.LastIndexByte(version, '.'), 0)] }
+	switch {
+	case h.ZooKeeper(s.Cluster) && !strings.HasPrefix(to, "3."):
+		return "a cluster with ZooKeeper cannot be restarted onto Kafka " + to
+	case minor(to) < minor(from):
+		return fmt.Sprintf("Kafka %s cannot read the metadata of a cluster that was formatted by %s", to, from)
+	}
+	return ""
+}
+
+func (r rollingRestart) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
+	var proof clusters.Proof
+	if err := f.Cluster.AwaitHealthy(ctx, recoveryTimeout); err != nil {
+		return proof, fmt.Errorf("%w: %w", errMissed, err)
+	}
+	nodes, err := r.nodes(ctx, f)
+	if err != nil {
+		return proof, err
+	}
+	f.beginAt(nodes, "")
+	for _, node := range nodes {
+		restarted, err := r.restart(ctx, f, node)
+		proof = proof.And(restarted)
+		if err != nil {
+			return proof, err
+		}
+	}
+	return proof, nil
+}
+
+// nodes returns those to restart, in order. Here `all` includes the KRaft controllers, as it does for an operator.
+func (rollingRestart) nodes(ctx context.Context, f *firing) ([]int32, error) {
+	switch {
+	case f.role() != all:
+		return f.aim(ctx)
+	case f.Cluster.Host().ZooKeeper(f.Setup.Cluster):
+		return f.Cluster.Brokers(), nil
+	}
+	return slices.Concat(f.Cluster.Controllers(), f.Cluster.Brokers()), nil
+}
+
+func (r rollingRestart) restart(ctx context.Context, f *firing, node int32) (clusters.Proof, error) {
+	onto := r.version()
+	active, err := f.Cluster.Halt(ctx, []int32{node}, clusters.Halt{Orderly: true, Onto: onto})
+	if err != nil {
+		return clusters.Proof{}, err
+	}
+	stopped := time.Now()
+	proof, err := f.hold(ctx, active)
+	if err == nil {
+		err = f.Cluster.AwaitHealthy(ctx, recoveryTimeout)
+	}
+	if err != nil || onto == "" {
+		return proof, err
+	}
+	version, err := f.Cluster.Announced(ctx, node, stopped)
+	return proof.And(clusters.Proof{Landed: version == onto, Measured: "it came back as Kafka " + version}), err
+}

@@ -1,0 +1,20 @@
+package nemesis
+
+import (
+	"context"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+)
+
+// halt takes the target down in the given way, and starts it again after the fault's time.
+func (f *firing) halt(ctx context.Context, how clusters.Halt) (clusters.Proof, error) {
+	nodes, err := f.aim(ctx)
+	if err != nil {
+		return clusters.Proof{}, err
+	}
+	active, err := f.Cluster.Halt(ctx, nodes, how)
+	if err != nil {
+		return clusters.Proof{}, err
+	}
+	return f.hold(ctx, active)
+}

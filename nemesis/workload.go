@@ -1,0 +1,56 @@
+package nemesis
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+)
+
+// Workload is the running clients, as faults reach them. A method that returns landed and measured injects a fault,
+// holds it and repairs it. It says whether the fault met the workload, and how that is known.
+type Workload interface {
+	Producers
+	Consumers
+	// Coordinated returns a group id and a transactional id that are in use.
+	Coordinated() (group, transactionalID string)
+}
+
+// Producers is the part of a Workload that sends.
+type Producers interface {
+	CrashProducer(ctx context.Context, down time.Duration, rng *rand.Rand) (landed bool, measured string)
+	SendUndecodable(ctx context.Context, lasts time.Duration) (landed bool, measured string)
+	// Grow calls add, and does what the workload is set to do around added partitions.
+	Grow(ctx context.Context, add func() error) (landed bool, measured string, err error)
+}
+
+// Consumers is the part of a Workload that reads.
+type Consumers interface {
+	CrashConsumer(ctx context.Context, down time.Duration, rng *rand.Rand) (landed bool, measured string)
+	FreezeConsumer(ctx context.Context, lasts time.Duration, rng *rand.Rand) (landed bool, measured string)
+	ScaleConsumers(ctx context.Context, to int, lasts time.Duration, rng *rand.Rand) (landed bool, measured string)
+	FailSink(ctx context.Context, lasts time.Duration, rng *rand.Rand) (landed bool, measured string)
+}
+
+// Preconditions is the workload's configuration, as validation asks about it. Each method returns nil if the workload
+// gives a fault or a role something to hit, and otherwise a clause that can follow "because".
+type Preconditions interface {
+	ConsumerPreconditions
+	CheckSendUndecodable() error
+	CheckGroupCoordinator() error
+	CheckTransactions() error
+}
+
+// ConsumerPreconditions has a check for each method of Consumers.
+type ConsumerPreconditions interface {
+	CheckCrashConsumer() error
+	CheckFreezeConsumer() error
+	CheckScaleConsumers() error
+	CheckFailSink() error
+}
+
+// workloadProof is the result of a fault that the workload injected into itself.
+func workloadProof(landed bool, measured string) (clusters.Proof, error) {
+	return clusters.Proof{Landed: landed, Measured: measured}, nil
+}
