@@ -103,6 +103,6 @@ func (r rollingRestart) restart(ctx context.Context, f *firing, node int32) (clu
 	if err != nil || onto == "" {
 		return proof, err
 	}
-	version, err := f.Cluster.Announced(ctx, node, stopped)
+	version, err := f.Cluster.LoggedVersion(ctx, node, stopped)
 	return proof.And(clusters.Proof{Landed: version == onto, Measured: "it came back as Kafka " + version}), err
 }

@@ -23,7 +23,7 @@ func idOf(p clusters.Partition) partitionID { return partitionID{p.Topic, p.ID} 
 func (n *Nemesis) notEmpty(ctx context.Context, partitions []clusters.Partition) []clusters.Partition {
 	unknown := slices.DeleteFunc(slices.Clone(partitions), n.hasRecords)
 	empty := map[partitionID]bool{}
-	for i, end := range n.Cluster.Ends(ctx, unknown) {
+	for i, end := range n.Cluster.EndOffsets(ctx, unknown) {
 		empty[idOf(unknown[i])] = end == 0
 		if end > 0 {
 			n.written.Store(idOf(unknown[i]), true)

@@ -59,7 +59,8 @@ func TestWhatAKindDeclaresIsConsistent(t *testing.T) {
 			"must tell both the checker and a hunt of lost data": losesData != k.traits.LosesDisk,
 			"needs both programs and withPrograms":               (k.programs == nil) != (k.withPrograms == nil),
 			"would run programs from a mix, without consent":     k.mixable && k.programs != nil,
-			"is varied but never drawn":                          !k.mixable && (k.varyInMix != nil || k.varyInHunt != nil),
+
+			"is varied but never drawn": !k.mixable && (k.varyInMix != nil || k.varyInHunt != nil),
 		} {
 			if found {
 				t.Errorf("%s %s", k.name, problem)

@@ -62,7 +62,7 @@ func (n *Nemesis) awaitRequest(ctx context.Context, one, other string) bool {
 			return false
 		}
 		defer func() { _, _ = active.Repair(ctx) }() // lifting a rule cannot fail
-		seen[i] = active.Spent()
+		seen[i] = active.Exhausted()
 	}
 	select {
 	case <-seen[0]:

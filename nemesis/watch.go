@@ -96,11 +96,11 @@ func (w *watcher) recovery(ctx context.Context) {
 
 // recovered records the recovery of the first count firings that wait.
 func (w *watcher) recovered(count int) {
-	forced := w.History.Name(strings.Join(w.Cluster.Forced(), "; "))
+	steps := w.History.Name(strings.Join(w.Cluster.RecoverySteps(), "; "))
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, op := range w.repaired[:count] {
-		w.History.Record(history.Event{Type: history.FaultRecovered, Op: op, Text: forced})
+		w.History.Record(history.Event{Type: history.FaultRecovered, Op: op, Text: steps})
 	}
 	w.repaired = w.repaired[count:]
 }

@@ -41,7 +41,7 @@ func (f *firing) startIntercepting(ctx context.Context, rule clusters.Intercepti
 // awaitHits waits, for at most limit, until a rule has hit as many requests as its count.
 func awaitHits(ctx context.Context, active *clusters.ActiveFault, limit time.Duration) {
 	select {
-	case <-active.Spent():
+	case <-active.Exhausted():
 	case <-time.After(limit):
 	case <-ctx.Done():
 	}

@@ -3,12 +3,10 @@ package scenarios
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
 	"github.com/ordeal-harness/ordeal/nemesis"
-	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
 )
 
@@ -28,24 +26,19 @@ func (s *Scenario) validate(root *tree.Node) error {
 		{"expect", s.Expect.validate},
 	} {
 		if err := step.check(); err != nil {
-			return locate(root, step.section, err)
+			return locate(root, keyerr.Under(step.section, err))
 		}
 	}
 	return nil
 }
 
-// locate gives a line to an error of the form "PATH: text", whose path starts below section.
-func locate(root *tree.Node, section string, err error) error {
-	path, text, ok := strings.Cut(err.Error(), ": ")
-	if ok && !strings.Contains(path, " ") {
-		path = shape.Join(section, path)
-	} else {
-		path, text = section, err.Error()
+// locate gives an error the line of its key. One without a key is about the whole file.
+func locate(root *tree.Node, err error) error {
+	key, _ := keyerr.Split(err)
+	if key == "" {
+		return tree.Errorf(root.Line, "%v", err)
 	}
-	if path == "" {
-		return tree.Errorf(root.Line, "%s", text)
-	}
-	return tree.Errorf(root.Locate(path), "%s: %s", path, text)
+	return tree.Errorf(root.Locate(key), "%v", err)
 }
 
 func (e Expect) validate() error {
