@@ -14,10 +14,26 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
 )
 
+// The actions of an Interception.
+const (
+	// CutConnections resets every connection, open or new, until the repair.
+	CutConnections = "cut-clients"
+	// ResetConnections resets the connections that are open now.
+	ResetConnections = "reset-connections"
+	// DropResponse lets a request succeed, then resets its connection in place of the response.
+	DropResponse = "drop-ack"
+	// DeliverLate resets a request's connection, and hands the request to the broker at the repair.
+	DeliverLate = "late-request"
+	// InjectError answers a request with Error. The broker never sees it.
+	InjectError = "inject-error"
+	// DelayResponse holds a response back for Latency.
+	DelayResponse = "delay"
+	// HoldRequest keeps a request from the broker for Latency.
+	HoldRequest = "hold"
+)
+
 // Interception says what the wire proxy does to clients' traffic.
 type Interception struct {
-	// Action is "cut-clients", "reset-connections", "drop-ack", "late-request", "inject-error",
-	// "delay" (of responses) or "hold" (of requests).
 	Action string
 	// Request is a type of request, such as "Produce", in any letter case. Empty is every type.
 	Request string
@@ -40,13 +56,13 @@ func (i Interception) rule() (*wire.Rule, string, error) {
 		wire.Action
 		hits string
 	}{
-		"cut-clients":       {wire.Cut, "connections were reset"},
-		"reset-connections": {wire.Reset, "connections were reset"},
-		"drop-ack":          {wire.DropAck, "successful responses were dropped"},
-		"late-request":      {wire.Late, "requests were delivered late and answered"},
-		"inject-error":      {wire.Inject, "requests were answered with " + strings.ToUpper(i.Error)},
-		"delay":             {wire.Delay, "responses were delayed"},
-		"hold":              {wire.Hold, "requests were held"},
+		CutConnections:   {wire.Cut, "connections were reset"},
+		ResetConnections: {wire.Reset, "connections were reset"},
+		DropResponse:     {wire.DropAck, "successful responses were dropped"},
+		DeliverLate:      {wire.Late, "requests were delivered late and answered"},
+		InjectError:      {wire.Inject, "requests were answered with " + strings.ToUpper(i.Error)},
+		DelayResponse:    {wire.Delay, "responses were delayed"},
+		HoldRequest:      {wire.Hold, "requests were held"},
 	}[i.Action]
 	if !known {
 		return nil, "", keyerr.Errorf("kind", "the wire proxy cannot %s", i.Action)

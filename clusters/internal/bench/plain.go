@@ -70,8 +70,8 @@ func plainStart(ctx context.Context, dir string, on platform) (time.Duration, er
 			role = "controller"
 		}
 		file := filepath.Join(dir, fmt.Sprint(id, ".properties"))
-		settings := fmt.Sprintf("node.id=%d\nprocess.roles=%s\nlog.dirs=%s.data\ncontroller.listener.names=CONTROLLER\n",
-			id, role, file)
+		settings := fmt.Sprintf("node.id=%d\nprocess.roles=%s\nlog.dirs=%s.data\n", id, role, file) +
+			"controller.listener.names=CONTROLLER\n"
 		if err := os.WriteFile(file, []byte(settings+on.listeners(id, addresses)), 0o666); err != nil {
 			return 0, err
 		}
