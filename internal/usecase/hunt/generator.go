@@ -21,8 +21,10 @@ const (
 // generator makes each run's scenario by mutating an earlier one.
 type generator struct {
 	base *scenarios.Scenario
-	host clusters.Host
-	rng  *rand.Rand
+	// options hold only --client. It stays out of the scenarios, so that a finding can be replayed with another client.
+	options scenarios.Options
+	host    clusters.Host
+	rng     *rand.Rand
 	// started is false until the base scenario has been returned unchanged.
 	started bool
 	corpus  []*corpusEntry
@@ -36,14 +38,20 @@ type corpusEntry struct {
 	newStates, mutations int
 }
 
-func newGenerator(base *scenarios.Scenario, host clusters.Host, seed int64) *generator {
-	return &generator{base: base, host: host, rng: rand.New(rand.NewPCG(uint64(seed), 0)), tried: map[string]int{}}
+func newGenerator(start *run.Job) *generator {
+	return &generator{
+		base:    start.WithoutClientFlag(),
+		options: scenarios.Options{Client: start.Options.Client},
+		host:    start.Host,
+		rng:     rand.New(rand.NewPCG(uint64(start.Seed), 0)),
+		tried:   map[string]int{},
+	}
 }
 
-// keep adds a scenario to the corpus, if its run reached any new state.
-func (g *generator) keep(s *scenarios.Scenario, newStates int) {
+// keep adds a job's scenario to the corpus, if its run reached any new state.
+func (g *generator) keep(job *run.Job, newStates int) {
 	if newStates > 0 {
-		g.corpus = append(g.corpus, &corpusEntry{scenario: s, newStates: newStates})
+		g.corpus = append(g.corpus, &corpusEntry{scenario: job.WithoutClientFlag(), newStates: newStates})
 	}
 }
 
@@ -96,7 +104,7 @@ func (g *generator) newJob(parent *scenarios.Scenario, edit func(*scenarios.Scen
 	if err != nil {
 		return nil, err
 	}
-	return run.NewJob(s, scenarios.Options{}, g.host, 1+g.rng.Int64N(999_999))
+	return run.NewJob(s, g.options, g.host, 1+g.rng.Int64N(999_999))
 }
 
 // mutate makes so many changes. A scenario that starts from scratch loses its faults first, and gets one change more.

@@ -1,22 +1,52 @@
 package hunt
 
 import (
+	"bytes"
 	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/usecase/run"
 	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
-func TestPlansVaryAndStayInsideTheClaim(t *testing.T) {
-	base, err := scenarios.Load("one-in-flight", scenarios.Options{})
+func generatorFor(t *testing.T, o scenarios.Options) *generator {
+	t.Helper()
+	base, err := scenarios.Load("one-in-flight", o)
 	if err != nil {
 		t.Fatal(err)
 	}
+	start, err := run.NewJob(base, o, clusters.Host{Kind: "docker"}, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return newGenerator(start)
+}
+
+func TestTheClientFlagAppliesToEveryRunAndIsInNoScenarioFile(t *testing.T) {
+	const client = "sarama@v1.47.0"
+	g := generatorFor(t, scenarios.Options{Client: client})
+	for range 20 {
+		job, err := g.next()
+		if err != nil {
+			t.Fatal(err)
+		}
+		g.keep(job, 1)
+		s := job.Scenario
+		if job.Options.Client != client || s.Workload.Producers.Client != client {
+			t.Fatalf("the flag is %q, and the producers use %q", job.Options.Client, s.Workload.Producers.Client)
+		}
+		if bytes.Contains(s.Source, []byte(client)) {
+			t.Fatalf("the file would override a replay's --client:\n%s", s.Source)
+		}
+	}
+}
+
+func TestPlansVaryAndStayInsideTheClaim(t *testing.T) {
 	settings := func(s *scenarios.Scenario) []any { return []any{s.Claim, s.Topic, s.Workload.Producers.Config} }
-	g := newGenerator(base, clusters.Host{Kind: "docker"}, 1)
+	g := generatorFor(t, scenarios.Options{})
 	kinds := map[string]bool{}
 	moments := map[string]bool{}
 	for range 400 {
@@ -25,8 +55,8 @@ func TestPlansVaryAndStayInsideTheClaim(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := job.Scenario
-		g.keep(s, 1)
-		if !reflect.DeepEqual(settings(s), settings(base)) {
+		g.keep(job, 1)
+		if !reflect.DeepEqual(settings(s), settings(g.base)) {
 			t.Fatalf("a setting has changed:\n%s", s.Source)
 		}
 		for i, f := range s.Faults {

@@ -66,7 +66,7 @@ func (h *Hunt) search(ctx context.Context, summary *Summary) error {
 	dir := filepath.Join(h.Dir, "current")
 	defer os.RemoveAll(dir)
 
-	generator := newGenerator(h.Start.Scenario, h.Start.Host, h.Start.Seed)
+	generator := newGenerator(h.Start)
 	seen := map[string]bool{}
 	errorsInARow := 0
 	for ctx.Err() == nil && (!h.First || len(summary.Findings) == 0) {
@@ -88,7 +88,7 @@ func (h *Hunt) search(ctx context.Context, summary *Summary) error {
 		a.newStates = len(seen) - summary.States
 		summary.States = len(seen)
 		if a.err == nil && worthMutating(a.result) {
-			generator.keep(job.Scenario, a.newStates)
+			generator.keep(job, a.newStates)
 		}
 
 		errorsInARow++

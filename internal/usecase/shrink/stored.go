@@ -38,7 +38,7 @@ func (s *Shrinker) asFired() (*scenarios.Scenario, error) {
 	}
 	// If there are too many, drop the last: they are the likeliest to have come after the anomaly.
 	slices.SortStableFunc(faults, func(a, b nemesis.Fault) int { return cmp.Compare(*a.At, *b.At) })
-	return s.Start.Scenario.Edit(func(c *scenarios.Scenario) {
+	return s.Start.WithoutClientFlag().Edit(func(c *scenarios.Scenario) {
 		c.Faults = faults[:min(len(faults), maxFaults)]
 		c.Expect = scenarios.Expect{Verdict: checker.Violation, Anomalies: []string{s.Anomaly}}
 	})
