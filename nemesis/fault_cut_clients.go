@@ -22,5 +22,5 @@ func (cutClients) kind() kind {
 }
 
 func (cutClients) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
-	return f.intercept(ctx, clusters.Interception{Action: "cut-clients"})
+	return f.intercept(ctx, clusters.Interception{Action: clusters.CutConnections})
 }

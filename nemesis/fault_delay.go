@@ -49,7 +49,7 @@ func (d delay) kind() kind {
 func (d delay) betweenNodes() bool { return d.Between == "nodes" }
 
 func (d delay) rule() clusters.Interception {
-	return clusters.Interception{Action: "delay", Request: d.Request, Latency: d.Latency}
+	return clusters.Interception{Action: clusters.DelayResponse, Request: d.Request, Latency: d.Latency}
 }
 
 func (d delay) validate(Fault, Setup) error {

@@ -34,7 +34,7 @@ func (d dropAck) kind() kind {
 }
 
 func (d dropAck) rule() clusters.Interception {
-	return clusters.Interception{Action: "drop-ack", Request: d.Request, Count: d.Count}
+	return clusters.Interception{Action: clusters.DropResponse, Request: d.Request, Count: d.Count}
 }
 
 func (d dropAck) moreDefaults(f Fault) Fault {

@@ -37,7 +37,7 @@ func (i injectError) kind() kind {
 }
 
 func (i injectError) rule() clusters.Interception {
-	return clusters.Interception{Action: "inject-error", Request: i.Request, Count: i.Count, Error: i.Error}
+	return clusters.Interception{Action: clusters.InjectError, Request: i.Request, Count: i.Count, Error: i.Error}
 }
 
 func (i injectError) moreDefaults(f Fault) Fault {

@@ -34,7 +34,7 @@ func (l lateRequest) kind() kind {
 }
 
 func (l lateRequest) rule() clusters.Interception {
-	return clusters.Interception{Action: "late-request", Request: l.Request, Count: l.Count}
+	return clusters.Interception{Action: clusters.DeliverLate, Request: l.Request, Count: l.Count}
 }
 
 func (l lateRequest) varyInHunt(f Fault, s Setup, rng *rand.Rand) Fault {

@@ -21,5 +21,5 @@ func (resetConnections) kind() kind {
 }
 
 func (resetConnections) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
-	return f.intercept(ctx, clusters.Interception{Action: "reset-connections"})
+	return f.intercept(ctx, clusters.Interception{Action: clusters.ResetConnections})
 }

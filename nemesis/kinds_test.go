@@ -52,6 +52,7 @@ func TestWhatAKindDeclaresIsConsistent(t *testing.T) {
 		k := newFault(action).withDefaults().kind()
 		losesData := slices.Contains(k.evidence, history.LosesUnflushed) ||
 			slices.Contains(k.evidence, history.WipesDisk)
+		varies := k.varyInMix != nil || k.varyInHunt != nil
 		for problem, found := range map[string]bool{
 			"has a default for a duration that it does not take": k.noDuration && k.duration > 0,
 			"has an unknown role as its target":                  k.target != "" && !slices.Contains(roles(), k.target),
@@ -59,8 +60,7 @@ func TestWhatAKindDeclaresIsConsistent(t *testing.T) {
 			"must tell both the checker and a hunt of lost data": losesData != k.traits.LosesDisk,
 			"needs both programs and withPrograms":               (k.programs == nil) != (k.withPrograms == nil),
 			"would run programs from a mix, without consent":     k.mixable && k.programs != nil,
-
-			"is varied but never drawn": !k.mixable && (k.varyInMix != nil || k.varyInHunt != nil),
+			"is varied but never drawn":                          varies && !k.mixable,
 		} {
 			if found {
 				t.Errorf("%s %s", k.name, problem)

@@ -56,7 +56,7 @@ func (n *Nemesis) announceRepair() {
 func (n *Nemesis) awaitRequest(ctx context.Context, one, other string) bool {
 	var seen [2]<-chan struct{}
 	for i, request := range []string{one, other} {
-		rule := clusters.Interception{Action: "hold", Request: request, Count: 1, Latency: momentHold}
+		rule := clusters.Interception{Action: clusters.HoldRequest, Request: request, Count: 1, Latency: momentHold}
 		active, err := n.Cluster.Intercept(n.Cluster.Brokers(), rule)
 		if err != nil {
 			return false

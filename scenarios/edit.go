@@ -8,15 +8,15 @@ import (
 	"github.com/ordeal-harness/ordeal/scenarios/internal/render"
 )
 
-// Edit returns the scenario that change makes of a copy of s, or why that is none. Its Source is
+// Edit returns the scenario that change makes of a copy of s, or why that is invalid. Its Source is
 // written anew, under the lines of comment, and has no fix.
 func (s *Scenario) Edit(change func(*Scenario), comment ...string) (*Scenario, error) {
-	own, err := s.rewrite(nil)
+	edited, err := s.rewrite(nil)
 	if err != nil {
 		return nil, err
 	}
-	change(own)
-	return own.rewrite(comment)
+	change(edited)
+	return edited.rewrite(comment)
 }
 
 func (s *Scenario) rewrite(comment []string) (*Scenario, error) {

@@ -19,7 +19,11 @@ func TestAnEditThatChangesNothingLosesNothing(t *testing.T) {
 		}
 		all = append(all, s)
 	}
-	odd, err := Parse("odd", []byte(`{claim: {order: key}, producers: {rate: unlimited, key-names: ["null", "a: b", "#", " x", "~", "1e3"], handover: {}, config: {retries: 0}}}`), Options{})
+	odd, err := Parse("odd", []byte(`
+claim: {order: key}
+producers: {rate: unlimited, key-names: ["null", "a: b", "#", " x", "~", "1e3"], handover: {}, config: {retries: 0}}
+faults: [{kind: power-loss}, {kind: power-loss, percent: 50}, {kind: delay, latency: 1s}]
+`), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,7 +33,11 @@ func TestAnEditThatChangesNothingLosesNothing(t *testing.T) {
 			t.Fatal(s.Name, err)
 		}
 		source := again.Source
-		again.Source, again.Summary, again.Section, again.Suites, again.HasFix = s.Source, s.Summary, s.Section, s.Suites, s.HasFix
+		again.Source = s.Source
+		again.Summary = s.Summary
+		again.Section = s.Section
+		again.Suites = s.Suites
+		again.HasFix = s.HasFix
 		if !reflect.DeepEqual(again, s) {
 			t.Errorf("%s becomes\n%s", s.Name, source)
 		}

@@ -110,6 +110,8 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"faults: [{kind: delay, latenzy: 1s}]":                     `did you mean "latency"`,
 		"faults: [{kind: packet-loss, percent: 101}]":              "faults.0.percent: 101 is too large",
 		"faults: [{kind: mix, kinds: [poison]}]":                   "faults.0.kinds.0: ",
+		"faults: [{kind: kill, run: []}]":                          "means nothing to kill",
+		"faults: [{kind: delay, request: x}]":                      "faults.0.request: ",
 		"percent: 5":                                               "it belongs under faults",
 
 		"faults: [{kind: add-partitions, at: 2s, to: 6}, " +

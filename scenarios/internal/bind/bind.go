@@ -20,7 +20,11 @@ func Into(out any, t *shape.Type, n *tree.Node) error {
 
 var severalItems = regexp.MustCompile(`[,;]|\S\s+\S`)
 
-type binder struct{ root *shape.Type }
+type binder struct {
+	root *shape.Type
+	// skipDefaults leaves an absent key at its zero value.
+	skipDefaults bool
+}
 
 func (b binder) value(v reflect.Value, t *shape.Type, n *tree.Node, path string) error {
 	for v.Kind() == reflect.Pointer {
@@ -80,6 +84,7 @@ func (b binder) fields(v reflect.Value, t *shape.Type, given map[string]tree.Pai
 }
 
 // variant fills in the keys that the union's selector allows, once that is bound, and refuses the others.
+// Their defaults are left to the variant's owner, which needs them for values that were never in a file too.
 func (b binder) variant(v reflect.Value, t *shape.Type, given map[string]tree.Pair, line int, path string) error {
 	selector := t.Field(t.Union.Selector)
 	variant := t.Union.Variant(v.FieldByIndex(selector.Index).String())
@@ -92,12 +97,14 @@ func (b binder) variant(v reflect.Value, t *shape.Type, given map[string]tree.Pa
 		if err := requireValue(f.Type, p, at); err != nil {
 			return err
 		}
-		if blank := p.Value.Empty() || p.Value.Kind == tree.Scalar && p.Value.Text == ""; !blank {
+		absent := p.Value.Kind == tree.Null || p.Value.Kind == tree.Scalar && p.Value.Text == ""
+		if !absent {
 			return mistake(p.Line, at, "it means nothing to %s, which takes %s; leave it out",
 				variant.Name, strings.Join(variant.Keys, ", "))
 		}
 	}
 	own := reflect.New(variant.Go).Elem()
+	b.skipDefaults = true
 	if err := b.fields(own, variant.Type, given, line, path); err != nil {
 		return err
 	}
@@ -112,7 +119,7 @@ func (b binder) field(v reflect.Value, f shape.Field, p tree.Pair, path string) 
 	if err := requireValue(f.Type, p, path); err != nil {
 		return err
 	}
-	if f.Default != "" {
+	if f.Default != "" && !b.skipDefaults {
 		n, err := tree.Read([]byte(f.Default))
 		if err == nil {
 			err = b.value(v, f.Type, n, path)

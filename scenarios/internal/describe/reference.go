@@ -43,9 +43,9 @@ func (r *reference) section(heading, path string, t *shape.Type) {
 	before := len(r.lists)
 	fmt.Fprintf(&r.out, "### %s\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n", heading)
 	for _, f := range t.Fields {
-		value := r.value(f.Type, shape.Join(path, f.Key))
-		if t.Union != nil && f.Key == t.Union.Selector {
-			value = "see below"
+		value := "see below"
+		if t.Union == nil || f.Key != t.Union.Selector {
+			value = r.value(f.Type, shape.Join(path, f.Key))
 		}
 		r.row(code(f.Key), value, defaultOf(f), f.Doc)
 	}

@@ -106,7 +106,7 @@ func pairs(v reflect.Value, t *shape.Type, keepDefaults bool) []*yaml.Node {
 	name := v.FieldByIndex(t.Field(t.Union.Selector).Index).String()
 	own := v.FieldByIndex(t.Union.Index)
 	if variant := t.Union.Variant(name); variant != nil && !own.IsNil() {
-		// These are few, and they say what the variant does, so a reader should see them all.
+		// The loader fills in no defaults here, so a key that is set was written on purpose.
 		content = append(content, pairs(own.Elem(), variant.Type, true)...)
 	}
 	return content
