@@ -35,7 +35,7 @@ func Parse(text string) (Client, error) {
 	version = strings.TrimPrefix(version, "v")
 	switch {
 	case !found && strings.Contains(name, "/"):
-		return "", fmt.Errorf("%s is not a client library; write exec:PATH for a driver of your own", nearest.Quote(text))
+		return "", fmt.Errorf("%s is not a client library; write exec:PATH for your own", nearest.Quote(text))
 	case !found:
 		return "", fmt.Errorf("%s is not a client library; %s", nearest.Quote(name), nearest.Hint(name, Names()))
 	case l.name == BuiltIn:

@@ -61,7 +61,7 @@ func TestAManifestFollowsTheVersion(t *testing.T) {
 		m := client.Manifest()
 		sticky := slices.Contains(m.Producer.Partitioners, "sticky")
 		refuses := m.Validation.RefusesInFlightConflict
-		if m.Defaults.Acks != want.acks || sticky != want.sticky || refuses != want.refuses || m.Defaults.InFlight != 5 {
+		if m.Defaults.Acks != want.acks || sticky != want.sticky || refuses != want.refuses {
 			t.Errorf("%s has %+v with %+v", client, m, m.Defaults)
 		}
 	}

@@ -135,7 +135,7 @@ func (l Limit) validate(path string, r role) error {
 		return fmt.Errorf("%s: give min, max or both", path)
 	}
 	if l.When != "" && !slices.Contains(r.features, l.When) {
-		return fmt.Errorf("%s.when: only a producer's limit has one, which is %s or %s", path, Idempotence, Transactions)
+		return fmt.Errorf("%s.when: it is %s or %s, and only for a producer", path, Idempotence, Transactions)
 	}
 	for _, bound := range []string{l.Min, l.Max} {
 		number, err := strconv.Atoi(bound)
@@ -150,7 +150,8 @@ func (l Limit) validate(path string, r role) error {
 func among(path string, allowed []string, values ...string) error {
 	for _, value := range values {
 		if !slices.Contains(allowed, value) {
-			return fmt.Errorf("%s: %s is not allowed here; %s", path, nearest.Quote(value), nearest.Hint(value, allowed))
+			hint := nearest.Hint(value, allowed)
+			return fmt.Errorf("%s: %s is not allowed here; %s", path, nearest.Quote(value), hint)
 		}
 	}
 	return nil

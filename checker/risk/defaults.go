@@ -73,10 +73,10 @@ func UnknownDefaults(h history.Header) (reasons []string) {
 	for _, name := range slices.Sorted(maps.Keys(h.Settings)) {
 		role := h.Settings[name]
 		var unknown []string
-		switch kind := strings.ToLower(name); {
-		case strings.HasPrefix(kind, "producer"):
+		switch h.RoleOf(name) {
+		case history.RoleProducer:
 			unknown = unknownProperties(role, kafkaDefaults.OfProducer())
-		case strings.HasPrefix(kind, "consumer"):
+		case history.RoleConsumer:
 			unknown = unknownProperties(role, kafkaDefaults.OfConsumer())
 			// A header from elsewhere may name any client, and says what it commits in its own settings.
 			_, listed := clientOf(role).Listed()
@@ -88,7 +88,8 @@ func UnknownDefaults(h history.Header) (reasons []string) {
 		if len(unknown) > 0 {
 			reasons = append(reasons, fmt.Sprintf(
 				"the %s ran with the library's own %s, which Ordeal does not know for %s, so a risk cannot be "+
-					"ruled out; state that in the driver's manifest", name, strings.Join(unknown, ", "), role["client"]))
+					"ruled out; state that in the driver's manifest",
+				name, strings.Join(unknown, ", "), role["client"]))
 		}
 	}
 	return reasons

@@ -92,7 +92,7 @@ func (a *app) root(args []string) *cobra.Command {
 		a.run(), a.verify(), a.audit(), a.hunt(), a.shrink(), a.replay(),
 		a.check(), a.report(), a.history(),
 		a.list(), a.show(), a.schema(),
-		a.image(), a.doctor(), a.clean(), a.version(),
+		a.driver(), a.image(), a.doctor(), a.clean(), a.version(),
 	)
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		return errors.New(unknownFlag.ReplaceAllString(err.Error(), "$1"))

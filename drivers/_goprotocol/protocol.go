@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// Patience is how long a poll waits for its first record.
-const Patience = 50 * time.Millisecond
+// PollTimeout is how long a poll waits for its first record.
+const PollTimeout = 50 * time.Millisecond
 
 // Producer is a library's producer. It ends each send with a call of Ended.
 type Producer interface {
@@ -23,7 +23,7 @@ type Producer interface {
 	End(commit bool) error
 }
 
-// Consumer is a library's group member. It tells what it gets through Assigned, Revoked and Record.
+// Consumer is a library's group member. It reports what it gets through Assigned, Revoked and Record.
 type Consumer interface {
 	Poll() error
 	Commit(next map[int32]int64) error
@@ -54,7 +54,7 @@ func say(words ...any) {
 	_, _ = os.Stdout.WriteString(strings.ReplaceAll(strings.TrimSpace(fmt.Sprintln(words...)), "\n", " ") + "\n")
 }
 
-// Ended tells how a send ended. The offset is -1 if no broker gave one.
+// Ended reports how a send ended. The offset is -1 if no broker gave one.
 func Ended(id string, partition int32, offset int64, err error) {
 	if err != nil {
 		say("failed", id, err)
@@ -63,16 +63,16 @@ func Ended(id string, partition int32, offset int64, err error) {
 	}
 }
 
-// Assigned tells of partitions whose position is new.
+// Assigned reports partitions whose position is new.
 func Assigned(partitions ...int32) { say("assigned", strings.Trim(fmt.Sprint(partitions), "[]")) }
 
-// Revoked tells of partitions that the member no longer has.
+// Revoked reports partitions that the member no longer has.
 func Revoked(partitions ...int32) { say("revoked", strings.Trim(fmt.Sprint(partitions), "[]")) }
 
-// Reset tells that the library has met OFFSET_OUT_OF_RANGE in a partition, and moves its position.
+// Reset reports that the library has met OFFSET_OUT_OF_RANGE in a partition, and moves its position.
 func Reset(partition any) { say("reset", partition) }
 
-// Record tells of a record that the library handed out.
+// Record reports a record that the library returned.
 func Record(partition int32, offset int64, key, value []byte) {
 	say("record", partition, offset, encode(key), encode(value))
 }
@@ -118,15 +118,22 @@ func version(library string) string {
 	return "unknown"
 }
 
-// Serve obeys standard input until it ends.
-func Serve(library string, newProducer func(Settings, string) (Producer, error), newConsumer func(Settings, string) (Consumer, error)) {
+// Serve runs the commands on standard input until it ends. library is the last element of the library's
+// module path. The two functions open a client for a topic.
+func Serve(
+	library string,
+	newProducer func(Settings, string) (Producer, error),
+	newConsumer func(Settings, string) (Consumer, error),
+) {
 	var producer Producer
 	var consumer Consumer
-	settings, lines := Settings{}, bufio.NewScanner(os.Stdin)
+	settings := Settings{}
+	lines := bufio.NewScanner(os.Stdin)
 	lines.Buffer(nil, 4<<20)
 	say("ready", version(library))
 	for lines.Scan() {
-		switch words := strings.Fields(lines.Text()); words[0] {
+		words := strings.Fields(lines.Text())
+		switch words[0] {
 		case "set":
 			settings[words[1]] = words[2]
 		case "producer":

@@ -11,17 +11,20 @@ import (
 )
 
 type consumer struct {
-	client *kgo.Client
-	topic  string
-	most   int
+	client     *kgo.Client
+	topic      string
+	maxRecords int
 }
 
 func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
 	auto := s["enable.auto.commit"] == "true"
 	lost := func(_ context.Context, _ *kgo.Client, taken map[string][]int32) { protocol.Revoked(taken[topic]...) }
 	opts := []kgo.Opt{
-		kgo.ConsumerGroup(s["group.id"]), kgo.ConsumeTopics(topic), kgo.BlockRebalanceOnPoll(), kgo.OnPartitionsLost(lost),
-		kgo.OnPartitionsAssigned(func(_ context.Context, _ *kgo.Client, added map[string][]int32) { protocol.Assigned(added[topic]...) }),
+		kgo.ConsumerGroup(s["group.id"]), kgo.ConsumeTopics(topic), kgo.BlockRebalanceOnPoll(),
+		kgo.OnPartitionsLost(lost),
+		kgo.OnPartitionsAssigned(func(_ context.Context, _ *kgo.Client, added map[string][]int32) {
+			protocol.Assigned(added[topic]...)
+		}),
 		kgo.OnPartitionsRevoked(func(ctx context.Context, client *kgo.Client, taken map[string][]int32) {
 			if auto { // setting this callback removes the library's own commit
 				_ = client.CommitUncommittedOffsets(ctx)
@@ -41,9 +44,11 @@ func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
 	if s["isolation.level"] == "read_committed" {
 		opts = append(opts, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 	}
-	if balancer, given := map[string]kgo.GroupBalancer{
-		"range": kgo.RangeBalancer(), "round-robin": kgo.RoundRobinBalancer(), "sticky": kgo.StickyBalancer(), "cooperative-sticky": kgo.CooperativeStickyBalancer(),
-	}[s["partition.assignment.strategy"]]; given {
+	balancers := map[string]kgo.GroupBalancer{
+		"range": kgo.RangeBalancer(), "round-robin": kgo.RoundRobinBalancer(),
+		"sticky": kgo.StickyBalancer(), "cooperative-sticky": kgo.CooperativeStickyBalancer(),
+	}
+	if balancer, given := balancers[s["partition.assignment.strategy"]]; given {
 		opts = append(opts, kgo.Balancers(balancer))
 	}
 	for name, option := range map[string]func(int32) kgo.ConsumerOpt{
@@ -64,9 +69,9 @@ func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
 
 func (c consumer) Poll() error {
 	c.client.AllowRebalance()
-	ctx, cancel := context.WithTimeout(context.Background(), protocol.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), protocol.PollTimeout)
 	defer cancel()
-	fetches := c.client.PollRecords(ctx, c.most)
+	fetches := c.client.PollRecords(ctx, c.maxRecords)
 	fetches.EachRecord(func(r *kgo.Record) { protocol.Record(r.Partition, r.Offset, r.Key, r.Value) })
 	if err := fetches.Err(); !errors.Is(err, context.DeadlineExceeded) {
 		return err

@@ -18,7 +18,9 @@ func main() { protocol.Serve("franz-go", newProducer, newConsumer) }
 // open lays the properties that are given over opts. Each of timers takes a property's milliseconds.
 func open(s protocol.Settings, timers map[string]func(time.Duration) kgo.Opt, opts ...kgo.Opt) (*kgo.Client, error) {
 	timers["metadata.max.age.ms"] = kgo.MetadataMaxAge
-	timers["retry.backoff.ms"] = func(d time.Duration) kgo.Opt { return kgo.RetryBackoffFn(func(int) time.Duration { return d }) }
+	timers["retry.backoff.ms"] = func(d time.Duration) kgo.Opt {
+		return kgo.RetryBackoffFn(func(int) time.Duration { return d })
+	}
 	for name, option := range timers {
 		if _, given := s[name]; given {
 			opts = append(opts, option(s.Millis(name, 0)))
@@ -29,7 +31,7 @@ func open(s protocol.Settings, timers map[string]func(time.Duration) kgo.Opt, op
 		kgo.WithLogger(logger{kgo.BasicLogger(os.Stderr, kgo.LogLevelWarn, nil)}))...)
 }
 
-// logger tells of offset resets, which some versions show nowhere else.
+// logger reports offset resets, which some versions show nowhere else.
 type logger struct{ kgo.Logger }
 
 func (logger) Level() kgo.LogLevel { return kgo.LogLevelInfo }
@@ -51,29 +53,37 @@ func timer[O kgo.Opt](option func(time.Duration) O) func(time.Duration) kgo.Opt 
 
 type producer struct {
 	*kgo.Client
-	confirmed bool
+	// hasOffsets is false with acks=0, where the library makes offsets up.
+	hasOffsets bool
 }
 
 func newProducer(s protocol.Settings, topic string) (protocol.Producer, error) {
 	acks := s.Int("acks", -1)
-	opts := []kgo.Opt{kgo.DefaultProduceTopic(topic), kgo.RequiredAcks([]kgo.Acks{kgo.AllISRAcks(), kgo.NoAck(), kgo.LeaderAck()}[acks+1])}
+	required := map[int]kgo.Acks{-1: kgo.AllISRAcks(), 0: kgo.NoAck(), 1: kgo.LeaderAck()}
+	opts := []kgo.Opt{kgo.DefaultProduceTopic(topic), kgo.RequiredAcks(required[acks])}
 	if retries := s.Int("retries", -1); retries >= 0 {
 		opts = append(opts, kgo.RecordRetries(retries))
 	}
 	if s["enable.idempotence"] == "false" {
-		opts = append(opts, kgo.DisableIdempotentWrite(), kgo.MaxProduceRequestsInflightPerBroker(s.Int("max.in.flight.requests.per.connection", 1)))
+		inFlight := s.Int("max.in.flight.requests.per.connection", 1)
+		opts = append(opts, kgo.DisableIdempotentWrite(), kgo.MaxProduceRequestsInflightPerBroker(inFlight))
 	}
 	if id := s["transactional.id"]; id != "" {
 		opts = append(opts, kgo.TransactionalID(id))
 	}
-	if codec, given := map[string]kgo.CompressionCodec{
-		"none": kgo.NoCompression(), "gzip": kgo.GzipCompression(), "snappy": kgo.SnappyCompression(), "lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression(),
-	}[s["compression.type"]]; given {
+	codecs := map[string]kgo.CompressionCodec{
+		"none": kgo.NoCompression(), "gzip": kgo.GzipCompression(), "snappy": kgo.SnappyCompression(),
+		"lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression(),
+	}
+	if codec, given := codecs[s["compression.type"]]; given {
 		opts = append(opts, kgo.ProducerBatchCompression(codec))
 	}
-	if partitioner, given := map[string]kgo.Partitioner{
-		"crc32": kgo.StickyKeyPartitioner(kgo.SaramaHasher(crc32.ChecksumIEEE)), "round-robin": kgo.RoundRobinPartitioner(), "sticky": kgo.StickyPartitioner(),
-	}[s["partitioner"]]; given {
+	partitioners := map[string]kgo.Partitioner{
+		"crc32":       kgo.StickyKeyPartitioner(kgo.SaramaHasher(crc32.ChecksumIEEE)),
+		"round-robin": kgo.RoundRobinPartitioner(),
+		"sticky":      kgo.StickyPartitioner(),
+	}
+	if partitioner, given := partitioners[s["partitioner"]]; given {
 		opts = append(opts, kgo.RecordPartitioner(partitioner))
 	}
 	if size := s.Int("batch.size", 0); size > 0 {
@@ -83,15 +93,16 @@ func newProducer(s protocol.Settings, topic string) (protocol.Producer, error) {
 		opts = append(opts, kgo.ProduceRequestTimeout(half), kgo.RequestTimeoutOverhead(half))
 	}
 	client, err := open(s, map[string]func(time.Duration) kgo.Opt{
-		"linger.ms":           timer(kgo.ProducerLinger),
-		"delivery.timeout.ms": timer(kgo.RecordDeliveryTimeout), "transaction.timeout.ms": timer(kgo.TransactionTimeout),
+		"linger.ms":              timer(kgo.ProducerLinger),
+		"delivery.timeout.ms":    timer(kgo.RecordDeliveryTimeout),
+		"transaction.timeout.ms": timer(kgo.TransactionTimeout),
 	}, opts...)
 	return producer{client, acks != 0}, err
 }
 
 func (p producer) Send(id string, key, value []byte) {
 	p.Produce(context.Background(), &kgo.Record{Key: key, Value: value}, func(r *kgo.Record, err error) {
-		if !p.confirmed {
+		if !p.hasOffsets {
 			r.Offset = -1
 		}
 		protocol.Ended(id, r.Partition, r.Offset, err)

@@ -26,26 +26,30 @@ import org.apache.kafka.common.utils.AppInfoParser;
 /** The driver of kafka-clients. It speaks the line protocol that docs/clients.md describes. */
 public final class Driver implements ConsumerRebalanceListener {
   private static final Map<String, String> ASSIGNORS =
-      Map.of("range", "Range", "round-robin", "RoundRobin", "sticky", "Sticky", "cooperative-sticky", "CooperativeSticky");
+      Map.of(
+          "range", "Range",
+          "round-robin", "RoundRobin",
+          "sticky", "Sticky",
+          "cooperative-sticky", "CooperativeSticky");
   private static final Pattern RESET = Pattern.compile("is out of range for partition \\S+-(\\d+), resetting");
 
   private final Map<String, Object> settings = new HashMap<>();
   private String topic;
   private KafkaProducer<byte[], byte[]> producer;
   private KafkaConsumer<byte[], byte[]> consumer;
-  private boolean fenced;
+  private boolean transactionsInitialized;
 
   private Driver() {}
 
-  /** Obeys standard input until it ends. */
+  /** Runs the commands on standard input until it ends. */
   public static void main(String[] args) throws IOException {
-    tellOfResets();
+    reportResets();
     Driver driver = new Driver();
     BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     say("ready " + AppInfoParser.getVersion());
     try {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        driver.obey(line.split(" "));
+        driver.execute(line.split(" "));
       }
     } catch (RuntimeException e) {
       e.printStackTrace();
@@ -55,7 +59,7 @@ public final class Driver implements ConsumerRebalanceListener {
   }
 
   /** Offset resets show only in the library's log, under either class's name. */
-  private static void tellOfResets() {
+  private static void reportResets() {
     for (String name : List.of("Fetcher", "FetchCollector")) {
       System.setProperty("org.slf4j.simpleLogger.log.org.apache.kafka.clients.consumer.internals." + name, "info");
     }
@@ -71,7 +75,7 @@ public final class Driver implements ConsumerRebalanceListener {
     });
   }
 
-  private void obey(String[] words) {
+  private void execute(String[] words) {
     switch (words[0]) {
       case "set" -> set(words[1], words[2]);
       case "producer" -> {
@@ -115,9 +119,9 @@ public final class Driver implements ConsumerRebalanceListener {
   }
 
   private void begin() {
-    if (!fenced) {
+    if (!transactionsInitialized) {
       producer.initTransactions();
-      fenced = true;
+      transactionsInitialized = true;
     }
     producer.beginTransaction();
   }
@@ -131,22 +135,23 @@ public final class Driver implements ConsumerRebalanceListener {
   private void commit(String[] words) {
     Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>();
     for (int i = 1; i + 1 < words.length; i += 2) {
-      next.put(new TopicPartition(topic, Integer.parseInt(words[i])), new OffsetAndMetadata(Long.parseLong(words[i + 1])));
+      TopicPartition partition = new TopicPartition(topic, Integer.parseInt(words[i]));
+      next.put(partition, new OffsetAndMetadata(Long.parseLong(words[i + 1])));
     }
     consumer.commitSync(next, Duration.ofSeconds(5));
   }
 
   @Override
   public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-    tell("assigned", partitions);
+    report("assigned", partitions);
   }
 
   @Override
   public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-    tell("revoked", partitions);
+    report("revoked", partitions);
   }
 
-  private static void tell(String what, Collection<TopicPartition> partitions) {
+  private static void report(String what, Collection<TopicPartition> partitions) {
     StringBuilder line = new StringBuilder(what);
     partitions.forEach(p -> line.append(' ').append(p.partition()));
     say(line.toString());

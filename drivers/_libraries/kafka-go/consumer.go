@@ -16,18 +16,23 @@ import (
 // is counted when it begins and logged when it has ended. In between, any record may be the first.
 type consumer struct {
 	*kafka.Reader
-	most  int
-	auto  bool
-	begun int64
-	ended atomic.Int64
-	// settled holds the rebalance after which each partition gave its last record.
-	settled map[int]int64
+	maxRecords int
+	auto       bool
+	begun      int64
+	ended      atomic.Int64
+	// lastRebalance holds the rebalance after which each partition gave its last record.
+	lastRebalance map[int]int64
 }
 
 func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
-	c := &consumer{most: s.Int("max.poll.records", 500), auto: s["enable.auto.commit"] == "true", settled: map[int]int64{}}
+	c := &consumer{
+		maxRecords:    s.Int("max.poll.records", 500),
+		auto:          s["enable.auto.commit"] == "true",
+		lastRebalance: map[int]int64{},
+	}
 	config := kafka.ReaderConfig{
-		Brokers: s.Servers(), GroupID: s["group.id"], Topic: topic, Dialer: &kafka.Dialer{ClientID: s["client.id"], Timeout: 10 * time.Second},
+		Brokers: s.Servers(), GroupID: s["group.id"], Topic: topic,
+		Dialer:         &kafka.Dialer{ClientID: s["client.id"], Timeout: 10 * time.Second},
 		SessionTimeout: s.Millis("session.timeout.ms", 0), HeartbeatInterval: s.Millis("heartbeat.interval.ms", 0),
 		RebalanceTimeout: s.Millis("rebalance.timeout.ms", 0), JoinGroupBackoff: s.Millis("retry.backoff.ms", 0),
 		MaxWait:  s.Millis("fetch.max.wait.ms", 0),
@@ -64,28 +69,30 @@ func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
 
 // Poll commits, under auto-commit, before the records are processed. That is what ReadMessage does.
 func (c *consumer) Poll() error {
-	var handed []kafka.Message
-	for patience := protocol.Patience; len(handed) < c.most; patience = time.Millisecond {
+	var polled []kafka.Message
+	for timeout := protocol.PollTimeout; len(polled) < c.maxRecords; timeout = time.Millisecond {
 		ended := c.ended.Load()
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		ctx, cancel := context.WithTimeout(context.Background(), timeout)
 		m, err := c.FetchMessage(ctx)
 		cancel()
 		if err != nil {
 			break // the ErrorLogger has any error but the time-out
 		}
-		if c.begun += c.Stats().Rebalances; c.begun > ended {
+		c.begun += c.Stats().Rebalances
+		if c.begun > ended {
 			ended = -1
 		}
-		if ended < 0 || c.settled[m.Partition] != ended {
+		if ended < 0 || c.lastRebalance[m.Partition] != ended {
 			protocol.Assigned(int32(m.Partition))
 		}
-		c.settled[m.Partition], handed = ended, append(handed, m)
+		c.lastRebalance[m.Partition] = ended
+		polled = append(polled, m)
 		protocol.Record(int32(m.Partition), m.Offset, m.Key, m.Value)
 	}
-	if !c.auto || len(handed) == 0 {
+	if !c.auto || len(polled) == 0 {
 		return nil
 	}
-	return c.commit(handed)
+	return c.commit(polled)
 }
 
 func (c *consumer) Commit(next map[int32]int64) error {

@@ -29,9 +29,12 @@ func newProducer(s protocol.Settings, topic string) (protocol.Producer, error) {
 		WriteTimeout:    s.Millis("request.timeout.ms", 0),
 		WriteBackoffMin: s.Millis("retry.backoff.ms", 0),
 		Balancer: map[string]kafka.Balancer{
-			"murmur2": kafka.Murmur2Balancer{}, "crc32": kafka.CRC32Balancer{}, "fnv1a": &kafka.Hash{}, "round-robin": &kafka.RoundRobin{},
+			"murmur2": kafka.Murmur2Balancer{}, "crc32": kafka.CRC32Balancer{},
+			"fnv1a": &kafka.Hash{}, "round-robin": &kafka.RoundRobin{},
 		}[s["partitioner"]],
-		Compression: map[string]kafka.Compression{"gzip": kafka.Gzip, "snappy": kafka.Snappy, "lz4": kafka.Lz4, "zstd": kafka.Zstd}[s["compression.type"]],
+		Compression: map[string]kafka.Compression{
+			"gzip": kafka.Gzip, "snappy": kafka.Snappy, "lz4": kafka.Lz4, "zstd": kafka.Zstd,
+		}[s["compression.type"]],
 	}
 	if _, given := s["linger.ms"]; given {
 		w.BatchTimeout = max(s.Millis("linger.ms", 0), time.Nanosecond)
@@ -48,7 +51,8 @@ func newProducer(s protocol.Settings, topic string) (protocol.Producer, error) {
 }
 
 func (p producer) Send(id string, key, value []byte) {
-	if err := p.WriteMessages(context.Background(), kafka.Message{Key: key, Value: value, WriterData: id}); err != nil {
+	message := kafka.Message{Key: key, Value: value, WriterData: id}
+	if err := p.WriteMessages(context.Background(), message); err != nil {
 		protocol.Ended(id, -1, -1, err)
 	}
 }

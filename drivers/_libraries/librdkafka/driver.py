@@ -27,12 +27,12 @@ VALUES: dict[str, str] = {
     "sticky": "random",
     "round-robin": "roundrobin",
 }
-PATIENCE = 0.05
-SPEAKING = threading.Lock()
+POLL_TIMEOUT = 0.05
+STDOUT_LOCK = threading.Lock()
 
 
 def say(*words: object) -> None:
-    with SPEAKING:
+    with STDOUT_LOCK:
         print(" ".join(map(str, words)).replace("\n", " "), flush=True)
 
 
@@ -64,33 +64,33 @@ class Producer:
         brokers = {name: value for name, value in settings.items() if name == "request.timeout.ms"}
         self.client: Any = kafka.Producer(translate(settings) | brokers)
         self.topic = topic
-        self.fenced = False
-        threading.Thread(target=self.report, daemon=True).start()
+        self.transactions_initialized = False
+        threading.Thread(target=self.serve_callbacks, daemon=True).start()
 
-    def report(self) -> None:
+    def serve_callbacks(self) -> None:
         while True:
             try:
-                self.client.poll(PATIENCE)
+                self.client.poll(POLL_TIMEOUT)
             except (kafka.KafkaException, SystemError) as error:
                 print(error, file=sys.stderr)  # a fatal error fails every send too
 
-    def send(self, name: str, key: bytes | None, value: bytes | None) -> None:
+    def send(self, send_id: str, key: bytes | None, value: bytes | None) -> None:
         def ended(error: object, message: Any) -> None:
             if error:
-                say("failed", name, error)
+                say("failed", send_id, error)
             else:
                 offset = message.offset()
-                say("acked", name, message.partition(), -1 if offset is None else max(offset, -1))
+                say("acked", send_id, message.partition(), -1 if offset is None else max(offset, -1))
 
         try:
             self.client.produce(self.topic, key=key, value=value, on_delivery=ended)
         except (BufferError, kafka.KafkaException) as error:
-            say("failed", name, error)
+            say("failed", send_id, error)
 
     def begin(self) -> None:
-        if not self.fenced:
+        if not self.transactions_initialized:
             self.client.init_transactions(30)
-            self.fenced = True
+            self.transactions_initialized = True
         self.client.begin_transaction()
 
     def end(self, commit: bool) -> None:
@@ -98,7 +98,7 @@ class Producer:
 
 
 class ResetLog(logging.StreamHandler):  # type: ignore[type-arg]
-    """Tells of offset resets, which show only in the library's log."""
+    """Reports offset resets, which show only in the library's log."""
 
     def emit(self, record: logging.LogRecord) -> None:
         if reset := re.search(r"\[(\d+)\]: offset reset .*Offset out of range", record.getMessage()):
@@ -112,16 +112,19 @@ class Consumer:
         self.client: Any = kafka.Consumer(translate(settings), logger=logging.getLogger())
         self.topic = topic
         # Auto-commit takes a record as done once it is polled, so a poll loop holds one at a time.
-        self.most = 1 if settings["enable.auto.commit"] == "true" else int(settings.get("max.poll.records", 500))
-        self.client.subscribe([topic], on_assign=partial(self.tell, "assigned"), on_revoke=partial(self.tell, "revoked"))
+        auto_commit = settings["enable.auto.commit"] == "true"
+        self.max_records = 1 if auto_commit else int(settings.get("max.poll.records", 500))
+        self.client.subscribe(
+            [topic], on_assign=partial(self.report, "assigned"), on_revoke=partial(self.report, "revoked")
+        )
 
-    def tell(self, what: str, _client: object, partitions: list[Any]) -> None:
+    def report(self, what: str, _client: object, partitions: list[Any]) -> None:
         say(what, *(p.partition for p in partitions))
 
     def poll(self) -> None:
-        deadline = time.monotonic() + PATIENCE
-        for count in range(self.most):
-            message = self.client.poll(0 if count else PATIENCE)
+        deadline = time.monotonic() + POLL_TIMEOUT
+        for count in range(self.max_records):
+            message = self.client.poll(0 if count else POLL_TIMEOUT)
             if message is None:
                 return
             if message.error():
@@ -131,7 +134,8 @@ class Consumer:
                 return
 
     def commit(self, numbers: list[int]) -> None:
-        offsets = [kafka.TopicPartition(self.topic, *pair) for pair in zip(numbers[::2], numbers[1::2], strict=True)]
+        pairs = zip(numbers[::2], numbers[1::2], strict=True)
+        offsets = [kafka.TopicPartition(self.topic, partition, offset) for partition, offset in pairs]
         for stored in self.client.commit(offsets=offsets, asynchronous=False):
             if stored.error:
                 raise kafka.KafkaException(stored.error)
@@ -148,8 +152,8 @@ def main() -> None:
                 producer = Producer(settings, topic)
             case ["consumer", topic]:
                 consumer = Consumer(settings, topic)
-            case ["send", name, key, value]:
-                producer.send(name, decode(key), decode(value))
+            case ["send", send_id, key, value]:
+                producer.send(send_id, decode(key), decode(value))
             case ["begin"]:
                 answer(producer.begin)
             case ["end", how]:

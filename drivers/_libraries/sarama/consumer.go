@@ -13,21 +13,22 @@ import (
 
 // consumer turns sarama's callbacks into polls: each waits until a poll runs its step.
 type consumer struct {
-	group     sarama.ConsumerGroup
-	admin     sarama.ClusterAdmin
-	id, topic string
-	most      int
-	auto      bool
-	steps     chan func()
+	group      sarama.ConsumerGroup
+	admin      sarama.ClusterAdmin
+	id, topic  string
+	maxRecords int
+	auto       bool
+	steps      chan func()
 
 	// Only steps and commands touch these. session is nil between generations.
 	session sarama.ConsumerGroupSession
-	handed  []*sarama.ConsumerMessage
+	polled  []*sarama.ConsumerMessage
 }
 
 func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
 	c := configure(s)
-	g, offsets := &c.Consumer.Group, &c.Consumer.Offsets
+	g := &c.Consumer.Group
+	offsets := &c.Consumer.Offsets
 	g.InstanceId = s["group.instance.id"]
 	g.Session.Timeout = s.Millis("session.timeout.ms", g.Session.Timeout)
 	g.Heartbeat.Interval = s.Millis("heartbeat.interval.ms", g.Heartbeat.Interval)
@@ -45,12 +46,16 @@ func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
 	if s["isolation.level"] == "read_committed" {
 		c.Consumer.IsolationLevel = sarama.ReadCommitted
 	}
-	client, err := patiently(func() (sarama.Client, error) { return sarama.NewClient(s.Servers(), c) })
+	client, err := retryOpen(func() (sarama.Client, error) { return sarama.NewClient(s.Servers(), c) })
 	if err != nil {
 		return nil, err
 	}
-	m := &consumer{id: s["group.id"], topic: topic, most: s.Int("max.poll.records", 500), auto: offsets.AutoCommit.Enable, steps: make(chan func())}
-	if m.admin, err = patiently(func() (sarama.ClusterAdmin, error) { return sarama.NewClusterAdmin(s.Servers(), c) }); err != nil {
+	m := &consumer{
+		id: s["group.id"], topic: topic, maxRecords: s.Int("max.poll.records", 500),
+		auto: offsets.AutoCommit.Enable, steps: make(chan func()),
+	}
+	m.admin, err = retryOpen(func() (sarama.ClusterAdmin, error) { return sarama.NewClusterAdmin(s.Servers(), c) })
+	if err != nil {
 		return nil, err
 	}
 	if m.group, err = sarama.NewConsumerGroupFromClient(m.id, client); err == nil {
@@ -82,7 +87,8 @@ func (c *consumer) Setup(session sarama.ConsumerGroupSession) error {
 
 func (c *consumer) Cleanup(session sarama.ConsumerGroupSession) error {
 	c.steps <- func() {
-		c.session, c.handed = nil, nil
+		c.session = nil
+		c.polled = nil
 		protocol.Revoked(session.Claims()[c.topic]...)
 	}
 	return nil
@@ -92,7 +98,7 @@ func (c *consumer) ConsumeClaim(session sarama.ConsumerGroupSession, claim saram
 	for m := range claim.Messages() {
 		select {
 		case c.steps <- func() {
-			c.handed = append(c.handed, m)
+			c.polled = append(c.polled, m)
 			protocol.Record(m.Partition, m.Offset, m.Key, m.Value)
 		}:
 		case <-session.Context().Done():
@@ -102,19 +108,19 @@ func (c *consumer) ConsumeClaim(session sarama.ConsumerGroupSession, claim saram
 	return nil
 }
 
-// Poll first marks what the last poll handed out, which has been processed since.
+// Poll first marks what the last poll returned, which has been processed since.
 func (c *consumer) Poll() error {
-	for _, m := range c.handed {
+	for _, m := range c.polled {
 		if c.auto {
 			c.session.MarkMessage(m, "")
 		}
 	}
-	c.handed = nil
-	for patience := protocol.Patience; len(c.handed) < c.most; patience = time.Millisecond {
+	c.polled = nil
+	for timeout := protocol.PollTimeout; len(c.polled) < c.maxRecords; timeout = time.Millisecond {
 		select {
 		case step := <-c.steps:
 			step()
-		case <-time.After(patience):
+		case <-time.After(timeout):
 			return nil
 		}
 	}

@@ -20,12 +20,12 @@ func configure(s protocol.Settings) *sarama.Config {
 	return c
 }
 
-// patiently outlasts a fault that is active while a client starts, as sarama does not.
-func patiently[T any](open func() (T, error)) (T, error) {
+// retryOpen waits out a fault that is active while a client starts, which sarama does not.
+func retryOpen[T any](open func() (T, error)) (T, error) {
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
 		opened, err := open()
-		var wrong sarama.ConfigurationError
-		if err == nil || errors.As(err, &wrong) || time.Now().After(deadline) {
+		var invalid sarama.ConfigurationError
+		if err == nil || errors.As(err, &invalid) || time.Now().After(deadline) {
 			return opened, err
 		}
 	}

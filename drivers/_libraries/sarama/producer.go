@@ -42,7 +42,7 @@ func newProducer(s protocol.Settings, topic string) (protocol.Producer, error) {
 	case "round-robin":
 		p.Partitioner = sarama.NewRoundRobinPartitioner
 	}
-	async, err := patiently(func() (sarama.AsyncProducer, error) { return sarama.NewAsyncProducer(s.Servers(), c) })
+	async, err := retryOpen(func() (sarama.AsyncProducer, error) { return sarama.NewAsyncProducer(s.Servers(), c) })
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/usecase/conformance"
 	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
 	"github.com/ordeal-harness/ordeal/internal/util/owner"
 	"github.com/ordeal-harness/ordeal/internal/util/secret"
@@ -34,6 +35,7 @@ type Runner struct {
 	topics []string
 	// reminder tells of the repairs that dead runs owe, before the first job.
 	reminder sync.Once
+	precheck conformance.Precheck
 }
 
 // Close removes the cluster, if there is one.
@@ -80,6 +82,9 @@ func (r *Runner) run(ctx context.Context, job *Job, dir string, secrets *secret.
 		}
 	})
 	if err := job.Scenario.Workload.Prepare(ctx, r.Note); err != nil {
+		return nil, err
+	}
+	if err := r.precheck.Run(ctx, job.Scenario.Workload.DriverUses(), r.Note); err != nil {
 		return nil, err
 	}
 	began := time.Now()

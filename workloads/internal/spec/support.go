@@ -82,8 +82,9 @@ func findUnsupported(p *Producers, groups []Group) []unsupported {
 	found := compareConfigs("producers", asked.Client, &p.Config, &asked.Config, &effective.Config)
 	for i := range groups {
 		path := fmt.Sprintf("consumers.%d", i)
-		asked, effective := &askedGroups[i], &effectiveGroups[i]
-		found = append(found, compareConfigs(path, asked.Client, &groups[i].Config, &asked.Config, &effective.Config)...)
+		g := &askedGroups[i]
+		more := compareConfigs(path, g.Client, &groups[i].Config, &g.Config, &effectiveGroups[i].Config)
+		found = append(found, more...)
 	}
 	return found
 }
