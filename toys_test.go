@@ -16,6 +16,9 @@ import (
 // its line.txt, if it has one, names a file, a line of it, and the one line to insert after that.
 const toys = "testdata/toys"
 
+// toyFault is the kind that the toy fault adds.
+const toyFault = "flap"
+
 func TestEachToyIsOneFileOrFolderAndOneLine(t *testing.T) {
 	names := []string{"backend", "fault", "driver", "effects"}
 	program := buildWithToys(t, names)
@@ -126,5 +129,3 @@ func writeFile(t *testing.T, content string) string {
 	}
 	return path
 }
-
-const toyFault = "toy"

@@ -87,14 +87,14 @@ func (r *recording) runPhases(ctx context.Context, abort func(error)) (reusable 
 	r.activity.Store(new("load"))
 
 	faults := nemesis.Start(ctx, r.job.plan, nemesis.Env{
-		Cluster:     r.cluster,
-		Topics:      r.topics,
-		Setup:       r.job.Scenario.Setup(),
-		Application: load,
-		Progress:    load.Progress,
-		History:     r.history,
-		Note:        r.logFault,
-		Secrets:     r.secrets,
+		Cluster:  r.cluster,
+		Topics:   r.topics,
+		Setup:    r.job.Scenario.Setup(),
+		Workload: load,
+		Progress: load.Progress,
+		History:  r.history,
+		Note:     r.logFault,
+		Secrets:  r.secrets,
 	})
 	faults.Run(ctx)
 	load.StopProducers()
