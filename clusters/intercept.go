@@ -14,27 +14,30 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
 )
 
-// The actions of an Interception.
+// WireAction is what an Interception does.
+type WireAction int
+
+// The actions.
 const (
 	// CutConnections resets every connection, open or new, until the repair.
-	CutConnections = "cut-clients"
+	CutConnections WireAction = iota + 1
 	// ResetConnections resets the connections that are open now.
-	ResetConnections = "reset-connections"
+	ResetConnections
 	// DropResponse lets a request succeed, then resets its connection in place of the response.
-	DropResponse = "drop-ack"
+	DropResponse
 	// DeliverLate resets a request's connection, and hands the request to the broker at the repair.
-	DeliverLate = "late-request"
+	DeliverLate
 	// InjectError answers a request with Error. The broker never sees it.
-	InjectError = "inject-error"
+	InjectError
 	// DelayResponse holds a response back for Latency.
-	DelayResponse = "delay"
+	DelayResponse
 	// HoldRequest keeps a request from the broker for Latency.
-	HoldRequest = "hold"
+	HoldRequest
 )
 
 // Interception says what the wire proxy does to clients' traffic.
 type Interception struct {
-	Action string
+	Action WireAction
 	// Request is a type of request, such as "Produce", in any letter case. Empty is every type.
 	Request string
 	// Count is how many requests are hit. Zero is no limit.
@@ -44,7 +47,7 @@ type Interception struct {
 	Latency time.Duration
 }
 
-// Validate reports an unknown name. The error is a [*keyerr.Error] about "kind", "request" or "error".
+// Validate reports an unknown name. The error is a [*keyerr.Error] about "request" or "error".
 func (i Interception) Validate() error {
 	_, _, err := i.rule()
 	return err
@@ -52,7 +55,7 @@ func (i Interception) Validate() error {
 
 // rule returns the proxy's rule, and what its hits are.
 func (i Interception) rule() (*wire.Rule, string, error) {
-	action, known := map[string]struct {
+	action, known := map[WireAction]struct {
 		wire.Action
 		hits string
 	}{
@@ -65,7 +68,7 @@ func (i Interception) rule() (*wire.Rule, string, error) {
 		HoldRequest:      {wire.Hold, "requests were held"},
 	}[i.Action]
 	if !known {
-		return nil, "", keyerr.Errorf("kind", "the wire proxy cannot %s", i.Action)
+		return nil, "", fmt.Errorf("the wire proxy has no action %d", i.Action)
 	}
 	rule := &wire.Rule{Action: action.Action, Key: wire.AnyRequest, Limit: int64(i.Count), Latency: i.Latency}
 	var err error

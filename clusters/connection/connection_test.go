@@ -39,7 +39,8 @@ func TestStoresAsJavaMakesThem(t *testing.T) {
 			t.Errorf("%s: %v", kind, err)
 		}
 		_, err = from(t, text+"3").Remote()
-		if err == nil || !strings.Contains(err.Error(), "with its password") || strings.Contains(err.Error(), "hunter") {
+		if err == nil || !strings.Contains(err.Error(), "with its password") ||
+			strings.Contains(err.Error(), "hunter") {
 			t.Errorf("%s: %v", kind, err)
 		}
 	}

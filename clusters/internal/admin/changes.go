@@ -40,13 +40,11 @@ func (c *Client) CreateTopic(ctx context.Context, t NewTopic) error {
 	}
 	request := kmsg.NewPtrCreateTopicsRequest()
 	request.Topics = append(request.Topics, topic)
-	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
-	defer cancel()
-	answer, err := request.RequestWith(ctx, c.routed)
+	answer, err := c.change(ctx, request)
 	if err != nil {
 		return err
 	}
-	for _, t := range answer.Topics {
+	for _, t := range answer.(*kmsg.CreateTopicsResponse).Topics {
 		err = refusal(t.ErrorCode, t.ErrorMessage, kerr.TopicAlreadyExists)
 	}
 	return err
@@ -60,13 +58,11 @@ func (c *Client) AddPartitions(ctx context.Context, name string, total int, plac
 	}
 	request := kmsg.NewPtrCreatePartitionsRequest()
 	request.Topics = append(request.Topics, topic)
-	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
-	defer cancel()
-	answer, err := request.RequestWith(ctx, c.routed)
+	answer, err := c.change(ctx, request)
 	if err != nil {
 		return err
 	}
-	for _, t := range answer.Topics {
+	for _, t := range answer.(*kmsg.CreatePartitionsResponse).Topics {
 		err = refusal(t.ErrorCode, t.ErrorMessage, kerr.InvalidPartitions)
 	}
 	return err
@@ -119,6 +115,12 @@ func (c *Client) MoveLeader(ctx context.Context, p Partition, to int32) error {
 	}
 	_, err := c.ElectPreferred(ctx, p.Topic, p.ID)
 	return err
+}
+
+func (c *Client) change(ctx context.Context, request kmsg.Request) (kmsg.Response, error) {
+	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
+	defer cancel()
+	return c.routed.Request(ctx, request)
 }
 
 func refusal(code int16, message *string, doneAlready error) error {

@@ -32,7 +32,8 @@ func onHost(jars string) platform {
 			if node == 0 {
 				name = "CONTROLLER"
 			}
-			return fmt.Sprintf("listeners=%s://%s\ncontroller.quorum.voters=0@%s\n", name, addresses[node], addresses[0])
+			return fmt.Sprintf("listeners=%s://%s\ncontroller.quorum.voters=0@%s\n",
+				name, addresses[node], addresses[0])
 		},
 		java: func(ctx context.Context, _ int, _, _ string, args ...string) error {
 			args = append([]string{"-cp", filepath.Join(jars, "*")}, args...)
