@@ -164,6 +164,9 @@ application.record: >-
 application.id-path: Where an output's JSON has its input's id, such as $.order.id. The default is $.id.
 application.id-header: The header in which inputs carry their id and outputs repeat it, in place of id-path.
 application.patience: How long the program must be quiet at the end, before no missing or second output is expected.
+application.effects: >-
+  Where the program's effects land: a list of one entry, which names its source. The only source is
+  {topic: "{{output}}"}, which is the default.
 
 faults.kind: What breaks.
 faults.target: >-

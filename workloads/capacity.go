@@ -1,10 +1,8 @@
 package workloads
 
-import (
-	"github.com/ordeal-harness/ordeal/workloads/internal/capacity"
-)
+import "github.com/ordeal-harness/ordeal/workloads/internal/capacity"
 
-// Site is where a workload is to run: its cluster's kind and size, and the duration of the load.
+// Site is where a workload is to run: its cluster's size, and the duration of the load.
 type Site = capacity.Site
 
 // Exceeds says why the workload would need more memory or open files than this process may use, or
@@ -13,7 +11,8 @@ func (c Config) Exceeds(site Site) string {
 	p, groups := c.resolved()
 	w := capacity.Workload{Site: site, Producers: p, Groups: groups, Topics: 1}
 	if a := c.application(); a != nil {
-		w.Producers.RecordSize, w.Topics = max(len(a.Record), p.RecordSize), 2
+		w.Producers.RecordSize = max(len(a.Record), p.RecordSize)
+		w.Topics = len(c.Topics("any"))
 	}
 	for _, g := range groups {
 		if g.Output != "" {

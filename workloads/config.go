@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
+	"github.com/ordeal-harness/ordeal/workloads/internal/effects"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -43,8 +44,8 @@ func (c Config) Validate() error {
 		return keyerr.Errorf("producers", "an application is fed by the built-in client, "+
 			"with no custom partitioner and no drain: leave those out")
 	}
-	_, err = c.Application.Resolve()
-	return err
+	a, err := c.Application.Resolve()
+	return cmp.Or(err, effects.Validate(a))
 }
 
 // Fits is Validate for what depends on the rest of the scenario: how long the load lasts, and how many partitions

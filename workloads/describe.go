@@ -7,6 +7,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/workloads/internal/effects"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -15,7 +16,9 @@ func (c Config) Topics(name string) []string {
 	_, groups := c.resolved()
 	topics := []string{name}
 	if c.Application != nil {
-		topics = append(topics, spec.ApplicationTopic(name))
+		if topic := effects.Topic(*c.Application, name); topic != "" {
+			topics = append(topics, topic)
+		}
 	}
 	for _, g := range groups {
 		if topic := g.OutputTopic(name); topic != "" {
@@ -47,12 +50,13 @@ func (c Config) Header(topic string) history.Header {
 		h.Groups = append(h.Groups, history.Group{
 			Name:   spec.ApplicationGroup(topic),
 			Topics: []string{topic},
-			Output: spec.ApplicationTopic(topic),
+			Output: effects.Topic(*a, topic),
 			Scope:  "application",
 		})
 	}
 	for i, g := range groups {
-		group := history.Group{Name: g.ID(topic), Topics: g.Topics(topic), Deduplicates: g.Deduplicate, Scope: "consumer"}
+		group := history.Group{Name: g.ID(topic), Topics: g.Topics(topic), Deduplicates: g.Deduplicate}
+		group.Scope = "consumer"
 		if i > 0 {
 			group.Scope += " " + g.Name
 		}

@@ -9,110 +9,169 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
-	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
-	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
-	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 )
 
 const (
-	// stallAfter is how long nothing may move. It is a little over the checker's 60 s.
-	stallAfter = 62 * time.Second
+	// stallTimeout is how long nothing may move. It is a little over the checker's 60 s.
+	stallTimeout = 62 * time.Second
 	// longestDrain, with the load's duration, ends a drain that moves and never arrives.
 	longestDrain = 10 * time.Minute
 	// resetGrace is how long a consumer that stands beyond the end of a log gets to notice.
-	resetGrace = 5 * time.Second
-	maxNudges  = 20
+	resetGrace        = 5 * time.Second
+	maxSentinelRounds = 20
+	drainCheckEvery   = 10 * time.Millisecond
 )
 
-// nudgePauses are the times without movement after which a blind reader gets its next nudge.
-var nudgePauses = []time.Duration{300 * time.Millisecond, 3 * time.Second, 10 * time.Second}
+// sentinelDelays are the times without movement after which each next round of sentinels is sent. They start over
+// when a reader moves.
+var sentinelDelays = [...]time.Duration{300 * time.Millisecond, 3 * time.Second, 10 * time.Second}
 
-// drain waits until the producers are quiet and every reader has reached the end of its logs, which
-// it returns. It waits for as long as something moves, and doing a record again is no movement.
-func (l *Load) drain(ctx context.Context, quiet func() bool) (observe.Ends, error) {
-	furthest, finished := map[reader]observe.Ends{}, map[reader]int64{}
-	for _, r := range l.readers {
-		furthest[r] = observe.Ends{}
-		defer r.Hurry()()
+// logs is what a drain needs of the cluster.
+type logs interface {
+	StableEnds(ctx context.Context) (environment.Offsets, error)
+	SendSentinels(ctx context.Context, partitions []environment.TopicPartition) error
+}
+
+// drainer holds the state of one drain.
+type drainer struct {
+	env     *environment.Environment
+	logs    logs
+	readers []reader
+
+	// lastMove is when a count below last grew, or sentinels were sent.
+	lastMove time.Time
+	acked    int64
+	furthest []furthest
+	// rounds counts the rounds of sentinels, and unanswered those since a reader last moved.
+	rounds, unanswered int
+}
+
+// furthest is the most that a reader has done. To do a record again is no movement.
+type furthest struct {
+	processed int64
+	positions environment.Offsets
+}
+
+// drain waits until the producers are idle and every reader has reached the end of its logs, and returns those ends.
+// It waits for as long as something moves.
+func drain(
+	ctx context.Context, env *environment.Environment, logs logs, readers []reader, producersIdle func() bool,
+) (environment.Offsets, error) {
+	defer env.BeginDrain()()
+	began := time.Now()
+	d := drainer{env: env, logs: logs, readers: readers, lastMove: began, acked: env.Acked.Load()}
+	for range readers {
+		d.furthest = append(d.furthest, furthest{positions: environment.Offsets{}})
 	}
-	var (
-		ends               observe.Ends
-		waiting            error
-		nudges, unanswered int
-		acked              = l.environment.Acked.Load()
-		began, moved       = time.Now(), time.Now()
-	)
-	for time.Since(moved) < stallAfter && wait.For(ctx, 10*time.Millisecond) {
-		if limit := longestDrain + l.env.Duration; time.Since(began) > limit {
-			return nil, fmt.Errorf("the drain did not end in %s: %w", limit, errors.Join(waiting, errors.New("records kept coming")))
+
+	var ends environment.Offsets
+	var waitingFor error
+	for time.Since(d.lastMove) < stallTimeout && wait.For(ctx, drainCheckEvery) {
+		if limit := longestDrain + env.Duration; time.Since(began) > limit {
+			cause := errors.Join(waitingFor, errors.New("records kept coming"))
+			return nil, fmt.Errorf("the drain did not end in %s: %w", limit, cause)
 		}
-		if now := l.environment.Acked.Load(); now > acked {
-			acked, moved = now, time.Now()
-		}
-		for _, r := range l.readers {
-			if now := r.Finished().Len(); now > finished[r] {
-				finished[r], moved, unanswered = now, time.Now(), 0
-			}
-			for place, at := range r.Positions() {
-				// In any other topic, repeats have new offsets.
-				if place.Topic == l.env.Topic && at > furthest[r][place] {
-					furthest[r][place], moved, unanswered = at, time.Now(), 0
-				}
-			}
-		}
-		if !quiet() {
-			waiting = errors.New("the producers still have sends under way")
+		d.noteMovement()
+		if !producersIdle() {
+			waitingFor = errors.New("the producers still have sends under way")
 			continue
 		}
-		// Groups write too, so the ends count only if they are the same after the groups were seen there.
-		before := ends
-		var unsure []consume.Place
-		unsure, waiting = l.behind(before, time.Since(moved) > resetGrace)
-		if len(unsure) > 0 && nudges < maxNudges && unanswered < len(nudgePauses) && time.Since(moved) > nudgePauses[unanswered] {
-			l.nudge(ctx, unsure)
-			nudges, unanswered, moved = nudges+1, unanswered+1, time.Now()
-		}
+		// Groups write too, so the ends count only if they are the same after the readers were seen there.
+		previous := ends
+		waitingFor = d.checkReaders(ctx, previous)
 		var err error
-		if ends, err = l.observer.Settled(ctx); err != nil {
-			waiting = err
-		} else if waiting == nil && maps.Equal(before, ends) {
+		ends, err = logs.StableEnds(ctx)
+		if err != nil {
+			waitingFor = err
+		} else if waitingFor == nil && maps.Equal(previous, ends) {
 			return ends, nil
 		}
 	}
-	return nil, fmt.Errorf("nothing moved for %s: %w", stallAfter, errors.Join(waiting, ctx.Err()))
+	return nil, fmt.Errorf("nothing moved for %s: %w", stallTimeout, errors.Join(waitingFor, ctx.Err()))
 }
 
-func (l *Load) nudge(ctx context.Context, places []consume.Place) {
-	acked, err := l.observer.Nudge(ctx, places)
-	if err != nil {
-		l.env.Fail(err)
-	} else if l.application != nil {
-		l.application.Nudged(acked)
+func (d *drainer) noteMovement() {
+	if acked := d.env.Acked.Load(); acked > d.acked {
+		d.acked = acked
+		d.lastMove = time.Now()
+	}
+	for i, r := range d.readers {
+		if d.furthest[i].advance(r.Progress(), d.env.Topic) {
+			d.lastMove = time.Now()
+			d.unanswered = 0
+		}
 	}
 }
 
-// behind says which reader has not reached these ends, and where a blind one may be there unseen.
-func (l *Load) behind(ends observe.Ends, orBeyond bool) (unsure []consume.Place, err error) {
-	for _, r := range l.readers {
-		positions := r.Positions()
-		for place, end := range ends {
-			at, owned := positions[place]
-			switch output := l.application != nil && place.Topic == spec.ApplicationTopic(l.env.Topic); {
-			case !r.Reads(place.Topic), at == end && (owned || output), at > end && orBeyond && !r.Blind():
-			case output && at > end: // the log was cut, which the last read of it finds
-			default:
-				if r.Blind() && !output && !slices.Contains(unsure, place) {
-					unsure = append(unsure, place)
-				}
-				if err = fmt.Errorf("%s is at %d of %d", r.Label(), at, end); !owned {
-					err = fmt.Errorf("%s has no position", r.Label())
-				}
-				err = fmt.Errorf("%w in partition %d of %s%s", err, place.Partition, place.Topic, r.Trouble())
+// advance counts only positions in the producers' topic, since in any other a repeat has a new offset.
+func (f *furthest) advance(p environment.Progress, topic string) (moved bool) {
+	if processed := p.Processed.Len(); processed > f.processed {
+		f.processed = processed
+		moved = true
+	}
+	for tp, at := range p.Positions {
+		if tp.Topic == topic && at > f.positions[tp] {
+			f.positions[tp] = at
+			moved = true
+		}
+	}
+	return moved
+}
+
+// checkReaders returns nil if all readers are idle at these ends. Where one may be there without showing it, it sends
+// sentinels when those are due.
+func (d *drainer) checkReaders(ctx context.Context, ends environment.Offsets) (err error) {
+	unknown := map[environment.TopicPartition]bool{}
+	for _, r := range d.readers {
+		p := r.Progress()
+		behind := d.behind(p, ends)
+		if p.Inferred {
+			for _, tp := range behind {
+				unknown[tp] = true
 			}
 		}
-		if err == nil && !r.Idle() {
-			err = fmt.Errorf("%s still holds records", r.Label())
+		switch {
+		case err != nil: // the first reason is enough
+		case len(behind) > 0:
+			err = fmt.Errorf("%s in %s%s", describePosition(p, behind[0], ends), behind[0].Describe(), r.Diagnose())
+		default:
+			err = r.CheckIdle(ctx)
 		}
 	}
-	return unsure, err
+	if len(unknown) > 0 && d.sentinelsDue() {
+		d.sendSentinels(ctx, slices.SortedFunc(maps.Keys(unknown), environment.TopicPartition.Compare))
+	}
+	return err
+}
+
+// behind lists the partitions in which a reader is not known to be at the end.
+func (d *drainer) behind(p environment.Progress, ends environment.Offsets) []environment.TopicPartition {
+	// A position beyond the end is left by a truncation. A consumer may reset it, and then has more to do.
+	mayBeBeyond := !p.Inferred && time.Since(d.lastMove) > resetGrace
+	return slices.DeleteFunc(ends.Of(p.Topics...).Partitions(), func(tp environment.TopicPartition) bool {
+		at, known := p.Positions[tp]
+		return known && (at == ends[tp] || at > ends[tp] && mayBeBeyond)
+	})
+}
+
+func describePosition(p environment.Progress, tp environment.TopicPartition, ends environment.Offsets) string {
+	if at, known := p.Positions[tp]; known {
+		return fmt.Sprintf("%s is at %d of %d", p.Label, at, ends[tp])
+	}
+	return p.Label + " has no position"
+}
+
+func (d *drainer) sentinelsDue() bool {
+	return d.rounds < maxSentinelRounds && d.unanswered < len(sentinelDelays) &&
+		time.Since(d.lastMove) > sentinelDelays[d.unanswered]
+}
+
+func (d *drainer) sendSentinels(ctx context.Context, partitions []environment.TopicPartition) {
+	if err := d.logs.SendSentinels(ctx, partitions); err != nil {
+		d.env.Fail(err)
+	}
+	d.rounds++
+	d.unanswered++
+	d.lastMove = time.Now()
 }

@@ -80,8 +80,8 @@ func (l *Load) SendUndecodable(ctx context.Context, lasts time.Duration) (landed
 	if !sent {
 		return false, "no producer sent a record"
 	}
-	landed = wait.Until(ctx, environment.Patience, func() bool {
-		return slices.ContainsFunc(l.groups, func(g *consume.Group) bool { return g.Met(bad.ID) })
+	landed = wait.Until(ctx, environment.FaultTimeout, func() bool {
+		return slices.ContainsFunc(l.groups, func(g *consume.Group) bool { return g.MetUndecodable(bad.ID) })
 	})
 	measured = fmt.Sprintf("a consumer could not decode record %d", bad.ID)
 	if !landed {
@@ -97,27 +97,27 @@ func (l *Load) SendUndecodable(ctx context.Context, lasts time.Duration) (landed
 }
 
 func (l *Load) publishCorrection(ctx context.Context, bad record.Record) error {
-	ctx, cancel := context.WithTimeout(ctx, stallAfter)
+	ctx, cancel := context.WithTimeout(ctx, stallTimeout)
 	defer cancel()
 	// Each correction has a sender of its own, since two that overlap are in no order.
 	label := fmt.Sprintf("operator of record %d", bad.ID)
-	client, err := l.environment.Harness(ctx, label, kgo.AllowIdempotentProduceCancellation())
+	client, err := l.env.HarnessClient(ctx, label, kgo.AllowIdempotentProduceCancellation())
 	if err != nil {
 		return err
 	}
 	defer client.Close()
 	h := l.env.History
-	correction, send := l.environment.Derive(bad, spec.ReplayTopic(l.env.Topic), h.Name(label), 1)
+	correction, send := l.env.Derive(bad, spec.ReplayTopic(l.env.Topic), h.Name(label), 1)
 	h.Record(send)
 	err = client.ProduceSync(ctx, correction).FirstErr()
-	h.Record(l.environment.Ended(correction, err, true))
+	h.Record(l.env.SentEvent(correction, err))
 	return err
 }
 
 // targets returns the application if there is one, and otherwise the groups that pass check.
 func (l *Load) targets(check func(Group) error) []faultTarget {
-	if l.application != nil {
-		return []faultTarget{l.application}
+	if l.service != nil {
+		return []faultTarget{l.service.instances}
 	}
 	var targets []faultTarget
 	for _, g := range l.groupsThatPass(check) {

@@ -23,95 +23,99 @@ const (
 	backlogTimeout = time.Second
 )
 
-// Grow calls add, which adds partitions. If the producers are set to drain, they first pause and
-// the groups catch up, and they resume only when all of them know the new partitions.
+// Grow calls add, which adds partitions. If the producers are set to drain, they first pause and the groups catch up,
+// and they resume only when all of them know the new partitions.
 //
-// It returns, and so lets the load end, only when the change has met the workload or a bounded wait
-// for that is over. landed says that a new partition has acknowledged a record, and that a key has
-// moved whose previous record was not yet processed when the change began.
+// It returns, and so lets the load end, only when the change has met the workload or a bounded wait for that is over.
+// landed says that a new partition has acknowledged a record, and that a key has moved whose previous record was not
+// yet processed when the change began.
 func (l *Load) Grow(ctx context.Context, add func() error) (landed bool, measured string, err error) {
 	var before int32
-	if !wait.Until(ctx, environment.Patience, func() bool {
-		before, err = l.partitions(ctx)
+	counted := wait.Until(ctx, environment.FaultTimeout, func() bool {
+		before, err = l.countPartitions(ctx)
 		return err == nil
-	}) {
+	})
+	if !counted {
 		return false, "", fmt.Errorf("count the partitions before adding some: %w", err)
 	}
-	moves := l.watchMoves(before)
-	if l.spec.OnAddPartitions == "drain" {
+	moves := l.watchKeys(before)
+	if l.spec.OnAddPartitions == spec.Drain {
 		wait.Until(ctx, backlogTimeout, func() bool {
-			moves = l.watchMoves(before)
+			moves = l.watchKeys(before)
 			return moves.backlog >= min(enoughKeys, l.spec.Keys)
 		})
 		err = l.addDrained(ctx, moves, add)
 	} else {
-		err = moves.during(ctx, add)
+		err = moves.updateDuring(ctx, add)
 	}
 	if err != nil {
 		return false, "", err
 	}
-	patience := environment.Patience + min(spec.Millis(l.spec.Config.MetadataMaxAge), l.env.Duration)
-	wait.Until(ctx, patience, func() bool {
-		moves.look()
-		return moves.written && len(moves.moved) > 0 && l.groupsRead(before)
+
+	timeout := environment.FaultTimeout + min(spec.Millis(l.spec.Config.MetadataMaxAge), l.env.Duration)
+	wait.Until(ctx, timeout, func() bool {
+		moves.update()
+		return moves.written && len(moves.moved) > 0 && l.groupsReadFrom(before)
 	})
 	switch {
 	case !moves.written:
-		return false, fmt.Sprintf("no new partition acknowledged a record within %s", patience), nil
+		return false, fmt.Sprintf("no new partition acknowledged a record within %s", timeout), nil
 	case len(moves.moved) == 0:
 		return false, fmt.Sprintf("no key with an unprocessed record moved within %s: "+
-			"raise the rate or the consumers' work, or change the number of keys", patience), nil
+			"raise the rate or the consumers' work, or change the number of keys", timeout), nil
 	}
 	return true, fmt.Sprintf("%d keys moved that had unprocessed records when it began", len(moves.moved)), nil
 }
 
-func (l *Load) addDrained(ctx context.Context, moves *moves, add func() error) error {
-	resting, resume := l.producers.Pause()
+func (l *Load) addDrained(ctx context.Context, moves *keyMoves, add func() error) error {
+	idle, resume := l.producers.Pause()
 	defer resume()
-	if _, err := l.drain(ctx, resting); err != nil {
+	if _, err := drain(ctx, l.env, l.observer, l.readers(), idle); err != nil {
 		return fmt.Errorf("drain before adding partitions: %w", err)
 	}
-	moves.look()
+	moves.update()
 	clear(moves.moved) // no key has moved for this change yet
 	if err := add(); err != nil {
 		return err
 	}
-	if !wait.Until(ctx, stallAfter, func() bool {
-		now, _ := l.partitions(ctx)
-		return now > moves.partitions && l.producers.Know(int(now))
-	}) {
+	learned := wait.Until(ctx, stallTimeout, func() bool {
+		now, _ := l.countPartitions(ctx)
+		return now > moves.partitions && l.producers.KnowPartitions(int(now))
+	})
+	if !learned {
 		return errors.New("the producers did not learn of the new partitions")
 	}
 	return nil
 }
 
-// partitions counts those of the producers' topic.
-func (l *Load) partitions(ctx context.Context) (int32, error) {
-	places, err := l.observer.Places(ctx)
-	return int32(len(slices.DeleteFunc(places, func(p consume.Place) bool { return p.Topic != l.env.Topic }))), err
+// countPartitions counts those of the producers' topic.
+func (l *Load) countPartitions(ctx context.Context) (int32, error) {
+	partitions, err := l.observer.Partitions(ctx, l.env.Topic)
+	return int32(len(partitions)), err
 }
 
-// groupsRead says whether each group of the producers' topic has got somewhere in a partition from
-// first on. Until then the load must go on, since the drain that follows it does away with their lag.
-func (l *Load) groupsRead(first int32) bool {
+// groupsReadFrom says whether each group of the producers' topic has got somewhere in a partition from first on. Until
+// then the load must go on, since the drain that follows it does away with their lag.
+func (l *Load) groupsReadFrom(first int32) bool {
 	return !slices.ContainsFunc(l.groups, func(g *consume.Group) bool {
-		for place, at := range g.Positions() {
-			if place.Topic == l.env.Topic && place.Partition >= first && at > 0 {
+		progress := g.Progress()
+		for tp, at := range progress.Positions {
+			if tp.Topic == l.env.Topic && tp.Partition >= first && at > 0 {
 				return false
 			}
 		}
-		return g.Reads(l.env.Topic)
+		return slices.Contains(progress.Topics, l.env.Topic)
 	})
 }
 
-// moves follows each key's latest acknowledged record, from the moment at which a change begins.
-type moves struct {
+// keyMoves follows each key's latest acknowledged record, from the moment at which a change begins.
+type keyMoves struct {
 	producers *produce.Producers
 	// partitions is how many there were at that moment.
 	partitions int32
 	latest     []produce.Write
-	// unprocessed says, for each key, that its latest record had not been processed by that moment.
-	// backlog counts the keys of which that was true then.
+	// unprocessed says, for each key, that its latest record had not been processed by that moment. backlog counts
+	// the keys of which that was true then.
 	unprocessed []bool
 	backlog     int
 	// written says that a new partition has acknowledged a record.
@@ -120,16 +124,23 @@ type moves struct {
 	moved map[int]bool
 }
 
-func (l *Load) watchMoves(partitions int32) *moves {
-	keys := l.spec.Keys
-	m := &moves{
-		producers: l.producers, partitions: partitions,
-		latest: make([]produce.Write, keys), unprocessed: make([]bool, keys), moved: map[int]bool{},
+func (l *Load) watchKeys(partitions int32) *keyMoves {
+	m := &keyMoves{
+		producers:   l.producers,
+		partitions:  partitions,
+		latest:      make([]produce.Write, l.spec.Keys),
+		unprocessed: make([]bool, l.spec.Keys),
+		moved:       map[int]bool{},
 	}
-	for key := range keys {
+	var processed []*environment.IDSet
+	for _, r := range l.readers() {
+		processed = append(processed, r.Progress().Processed)
+	}
+	for key := range m.latest {
 		m.latest[key] = l.producers.Latest(key)
-		lacks := func(r reader) bool { return !r.Finished().Has(m.latest[key].ID) }
-		if m.latest[key].ID != 0 && (len(l.readers) == 0 || slices.ContainsFunc(l.readers, lacks)) {
+		id := m.latest[key].ID
+		lacks := func(ids *environment.IDSet) bool { return !ids.Has(id) }
+		if id != 0 && (len(processed) == 0 || slices.ContainsFunc(processed, lacks)) {
 			m.unprocessed[key] = true
 			m.backlog++
 		}
@@ -137,7 +148,7 @@ func (l *Load) watchMoves(partitions int32) *moves {
 	return m
 }
 
-func (m *moves) look() {
+func (m *keyMoves) update() {
 	for key, previous := range m.latest {
 		now := m.producers.Latest(key)
 		if now == previous {
@@ -147,12 +158,13 @@ func (m *moves) look() {
 		if m.unprocessed[key] && now.Partition != previous.Partition {
 			m.moved[key] = true
 		}
-		m.latest[key], m.unprocessed[key] = now, true
+		m.latest[key] = now
+		m.unprocessed[key] = true
 	}
 }
 
-// during keeps looking while add runs, since producers may move before it returns.
-func (m *moves) during(ctx context.Context, add func() error) error {
+// updateDuring keeps updating while add runs, since producers may move before it returns.
+func (m *keyMoves) updateDuring(ctx context.Context, add func() error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var adding errgroup.Group
 	adding.Go(func() error {
@@ -160,7 +172,7 @@ func (m *moves) during(ctx context.Context, add func() error) error {
 		return add()
 	})
 	for wait.For(ctx, 10*time.Millisecond) {
-		m.look()
+		m.update()
 	}
 	return adding.Wait()
 }

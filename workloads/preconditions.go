@@ -120,5 +120,5 @@ func checkSink(g Group) error {
 }
 
 func usesCoordinator(g Group) bool {
-	return g.Membership != spec.Manual || g.Commit != spec.InSink && g.Commit != spec.Never
+	return g.Membership != spec.Manual || g.CommitsToKafka()
 }

@@ -1,4 +1,4 @@
-// Command enricher is a small service to put on trial. It reads orders, adds a fee to each, and
+// Command enricher is a small service to test. It reads orders, adds a fee to each, and
 // writes them to another topic. It knows nothing of Ordeal.
 //
 // It has a bug that passes review: it commits its input once it has handed the outputs to the
@@ -33,15 +33,23 @@ func main() {
 	flag.Parse()
 	client, err := kgo.NewClient(
 		kgo.SeedBrokers(strings.Split(os.Getenv("KAFKA_BROKERS"), ",")...),
-		kgo.ConsumerGroup(os.Getenv("KAFKA_GROUP")), kgo.ConsumeTopics(os.Getenv("ORDERS_TOPIC")), kgo.DefaultProduceTopic(os.Getenv("ENRICHED_TOPIC")),
-		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.ProducerLinger(200*time.Millisecond), kgo.MetadataMinAge(250*time.Millisecond),
-		kgo.SessionTimeout(2*time.Second), kgo.HeartbeatInterval(200*time.Millisecond), kgo.FetchMaxWait(200*time.Millisecond),
+		kgo.ConsumerGroup(os.Getenv("KAFKA_GROUP")),
+		kgo.ConsumeTopics(os.Getenv("ORDERS_TOPIC")),
+		kgo.DefaultProduceTopic(os.Getenv("ENRICHED_TOPIC")),
+		kgo.DisableAutoCommit(),
+		kgo.BlockRebalanceOnPoll(),
+		kgo.ProducerLinger(200*time.Millisecond),
+		kgo.MetadataMinAge(250*time.Millisecond),
+		kgo.SessionTimeout(2*time.Second),
+		kgo.HeartbeatInterval(200*time.Millisecond),
+		kgo.FetchMaxWait(200*time.Millisecond),
 		kgo.AlwaysRetryEOF(), // a proxy accepts and then closes while its broker is dead
 	)
 	if err != nil {
 		log.Fatal(err)
 	}
-	for ctx := context.Background(); ; client.AllowRebalance() {
+	ctx := context.Background()
+	for {
 		client.PollFetches(ctx).EachRecord(func(r *kgo.Record) {
 			client.Produce(ctx, &kgo.Record{Key: r.Key, Value: enrich(r.Value)}, func(_ *kgo.Record, err error) {
 				if err != nil {
@@ -57,6 +65,7 @@ func main() {
 		if err := client.CommitUncommittedOffsets(ctx); err != nil {
 			log.Printf("commit: %v", err)
 		}
+		client.AllowRebalance()
 	}
 }
 

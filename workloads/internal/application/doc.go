@@ -1,5 +1,4 @@
-// Package application runs the user's own program between two topics, and breaks it.
+// Package application starts the instances of the user's own program, and crashes, freezes and scales them.
 //
-// Nothing is known of the program but what it writes. Each committed record of its output is the
-// effect of the input whose id it carries, and is recorded as that input's processing.
+// An instance is a command or a container. This package knows nothing of what it does: package effects reads that.
 package application

@@ -16,7 +16,7 @@ const (
 	fastestRecords, fastestBytes = 1_500_000, 1 << 30
 	// A record takes this much more than its value in a log, and in a client.
 	logOverhead, clientOverhead = 16, 300
-	// logGrowth is the room that the embedded cluster's logs keep ahead of their ends.
+	// logGrowth is the room that the logs of in-process brokers keep ahead of their ends.
 	logGrowth = 1.25
 	// wireCopies counts those of a request or an answer: the client's, the proxy's and the broker's.
 	wireCopies = 3
@@ -26,9 +26,10 @@ const (
 
 // Site is where a workload is to run.
 type Site struct {
-	// Embedded says that the brokers are in this process, with their logs in its memory.
-	Embedded bool
-	Brokers  int
+	// InProcess says that the brokers are in this process, with their logs in its memory.
+	InProcess bool
+	Embedded  bool // on its way out
+	Brokers   int
 	// Partitions is the most that a topic ever has.
 	Partitions int
 	Duration   time.Duration
@@ -45,7 +46,9 @@ type Workload struct {
 
 // Check says why the workload does not fit this process, or returns nil.
 func (w Workload) Check() error {
-	if needed, limit := w.files(), fileLimit(); needed > limit {
+	w.InProcess = w.InProcess || w.Embedded
+	needed, limit := w.files(), fileLimit()
+	if needed > limit {
 		return fmt.Errorf("its clients need at least %d open files, and the limit is %d: %s", needed, limit, fewerFiles)
 	}
 	logs, clients := w.logBytes(), w.clientBytes()
@@ -60,16 +63,17 @@ func (w Workload) Check() error {
 	return nil
 }
 
-// files is a lower bound. A connection has a socket at each end, and two in the proxy.
+// files is a lower bound. A connection has two sockets in the proxy, and one at each end that is in this process.
 func (w Workload) files() int {
-	sockets := func(driven bool) (inProcess int) {
-		if inProcess = 2; !driven {
-			inProcess++
+	sockets := func(driven bool) int {
+		count := 2
+		if !driven {
+			count++
 		}
-		if w.Embedded {
-			inProcess++
+		if w.InProcess {
+			count++
 		}
-		return inProcess
+		return count
 	}
 	p := w.Producers
 	total := p.Count * (1 + min(w.Brokers, w.Partitions, p.Keys)) * sockets(p.Client.Driven())
@@ -89,7 +93,7 @@ func (w Workload) records() float64 {
 }
 
 func (w Workload) logBytes() float64 {
-	if !w.Embedded {
+	if !w.InProcess {
 		return 0
 	}
 	return w.records() * float64(w.Topics*(w.Producers.RecordSize+logOverhead)) * logGrowth

@@ -1,198 +1,120 @@
 package consume
 
 import (
-	"context"
-	"errors"
+	"maps"
 	"slices"
-	"time"
-
-	"github.com/twmb/franz-go/pkg/kadm"
-	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-// adopt begins the member's hold on a partition. The caller holds m.state.
-func (m *member) adopt(place Place) *partition {
-	if old := m.parts[place]; old != nil {
+// adopt begins the member's ownership of a partition, with no position yet. The caller holds m.mu.
+func (m *member) adopt(tp environment.TopicPartition) *partition {
+	if old := m.partitions[tp]; old != nil {
 		m.drop(old)
 	}
-	p := &partition{Place: place, topic: m.History.Name(place.Topic), owner: m}
-	p.begin(-1)
-	m.parts[place] = p
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.owners[place] = p
+	p := &partition{TopicPartition: tp, topic: m.env.History.Name(tp.Topic), owner: m}
+	p.startAt(-1)
+	m.partitions[tp] = p
+	m.group.setOwner(p)
 	return p
 }
 
-// drop ends it. The caller holds m.state.
+// findOrAdopt keeps the queue and position of a partition that the member has. The caller holds m.mu.
+func (m *member) findOrAdopt(tp environment.TopicPartition) *partition {
+	if p := m.partitions[tp]; p != nil {
+		return p
+	}
+	return m.adopt(tp)
+}
+
+// drop ends the ownership. The caller holds m.mu.
 func (m *member) drop(p *partition) {
 	p.dropped = true
-	p.forget()
+	p.discard()
 	if p.paused {
-		m.client.ResumeFetchPartitions(p.set())
+		m.client.(fetchController).resume(p.TopicPartition)
 	}
-	if m.parts[p.Place] == p {
-		delete(m.parts, p.Place)
+	if m.partitions[p.TopicPartition] == p {
+		delete(m.partitions, p.TopicPartition)
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.owners[p.Place] == p {
-		delete(m.owners, p.Place)
-	}
+	m.group.clearOwner(p)
 }
 
-func (m *member) assigned(_ context.Context, client *kgo.Client, added map[string][]int32) {
-	m.state.Lock()
-	defer m.state.Unlock()
-	if m.life.Err() != nil {
-		return
-	}
-	_, generation := client.GroupMetadata()
-	for topic, partitions := range added {
-		for _, id := range partitions {
-			m.adopt(Place{topic, id})
-		}
-	}
-	var events []history.Event
-	for _, p := range m.sorted() {
-		e := m.event(history.Assign, p)
-		e.Value = int64(max(generation, 0))
-		if !slices.Contains(added[p.Topic], p.Partition) {
-			// A transaction session swallows some revocations, so what it keeps is not known.
-			if e.Type = history.Keep; m.session != nil {
-				continue
-			}
-		}
-		events = append(events, e)
-	}
-	m.History.Record(events...)
-}
-
-// position decides where newly assigned partitions are read from.
-func (m *member) position(ctx context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
-	for topic, partitions := range offsets {
-		for id, offset := range partitions {
-			at, err := m.start(ctx, Place{topic, id}, offset.EpochOffset().Offset)
-			if err != nil {
-				return nil, err
-			}
-			if at != offset.EpochOffset().Offset {
-				partitions[id] = kgo.NewOffset().At(at).WithEpoch(-1)
-			}
-			m.state.Lock()
-			if p := m.parts[Place{topic, id}]; p != nil {
-				p.begin(at)
-			}
-			m.state.Unlock()
-		}
-	}
-	return offsets, nil
-}
-
-// start returns the offset to read from, given the committed one, which is negative if there is
-// none. It looks up "latest" itself, since the client would not tell what that came to.
-func (m *member) start(ctx context.Context, place Place, committed int64) (int64, error) {
-	if m.Spec.Commit == spec.InSink {
-		next, found, err := m.sink.Offset(place.Topic, place.Partition)
-		if found || err != nil {
-			return next, err
-		}
-		committed = -1
-	}
-	if committed >= 0 || m.Spec.Config.OffsetReset != spec.Latest {
-		return max(committed, 0), nil
-	}
-	return m.resetOffset(ctx, place)
-}
-
-func (m *member) revoked(_ context.Context, _ *kgo.Client, taken map[string][]int32) {
-	m.release(m.among(taken), m.session == nil)
-}
-
-func (m *member) lost(_ context.Context, _ *kgo.Client, taken map[string][]int32) {
-	m.release(m.among(taken), false)
-}
-
-func (m *member) among(places map[string][]int32) []*partition {
-	return slices.DeleteFunc(m.owned(), func(p *partition) bool { return !slices.Contains(places[p.Topic], p.Partition) })
-}
-
-// release gives partitions up. In order, it first finishes what its commits cover, and commits.
-func (m *member) release(parts []*partition, orderly bool) {
-	limit := m.Spec.Config.RejoinTimeout() / 2
-	if orderly && (m.Spec.Commit == spec.BeforeProcessing || m.Spec.Commit == spec.Auto) {
-		wait.Until(m.life, limit, func() bool {
-			m.state.Lock()
-			defer m.state.Unlock()
+// handOver gives partitions up gracefully: it finishes the records that its commits cover, and commits.
+func (m *member) handOver(partitions []*partition) {
+	commit := m.spec.Commit
+	if commit == spec.BeforeProcessing || commit == spec.Auto {
+		m.awaitInRebalance(func() bool {
 			m.process()
-			return !slices.ContainsFunc(parts, func(p *partition) bool { return p.cleared > 0 })
+			return !slices.ContainsFunc(partitions, func(p *partition) bool { return p.processable > 0 })
 		})
 	}
-	wait.Until(m.life, limit, func() bool {
-		m.state.Lock()
-		defer m.state.Unlock()
-		for _, p := range parts {
-			p.dropped = true // workers take no more of it
-		}
-		return !slices.ContainsFunc(parts, func(p *partition) bool { return p.busy > 0 })
-	})
-	if orderly && (m.Spec.Commit == spec.AfterProcessing || m.Spec.Commit == spec.Auto) {
-		m.commit(parts)
+	m.stopWork(partitions)
+	if commit == spec.AfterProcessing || commit == spec.Auto {
+		m.commit(partitions)
 	}
-	m.state.Lock()
-	defer m.state.Unlock()
-	for _, p := range parts {
+	m.revoke(partitions)
+}
+
+// release gives partitions up without a commit.
+func (m *member) release(partitions []*partition) {
+	m.stopWork(partitions)
+	m.revoke(partitions)
+}
+
+// stopWork has workers take no more records of these partitions, and waits for those that they have.
+func (m *member) stopWork(partitions []*partition) {
+	m.awaitInRebalance(func() bool {
+		for _, p := range partitions {
+			p.dropped = true
+		}
+		return !slices.ContainsFunc(partitions, func(p *partition) bool { return p.inProgress > 0 })
+	})
+}
+
+// awaitInRebalance asks done, with m.mu held, for up to half the time that a rebalance waits for a member.
+func (m *member) awaitInRebalance(done func() bool) {
+	wait.Until(m.lifetime, m.spec.Config.RejoinTimeout()/2, func() bool {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		return done()
+	})
+}
+
+func (m *member) revoke(partitions []*partition) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, p := range partitions {
 		m.drop(p)
-		if m.life.Err() == nil {
-			m.History.Record(m.event(history.Revoke, p))
+		if m.alive() {
+			m.record(m.event(history.Revoke, p))
 		}
 	}
 }
 
-// assignSelf takes the seat's share of the partitions, and looks for new ones now and then.
-func (m *member) assignSelf() {
-	if time.Since(m.lastLook) < spec.Millis(m.Spec.Config.MetadataMaxAge) {
-		return
-	}
-	ctx, cancel := context.WithTimeout(m.life, commitTimeout)
-	defer cancel()
-	admin := kadm.NewClient(m.client)
-	topics, err := admin.ListTopics(ctx, m.Spec.Topics(m.Topic)...)
-	if err != nil {
-		return
-	}
-	var fresh []Place
-	topics.EachPartition(func(p kadm.PartitionDetail) {
-		if place := (Place{p.Topic, p.Partition}); int(p.Partition)%m.Spec.Count == m.seat.index && len(m.among(place.set())) == 0 {
-			fresh = append(fresh, place)
-		}
-	})
-	var commits kadm.OffsetResponses
-	if len(fresh) > 0 && m.Spec.Commit != spec.InSink && m.Spec.Commit != spec.Never {
-		if commits, err = admin.FetchOffsets(ctx, m.id); err != nil && !errors.Is(err, kerr.GroupIDNotFound) || commits.Error() != nil {
-			return
-		}
-	}
-	for _, place := range fresh {
-		committed := int64(-1)
-		if found, ok := commits.Lookup(place.Topic, place.Partition); ok {
-			committed = found.At
-		}
-		at, err := m.start(ctx, place, committed)
-		if err != nil {
-			return
-		}
-		m.state.Lock()
-		p := m.adopt(place)
-		p.begin(at)
-		m.state.Unlock()
-		m.History.Record(m.event(history.Assign, p))
-		m.client.AddConsumePartitions(map[string]map[int32]kgo.Offset{place.Topic: {place.Partition: kgo.NewOffset().At(at)}})
-	}
-	m.lastLook = time.Now()
+// owned returns the member's partitions in order.
+func (m *member) owned() []*partition {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.sorted()
+}
+
+// sorted is owned for a caller that holds m.mu.
+func (m *member) sorted() []*partition {
+	return slices.SortedFunc(maps.Values(m.partitions), func(a, b *partition) int { return a.Compare(b.TopicPartition) })
+}
+
+// ownedAmong returns those of the listed partitions that the member has.
+func (m *member) ownedAmong(byTopic map[string][]int32) []*partition {
+	return slices.DeleteFunc(m.owned(), func(p *partition) bool { return !slices.Contains(byTopic[p.Topic], p.Partition) })
+}
+
+// holdsRecords says whether one of these partitions has records queued.
+func (m *member) holdsRecords(partitions []*partition) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.ContainsFunc(partitions, func(p *partition) bool { return len(p.queue) > 0 })
 }

@@ -3,7 +3,7 @@ package consume
 import (
 	"errors"
 	"fmt"
-	"sync"
+	"slices"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -12,134 +12,143 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-// step is a record to apply: the one that was polled, or its correction.
-type step struct {
+// decoded is a record to apply: the one that was polled, or its correction.
+type decoded struct {
 	*item
-	// index and at are the polled record's place in its batch and its offset.
-	index int
-	at    int64
+	// index is the polled record's place among those of one attempt, and polledOffset is its offset.
+	index        int
+	polledOffset int64
 }
 
-// apply has records of one partition take effect, and returns how many of them, from the first,
-// the member is finished with.
+// apply has records of one partition take effect, and returns how many of them, from the first, the member is
+// finished with.
 func (m *member) apply(p *partition, items []*item) int {
-	steps, decoded := m.decode(items)
-	if len(steps) == 0 {
-		return decoded
+	records, examined := m.decode(items)
+	if len(records) == 0 {
+		return examined
 	}
 	var applied int
-	if m.Spec.Output != "" {
-		applied = m.forward(steps)
-		m.processed(steps[:applied])
+	if m.spec.Output != "" {
+		applied = m.forward(records)
+		m.recordProcessed(records[:applied])
 	} else {
-		applied = m.store(p, steps)
+		applied = m.store(p, records)
 	}
-	if applied < len(steps) {
-		return steps[applied].index
+	if applied < len(records) {
+		return records[applied].index
 	}
-	return decoded
+	return examined
 }
 
-// decode returns the steps for the items before the first that has to wait for its correction.
-func (m *member) decode(items []*item) (steps []step, decoded int) {
+// decode examines the items up to the first that has to wait for its correction, and returns those to apply.
+func (m *member) decode(items []*item) (records []decoded, examined int) {
 	for i, it := range items {
-		s := step{it, i, it.offset}
+		r := decoded{item: it, index: i, polledOffset: it.offset}
 		if it.Poisoned {
-			m.undecodable.Store(it.ID, true)
-			if m.Spec.OnFailure == spec.Skip {
+			m.group.undecodable.Store(it.ID, true)
+			if m.spec.OnFailure == spec.Skip {
 				continue
 			}
-			correction, found := m.corrections.Load(it.ID)
+			correction, found := m.group.corrections.Load(it.ID)
 			if !found {
-				return steps, i
+				return records, i
 			}
-			s.item = correction.(*item)
+			r.item = correction.(*item)
 		}
-		if s.ID != 0 {
-			steps = append(steps, s)
+		if r.ID != 0 {
+			records = append(records, r)
 		}
 	}
-	return steps, len(items)
+	return records, len(items)
 }
 
-// store applies steps to the sink, or does what the group does when that fails.
-func (m *member) store(p *partition, steps []step) (finished int) {
-	effects := make([]sink.Effect, len(steps))
-	for i, s := range steps {
-		effects[i] = sink.Effect{Record: s.Record, Offset: s.at}
+// store applies records to the sink, or does what `on-failure` says if the sink is down.
+func (m *member) store(p *partition, records []decoded) (finished int) {
+	writes := make([]sink.Effect, len(records))
+	for i, r := range records {
+		writes[i] = sink.Effect{Record: r.Record, Offset: r.polledOffset}
 	}
-	err := m.sink.Apply(p.Topic, p.Partition, effects, func(applied []int) {
-		took := make([]step, len(applied))
-		for i, index := range applied {
-			took[i] = steps[index]
+	err := m.group.sink.Apply(p.Topic, p.Partition, writes, func(indexes []int) {
+		applied := make([]decoded, len(indexes))
+		for i, index := range indexes {
+			applied[i] = records[index]
 		}
-		m.processed(took)
+		m.recordProcessed(applied)
 	})
 	switch {
 	case err == nil:
+		return len(records)
 	case !errors.Is(err, sink.ErrDown):
-		m.Fail(fmt.Errorf("write to the sink of %s: %w", m.Spec.Name, err))
+		m.env.Fail(fmt.Errorf("write to the sink of %s: %w", m.spec.Name, err))
 		return 0
-	case m.Spec.OnFailure == spec.RetryTopic && p.Topic != m.Spec.OutputTopic(m.Topic):
-		return m.forward(steps)
-	case m.Spec.OnFailure != spec.Skip:
-		return 0
+	case m.spec.OnFailure == spec.Skip:
+		return len(records)
+	case m.spec.OnFailure == spec.RetryTopic && p.Topic != m.spec.OutputTopic(m.env.Topic):
+		return m.forward(records)
 	}
-	return len(steps)
+	return 0
 }
 
-// processed records effects. It does so for a member that is crashing too: they took hold.
-func (m *member) processed(steps []step) {
-	events := make([]history.Event, len(steps))
-	for i, s := range steps {
+// recordProcessed records effects. It does so for a member that is crashing too, since they took hold.
+func (m *member) recordProcessed(records []decoded) {
+	events := make([]history.Event, len(records))
+	for i, r := range records {
 		events[i] = history.Event{
-			Type: history.Process, Client: m.self, Group: m.name, Topic: s.topic, Partition: s.partition, Offset: s.offset, ID: s.ID, Txn: m.txn,
+			Type: history.Process, Client: m.name, Group: m.group.name,
+			Topic: r.topic, Partition: r.partition, Offset: r.offset, ID: r.ID, Txn: m.txn,
 		}
-		if s.Origin <= m.IDs.Load() { // a damaged record may name any
-			m.finished.Add(s.Origin)
+		if r.Origin <= m.env.IDs.Load() { // a damaged record may name any id
+			m.group.processed.Add(r.Origin)
 		}
 	}
-	m.History.Record(events...)
-	m.Processed.Add(int64(len(steps)))
+	m.record(events...)
+	m.env.Processed.Add(int64(len(records)))
 }
 
-// forward writes a record for each step to the group's output or retry topic, and returns how
-// many, from the first, were acknowledged.
-func (m *member) forward(steps []step) (acknowledged int) {
-	records, sends := make([]*kgo.Record, len(steps)), make([]history.Event, len(steps))
-	failed := make([]bool, len(steps))
-	var open sync.WaitGroup
-	open.Add(len(steps))
+// forward writes a derived record for each to the group's output or retry topic, and returns how many, from the
+// first, were acknowledged.
+func (m *member) forward(records []decoded) (acknowledged int) {
+	failed := make([]bool, len(records))
+	ended := make(chan struct{}, len(records))
+	m.produce(records, func(i int, err error) {
+		failed[i] = err != nil
+		ended <- struct{}{}
+	})
+	for range records {
+		select {
+		case <-ended:
+		case <-m.lifetime.Done():
+			return 0
+		}
+	}
+	firstFailed := slices.Index(failed, true)
+	if firstFailed < 0 {
+		return len(records)
+	}
+	if m.transactional() {
+		m.sendFailed = true
+	}
+	return firstFailed
+}
+
+// produce invokes the sends, and calls ended with the index and the outcome of each.
+func (m *member) produce(records []decoded, ended func(i int, err error)) {
+	topic := m.spec.OutputTopic(m.env.Topic)
+	derived := make([]*kgo.Record, len(records))
+	sends := make([]history.Event, len(records))
+
 	m.sending.Lock()
-	for i, s := range steps {
+	defer m.sending.Unlock()
+	for i, r := range records {
 		m.seq++
-		records[i], sends[i] = m.Derive(s.Record, m.Spec.OutputTopic(m.Topic), m.self, m.seq)
+		derived[i], sends[i] = m.env.Derive(r.Record, topic, m.name, m.seq)
 		sends[i].Txn = m.txn
 	}
-	m.History.Record(sends...)
-	for i, r := range records {
-		m.client.Produce(m.life, r, func(r *kgo.Record, err error) {
-			m.History.Record(m.Ended(r, err, true))
-			failed[i] = err != nil
-			open.Done()
+	m.record(sends...)
+	for i, r := range derived {
+		m.client.(producer).produce(r, func(r *kgo.Record, err error) {
+			m.record(m.env.SentEvent(r, err))
+			ended(i, err)
 		})
 	}
-	m.sending.Unlock()
-	ended := make(chan struct{})
-	go func() { // it ends when the client is closed, at the latest
-		open.Wait()
-		close(ended)
-	}()
-	select {
-	case <-ended:
-	case <-m.life.Done():
-		return 0
-	}
-	for acknowledged < len(steps) && !failed[acknowledged] {
-		acknowledged++
-	}
-	if m.session != nil && acknowledged < len(steps) {
-		m.spoilt = true
-	}
-	return acknowledged
 }

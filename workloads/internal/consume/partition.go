@@ -1,22 +1,16 @@
 package consume
 
 import (
-	"cmp"
 	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
+	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
-
-// Compare orders places by topic and partition.
-func (p Place) Compare(other Place) int {
-	return cmp.Or(cmp.Compare(p.Topic, other.Topic), cmp.Compare(p.Partition, other.Partition))
-}
-
-func (p Place) set() map[string][]int32 { return map[string][]int32{p.Topic: {p.Partition}} }
 
 // item is a record that was polled. Its Record is zero for a transaction's marker.
 type item struct {
@@ -25,9 +19,8 @@ type item struct {
 	partition int32
 	epoch     int32
 	offset    int64
-	// ready is the earliest time to process it.
-	ready time.Time
-	done  bool
+	readyAt   time.Time
+	done      bool
 }
 
 func newItem(r *kgo.Record, topic history.Name) *item {
@@ -42,33 +35,48 @@ func (it *item) next() kgo.EpochOffset {
 	return kgo.EpochOffset{Epoch: it.epoch, Offset: it.offset + 1}
 }
 
-// partition is one member's hold on one partition, from its assignment until it is taken away.
-// The member's mutex guards it.
+// partition is one member's state for one partition, from its assignment until it is taken away. The member's mutex
+// guards it.
 type partition struct {
-	Place
+	environment.TopicPartition
 	topic history.Name
 	owner *member
+
 	// queue begins with the first record that is not finished.
 	queue []*item
-	// handed of those have gone to workers, who are busy with some. cleared may be processed.
-	handed, busy, cleared int
+	// processable counts the records at the front of the queue that need not wait for a commit.
+	processable int
+	// dispatched counts those that have gone to workers, and inProgress those that a worker is busy with.
+	dispatched, inProgress int
+
 	// polled follows the last record polled, and finished the last before the queue.
 	polled, finished kgo.EpochOffset
 	committed        int64
-	// reached is what Group.Positions reports, or -1.
+	// reached is the position that the group reports, or -1 while it is not known.
 	reached atomic.Int64
-	// retry is when the first record, which failed, is tried again.
-	retry           time.Time
+
+	// retryAt is when the first record, which failed, is tried again.
+	retryAt         time.Time
 	paused, dropped bool
 	// resetting says that a driver has told of a reset, and that its offsets have not jumped yet.
 	resetting bool
 }
 
-// begin sets the position.
-func (p *partition) begin(offset int64) {
+// startAt sets the position, and takes it as committed.
+func (p *partition) startAt(offset int64) {
 	p.polled = kgo.EpochOffset{Epoch: -1, Offset: offset}
-	p.finished, p.committed = p.polled, offset
+	p.finished = p.polled
+	p.committed = offset
 	p.reached.Store(offset)
+}
+
+// push queues a record. The caller adds it to the group's backlog.
+func (p *partition) push(it *item) {
+	p.polled = it.next()
+	p.queue = append(p.queue, it)
+	if p.owner.spec.Commit != spec.BeforeProcessing {
+		p.processable = len(p.queue)
+	}
 }
 
 // advance takes the finished records off the front of the queue.
@@ -77,15 +85,19 @@ func (p *partition) advance() {
 	for ; count < len(p.queue) && p.queue[count].done; count++ {
 		p.finished = p.queue[count].next()
 	}
-	p.queue, p.handed, p.cleared = p.queue[count:], max(p.handed-count, 0), p.cleared-count
-	if count > 0 && p.owner.session == nil { // a transaction may yet take them back
+	p.queue = p.queue[count:]
+	p.dispatched = max(p.dispatched-count, 0)
+	p.processable -= count
+	if count > 0 && !p.owner.transactional() { // a transaction may yet take them back
 		p.reached.Store(p.finished.Offset)
 	}
-	p.owner.backlog.Add(int64(-count))
+	p.owner.group.backlog.Add(int64(-count))
 }
 
-// forget empties the queue.
-func (p *partition) forget() {
-	p.owner.backlog.Add(int64(-len(p.queue)))
-	p.queue, p.handed, p.cleared = nil, 0, 0
+// discard empties the queue.
+func (p *partition) discard() {
+	p.owner.group.backlog.Add(int64(-len(p.queue)))
+	p.queue = nil
+	p.dispatched = 0
+	p.processable = 0
 }

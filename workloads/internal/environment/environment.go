@@ -18,20 +18,22 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-// Patience bounds the wait of a fault for its moment.
-const Patience = 20 * time.Second
+// FaultTimeout bounds how long a fault waits for its moment.
+const FaultTimeout = 20 * time.Second
 
 // Environment is safe for concurrent use once its fields are set.
 type Environment struct {
 	Seeds []string
-	// Readers lists the connections that are fetching records. It may be nil.
-	Readers func() []*readers.Conn
 	// Direct dials a broker and not its proxy.
-	Direct   func(ctx context.Context, network, addr string) (net.Conn, error)
+	Direct func(ctx context.Context, network, addr string) (net.Conn, error)
+	// Readers lists the connections that are fetching records. It may be nil.
+	Readers     func() []*readers.Conn
+	CreateTopic func(ctx context.Context, topic string) error
+
+	// Topic is the producers' topic.
 	Topic    string
 	Seed     int64
 	Duration time.Duration
-	History  *history.Writer
 	Entities []Entity
 	// RecordSize is the length of every value.
 	RecordSize int
@@ -39,6 +41,8 @@ type Environment struct {
 	Application *spec.Application
 	// Drivers holds the command of each client that has one.
 	Drivers map[drivers.Client][]string
+
+	History *history.Writer
 	// Dir is the run's folder.
 	Dir string
 	// Secrets must mask all that a child process says, before it is stored or quoted.
@@ -50,45 +54,61 @@ type Environment struct {
 	IDs, Txns, Ops atomic.Uint64
 	// Sent and Acked count the producers' records, and Processed the effects of all groups.
 	Sent, Acked, Processed atomic.Int64
-	began                  atomic.Pointer[time.Time]
+
+	began  atomic.Pointer[time.Time]
+	drains atomic.Int32
 }
 
-// Log returns the log of a child process, such as "producer 1.2". All lives of a seat share a file.
-func (r *Environment) Log(label string) *child.Log {
-	seat, _, _ := strings.Cut(label, ".")
-	return &child.Log{Path: filepath.Join(r.Dir, "logs", strings.ReplaceAll(seat, " ", "-")+".log"), Secrets: r.Secrets}
+// Log returns the log of a child process, such as "producer 1.2". It shares a file with those that it replaces.
+func (e *Environment) Log(label string) *child.Log {
+	slot, _, _ := strings.Cut(label, ".")
+	name := strings.ReplaceAll(slot, " ", "-") + ".log"
+	return &child.Log{Path: filepath.Join(e.Dir, "logs", name), Secrets: e.Secrets}
 }
 
 // Begin starts the clock of the load.
-func (r *Environment) Begin() { r.began.Store(new(time.Now())) }
+func (e *Environment) Begin() { e.began.Store(new(time.Now())) }
 
 // Elapsed is the time since Begin, or zero before it.
-func (r *Environment) Elapsed() time.Duration {
-	if began := r.began.Load(); began != nil {
+func (e *Environment) Elapsed() time.Duration {
+	if began := e.began.Load(); began != nil {
 		return time.Since(*began)
 	}
 	return 0
 }
 
-// Tuning holds the properties that producers and consumers have in common.
-type Tuning struct{ RequestTimeout, RetryBackoff, MetadataMaxAge time.Duration }
+// BeginDrain makes Draining true until end is called. Drains may overlap.
+func (e *Environment) BeginDrain() (end func()) {
+	e.drains.Add(1)
+	return func() { e.drains.Add(-1) }
+}
 
-// Options returns those that every client has.
-func (r *Environment) Options(ctx context.Context, name string, t Tuning) []kgo.Opt {
+// Draining says that consumers are to catch up, and so to skip the delays that stand for their work.
+func (e *Environment) Draining() bool { return e.drains.Load() > 0 }
+
+// Timing holds the properties that producers and consumers have in common.
+type Timing struct{ RequestTimeout, RetryBackoff, MetadataMaxAge time.Duration }
+
+// ClientOptions returns those that every client has.
+func (e *Environment) ClientOptions(ctx context.Context, name string, t Timing) []kgo.Opt {
 	return []kgo.Opt{
-		kgo.SeedBrokers(r.Seeds...), kgo.WithContext(ctx), kgo.ClientID(name), kgo.DisableClientMetrics(),
+		kgo.SeedBrokers(e.Seeds...),
+		kgo.WithContext(ctx),
+		kgo.ClientID(name),
+		kgo.DisableClientMetrics(),
 		// A proxy or a published port accepts and then closes while its broker is dead.
 		kgo.AlwaysRetryEOF(),
 		kgo.RequestTimeoutOverhead(t.RequestTimeout),
 		kgo.RetryBackoffFn(func(int) time.Duration { return t.RetryBackoff }),
-		kgo.MetadataMinAge(100 * time.Millisecond), kgo.MetadataMaxAge(t.MetadataMaxAge),
+		kgo.MetadataMinAge(100 * time.Millisecond),
+		kgo.MetadataMaxAge(t.MetadataMaxAge),
 		kgo.UnknownTopicRetries(-1),
 	}
 }
 
-// Harness opens a client of the harness's own, which no fault between clients and brokers reaches.
-func (r *Environment) Harness(ctx context.Context, name string, more ...kgo.Opt) (*kgo.Client, error) {
-	options := r.Options(ctx, name, Tuning{RequestTimeout: 3 * time.Second, RetryBackoff: 100 * time.Millisecond, MetadataMaxAge: time.Second})
-	options = append(options, kgo.Dialer(r.Direct), kgo.FetchMaxBytes(spec.HarnessFetchBytes))
+// HarnessClient opens a client of the harness's own, which no fault between clients and brokers reaches.
+func (e *Environment) HarnessClient(ctx context.Context, name string, more ...kgo.Opt) (*kgo.Client, error) {
+	timing := Timing{RequestTimeout: 3 * time.Second, RetryBackoff: 100 * time.Millisecond, MetadataMaxAge: time.Second}
+	options := append(e.ClientOptions(ctx, name, timing), kgo.Dialer(e.Direct), kgo.FetchMaxBytes(spec.HarnessFetchBytes))
 	return kgo.NewClient(append(options, more...)...)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
 )
 
-// NudgeEntity plus a partition is the entity of the harness's own records in that partition.
-const NudgeEntity = 1 << 30
+// SentinelEntity plus a partition is the entity of the sentinel records in that partition.
+const SentinelEntity = 1 << 30
 
 // Entity is what a record belongs to.
 type Entity struct {
@@ -21,71 +21,87 @@ type Entity struct {
 }
 
 // Entity returns one by its number.
-func (r *Environment) Entity(number uint32) Entity {
-	if number < NudgeEntity {
-		return r.Entities[int(number)%len(r.Entities)]
+func (e *Environment) Entity(number uint32) Entity {
+	if number < SentinelEntity {
+		return e.Entities[int(number)%len(e.Entities)]
 	}
-	name := fmt.Sprint("ordeal-nudge-", number-NudgeEntity)
-	return Entity{Key: []byte(name), Name: r.History.Name(name)}
+	name := fmt.Sprint(history.HarnessKeyPrefix, number-SentinelEntity)
+	return Entity{Key: []byte(name), Name: e.History.Name(name)}
 }
 
-// Put writes body into a record that has its key and room for its value, and returns the checksum.
-func (r *Environment) Put(body record.Record, into *kgo.Record) uint32 {
-	if r.Application == nil {
+// Encode writes body into a record that has its key and room for its value, and returns the checksum.
+func (e *Environment) Encode(body record.Record, into *kgo.Record) uint32 {
+	if e.Application == nil {
 		return body.Put(into.Key, into.Value)
 	}
-	into.Value = r.Application.Render(body.ID, r.Entity(body.Entity).Key, body.Seq, body.Value)
+	into.Value = e.Application.Render(body.ID, e.Entity(body.Entity).Key, body.Seq, body.Value)
 	into.Context = context.WithValue(context.Background(), entityKey{}, body.Entity)
-	into.Headers = []kgo.RecordHeader{{Key: r.Application.Header(), Value: strconv.AppendUint(nil, body.ID, 10)}}
+	into.Headers = []kgo.RecordHeader{{Key: e.Application.Header(), Value: strconv.AppendUint(nil, body.ID, 10)}}
 	return record.Sum(into.Key, into.Value)
 }
 
 // entityKey finds the entity of a record that has the application's form, whose value may not name it.
 type entityKey struct{}
 
-// EntityOf returns the entity of a record that was made by Put in this process.
-func (r *Environment) EntityOf(sent *kgo.Record) uint32 {
-	if r.Application == nil {
+// EntityOf returns the entity of a record that was encoded in this process.
+func (e *Environment) EntityOf(sent *kgo.Record) uint32 {
+	if e.Application == nil {
 		return record.Get(sent.Value).Entity
 	}
 	return sent.Context.Value(entityKey{}).(uint32)
 }
 
-// ID returns the id that Put gave a record, or 0.
-func (r *Environment) ID(of *kgo.Record) uint64 {
-	if r.Application == nil || len(of.Headers) == 0 {
-		return record.Get(of.Value).ID
+// RecordID returns the id that Encode gave a record, or 0.
+func (e *Environment) RecordID(r *kgo.Record) uint64 {
+	if e.Application == nil || len(r.Headers) == 0 {
+		return record.Get(r.Value).ID
 	}
-	id, _ := strconv.ParseUint(string(of.Headers[0].Value), 10, 64)
+	id, _ := strconv.ParseUint(string(r.Headers[0].Value), 10, 64)
 	return id
 }
 
-// Ended ends the send of a record. Any error is unknown: one that follows buffering may follow the
-// append too. confirmed is false with acks=0, where the client invents the offset.
-func (r *Environment) Ended(sent *kgo.Record, err error, confirmed bool) history.Event {
-	e := history.Event{Type: history.Sent, ID: r.ID(sent), Outcome: history.OK, Partition: sent.Partition, Offset: sent.Offset}
-	if err != nil {
-		e.Outcome, e.Partition, e.Text = history.Unknown, history.NoPartition, r.History.Name(err.Error())
-	}
-	if err != nil || !confirmed {
-		e.Offset = history.NoOffset
-	}
-	return e
-}
-
-// Seen describes a record that was read, for a Poll or a Read.
-func (r *Environment) Seen(as history.Type, topic history.Name, read *kgo.Record) history.Event {
-	return history.Event{Type: as, Topic: topic, Partition: read.Partition, Offset: read.Offset, ID: r.ID(read), Sum: record.Sum(read.Key, read.Value)}
-}
-
 // Derive returns a new record that is made from another, and the event that sends it.
-func (r *Environment) Derive(from record.Record, topic string, client history.Name, seq int64) (*kgo.Record, history.Event) {
-	entity := r.Entity(from.Entity)
+func (e *Environment) Derive(
+	from record.Record, topic string, client history.Name, seq int64,
+) (*kgo.Record, history.Event) {
+	entity := e.Entity(from.Entity)
 	derived := from
-	derived.ID, derived.Poisoned = r.IDs.Add(1), false
-	out := &kgo.Record{Topic: topic, Key: entity.Key, Value: make([]byte, r.RecordSize)}
+	derived.ID = e.IDs.Add(1)
+	derived.Poisoned = false
+	out := &kgo.Record{Topic: topic, Key: entity.Key, Value: make([]byte, e.RecordSize)}
 	return out, history.Event{
-		Type: history.Send, Client: client, Topic: r.History.Name(topic), Key: entity.Name, ID: derived.ID, Source: from.ID,
-		Seq: seq, Value: int64(from.Value), Sum: r.Put(derived, out),
+		Type: history.Send, Client: client, Topic: e.History.Name(topic), Key: entity.Name,
+		ID: derived.ID, Source: from.ID, Seq: seq, Value: int64(from.Value), Sum: e.Encode(derived, out),
+	}
+}
+
+// SentEvent ends the send of a record. Any error is unknown: one that follows buffering may follow the append too.
+func (e *Environment) SentEvent(sent *kgo.Record, err error) history.Event {
+	event := history.Event{
+		Type: history.Sent, ID: e.RecordID(sent), Outcome: history.OK, Partition: sent.Partition, Offset: sent.Offset,
+	}
+	if err != nil {
+		event.Outcome = history.Unknown
+		event.Partition = history.NoPartition
+		event.Offset = history.NoOffset
+		event.Text = e.History.Name(err.Error())
+	}
+	return event
+}
+
+// ReadEvent describes a record that was read, as a Poll or a Read.
+func (e *Environment) ReadEvent(as history.Type, topic history.Name, read *kgo.Record) history.Event {
+	return history.Event{
+		Type: as, Topic: topic, Partition: read.Partition, Offset: read.Offset,
+		ID: e.RecordID(read), Sum: record.Sum(read.Key, read.Value),
+	}
+}
+
+// RecordDrained records that a group will do nothing more below these offsets.
+func (e *Environment) RecordDrained(group history.Name, ends Offsets) {
+	for _, tp := range ends.Partitions() {
+		e.History.Record(history.Event{
+			Type: history.Drained, Group: group, Topic: e.History.Name(tp.Topic), Partition: tp.Partition, Offset: ends[tp],
+		})
 	}
 }

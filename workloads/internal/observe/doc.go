@@ -1,3 +1,5 @@
-// Package observe is the harness's own view of the logs: their ends, the groups' offsets, and the
-// final read. It goes around the wire proxy, so no fault there can bend what it sees.
+// Package observe is the harness's own view of the logs: their ends, the groups' offsets, and the final read. It also
+// writes what the harness needs in order to see: sentinel records, a group's first offsets, and the probe.
+//
+// All but the probe goes around the wire proxy, so that no fault there can change what it sees.
 package observe

@@ -4,112 +4,114 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 )
 
-const probeTimeout = 20 * time.Second
-
-// ReadAll is the final read: a Scan whose ends and records go into the history.
-func (o *Observer) ReadAll(ctx context.Context, ends Ends, patience time.Duration) error {
-	mark := func(t history.Type, place consume.Place) {
-		o.History.Record(history.Event{Type: t, Topic: o.History.Name(place.Topic), Partition: place.Partition, Offset: ends[place]})
+// FinalRead is a Scan whose ends and records go into the history.
+func (o *Observer) FinalRead(ctx context.Context, ends environment.Offsets, idleTimeout time.Duration) error {
+	h := o.env.History
+	mark := func(t history.Type, tp environment.TopicPartition) {
+		h.Record(history.Event{Type: t, Topic: h.Name(tp.Topic), Partition: tp.Partition, Offset: ends[tp]})
 	}
-	for _, place := range slices.SortedFunc(maps.Keys(ends), consume.Place.Compare) {
-		mark(history.LogEnd, place)
+	for _, tp := range ends.Partitions() {
+		mark(history.LogEnd, tp)
 	}
 	var reads []history.Event
-	return o.Scan(ctx, ends, patience, func(place consume.Place, records []*kgo.Record, last bool) {
-		topic := o.History.Name(place.Topic)
+	return o.Scan(ctx, ends, idleTimeout, func(b Batch) {
+		topic := h.Name(b.Topic)
 		reads = reads[:0]
-		for _, r := range records {
-			reads = append(reads, o.Seen(history.Read, topic, r))
+		for _, r := range b.Records {
+			reads = append(reads, o.env.ReadEvent(history.Read, topic, r))
 		}
-		if o.History.Record(reads...); last {
-			mark(history.ReadEnd, place)
+		h.Record(reads...)
+		if b.Last {
+			mark(history.ReadEnd, b.TopicPartition)
 		}
 	})
 }
 
-// Scan reads every partition from its start to these ends, with a fresh client that sees committed
-// records only. It gives up when nothing has come for patience.
-func (o *Observer) Scan(ctx context.Context, ends Ends, patience time.Duration, visit func(_ consume.Place, _ []*kgo.Record, last bool)) error {
-	from, open := map[string]map[int32]kgo.Offset{}, map[consume.Place]bool{}
-	for _, place := range slices.SortedFunc(maps.Keys(ends), consume.Place.Compare) {
-		if ends[place] == 0 {
-			visit(place, nil, true)
-			continue
+// Batch holds the next records of one partition. Every partition of a Scan has one Last batch, which may be empty.
+type Batch struct {
+	environment.TopicPartition
+	Records []*kgo.Record
+	Last    bool
+}
+
+// Scan reads every partition from its start to these ends, with a fresh client that sees committed records only. It
+// gives up when nothing has come for idleTimeout.
+func (o *Observer) Scan(ctx context.Context, ends environment.Offsets, idleTimeout time.Duration, visit func(Batch)) error {
+	unfinished := environment.Offsets{}
+	for _, tp := range ends.Partitions() {
+		if ends[tp] == 0 {
+			visit(Batch{TopicPartition: tp, Last: true})
+		} else {
+			unfinished[tp] = ends[tp]
 		}
-		if from[place.Topic] == nil {
-			from[place.Topic] = map[int32]kgo.Offset{}
-		}
-		from[place.Topic][place.Partition], open[place] = kgo.NewOffset().At(0), true
 	}
-	// A reset could skip records, which would then look lost. So there is none.
-	client, err := o.Harness(ctx, "final read", kgo.ConsumePartitions(from), kgo.ConsumeResetOffset(kgo.NoResetOffset()),
-		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(), kgo.FetchMaxWait(50*time.Millisecond))
+	client, err := o.readFromStart(ctx, unfinished.Partitions())
 	if err != nil {
 		return err
 	}
 	defer client.Close()
-	for deadline := time.Now().Add(patience); len(open) > 0 && err == nil; {
+
+	deadline := time.Now().Add(idleTimeout)
+	for len(unfinished) > 0 && err == nil {
 		bounded, cancel := context.WithDeadline(ctx, deadline)
 		fetches := client.PollFetches(bounded)
 		cancel()
 		if fetches.NumRecords() == 0 && !time.Now().Before(deadline) || ctx.Err() != nil {
-			return fmt.Errorf("%d partitions gave nothing for %s", len(open), patience)
+			return fmt.Errorf("%d partitions gave nothing for %s", len(unfinished), idleTimeout)
 		}
 		fetches.EachPartition(func(fetched kgo.FetchTopicPartition) {
-			place := consume.Place{Topic: fetched.Topic, Partition: fetched.Partition}
-			if _, lossy := errors.AsType[*kgo.ErrDataLoss](fetched.Err); lossy {
+			if _, truncated := errors.AsType[*kgo.ErrDataLoss](fetched.Err); truncated {
 				err = fetched.Err
 			}
-			if !open[place] || len(fetched.Records) == 0 {
+			tp := environment.TopicPartition{Topic: fetched.Topic, Partition: fetched.Partition}
+			end, wanted := unfinished[tp]
+			if !wanted || len(fetched.Records) == 0 {
 				return
 			}
-			last := fetched.Records[len(fetched.Records)-1].Offset+1 >= ends[place]
-			visit(place, slices.DeleteFunc(slices.Clone(fetched.Records), func(r *kgo.Record) bool { return r.Attrs.IsControl() || r.Offset >= ends[place] }), last)
-			if deadline = time.Now().Add(patience); last {
-				delete(open, place)
+			b := batchBelow(end, tp, fetched.Records)
+			visit(b)
+			deadline = time.Now().Add(idleTimeout)
+			if b.Last {
+				delete(unfinished, tp)
 			}
 		})
 	}
 	return err
 }
 
-// Probe records whether a fresh client can write and read a topic of its own, as the clients on
-// trial would. That tells a stall of those from a cluster that is down.
-func (o *Observer) Probe(ctx context.Context, create func(ctx context.Context, topic string) error) {
-	probe := history.Event{Type: history.Probe, Began: o.History.Now(), Outcome: history.OK}
-	if err := o.probe(ctx, create); err != nil {
-		probe.Outcome, probe.Text = history.Fail, o.History.Name(err.Error())
+func (o *Observer) readFromStart(ctx context.Context, partitions []environment.TopicPartition) (*kgo.Client, error) {
+	from := map[string]map[int32]kgo.Offset{}
+	for _, tp := range partitions {
+		if from[tp.Topic] == nil {
+			from[tp.Topic] = map[int32]kgo.Offset{}
+		}
+		from[tp.Topic][tp.Partition] = kgo.NewOffset().At(0)
 	}
-	o.History.Record(probe)
+	return o.env.HarnessClient(ctx, "final read",
+		kgo.ConsumePartitions(from),
+		// A reset could skip records, which would then look lost.
+		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
+		kgo.KeepControlRecords(),
+		kgo.FetchMaxWait(50*time.Millisecond),
+	)
 }
 
-func (o *Observer) probe(ctx context.Context, create func(ctx context.Context, topic string) error) error {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	topic := o.Topic + "-probe"
-	if err := create(ctx, topic); err != nil {
-		return err
+// batchBelow leaves out transaction markers, and records from end on.
+func batchBelow(end int64, tp environment.TopicPartition, fetched []*kgo.Record) Batch {
+	unwanted := func(r *kgo.Record) bool { return r.Attrs.IsControl() || r.Offset >= end }
+	return Batch{
+		TopicPartition: tp,
+		Records:        slices.DeleteFunc(slices.Clone(fetched), unwanted),
+		Last:           fetched[len(fetched)-1].Offset+1 >= end,
 	}
-	client, err := kgo.NewClient(kgo.SeedBrokers(o.Seeds...), kgo.WithContext(ctx), kgo.ConsumeTopics(topic))
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	client.Produce(ctx, &kgo.Record{Topic: topic}, nil)
-	for ctx.Err() == nil {
-		if client.PollFetches(ctx).NumRecords() > 0 {
-			return nil
-		}
-	}
-	return fmt.Errorf("its record did not come back in %s", probeTimeout)
 }

@@ -19,6 +19,6 @@ func (all *Producers) Latest(entity int) Write {
 
 func (all *Producers) noteWrite(r *kgo.Record, id uint64) {
 	if r.Partition >= 0 {
-		all.latest[all.EntityOf(r)].Store(id<<partitionBits | uint64(r.Partition))
+		all.latest[all.env.EntityOf(r)].Store(id<<partitionBits | uint64(r.Partition))
 	}
 }

@@ -1,118 +1,137 @@
 package produce
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"golang.org/x/time/rate"
 
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
-	"github.com/ordeal-harness/ordeal/workloads/internal/record"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-const (
-	// tick is the pause of a producer that is ahead of its rate.
-	tick = 2 * time.Millisecond
-	// burstRecords and burstBytes bound what is made and recorded in one go.
-	burstRecords = 256
-	burstBytes   = 1 << 20
-	// threadWork is the most that a thread spends on a record before it sends it.
-	threadWork = 500 * time.Microsecond
-)
+// tick is the pause of a producer that is ahead of its rate.
+const tick = 2 * time.Millisecond
 
 // client is the built-in client, or a library behind its driver.
 type client interface {
+	sender
+	transactor
+}
+
+type sender interface {
 	Produce(context.Context, *kgo.Record, func(*kgo.Record, error))
 	BufferedProduceRecords() int64
 	Flush(context.Context) error
+	Close()
+}
+
+type transactor interface {
 	BeginTransaction() error
 	EndTransaction(context.Context, kgo.TransactionEndTry) error
-	Close()
 }
 
 // producer is one client, from its start to its end or crash.
 type producer struct {
-	*Producers
-	seat        *seat
+	all  *Producers
+	env  *environment.Environment
+	spec *spec.Producers
+	slot *slot
+
 	label       string
 	name, topic history.Name
-	life        *environment.Life
+	lifetime    *environment.Lifetime
 	client      client
-	// until is when it hands its entities over, or zero.
-	until time.Duration
-	// used says that it has sent, and so holds metadata of the topic.
-	used atomic.Bool
+	// handoverAt is when it hands its entities over, or zero.
+	handoverAt time.Duration
+	// hasSent says that it has sent, and so holds metadata of the topic.
+	hasSent atomic.Bool
 
-	seq int64
-	// credit is how many records the rate allows, as of paced.
-	credit float64
-	paced  time.Time
-	sends  []history.Event
-	txn    transaction
+	limiter *rate.Limiter
+	seq     int64
+	sends   []history.Event
+	txn     transaction
 
-	// handed leads to the threads, if there are several. unsent counts what they still hold.
-	handed          chan *kgo.Record
+	// toThreads leads to the threads, if there are several. unsent counts what they still hold.
+	toThreads       chan *kgo.Record
 	unsent, threads sync.WaitGroup
 }
 
-func (all *Producers) newProducer(ctx context.Context, s *seat, generation int) (p *producer, err error) {
-	p = &producer{Producers: all, seat: s, life: environment.NewLife(ctx), topic: all.History.Name(all.Topic), paced: time.Now(), credit: 1}
-	if p.label = fmt.Sprintf("producer %d", s.index+1); generation > 1 {
-		p.label += fmt.Sprintf(".%d", generation)
+// newProducer opens a slot's nth producer.
+func (all *Producers) newProducer(ctx context.Context, s *slot, nth int) (*producer, error) {
+	label := fmt.Sprintf("producer %d", s.index+1)
+	if nth > 1 {
+		label += fmt.Sprintf(".%d", nth)
 	}
-	p.name = all.History.Name(p.label)
-	partitioner := all.spec.Partitioner
-	if handover := all.spec.Handover; handover != nil {
-		if p.until = handover.At; p.until == 0 {
-			p.until = all.Duration / 2
+	env := all.env
+	p := &producer{
+		all:      all,
+		env:      env,
+		spec:     &all.spec,
+		slot:     s,
+		label:    label,
+		name:     env.History.Name(label),
+		topic:    env.History.Name(env.Topic),
+		lifetime: environment.NewLifetime(ctx),
+		limiter:  newLimiter(all.spec),
+	}
+	partitioner := p.spec.Partitioner
+	if handover := p.spec.Handover; handover != nil {
+		if at := cmp.Or(handover.At, env.Duration/2); env.Elapsed() < at {
+			p.handoverAt = at
+		} else {
+			partitioner = handover.Partitioner
 		}
-		if all.Elapsed() >= p.until {
-			partitioner, p.until = handover.Partitioner, 0
-		}
 	}
-	if p.client, err = p.connect(partitioner); err != nil {
-		p.life.Kill()
+	connected, err := p.connect(partitioner)
+	if err != nil {
+		p.lifetime.Kill()
+		return nil, err
 	}
-	return p, err
+	p.client = connected
+	return p, nil
 }
 
 // run sends until the load stops, which it reports, or until the producer must be replaced.
 func (p *producer) run() (finished bool) {
 	defer p.close()
 	p.startThreads()
-	for p.life.Err() == nil {
-		stopping, paused := p.stopping.Load(), p.pauses.Load() > 0
-		handing := p.until > 0 && p.Elapsed() >= p.until
-		if stopping || paused || handing || p.txnIsDue() {
-			p.settle()
+	for p.alive() {
+		stopping := p.all.stopping.Load()
+		paused := p.all.pauses.Load() > 0
+		handingOver := p.handoverAt > 0 && p.env.Elapsed() >= p.handoverAt
+		if stopping || paused || handingOver || p.txnIsDue() {
+			p.flush()
 		}
 		switch {
-		case stopping || handing:
+		case stopping || handingOver:
 			return stopping
 		case paused:
-			p.seat.resting.Store(true)
-			wait.For(p.life, tick)
-			p.seat.resting.Store(p.pauses.Load() > 0)
-			p.credit, p.paced = 0, time.Now()
+			p.slot.idle.Store(true)
+			wait.For(p.lifetime, tick)
+			p.slot.idle.Store(p.all.pauses.Load() > 0)
+			discardTokens(p.limiter, 0) // a pause is not made up for
 		default:
-			p.seat.resting.Store(false)
+			p.slot.idle.Store(false)
 			p.sendDue()
 		}
 	}
-	return p.stopping.Load()
+	return p.all.stopping.Load()
 }
 
+func (p *producer) alive() bool { return p.lifetime.Err() == nil }
+
 func (p *producer) close() {
-	p.life.Kill()
-	if p.handed != nil {
-		close(p.handed)
+	p.lifetime.Kill()
+	if p.toThreads != nil {
+		close(p.toThreads)
 		p.threads.Wait()
 	}
 	p.client.Close()
@@ -120,108 +139,14 @@ func (p *producer) close() {
 
 // crash ends the producer abruptly. why is empty if a fault asked for that.
 func (p *producer) crash(why string) {
-	p.life.Kill()
-	p.History.Record(history.Event{Type: history.Crash, Client: p.name, Text: p.History.Name(why)})
+	p.lifetime.Kill()
+	p.env.History.Record(history.Event{Type: history.Crash, Client: p.name, Text: p.env.History.Name(why)})
 }
 
-// settle waits until every send has ended, and ends the open transaction.
-func (p *producer) settle() {
+// flush waits until every send has ended, and ends the open transaction.
+func (p *producer) flush() {
 	p.unsent.Wait()
-	if p.client.Flush(p.life) == nil {
+	if p.client.Flush(p.lifetime) == nil {
 		p.endTxn()
-	}
-}
-
-func (p *producer) burst() int { return min(burstRecords, burstBytes/p.RecordSize) }
-
-func (p *producer) sendDue() {
-	count := p.burst()
-	if p.spec.Rate != spec.Unlimited {
-		// A producer that was held up catches up on one second at most.
-		rate, now := float64(p.spec.Rate)/float64(p.spec.Count), time.Now()
-		p.credit, p.paced = min(p.credit+rate*now.Sub(p.paced).Seconds(), max(rate, 1)), now
-		count = min(count, int(p.credit))
-	}
-	if count == 0 {
-		wait.For(p.life, tick)
-		return
-	}
-	if count = p.admit(count); count > 0 {
-		p.credit -= float64(count)
-		p.send(count)
-	}
-}
-
-func (p *producer) send(count int) {
-	records, values := make([]kgo.Record, count), make([]byte, count*p.RecordSize)
-	id := p.IDs.Add(uint64(count)) - uint64(count)
-	p.sends = p.sends[:0]
-	for i := range records {
-		id, p.seq = id+1, p.seq+1
-		body := record.Record{ID: id, Origin: id, Seq: uint32(p.seq), Producer: uint16(p.seat.index)}
-		body.Entity, body.Value = p.seat.source.next()
-		if p.poison.Load() != nil {
-			if made := p.poison.Swap(nil); made != nil {
-				body.Poisoned = true
-				defer func(r record.Record) { *made <- r }(body) // its correction must follow its Send
-			}
-		}
-		r, entity := &records[i], p.Entities[body.Entity]
-		r.Topic, r.Value = p.Topic, values[i*p.RecordSize:][:p.RecordSize]
-		if p.spec.RecordKey != spec.None {
-			r.Key = entity.Key
-		}
-		p.sends = append(p.sends, history.Event{
-			Type: history.Send, Client: p.name, Topic: p.topic, Key: entity.Name, ID: id, Seq: p.seq,
-			Value: int64(body.Value), Txn: p.txn.id, Sum: p.Put(body, r),
-		})
-	}
-	p.History.Record(p.sends...)
-	p.Sent.Add(int64(count))
-	p.used.Store(true)
-	ended := p.ended
-	for i := range records {
-		if p.handed == nil {
-			p.client.Produce(p.life, &records[i], ended)
-			continue
-		}
-		p.unsent.Add(1)
-		p.handed <- &records[i]
-	}
-}
-
-// ended is every send's promise.
-func (p *producer) ended(r *kgo.Record, err error) {
-	if err != nil && p.life.Err() != nil {
-		return // the dead hear of no error
-	}
-	end := p.Environment.Ended(r, err, p.spec.Config.Acks != spec.AcksNone)
-	p.History.Record(end)
-	if !p.seat.answered.Load() {
-		p.seat.answered.Store(true)
-	}
-	if err != nil {
-		p.txn.spoilt.Store(true)
-	} else {
-		p.Acked.Add(1)
-		p.noteWrite(r, end.ID)
-	}
-}
-
-func (p *producer) startThreads() {
-	if p.spec.Threads == 1 {
-		return
-	}
-	p.handed = make(chan *kgo.Record, p.burst())
-	for range p.spec.Threads {
-		p.threads.Go(func() {
-			for r := range p.handed {
-				if 2*len(p.handed) < cap(p.handed) { // with a backlog they race anyway, and must keep up
-					wait.For(p.life, rand.N(threadWork))
-				}
-				p.client.Produce(p.life, r, p.ended)
-				p.unsent.Done()
-			}
-		})
 	}
 }

@@ -17,14 +17,14 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-// Producers is all producers of a workload. Each has a seat, which outlives its crashes.
+// Producers is all producers of a workload.
 type Producers struct {
-	*environment.Environment
+	env     *environment.Environment
 	spec    spec.Producers
-	seats   []*seat
+	slots   []*slot
 	running sync.WaitGroup
-	// busy counts the seats whose goroutine runs.
-	busy     atomic.Int32
+	// active counts the slots whose goroutine runs.
+	active   atomic.Int32
 	stopping atomic.Bool
 	pauses   atomic.Int32
 	// poison, while it is set, takes the next record that is made.
@@ -33,44 +33,45 @@ type Producers struct {
 	latest []atomic.Uint64
 }
 
-// seat is the place of one producer.
-type seat struct {
+// slot is the place of one producer. It outlives the producer's crashes.
+type slot struct {
 	index   int
 	source  *source
 	current atomic.Pointer[producer]
 	// downUntil is when a crashed producer is replaced.
 	downUntil atomic.Pointer[time.Time]
-	// resting says that the seat has seen a pause, and that all its sends have ended.
-	resting atomic.Bool
+	// idle says that the slot has seen a pause, and that all its sends have ended.
+	idle atomic.Bool
 	// answered says that one of its sends has ended.
 	answered atomic.Bool
 }
 
 // Start starts sending. The producers end abruptly with ctx.
-func Start(ctx context.Context, r *environment.Environment, p spec.Producers) *Producers {
-	all := &Producers{Environment: r, spec: p, latest: make([]atomic.Uint64, p.Keys)}
+func Start(ctx context.Context, env *environment.Environment, p spec.Producers) *Producers {
+	all := &Producers{env: env, spec: p, latest: make([]atomic.Uint64, p.Keys)}
 	var shares []float64
 	for i := range p.Count {
-		source := newSource(p, r.Seed, i, shares)
-		all.seats, shares = append(all.seats, &seat{index: i, source: source}), source.shares
+		source := newSource(p, env.Seed, i, shares)
+		shares = source.shares
+		all.slots = append(all.slots, &slot{index: i, source: source})
 	}
-	all.busy.Store(int32(p.Count))
-	for _, s := range all.seats {
+	all.active.Store(int32(p.Count))
+	for _, s := range all.slots {
 		all.running.Go(func() {
-			defer all.busy.Add(-1)
-			all.fill(ctx, s)
+			defer all.active.Add(-1)
+			all.supervise(ctx, s)
 		})
 	}
 	return all
 }
 
-// fill keeps a producer in the seat until the load stops.
-func (all *Producers) fill(ctx context.Context, s *seat) {
-	for generation := 1; ctx.Err() == nil; generation++ {
-		p, err := all.newProducer(ctx, s, generation)
+// supervise keeps a producer in the slot until the load stops.
+func (all *Producers) supervise(ctx context.Context, s *slot) {
+	for nth := 1; ctx.Err() == nil; nth++ {
+		p, err := all.newProducer(ctx, s, nth)
 		if err != nil {
 			if ctx.Err() == nil {
-				all.Fail(fmt.Errorf("start a producer: %w", err))
+				all.env.Fail(fmt.Errorf("start a producer: %w", err))
 			}
 			return
 		}
@@ -91,36 +92,31 @@ func (all *Producers) Stop() { all.stopping.Store(true) }
 
 // Answered says whether every producer has seen a send end.
 func (all *Producers) Answered() bool {
-	return !slices.ContainsFunc(all.seats, func(s *seat) bool { return !s.answered.Load() })
+	return !slices.ContainsFunc(all.slots, func(s *slot) bool { return !s.answered.Load() })
 }
 
-// Ended says whether all producers have.
-func (all *Producers) Ended() bool { return all.busy.Load() == 0 }
+// Ended says whether all producers have ended.
+func (all *Producers) Ended() bool { return all.active.Load() == 0 }
 
 // Wait waits until all producers have ended.
 func (all *Producers) Wait() { all.running.Wait() }
 
-// Pause has the producers invoke no more sends until resume is called. resting says whether all
-// their sends have ended.
-func (all *Producers) Pause() (resting func() bool, resume func()) {
+// Pause has the producers invoke no more sends until resume is called. idle says whether all their sends have ended.
+func (all *Producers) Pause() (idle func() bool, resume func()) {
 	all.pauses.Add(1)
-	return func() bool {
-		for _, s := range all.seats {
-			if !s.resting.Load() {
-				return false
-			}
-		}
-		return true
-	}, func() { all.pauses.Add(-1) }
+	idle = func() bool { return !slices.ContainsFunc(all.slots, func(s *slot) bool { return !s.idle.Load() }) }
+	resume = func() { all.pauses.Add(-1) }
+	return idle, resume
 }
 
-// Know asks for new metadata, and says whether every producer knows of that many partitions.
-func (all *Producers) Know(partitions int) bool {
+// KnowPartitions says whether every producer knows of that many partitions. One that does not asks for new metadata.
+// It is only for the built-in client.
+func (all *Producers) KnowPartitions(count int) bool {
 	known := true
-	for _, s := range all.seats {
-		if p := s.current.Load(); p != nil && p.used.Load() {
-			builtIn := p.client.(*kgo.Client) // no other may drain
-			if leader, _, _ := builtIn.PartitionLeader(all.Topic, int32(partitions-1)); leader < 0 {
+	for _, s := range all.slots {
+		if p := s.current.Load(); p != nil && p.hasSent.Load() {
+			builtIn := p.client.(*kgo.Client)
+			if leader, _, _ := builtIn.PartitionLeader(all.env.Topic, int32(count-1)); leader < 0 {
 				builtIn.ForceMetadataRefresh()
 				known = false
 			}
@@ -129,17 +125,18 @@ func (all *Producers) Know(partitions int) bool {
 	return known
 }
 
-// TransactionalID returns the id of one seat.
-func (all *Producers) TransactionalID(seat int) string {
-	return fmt.Sprintf("%s-producer-%d", all.Topic, seat+1)
+// TransactionalID returns the id of one slot.
+func (all *Producers) TransactionalID(slot int) string {
+	return fmt.Sprintf("%s-producer-%d", all.env.Topic, slot+1)
 }
 
 // Crash waits until a producer has sends under way, kills it, and has it replaced after down.
 func (all *Producers) Crash(ctx context.Context, down time.Duration, rng *rand.Rand) (landed bool, measured string) {
-	s := all.seats[rng.IntN(len(all.seats))]
-	for deadline := time.Now().Add(environment.Patience); time.Now().Before(deadline) && wait.For(ctx, time.Millisecond); {
+	s := all.slots[rng.IntN(len(all.slots))]
+	deadline := time.Now().Add(environment.FaultTimeout)
+	for time.Now().Before(deadline) && wait.For(ctx, time.Millisecond) {
 		p := s.current.Load()
-		if p == nil || p.life.Err() != nil {
+		if p == nil || !p.alive() {
 			continue
 		}
 		if open := p.client.BufferedProduceRecords(); open > 0 {
@@ -152,13 +149,14 @@ func (all *Producers) Crash(ctx context.Context, down time.Duration, rng *rand.R
 	return false, "no producer had a send under way"
 }
 
-// Poison makes the next record one that no application can decode, and returns it.
+// Poison makes the next record one that no consumer can decode, and returns it.
 func (all *Producers) Poison(ctx context.Context) (record.Record, bool) {
 	made := make(chan record.Record, 1)
-	if !wait.Until(ctx, environment.Patience, func() bool { return all.poison.CompareAndSwap(nil, &made) }) {
+	if !wait.Until(ctx, environment.FaultTimeout, func() bool { return all.poison.CompareAndSwap(nil, &made) }) {
 		return record.Record{}, false
 	}
-	if !wait.Until(ctx, environment.Patience, func() bool { return len(made) > 0 }) && all.poison.CompareAndSwap(&made, nil) {
+	wait.Until(ctx, environment.FaultTimeout, func() bool { return len(made) > 0 })
+	if all.poison.CompareAndSwap(&made, nil) { // no producer took it
 		return record.Record{}, false
 	}
 	return <-made, true

@@ -1,6 +1,7 @@
 package produce
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -39,8 +40,10 @@ type source struct {
 // newSource takes the shares of an earlier source of p's, or nil.
 func newSource(p spec.Producers, seed int64, index int, shares []float64) *source {
 	s := &source{rng: rand.New(rand.NewPCG(uint64(seed), 1000+uint64(index))), step: 1, count: p.Keys}
-	if p.Ownership == "exclusive" {
-		s.first, s.step, s.count = index, p.Count, (p.Keys-index+p.Count-1)/p.Count
+	if p.Ownership == spec.Exclusive {
+		s.first = index
+		s.step = p.Count
+		s.count = (p.Keys - index + p.Count - 1) / p.Count
 	}
 	if len(p.KeyNames) > 0 {
 		s.unwritten = s.count
@@ -48,7 +51,7 @@ func newSource(p spec.Producers, seed int64, index int, shares []float64) *sourc
 	if p.Payload == spec.Statuses {
 		s.status = make([]int8, s.count)
 	}
-	if shares != nil && p.Ownership != "exclusive" { // every producer has the same
+	if shares != nil && p.Ownership != spec.Exclusive { // every producer has the same
 		s.shares = shares
 	} else if p.Distribution == "zipf" || len(p.KeyWeights) > 0 {
 		total := 0.0
@@ -78,8 +81,8 @@ func (s *source) next() (entity uint32, value int8) {
 	if s.status != nil {
 		s.status[own] = s.status[own]%3 + 1
 		value = s.status[own]
-	} else if value = int8(s.rng.IntN(200) - 100); value == 0 {
-		value = 100 // an amount of nothing would hide its own loss
+	} else {
+		value = cmp.Or(int8(s.rng.IntN(200)-100), 100) // an amount of zero would hide its own loss
 	}
 	return uint32(s.first + own*s.step), value
 }

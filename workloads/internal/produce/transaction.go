@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// txnAge is the age at which a transaction ends, however few records it has.
-	txnAge = time.Second
+	// maxTxnAge is the age at which a transaction ends, however few records it has.
+	maxTxnAge = time.Second
 	// restartPause keeps a producer that cannot begin from being replaced in a tight loop.
 	restartPause = 200 * time.Millisecond
 )
@@ -25,8 +25,8 @@ type transaction struct {
 	id      uint64
 	began   time.Time
 	records int
-	// spoilt says that a send failed. The client would commit the rest regardless.
-	spoilt atomic.Bool
+	// sendFailed makes it abort. The client would commit the other records regardless.
+	sendFailed atomic.Bool
 }
 
 // admit returns how many of count records may be sent now, after beginning a transaction if one is needed.
@@ -36,13 +36,15 @@ func (p *producer) admit(count int) int {
 	}
 	if p.txn.id == 0 {
 		if err := p.client.BeginTransaction(); err != nil {
-			if wait.For(p.life, restartPause) {
+			if wait.For(p.lifetime, restartPause) {
 				p.crash("it could not begin a transaction: " + err.Error())
 			}
 			return 0
 		}
-		p.txn.id, p.txn.began, p.txn.records = p.Txns.Add(1), time.Now(), 0
-		p.txn.spoilt.Store(false)
+		p.txn.id = p.env.Txns.Add(1)
+		p.txn.began = time.Now()
+		p.txn.records = 0
+		p.txn.sendFailed.Store(false)
 	}
 	count = min(count, p.spec.Transactions.Records-p.txn.records)
 	p.txn.records += count
@@ -50,39 +52,51 @@ func (p *producer) admit(count int) int {
 }
 
 func (p *producer) txnIsDue() bool {
-	return p.txn.id != 0 && (p.txn.records >= p.spec.Transactions.Records || time.Since(p.txn.began) > txnAge)
+	return p.txn.id != 0 && (p.txn.records >= p.spec.Transactions.Records || time.Since(p.txn.began) > maxTxnAge)
 }
 
-// endTxn ends a transaction that has been flushed. After an error the producer is replaced, as
-// Kafka asks: the successor's start settles the transaction.
+// endTxn ends a transaction that has been flushed. After an error the producer is replaced, as Kafka asks: the
+// successor's start decides the transaction.
 func (p *producer) endTxn() {
 	if p.txn.id == 0 {
 		return
 	}
-	event := func(t history.Type) history.Event { return history.Event{Type: t, Client: p.name, Txn: p.txn.id} }
-	end := event(history.TxnEnd)
-	abort := p.txn.spoilt.Load() || rand.IntN(100) < p.spec.Transactions.AbortPercent
-	var err error
-	if !abort {
-		p.History.Record(event(history.TxnCommit))
-		end.Outcome = history.OK
-		if err = p.client.EndTransaction(p.life, kgo.TryCommit); err != nil {
-			end.Outcome = history.Unknown
-		}
-		abort = errors.Is(err, kerr.OperationNotAttempted) || errors.Is(err, kerr.TransactionAbortable)
-	}
-	if abort {
-		p.History.Record(event(history.TxnAbort))
-		if err = p.client.EndTransaction(p.life, kgo.TryAbort); err == nil || end.Outcome == 0 {
-			end.Outcome = history.Fail
-		}
-	}
+	end := p.txnEvent(history.TxnEnd)
+	outcome, err := p.commitOrAbort()
+	end.Outcome = outcome
 	p.txn.id = 0
 	if err != nil {
-		end.Text = p.History.Name(err.Error())
+		end.Text = p.env.History.Name(err.Error())
 	}
-	p.History.Record(end)
-	if err != nil && p.life.Err() == nil {
+	p.env.History.Record(end)
+	if err != nil && p.alive() {
 		p.crash("it could not end a transaction: " + err.Error())
 	}
+}
+
+func (p *producer) commitOrAbort() (history.Outcome, error) {
+	if p.txn.sendFailed.Load() || rand.IntN(100) < p.spec.Transactions.AbortPercent {
+		return history.Fail, p.abort() // no commit was tried, so none can happen
+	}
+	p.env.History.Record(p.txnEvent(history.TxnCommit))
+	err := p.client.EndTransaction(p.lifetime, kgo.TryCommit)
+	if err == nil {
+		return history.OK, nil
+	}
+	if errors.Is(err, kerr.OperationNotAttempted) || errors.Is(err, kerr.TransactionAbortable) {
+		err = p.abort()
+		if err == nil {
+			return history.Fail, nil
+		}
+	}
+	return history.Unknown, err
+}
+
+func (p *producer) abort() error {
+	p.env.History.Record(p.txnEvent(history.TxnAbort))
+	return p.client.EndTransaction(p.lifetime, kgo.TryAbort)
+}
+
+func (p *producer) txnEvent(t history.Type) history.Event {
+	return history.Event{Type: t, Client: p.name, Txn: p.txn.id}
 }

@@ -11,9 +11,11 @@ import (
 const Size = 32
 
 const (
-	sound    = 0xD1
-	poisoned = 0xD0
-	sumAt    = Size - 4
+	// The first byte of a value is one of these.
+	validMark    = 0xD1
+	poisonedMark = 0xD0
+
+	sumAt = Size - 4
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -47,10 +49,11 @@ type Record struct {
 
 // Put writes r at the start of value, pads the rest, and returns the record's checksum.
 func (r Record) Put(key, value []byte) uint32 {
-	value[0], value[1] = sound, byte(r.Value)
+	value[0] = validMark
 	if r.Poisoned {
-		value[0] = poisoned
+		value[0] = poisonedMark
 	}
+	value[1] = byte(r.Value)
 	binary.BigEndian.PutUint16(value[2:], r.Producer)
 	binary.BigEndian.PutUint32(value[4:], r.Entity)
 	binary.BigEndian.PutUint64(value[8:], r.ID)
@@ -64,14 +67,17 @@ func (r Record) Put(key, value []byte) uint32 {
 
 // Get reads a value. It returns the zero Record for one that Put did not write.
 func Get(value []byte) Record {
-	if len(value) < Size || value[0] != sound && value[0] != poisoned {
+	if len(value) < Size || value[0] != validMark && value[0] != poisonedMark {
 		return Record{}
 	}
 	return Record{
-		Poisoned: value[0] == poisoned, Value: int8(value[1]),
-		Producer: binary.BigEndian.Uint16(value[2:]), Entity: binary.BigEndian.Uint32(value[4:]),
-		ID: binary.BigEndian.Uint64(value[8:]), Origin: binary.BigEndian.Uint64(value[16:]),
-		Seq: binary.BigEndian.Uint32(value[24:]),
+		Poisoned: value[0] == poisonedMark,
+		Value:    int8(value[1]),
+		Producer: binary.BigEndian.Uint16(value[2:]),
+		Entity:   binary.BigEndian.Uint32(value[4:]),
+		ID:       binary.BigEndian.Uint64(value[8:]),
+		Origin:   binary.BigEndian.Uint64(value[16:]),
+		Seq:      binary.BigEndian.Uint32(value[24:]),
 	}
 }
 

@@ -8,7 +8,8 @@ import (
 
 // A limit on a fetch's bytes bounds a consumer's memory only if records do not unpack to much more.
 func TestTheLongestValueDoesNotCompress(t *testing.T) {
-	value, body := make([]byte, 900_000), Record{ID: 7, Origin: 7, Entity: 3, Seq: 1, Value: 5}
+	value := make([]byte, 900_000)
+	body := Record{ID: 7, Origin: 7, Entity: 3, Seq: 1, Value: 5}
 	if sum := body.Put(nil, value); Get(value) != body || sum != Sum(nil, value) {
 		t.Fatalf("put %+v, got %+v", body, Get(value))
 	}

@@ -49,18 +49,25 @@ func Open(dir string, g spec.Group) (*Sink, error) {
 	if g.Sink == spec.None && !g.Deduplicate && g.Commit != spec.InSink {
 		return s, nil
 	}
-	path, err := filepath.Abs(filepath.Join(dir, "sink-"+g.Name+".db"))
-	if err == nil {
-		s.db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String())
-	}
-	if err == nil {
-		s.db.SetMaxOpenConns(1)
-		_, err = s.db.Exec(schema)
-	}
-	if err != nil {
+	path := filepath.Join(dir, "sink-"+g.Name+".db")
+	if err := s.create(path); err != nil {
 		return nil, errors.Join(fmt.Errorf("create the sink %s: %w", path, err), s.Close())
 	}
 	return s, nil
+}
+
+func (s *Sink) create(path string) error {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	s.db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String())
+	if err != nil {
+		return err
+	}
+	s.db.SetMaxOpenConns(1)
+	_, err = s.db.Exec(schema)
+	return err
 }
 
 // Close closes the file.
@@ -96,7 +103,8 @@ func (s *Sink) Apply(topic string, partition int32, effects []Effect, report fun
 		if err != nil {
 			return err
 		}
-		if applied, err = s.store(tx, topic, partition, effects); err != nil {
+		applied, err = s.store(tx, topic, partition, effects)
+		if err != nil {
 			return errors.Join(err, tx.Rollback())
 		}
 		if err := tx.Commit(); err != nil {
@@ -111,7 +119,8 @@ func (s *Sink) store(tx *sql.Tx, topic string, partition int32, effects []Effect
 	inSink := s.group.Commit == spec.InSink
 	var next int64
 	if inSink {
-		if next, _, err = stored(tx, topic, partition); err != nil {
+		next, _, err = storedOffset(tx, topic, partition)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -155,13 +164,15 @@ func (s *Sink) store(tx *sql.Tx, topic string, partition int32, effects []Effect
 
 // Offset returns the next offset to read in a partition, and whether one is stored.
 func (s *Sink) Offset(topic string, partition int32) (next int64, found bool, err error) {
-	return stored(s.db, topic, partition)
+	return storedOffset(s.db, topic, partition)
 }
 
-func stored(from interface {
-	QueryRow(string, ...any) *sql.Row
-}, topic string, partition int32,
-) (next int64, found bool, err error) {
+// querier is the database, or a transaction in it.
+type querier interface {
+	QueryRow(query string, args ...any) *sql.Row
+}
+
+func storedOffset(from querier, topic string, partition int32) (next int64, found bool, err error) {
 	err = from.QueryRow(`SELECT next FROM offsets WHERE topic = ? AND part = ?`, topic, partition).Scan(&next)
 	if errors.Is(err, sql.ErrNoRows) {
 		return 0, false, nil

@@ -28,7 +28,8 @@ func TestAReplay(t *testing.T) {
 		}
 		var effects []Effect
 		for i := range 4 {
-			effects = append(effects, Effect{record.Record{Origin: uint64(i + 1), Entity: 7, Value: 1 << i}, int64(i)})
+			r := record.Record{Origin: uint64(i + 1), Entity: 7, Value: 1 << i}
+			effects = append(effects, Effect{Record: r, Offset: int64(i)})
 		}
 		got := ""
 		report := func(applied []int) { got = fmt.Sprint(applied) }
@@ -42,7 +43,7 @@ func TestAReplay(t *testing.T) {
 		if next, found, _ := s.Offset("t", 0); found {
 			got += fmt.Sprint(" at ", next)
 		}
-		if err = errors.Join(err, s.Close()); err != nil || got != want {
+		if err := errors.Join(err, s.Close()); err != nil || got != want {
 			t.Errorf("%+v: %s, %v; want %s", g, got, err, want)
 		}
 	}

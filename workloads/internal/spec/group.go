@@ -113,3 +113,6 @@ func (g Group) Replays() bool { return g.OnFailure == Replay && g.Input == "" }
 
 // ReplayTopic is where the corrections of a run are published.
 func ReplayTopic(run string) string { return run + "-replay" }
+
+// CommitsToKafka says whether the group stores offsets with its coordinator.
+func (g Group) CommitsToKafka() bool { return g.Commit != InSink && g.Commit != Never }

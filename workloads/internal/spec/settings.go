@@ -7,8 +7,6 @@ import (
 	"strconv"
 
 	"github.com/go-viper/mapstructure/v2"
-
-	"github.com/ordeal-harness/ordeal/drivers"
 )
 
 // Settings lists what resolved producers do, by scenario key and Kafka property.
@@ -18,9 +16,7 @@ func (p Producers) Settings() map[string]string {
 	if p.Defaults == Library {
 		delete(settings, "partitioner")
 	}
-	if p.Client.Name() == drivers.KafkaGo { // whatever its defaults are
-		settings["enable.idempotence"] = "false"
-	}
+	p.addManifestSettings(settings)
 	if p.Transactions == nil {
 		delete(settings, "transaction.timeout.ms")
 	}
@@ -31,6 +27,7 @@ func (p Producers) Settings() map[string]string {
 func (g Group) Settings() map[string]string {
 	settings := properties(g.Config, g.Defaults)
 	maps.Copy(settings, valuesByKey(g))
+	g.addManifestSettings(settings)
 	if g.Commit != Auto {
 		delete(settings, "auto.commit.interval.ms")
 	}
@@ -67,9 +64,3 @@ func addValues(values map[string]string, prefix string, fields map[string]any) {
 		}
 	}
 }
-
-func flatten(v reflect.Value, _ string, into map[string]string) {
-	maps.Copy(into, valuesByKey(v.Interface()))
-}
-
-const usualPollInterval = defaultPollInterval

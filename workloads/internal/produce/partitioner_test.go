@@ -14,7 +14,8 @@ import (
 func place(partitioner, key string, counts ...int) string {
 	var places []string
 	for _, count := range counts {
-		places = append(places, fmt.Sprint(Partitioner(partitioner, spec.Amounts).ForTopic("t").Partition(&kgo.Record{Key: []byte(key)}, count)))
+		p := newPartitioner(partitioner, spec.Amounts).ForTopic("t")
+		places = append(places, fmt.Sprint(p.Partition(&kgo.Record{Key: []byte(key)}, count)))
 	}
 	return strings.Join(places, ",")
 }
@@ -58,20 +59,24 @@ func TestSourcesKeepToTheirKeysAndShares(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		s, counts := newSource(p, 1, index, nil), make([]int, p.Keys)
+		s := newSource(p, 1, index, nil)
+		counts := make([]int, p.Keys)
 		for range 11_000 {
 			entity, _ := s.next()
 			counts[entity]++
 		}
 		return counts
 	}
-	if c := draw(spec.Producers{Keys: 5, Ownership: "exclusive"}, 1); c[0]+c[2]+c[4] > 0 || c[1] < 5000 || c[3] < 5000 {
+	c := draw(spec.Producers{Keys: 5, Ownership: "exclusive"}, 1)
+	if c[0]+c[2]+c[4] > 0 || c[1] < 5000 || c[3] < 5000 {
 		t.Errorf("the second of two exclusive producers draws %v", c)
 	}
-	if c := draw(spec.Producers{Keys: 3, Distribution: "zipf"}, 0); c[0] < 5800 || c[0] > 6200 || c[2] < 1800 || c[2] > 2200 {
+	c = draw(spec.Producers{Keys: 3, Distribution: "zipf"}, 0)
+	if c[0] < 5800 || c[0] > 6200 || c[2] < 1800 || c[2] > 2200 {
 		t.Errorf("zipf draws %v, want about 6000, 3000 and 2000", c)
 	}
-	if c := draw(spec.Producers{KeyNames: []string{"hot", "cold"}, KeyWeights: []int{1_000_000, 1}}, 0); c[1] != 1 {
+	c = draw(spec.Producers{KeyNames: []string{"hot", "cold"}, KeyWeights: []int{1_000_000, 1}}, 0)
+	if c[1] != 1 {
 		t.Errorf("a listed key must get a record, and these got %v", c)
 	}
 }

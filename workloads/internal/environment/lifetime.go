@@ -10,10 +10,10 @@ import (
 
 const dialTimeout = 5 * time.Second
 
-// Life stands for the process of one client. All the client's connections go through it, so that
-// it can die or freeze as a process does: without a word to any broker.
-type Life struct {
-	// Context ends when the life does.
+// Lifetime stands for the process of one client. All the client's connections go through it, so that it can die or
+// freeze as a process does: without telling any broker.
+type Lifetime struct {
+	// Context ends when the client is killed.
 	context.Context
 	kill context.CancelFunc
 	// InFlight, unless it is zero, is how many requests may await their answer on one connection.
@@ -26,23 +26,23 @@ type Life struct {
 	Signal func(frozen bool)
 
 	mu sync.Mutex
-	// awake is closed unless the life is frozen.
+	// awake is closed unless the client is frozen.
 	awake chan struct{}
 }
 
-// NewLife returns a life that ends with ctx at the latest.
-func NewLife(ctx context.Context) *Life {
-	l := &Life{awake: make(chan struct{})}
+// NewLifetime returns one that ends with ctx at the latest.
+func NewLifetime(ctx context.Context) *Lifetime {
+	l := &Lifetime{awake: make(chan struct{})}
 	l.Context, l.kill = context.WithCancel(ctx)
 	close(l.awake)
 	return l
 }
 
-// Kill ends the life. Nothing more is sent.
-func (l *Life) Kill() { l.kill() }
+// Kill ends the lifetime. Nothing more is sent.
+func (l *Lifetime) Kill() { l.kill() }
 
 // Freeze stops all traffic, heartbeats included, until thaw is called.
-func (l *Life) Freeze() (thaw func()) {
+func (l *Lifetime) Freeze() (thaw func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.Signal != nil {
@@ -54,8 +54,8 @@ func (l *Life) Freeze() (thaw func()) {
 	return func() { close(awake) }
 }
 
-// pass waits while the life is frozen, and fails once it has ended.
-func (l *Life) pass() error {
+// awaitThaw waits while the client is frozen, and fails once it has been killed.
+func (l *Lifetime) awaitThaw() error {
 	l.mu.Lock()
 	awake := l.awake
 	l.mu.Unlock()
@@ -67,8 +67,8 @@ func (l *Life) pass() error {
 }
 
 // Dial is the client's dialer.
-func (l *Life) Dial(ctx context.Context, network, addr string) (net.Conn, error) {
-	if err := l.pass(); err != nil {
+func (l *Lifetime) Dial(ctx context.Context, network, addr string) (net.Conn, error) {
+	if err := l.awaitThaw(); err != nil {
 		return nil, err
 	}
 	dial := l.Direct
@@ -79,9 +79,9 @@ func (l *Life) Dial(ctx context.Context, network, addr string) (net.Conn, error)
 	if err != nil {
 		return nil, err
 	}
-	open, shut := context.WithCancel(l)
+	open, cancel := context.WithCancel(l)
 	context.AfterFunc(open, func() { _ = raw.Close() })
-	c := &conn{Conn: raw, life: l, closed: open.Done(), shut: shut}
+	c := &conn{Conn: raw, lifetime: l, closed: open.Done(), cancel: cancel}
 	if l.InFlight > 0 {
 		c.unanswered = make(chan struct{}, l.InFlight)
 	}
@@ -90,16 +90,16 @@ func (l *Life) Dial(ctx context.Context, network, addr string) (net.Conn, error)
 
 type conn struct {
 	net.Conn
-	life   *Life
-	closed <-chan struct{}
-	shut   context.CancelFunc
+	lifetime *Lifetime
+	closed   <-chan struct{}
+	cancel   context.CancelFunc
 
-	// unanswered holds a token for each request in flight, if those are limited. The client
-	// writes each request in one call.
+	// unanswered holds a token for each request in flight, if those are limited. The client writes each request in
+	// one call.
 	unanswered chan struct{}
-	// size holds what has been read of a response's length, and left what remains of its body.
-	size []byte
-	left int
+	// size holds what has been read of a response's length, and bodyLeft counts what remains of its body.
+	size     []byte
+	bodyLeft int
 }
 
 func (c *conn) Write(p []byte) (int, error) {
@@ -109,7 +109,7 @@ func (c *conn) Write(p []byte) (int, error) {
 		case <-c.closed:
 		}
 	}
-	if err := c.life.pass(); err != nil {
+	if err := c.lifetime.awaitThaw(); err != nil {
 		return 0, err
 	}
 	return c.Conn.Write(p)
@@ -117,7 +117,7 @@ func (c *conn) Write(p []byte) (int, error) {
 
 func (c *conn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
-	if err := c.life.pass(); err != nil {
+	if err := c.lifetime.awaitThaw(); err != nil {
 		return 0, err
 	}
 	if c.unanswered != nil {
@@ -127,28 +127,34 @@ func (c *conn) Read(p []byte) (int, error) {
 }
 
 func (c *conn) SetReadDeadline(deadline time.Time) error {
-	if limit := c.life.ReadTimeout; limit > 0 && time.Until(deadline) > limit {
+	if limit := c.lifetime.ReadTimeout; limit > 0 && time.Until(deadline) > limit {
 		deadline = time.Now().Add(limit)
 	}
 	return c.Conn.SetReadDeadline(deadline)
 }
 
+// countAnswers frees a token for each response that ends in read.
 func (c *conn) countAnswers(read []byte) {
 	for len(read) > 0 {
-		if c.left == 0 {
-			if c.size, read = append(c.size, read[0]), read[1:]; len(c.size) == 4 {
-				c.left, c.size = int(binary.BigEndian.Uint32(c.size)), c.size[:0]
+		if c.bodyLeft == 0 {
+			c.size = append(c.size, read[0])
+			read = read[1:]
+			if len(c.size) == 4 {
+				c.bodyLeft = int(binary.BigEndian.Uint32(c.size))
+				c.size = c.size[:0]
 			}
 			continue
 		}
-		n := min(c.left, len(read))
-		if c.left, read = c.left-n, read[n:]; c.left == 0 && len(c.unanswered) > 0 {
+		n := min(c.bodyLeft, len(read))
+		c.bodyLeft -= n
+		read = read[n:]
+		if c.bodyLeft == 0 && len(c.unanswered) > 0 {
 			<-c.unanswered
 		}
 	}
 }
 
 func (c *conn) Close() error {
-	c.shut()
+	c.cancel()
 	return nil
 }

@@ -1,4 +1,4 @@
-package application
+package effects
 
 import (
 	"fmt"
@@ -10,23 +10,29 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-func idOf(a spec.Application, r *kgo.Record) string {
+// idOf returns the id that is found and the error, as "7 <nil>".
+func idOf(a spec.Application, e Effect) string {
 	a.Command = []string{"program"}
 	a, err := a.Resolve()
 	var id uint64
 	if err == nil {
-		id, err = idReader(a, nil)(r)
+		id, err = newIDFinder(a, nil).find(e)
 	}
 	return fmt.Sprint(id, " ", err)
 }
 
-func TestIDs(t *testing.T) {
+func TestAnIDIsFoundAtItsPath(t *testing.T) {
 	for _, c := range []struct{ record, path, output, want string }{
 		{"", "", `{"id": "7"}`, "7 <nil>"},
 		{"", "a[1].b", `{"a": [0, {"b": 9007199254740993}]}`, "9007199254740993 <nil>"},
+		{"", "$.a.1", `{"a": [0, 7]}`, "7 <nil>"},
+		{"", "$.a[1]", `{"a": {"1": 7}}`, "7 <nil>"},
+		{"", "$.order-id.*.@ x", `{"order-id": {"b": 1, "*": {"@ x": 7}}}`, "7 <nil>"},
+		{"", "$", `7`, "7 <nil>"},
 		{`{"n": {{id}}}`, "$.n", `{"n": 7.0}`, "7 <nil>"},
 		{`{"id": "v2-{{id}}-x"}`, "", `{"id": "v2-7-x"}`, "7 <nil>"},
 		{"", "", `{"id": null}`, `"id" is missing`},
+		{"", "$.a.-1", `{"a": [7]}`, `"a.-1" is missing`},
 		{"", "", `id=7`, "it is not JSON"},
 		{"", "", `{"id": "seven"}`, "is not an id"},
 		{`{"id": 1}`, "", "", "it has no {{id}}"},
@@ -34,19 +40,26 @@ func TestIDs(t *testing.T) {
 		{`{"id": {{idd}}}`, "", "", `did you mean "id"`},
 		{"", "$.a[x]", "", "not a path"},
 	} {
-		if got := idOf(spec.Application{Record: c.record, IDPath: c.path}, &kgo.Record{Value: []byte(c.output)}); !strings.Contains(got, c.want) {
+		got := idOf(spec.Application{Record: c.record, IDPath: c.path}, Effect{Body: []byte(c.output)})
+		if !strings.Contains(got, c.want) {
 			t.Errorf("%+v gives %s", c, got)
 		}
 	}
-	if got := idOf(spec.Application{IDHeader: "trace"}, &kgo.Record{Headers: []kgo.RecordHeader{{Key: "trace", Value: []byte("7")}, {Key: "x"}}}); got != "7 <nil>" {
+}
+
+func TestAnIDIsFoundInTheLastHeaderOfItsName(t *testing.T) {
+	r := &kgo.Record{Headers: []kgo.RecordHeader{
+		{Key: "trace", Value: []byte("6")}, {Key: "trace", Value: []byte("7")}, {Key: "x"},
+	}}
+	if got := idOf(spec.Application{IDHeader: "trace"}, effectOf(r)); got != "7 <nil>" {
 		t.Error(got)
 	}
 }
 
 func TestAKeyStaysText(t *testing.T) {
-	a, _ := spec.Application{}.Resolve()
+	a, _ := spec.Application{IDPath: "key"}.Resolve()
 	const key = `"{{id}}\`
-	if got, err := atPath(a.Render(7, []byte(key), 1, 1), []string{"key"}); got != key {
+	if got, err := newIDFinder(a, nil).atPath(a.Render(7, []byte(key), 1, 1)); got != key {
 		t.Error(got, err)
 	}
 }
@@ -54,7 +67,8 @@ func TestAKeyStaysText(t *testing.T) {
 func FuzzID(f *testing.F) {
 	f.Add(`{"id": "a{{id}}"}`, "$.a[0].id", `{"a": [{"id": "a7"}]}`)
 	f.Fuzz(func(t *testing.T, record, path, output string) {
-		if got := idOf(spec.Application{Record: record, IDPath: path}, &kgo.Record{Value: []byte(output)}); !strings.HasPrefix(got, "0 ") && !strings.HasSuffix(got, "<nil>") {
+		got := idOf(spec.Application{Record: record, IDPath: path}, Effect{Body: []byte(output)})
+		if !strings.HasPrefix(got, "0 ") && !strings.HasSuffix(got, "<nil>") {
 			t.Error(got)
 		}
 	})

@@ -1,0 +1,192 @@
+package consume
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/ordeal-harness/ordeal/drivers/protocol"
+	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/workloads/internal/driverproc"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
+	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
+)
+
+// longestAutoCommit is the longest period that any of the libraries has by default.
+const longestAutoCommit = 5 * time.Second
+
+// driverClient is a library in a child process. The library polls only when it is told to, so it sees processing
+// take as long as it does.
+type driverClient struct {
+	member  *member
+	process *driverproc.Driver
+	topic   string
+	// assigned says that the library has had an assignment.
+	assigned atomic.Bool
+}
+
+var _ autoCommitter = (*driverClient)(nil)
+
+func newDriverClient(m *member) (*driverClient, error) {
+	properties := m.spec.Properties()
+	properties["group.id"] = m.group.id
+	if m.spec.Membership == spec.Static {
+		properties["group.instance.id"] = m.group.InstanceID(m.slot.index)
+	}
+	topic := m.spec.InputTopic(m.env.Topic)
+	process, err := driverproc.Start(m.env, m.lifetime, m.spec.Client, m.label, "consumer "+topic, properties)
+	if err != nil {
+		return nil, err
+	}
+	return &driverClient{member: m, process: process, topic: topic}, nil
+}
+
+func (c *driverClient) poll(handle func(polled int)) (next time.Time) {
+	m := c.member
+	if c.busy() {
+		next = time.Now().Add(busyPoll)
+		handle(0)
+		return next
+	}
+	polled, err := c.request("poll")
+	if err != nil {
+		m.group.lastError.Store(&err)
+	}
+	next = time.Now()
+	partial := polled > 0 && polled < m.spec.Config.MaxPollRecords
+	if err != nil || partial && m.spec.Commit != spec.Auto {
+		next = next.Add(shortestTurn)
+	}
+	handle(polled)
+	return next
+}
+
+// busy says whether an application would still be working on its last poll. A driver cannot pause a partition, so it
+// is not polled meanwhile.
+func (c *driverClient) busy() bool {
+	m := c.member
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	queued := m.processable()
+	return queued >= m.spec.Config.MaxPollRecords || queued > 0 && !m.hasWorkers()
+}
+
+func (c *driverClient) commit(commits []offsetCommit) []error {
+	command := "commit"
+	for _, commit := range commits {
+		command += fmt.Sprintf(" %d %d", commit.Partition, commit.at.Offset)
+	}
+	_, err := c.request(command)
+	return sameForAll(commits, err)
+}
+
+func (c *driverClient) autoCommitInterval() time.Duration {
+	if c.member.spec.Defaults == spec.Library {
+		return longestAutoCommit
+	}
+	return spec.Millis(c.member.spec.Config.AutoCommitInterval)
+}
+
+func (c *driverClient) checkJoined() error {
+	if !c.assigned.Load() {
+		return fmt.Errorf("the driver of %s has not joined. %s", c.member.label, c.process.Tail())
+	}
+	return nil
+}
+
+func (c *driverClient) close() {
+	if c.member.alive() {
+		_, _ = c.request("close") // one that cannot leave its group is gone all the same
+	}
+	c.process.Close()
+}
+
+// request gives the driver a command, and acts on all that it says up to its answer.
+func (c *driverClient) request(command string) (polled int, err error) {
+	m := c.member
+	c.process.Send(command)
+	var fetched []kgo.FetchPartition
+	for {
+		line, alive := c.process.Receive(
+			protocol.Record, protocol.Assigned, protocol.Revoked, protocol.Reset, protocol.OK, protocol.Error)
+		if !alive {
+			return 0, m.lifetime.Err()
+		}
+		if line.Word == protocol.Record {
+			fetched = c.addRecord(fetched, line)
+			continue
+		}
+		// The records came first, so they are queued before the assignment changes.
+		polled += c.enqueue(fetched)
+		fetched = nil
+		switch line.Word {
+		case protocol.Assigned:
+			c.onAssigned(line.Partitions)
+		case protocol.Revoked:
+			m.release(c.owned(line.Partitions))
+		case protocol.Reset:
+			c.onReset(c.owned(line.Partitions))
+		default:
+			return polled, line.Err()
+		}
+	}
+}
+
+func (c *driverClient) addRecord(fetched []kgo.FetchPartition, line protocol.Line) []kgo.FetchPartition {
+	i := slices.IndexFunc(fetched, func(p kgo.FetchPartition) bool { return p.Partition == line.Partition })
+	if i < 0 {
+		i = len(fetched)
+		fetched = append(fetched, kgo.FetchPartition{Partition: line.Partition})
+	}
+	fetched[i].Records = append(fetched[i].Records, &kgo.Record{
+		Topic: c.topic, Partition: line.Partition, Offset: line.Offset, Key: line.Key, Value: line.Value,
+	})
+	return fetched
+}
+
+// enqueue first infers the library's position and ownership, which show only in its records.
+func (c *driverClient) enqueue(fetched []kgo.FetchPartition) int {
+	m := c.member
+	if len(fetched) == 0 || !m.alive() {
+		return 0
+	}
+	m.mu.Lock()
+	for _, f := range fetched {
+		p := m.findOrAdopt(environment.TopicPartition{Topic: c.topic, Partition: f.Partition})
+		if p.polled.Offset < 0 {
+			p.startAt(f.Records[0].Offset)
+		}
+		m.group.setOwner(p)
+	}
+	m.mu.Unlock()
+	return m.enqueue(kgo.Fetches{{Topics: []kgo.FetchTopic{{Topic: c.topic, Partitions: fetched}}}})
+}
+
+// onAssigned keeps the queue of a partition that the member has, since the library has handed those records out.
+func (c *driverClient) onAssigned(partitions []int32) {
+	m := c.member
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	c.assigned.Store(true)
+	for _, id := range partitions {
+		p := m.findOrAdopt(environment.TopicPartition{Topic: c.topic, Partition: id})
+		m.record(m.event(history.Assign, p))
+	}
+}
+
+// onReset notes that the library has reset its position. Records from before may still come, so the Seek is recorded
+// when the offsets jump.
+func (c *driverClient) onReset(partitions []*partition) {
+	c.member.mu.Lock()
+	defer c.member.mu.Unlock()
+	for _, p := range partitions {
+		p.resetting = true
+	}
+}
+
+func (c *driverClient) owned(partitions []int32) []*partition {
+	return c.member.ownedAmong(map[string][]int32{c.topic: partitions})
+}

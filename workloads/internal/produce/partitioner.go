@@ -1,0 +1,47 @@
+package produce
+
+import (
+	"hash/crc32"
+	"hash/fnv"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/ordeal-harness/ordeal/workloads/internal/record"
+	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
+)
+
+// newPartitioner returns the partitioner of that name. The hashes spread records without a key by batch.
+func newPartitioner(name, payload string) kgo.Partitioner {
+	custom := func(rule func(record.Record) int) kgo.Partitioner {
+		return kgo.BasicConsistentPartitioner(func(string) func(*kgo.Record, int) int {
+			return func(r *kgo.Record, partitions int) int { return rule(record.Get(r.Value)) % partitions }
+		})
+	}
+	switch name {
+	case "crc32":
+		return kgo.StickyKeyPartitioner(kgo.SaramaHasher(crc32.ChecksumIEEE))
+	case "fnv1a":
+		return kgo.StickyKeyPartitioner(kgo.SaramaCompatHasher(func(key []byte) uint32 {
+			hash := fnv.New32a()
+			_, _ = hash.Write(key)
+			return hash.Sum32()
+		}))
+	case "round-robin":
+		return kgo.RoundRobinPartitioner()
+	case "sticky":
+		return kgo.StickyPartitioner()
+	case "by-entity":
+		return custom(func(r record.Record) int { return int(r.Entity) })
+	case "by-type":
+		return custom(func(r record.Record) int {
+			switch {
+			case payload == spec.Statuses:
+				return int(r.Value) - 1
+			case r.Value < 0:
+				return 1
+			}
+			return 0
+		})
+	}
+	return kgo.StickyKeyPartitioner(nil) // murmur2
+}

@@ -1,0 +1,151 @@
+package produce
+
+import (
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"golang.org/x/time/rate"
+
+	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/record"
+	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
+)
+
+const (
+	// burstRecords and burstBytes bound what is made and recorded in one go.
+	burstRecords = 256
+	burstBytes   = 1 << 20
+	// threadWork is the most that a thread spends on a record before it sends it.
+	threadWork = 500 * time.Microsecond
+)
+
+// newLimiter returns one producer's share of the rate. It allows one record at once, and a producer that was held up
+// catches up on one second at most.
+func newLimiter(p spec.Producers) *rate.Limiter {
+	if p.Rate == spec.Unlimited {
+		return rate.NewLimiter(rate.Inf, burstRecords)
+	}
+	share := float64(p.Rate) / float64(p.Count)
+	limiter := rate.NewLimiter(rate.Limit(share), int(math.Ceil(share)))
+	discardTokens(limiter, 1)
+	return limiter
+}
+
+func discardTokens(limiter *rate.Limiter, keep int) {
+	now := time.Now()
+	limiter.AllowN(now, int(limiter.TokensAt(now))-keep)
+}
+
+func (p *producer) burst() int { return min(burstRecords, burstBytes/p.env.RecordSize) }
+
+// sendDue sends as many records as the rate allows, in one go since timers are too coarse to pace each.
+func (p *producer) sendDue() {
+	now := time.Now()
+	count := min(p.burst(), int(p.limiter.TokensAt(now)))
+	if count == 0 {
+		wait.For(p.lifetime, tick)
+		return
+	}
+	count = p.admit(count)
+	if count > 0 {
+		p.limiter.AllowN(now, count)
+		p.send(count)
+	}
+}
+
+func (p *producer) send(count int) {
+	size := p.env.RecordSize
+	records := make([]kgo.Record, count)
+	values := make([]byte, count*size)
+	firstID := p.env.IDs.Add(uint64(count)) - uint64(count) + 1
+	p.sends = p.sends[:0]
+	for i := range records {
+		p.seq++
+		id := firstID + uint64(i)
+		body := record.Record{ID: id, Origin: id, Seq: uint32(p.seq), Producer: uint16(p.slot.index)}
+		body.Entity, body.Value = p.slot.source.next()
+		if made := p.takePoison(); made != nil {
+			body.Poisoned = true
+			defer func(r record.Record) { made <- r }(body) // its correction must follow its Send
+		}
+		entity := p.env.Entities[body.Entity]
+		r := &records[i]
+		r.Topic = p.env.Topic
+		r.Value = values[i*size:][:size]
+		if p.spec.RecordKey != spec.None {
+			r.Key = entity.Key
+		}
+		p.sends = append(p.sends, history.Event{
+			Type: history.Send, Client: p.name, Topic: p.topic, Key: entity.Name, ID: id, Seq: p.seq,
+			Value: int64(body.Value), Txn: p.txn.id, Sum: p.env.Encode(body, r),
+		})
+	}
+	p.env.History.Record(p.sends...)
+	p.env.Sent.Add(int64(count))
+	p.hasSent.Store(true)
+	p.produce(records)
+}
+
+// takePoison returns where to report the record that it is asked to poison, or nil.
+func (p *producer) takePoison() chan record.Record {
+	if p.all.poison.Load() == nil { // far cheaper than a swap
+		return nil
+	}
+	if made := p.all.poison.Swap(nil); made != nil {
+		return *made
+	}
+	return nil
+}
+
+func (p *producer) produce(records []kgo.Record) {
+	promise := p.sendEnded // one allocation for all
+	for i := range records {
+		if p.toThreads == nil {
+			p.client.Produce(p.lifetime, &records[i], promise)
+			continue
+		}
+		p.unsent.Add(1)
+		p.toThreads <- &records[i]
+	}
+}
+
+func (p *producer) sendEnded(r *kgo.Record, err error) {
+	if err != nil && !p.alive() {
+		return // a crashed process would not see this error
+	}
+	sent := p.env.SentEvent(r, err)
+	if p.spec.Config.Acks == spec.AcksNone {
+		sent.Offset = history.NoOffset // the client has invented it
+	}
+	p.env.History.Record(sent)
+	if !p.slot.answered.Load() {
+		p.slot.answered.Store(true)
+	}
+	if err != nil {
+		p.txn.sendFailed.Store(true)
+		return
+	}
+	p.env.Acked.Add(1)
+	p.all.noteWrite(r, sent.ID)
+}
+
+func (p *producer) startThreads() {
+	if p.spec.Threads == 1 {
+		return
+	}
+	p.toThreads = make(chan *kgo.Record, p.burst())
+	for range p.spec.Threads {
+		p.threads.Go(func() {
+			for r := range p.toThreads {
+				if 2*len(p.toThreads) < cap(p.toThreads) { // with a backlog they race anyway, and must keep up
+					wait.For(p.lifetime, rand.N(threadWork))
+				}
+				p.client.Produce(p.lifetime, r, p.sendEnded)
+				p.unsent.Done()
+			}
+		})
+	}
+}

@@ -1,0 +1,32 @@
+package workloads
+
+import (
+	"context"
+
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
+)
+
+// reader is a consumer group, or the user's program.
+type reader interface {
+	watchable
+	stoppable
+}
+
+// watchable is a reader as the start and the drain of a run see it.
+type watchable interface {
+	// Joined says whether it has begun to work.
+	Joined() bool
+	Progress() environment.Progress
+	// CheckIdle returns nil if it will do nothing more below its positions.
+	CheckIdle(ctx context.Context) error
+	// Diagnose returns the end of a sentence about what may be holding it up, or "".
+	Diagnose() string
+}
+
+// stoppable is a reader as the end of a run sees it.
+type stoppable interface {
+	Stop()
+	// RecordDrained follows Stop, if the reader had reached these ends. A record below them that it has not
+	// processed then counts as lost.
+	RecordDrained(ends environment.Offsets) error
+}

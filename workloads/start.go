@@ -1,0 +1,198 @@
+package workloads
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/application"
+	"github.com/ordeal-harness/ordeal/workloads/internal/capacity"
+	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
+	"github.com/ordeal-harness/ordeal/workloads/internal/effects"
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
+	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
+	"github.com/ordeal-harness/ordeal/workloads/internal/produce"
+	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
+)
+
+const (
+	joinTimeout = time.Minute
+	// headStart is the longest that consumers wait for the first acknowledgement.
+	headStart = time.Second
+)
+
+// Start starts the consumers and the producers, and returns when every partition has an owner. After an error nothing
+// is left running.
+func Start(ctx context.Context, c Config, env Env) (*Load, error) {
+	if err := cmp.Or(c.Validate(), c.checkClients()); err != nil {
+		return nil, err
+	}
+	shared, err := c.environment(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	producers, groups := c.resolved()
+	topics := c.Topics(env.Topic)
+	l := &Load{env: shared, spec: producers, finalTopics: topics}
+	if c.Application != nil {
+		l.finalTopics = []string{env.Topic} // its outputs are in the history as effects, and not as records
+	}
+	ctx, l.cancel = context.WithCancel(ctx)
+	l.observer, err = observe.New(ctx, shared, topics)
+	if err != nil {
+		l.cancel()
+		return nil, err
+	}
+	l.watchers.Go(func() {
+		if err := capacity.Watch(ctx); err != nil {
+			env.Fail(err)
+		}
+	})
+	if err := l.startClients(ctx, groups); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	env.History.Record(history.Event{Type: history.Phase, Text: env.History.Name(history.PhaseLoad)})
+	shared.Begin()
+	l.startSampling(ctx)
+	return l, nil
+}
+
+func (c Config) environment(ctx context.Context, env Env) (*environment.Environment, error) {
+	commands, err := c.drivers(ctx, func(string) {})
+	if err != nil {
+		return nil, err
+	}
+	a := c.application()
+	if a != nil {
+		a.Record = env.Secrets.Reveal(a.Record)
+	}
+	producers, _ := c.resolved()
+	return &environment.Environment{
+		Seeds:       env.Seeds,
+		Direct:      env.Direct,
+		Readers:     env.Readers,
+		CreateTopic: env.CreateTopic,
+		Topic:       env.Topic,
+		Seed:        env.Seed,
+		Duration:    env.Duration,
+		Entities:    produce.Entities(producers, env.History),
+		RecordSize:  producers.RecordSize,
+		Application: a,
+		Drivers:     commands,
+		History:     env.History,
+		Dir:         env.Dir,
+		Secrets:     env.Secrets,
+		Fail:        env.Fail,
+	}, nil
+}
+
+func (l *Load) startClients(ctx context.Context, groups []Group) error {
+	// A group that starts at the latest offset would miss what is sent while it forms.
+	groupsFirst := slices.ContainsFunc(groups, func(g Group) bool {
+		return g.Config.OffsetReset == spec.Latest && !g.Client.Driven()
+	})
+	if !groupsFirst {
+		// On a new cluster, the first write and the first group each make the brokers load much code. Together both
+		// are slow.
+		l.startProducers(ctx)
+		wait.Until(ctx, headStart, func() bool { return l.env.Acked.Load() > 0 || l.spec.Client.Driven() })
+	}
+	if err := l.startReaders(ctx, groups); err != nil {
+		return err
+	}
+	if err := l.awaitReaders(ctx); err != nil {
+		return err
+	}
+	if groupsFirst {
+		l.startProducers(ctx)
+	}
+	if l.spec.Client.Driven() {
+		// A driver takes a while to start. An early fault would meet its first batches, which Kafka can lose on a new
+		// partition (KAFKA-15591). One that never gets there shows as a stall.
+		wait.Until(ctx, joinTimeout, l.producers.Answered)
+	}
+	return nil
+}
+
+func (l *Load) startProducers(ctx context.Context) {
+	ctx, l.killProducers = context.WithCancel(ctx)
+	l.producers = produce.Start(ctx, l.env, l.spec)
+}
+
+func (l *Load) startReaders(ctx context.Context, groups []Group) error {
+	if l.env.Application != nil {
+		return l.startService(ctx)
+	}
+	for _, g := range groups {
+		mayStartAtEnd := g.Defaults == spec.Library || g.Config.OffsetReset == spec.Latest
+		if mayStartAtEnd && g.Client.Driven() && g.Commit != spec.Never {
+			if err := l.observer.CommitStart(ctx, g.ID(l.env.Topic), g.InputTopic(l.env.Topic)); err != nil {
+				return err
+			}
+		}
+		group, err := consume.Start(ctx, l.env, g)
+		if err != nil {
+			return err
+		}
+		l.groups = append(l.groups, group)
+	}
+	return nil
+}
+
+func (l *Load) startService(ctx context.Context) error {
+	if err := l.observer.CommitStart(ctx, spec.ApplicationGroup(l.env.Topic), l.env.Topic); err != nil {
+		return err
+	}
+	recorder, err := effects.Start(ctx, effects.Run{Env: l.env, Observer: l.observer})
+	if err != nil {
+		return err
+	}
+	l.service = &service{Recorder: recorder, instances: application.Start(ctx, l.env, recorder.Address())}
+	return nil
+}
+
+func (l *Load) awaitReaders(ctx context.Context) error {
+	for _, r := range l.readers() {
+		if !wait.Until(ctx, joinTimeout, func() bool { return r.Joined() && l.ownsAll(ctx, r.Progress()) }) {
+			err := fmt.Errorf("%s was not at work after %s%s", r.Progress().Label, joinTimeout, r.Diagnose())
+			return errors.Join(err, ctx.Err())
+		}
+	}
+	for _, g := range l.groups {
+		if g.Spec.Config.Protocol == spec.NewProtocol {
+			if err := l.observer.CheckNewProtocol(ctx, g.ID()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ownsAll says whether a reader has a position in every partition of its topics, as far as it can be asked.
+func (l *Load) ownsAll(ctx context.Context, p environment.Progress) bool {
+	if p.Inferred {
+		return true
+	}
+	partitions, err := l.observer.Partitions(ctx, p.Topics...)
+	return err == nil && !slices.ContainsFunc(partitions, func(tp environment.TopicPartition) bool {
+		_, owned := p.Positions[tp]
+		return !owned
+	})
+}
+
+// startSampling samples the logs' ends, and the offsets of the groups whose commits are all in the history.
+func (l *Load) startSampling(ctx context.Context) {
+	var sampled []string
+	for _, g := range l.groups {
+		if g.Spec.CommitsToKafka() && !g.Spec.Client.Driven() {
+			sampled = append(sampled, g.ID())
+		}
+	}
+	ctx, l.stopSampling = context.WithCancel(ctx)
+	l.watchers.Go(func() { l.observer.Sample(ctx, sampled) })
+}
