@@ -30,6 +30,11 @@ type (
 	Application = spec.Application
 )
 
+// Partitioners lists the values of `producers.partitioner` and `producers.handover.partitioner`.
+func Partitioners() []string {
+	return []string{"murmur2", "crc32", "fnv1a", "round-robin", "sticky", "by-type", "by-entity"}
+}
+
 // Validate returns the first contradiction in c, as a *keyerr.Error.
 func (c Config) Validate() error {
 	p, groups, err := spec.Resolve(c.Producers, c.Consumers)

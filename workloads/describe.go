@@ -76,9 +76,3 @@ func libraryName(client drivers.Client) string {
 	}
 	return string(client)
 }
-
-// Describe is on its way out.
-func (c Config) Describe(name string) ([]history.Group, map[string]map[string]string) {
-	h := c.Header(name)
-	return h.Groups, h.Settings
-}

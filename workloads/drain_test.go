@@ -42,8 +42,9 @@ func TestADrainWaitsFor(t *testing.T) {
 
 func TestADrainGoesOnWhileSomethingMoves(t *testing.T) {
 	const late = 100 * time.Second
+	steadily := func(elapsed time.Duration) int64 { return int64(10 * elapsed / late) }
 	for name, move := range map[string]func(*fakeRun){
-		"a position":         func(f *fakeRun) { f.position = func(d time.Duration) int64 { return int64(10 * d / late) } },
+		"a position":         func(f *fakeRun) { f.position = steadily },
 		"an acknowledgement": func(f *fakeRun) { time.AfterFunc(late/2, func() { f.env.Acked.Add(1) }) },
 		"a new effect":       func(f *fakeRun) { time.AfterFunc(late/2, func() { f.processed.Add(1) }) },
 	} {

@@ -2,7 +2,6 @@ package workloads
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -135,34 +134,4 @@ func pick[T any](rng *rand.Rand, from []T) (picked T, found bool) {
 		return picked, false
 	}
 	return from[rng.IntN(len(from))], true
-}
-
-// Break is on its way out.
-func (l *Load) Break(ctx context.Context, kind string, to int, lasts time.Duration, rng *rand.Rand) (bool, string) {
-	switch kind {
-	case "crash-producer":
-		return l.CrashProducer(ctx, lasts, rng)
-	case "poison":
-		return l.SendUndecodable(ctx, lasts)
-	case "crash-consumer":
-		return l.CrashConsumer(ctx, lasts, rng)
-	case "freeze-consumer":
-		return l.FreezeConsumer(ctx, lasts, rng)
-	case "scale-consumers":
-		return l.ScaleConsumers(ctx, to, lasts, rng)
-	}
-	return l.FailSink(ctx, lasts, rng)
-}
-
-// Cannot is on its way out.
-func (c Config) Cannot(kind string) string {
-	check := map[string]func() error{
-		"crash-consumer": c.CheckCrashConsumer, "freeze-consumer": c.CheckFreezeConsumer,
-		"scale-consumers": c.CheckScaleConsumers, "sink-outage": c.CheckFailSink, "poison": c.CheckSendUndecodable,
-		"group-coordinator": c.CheckGroupCoordinator, "transaction-coordinator": c.CheckTransactions,
-	}[kind]
-	if check == nil || check() == nil {
-		return ""
-	}
-	return errors.Join(check()).Error()
 }

@@ -36,10 +36,11 @@ type search struct {
 func (s *search) next(ctx context.Context) (taken *target) {
 	in := s.instances
 	processed := in.env.Processed.Load()
+	tried := func(sl *slot) bool { return slices.Contains(s.tried, sl) }
 	wait.Until(ctx, environment.FaultTimeout, func() bool {
 		in.mu.Lock()
 		defer in.mu.Unlock()
-		untried := slices.DeleteFunc(slices.Clone(in.slots), func(sl *slot) bool { return slices.Contains(s.tried, sl) })
+		untried := slices.DeleteFunc(slices.Clone(in.slots), tried)
 		if in.env.Processed.Load() > processed {
 			taken = s.take(untried)
 		}

@@ -104,12 +104,14 @@ func (m *member) owned() []*partition {
 
 // sorted is owned for a caller that holds m.mu.
 func (m *member) sorted() []*partition {
-	return slices.SortedFunc(maps.Values(m.partitions), func(a, b *partition) int { return a.Compare(b.TopicPartition) })
+	compare := func(a, b *partition) int { return a.Compare(b.TopicPartition) }
+	return slices.SortedFunc(maps.Values(m.partitions), compare)
 }
 
 // ownedAmong returns those of the listed partitions that the member has.
 func (m *member) ownedAmong(byTopic map[string][]int32) []*partition {
-	return slices.DeleteFunc(m.owned(), func(p *partition) bool { return !slices.Contains(byTopic[p.Topic], p.Partition) })
+	unlisted := func(p *partition) bool { return !slices.Contains(byTopic[p.Topic], p.Partition) }
+	return slices.DeleteFunc(m.owned(), unlisted)
 }
 
 // holdsRecords says whether one of these partitions has records queued.

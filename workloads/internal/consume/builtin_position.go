@@ -40,7 +40,9 @@ func (c *builtInClient) adjustOffsets(ctx context.Context, offsets fetchOffsets)
 
 // startOffset returns the offset to read from, given the committed one, which is negative if there is none. It looks
 // up "latest" itself, since franz-go would not tell what that came to.
-func (c *builtInClient) startOffset(ctx context.Context, tp environment.TopicPartition, committed int64) (int64, error) {
+func (c *builtInClient) startOffset(
+	ctx context.Context, tp environment.TopicPartition, committed int64,
+) (int64, error) {
 	if c.spec.Commit == spec.InSink {
 		next, found, err := c.member.group.sink.Offset(tp.Topic, tp.Partition)
 		if found || err != nil {

@@ -116,7 +116,8 @@ func TestAGroupReportsOnlyWhatItHasFinished(t *testing.T) {
 			p := k.group.Progress()
 			err := k.group.CheckIdle(t.Context())
 			if p.Positions[partition0] != finished || p.Processed.Len() != finished || (err == nil) != idle {
-				t.Errorf("it is at %v with %d processed, want %d; idle: %v", p.Positions, p.Processed.Len(), finished, err)
+				t.Errorf("it is at %v with %d processed, want %d; idle: %v",
+					p.Positions, p.Processed.Len(), finished, err)
 			}
 		}
 		k.send(2)

@@ -109,6 +109,7 @@ func (e *Environment) ClientOptions(ctx context.Context, name string, t Timing) 
 // HarnessClient opens a client of the harness's own, which no fault between clients and brokers reaches.
 func (e *Environment) HarnessClient(ctx context.Context, name string, more ...kgo.Opt) (*kgo.Client, error) {
 	timing := Timing{RequestTimeout: 3 * time.Second, RetryBackoff: 100 * time.Millisecond, MetadataMaxAge: time.Second}
-	options := append(e.ClientOptions(ctx, name, timing), kgo.Dialer(e.Direct), kgo.FetchMaxBytes(spec.HarnessFetchBytes))
+	options := e.ClientOptions(ctx, name, timing)
+	options = append(options, kgo.Dialer(e.Direct), kgo.FetchMaxBytes(spec.HarnessFetchBytes))
 	return kgo.NewClient(append(options, more...)...)
 }

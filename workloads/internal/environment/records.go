@@ -101,7 +101,8 @@ func (e *Environment) ReadEvent(as history.Type, topic history.Name, read *kgo.R
 func (e *Environment) RecordDrained(group history.Name, ends Offsets) {
 	for _, tp := range ends.Partitions() {
 		e.History.Record(history.Event{
-			Type: history.Drained, Group: group, Topic: e.History.Name(tp.Topic), Partition: tp.Partition, Offset: ends[tp],
+			Type: history.Drained, Group: group,
+			Topic: e.History.Name(tp.Topic), Partition: tp.Partition, Offset: ends[tp],
 		})
 	}
 }

@@ -45,7 +45,9 @@ type Batch struct {
 
 // Scan reads every partition from its start to these ends, with a fresh client that sees committed records only. It
 // gives up when nothing has come for idleTimeout.
-func (o *Observer) Scan(ctx context.Context, ends environment.Offsets, idleTimeout time.Duration, visit func(Batch)) error {
+func (o *Observer) Scan(
+	ctx context.Context, ends environment.Offsets, idleTimeout time.Duration, visit func(Batch),
+) error {
 	unfinished := environment.Offsets{}
 	for _, tp := range ends.Partitions() {
 		if ends[tp] == 0 {

@@ -42,7 +42,8 @@ func New(ctx context.Context, env *environment.Environment, topics []string) (*O
 	if err != nil {
 		return nil, err
 	}
-	return &Observer{env: env, topics: topics, client: client, sentinels: map[environment.TopicPartition]Sentinel{}}, nil
+	sentinels := map[environment.TopicPartition]Sentinel{}
+	return &Observer{env: env, topics: topics, client: client, sentinels: sentinels}, nil
 }
 
 // Close ends its connections.

@@ -68,8 +68,9 @@ func (o *Observer) SendSentinels(ctx context.Context, partitions []environment.T
 func (o *Observer) invokeSentinel(tp environment.TopicPartition) *kgo.Record {
 	h := o.env.History
 	id := o.env.IDs.Add(1)
-	body := record.Record{ID: id, Origin: id, Entity: environment.SentinelEntity + uint32(tp.Partition), Value: 1, Seq: 1}
-	entity := o.env.Entity(body.Entity)
+	number := environment.SentinelEntity + uint32(tp.Partition)
+	entity := o.env.Entity(number)
+	body := record.Record{ID: id, Origin: id, Entity: number, Value: 1, Seq: 1}
 	r := &kgo.Record{Topic: tp.Topic, Partition: tp.Partition, Key: entity.Key, Value: make([]byte, record.Size)}
 	h.Record(history.Event{
 		Type: history.Send, Client: h.Name(fmt.Sprint("sender of sentinel ", id)), Topic: h.Name(tp.Topic),

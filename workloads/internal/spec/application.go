@@ -88,7 +88,8 @@ func (a Application) checkNames() error {
 func checkPlaceholders(key, text string, known []string) error {
 	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
 		if name := match[1]; !slices.Contains(known, name) {
-			return keyerr.Errorf("application."+key, "%s is not filled in here; %s", match[0], nearest.Hint(name, known))
+			hint := nearest.Hint(name, known)
+			return keyerr.Errorf("application."+key, "%s is not filled in here; %s", match[0], hint)
 		}
 	}
 	return nil
@@ -96,7 +97,8 @@ func checkPlaceholders(key, text string, known []string) error {
 
 // Fill replaces each {{name}} once, so that a value is never taken for a placeholder.
 func Fill(text string, values map[string]string) string {
-	return placeholder.ReplaceAllStringFunc(text, func(found string) string { return values[strings.Trim(found, "{}")] })
+	valueOf := func(found string) string { return values[strings.Trim(found, "{}")] }
+	return placeholder.ReplaceAllStringFunc(text, valueOf)
 }
 
 // Render returns the value of an input record.
