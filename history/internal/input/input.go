@@ -46,8 +46,10 @@ func New(r io.Reader) (*Input, error) {
 		in.unpacker = u
 		in.Reader = bufio.NewReaderSize(&stickyReader{r: u}, HeadSize)
 	}
-	// Content with no byte order mark passes through unchanged, as the native format must.
-	in.Reader = bufio.NewReaderSize(transform.NewReader(in.Reader, unicode.BOMOverride(transform.Nop)), HeadSize)
+	// No byte order mark begins below 0xEF. Skipping the decoder spares plain input three copies of each byte.
+	if start, _ := in.Peek(1); len(start) > 0 && start[0] >= 0xEF {
+		in.Reader = bufio.NewReaderSize(transform.NewReader(in.Reader, unicode.BOMOverride(transform.Nop)), HeadSize)
+	}
 	return in, nil
 }
 
