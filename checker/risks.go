@@ -15,9 +15,9 @@ import (
 // Risk is a forbidden anomaly that the settings allow, although the history does not show it.
 type Risk = risk.Risk
 
-// Risks returns the anomalies that a header's claim, which must be valid, forbids and its settings leave open.
+// Risks returns the anomalies that a header's claim forbids and its settings leave open. The claim
+// must be valid, and the header must describe its faults and scopes as a Reader's does.
 func Risks(h history.Header) []Risk {
-	h = history.FillMissing(h)
 	h.Claim = normalize(h.Claim)
 	return policy(h.Claim).forbidden(risk.Find(h))
 }

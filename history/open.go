@@ -68,7 +68,6 @@ func newReader(all inputs) (*Reader, error) {
 	if r.header.Version == 1 {
 		r.header = FromVersion1(r.header)
 	}
-	r.header = FillMissing(r.header)
 	if err := r.header.checkScopes(); err != nil {
 		return nil, all.wrap(err)
 	}
