@@ -29,9 +29,7 @@ type Env struct {
 	Topics   []string
 	Setup    Setup
 	Workload Workload
-	// Application is the former name of Workload.
-	Application Workload
-	History     *history.Writer
+	History  *history.Writer
 	// Progress counts the workload's sends, their acknowledgements and their effects. It is nil if
 	// there is no workload.
 	Progress func() (sent, acked, processed int64)
@@ -57,9 +55,6 @@ type Nemesis struct {
 
 // Start begins sampling. Nothing breaks before Run.
 func Start(ctx context.Context, plan Plan, env Env) *Nemesis {
-	if env.Workload == nil {
-		env.Workload = env.Application
-	}
 	n := &Nemesis{Env: env, plan: plan, watcher: watch(ctx, env)}
 	n.nextRepair.Store(new(make(chan struct{})))
 	return n
