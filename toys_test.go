@@ -30,6 +30,11 @@ func TestEachToyIsOneFileOrFolderAndOneLine(t *testing.T) {
 		})
 	}
 
+	t.Run("the source of effects shows a lost record", func(t *testing.T) {
+		scenario := filepath.Join(toys, "effects", "violation.yaml") // it expects a lost-delivery
+		mustRun(t, program, "verify", scenario, "--cluster", "embedded", "--out", t.TempDir())
+	})
+
 	t.Run("the fault is in the schema and in a mix", func(t *testing.T) {
 		if !strings.Contains(mustRun(t, program, "schema"), `"`+toyFault+`"`) {
 			t.Errorf("the schema lacks %s", toyFault)

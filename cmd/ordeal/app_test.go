@@ -104,7 +104,7 @@ func TestBadUsageStartsNothing(t *testing.T) {
 
 func TestTheCatalogueCanBeListedAndCopied(t *testing.T) {
 	ordeal(t, 0, "Adding partitions under load", "list")
-	copied := scenario(t, ordeal(t, 0, "# Belief:", "show", "keyed").stdout)
+	copied := scenario(t, ordeal(t, 0, "# Assumption:", "show", "keyed").stdout)
 	ordeal(t, 0, `"name": "keyed"`, "show", copied, "--json")
 	ordeal(t, 0, "complete", "completion", "bash")
 }

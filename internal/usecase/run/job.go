@@ -42,7 +42,7 @@ func NewJob(scenario *scenarios.Scenario, o scenarios.Options, host clusters.Hos
 		s.Workload = s.Workload.OnExternal()
 	}
 	site := workloads.Site{
-		Embedded:   host.InProcess(),
+		InProcess:  host.InProcess(),
 		Brokers:    s.Cluster.Brokers,
 		Partitions: nemesis.MostPartitions(s.Faults, s.Topic),
 		Duration:   s.Duration,

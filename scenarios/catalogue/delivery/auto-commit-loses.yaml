@@ -1,6 +1,6 @@
 # Auto-commit loses records that workers have not finished.
 #
-# Belief: the default consumer is at-least-once.
+# Assumption: the default consumer is at-least-once.
 # What happens: the timer commits all that was polled. Records that still wait for a worker die with
 # the process, and its successor starts after them.
 # Change: turn auto-commit off, and commit what has been processed.

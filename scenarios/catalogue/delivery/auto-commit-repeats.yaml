@@ -1,6 +1,6 @@
 # Auto-commit repeats all since the last tick of its timer.
 #
-# Belief: offsets are committed for me, so each record is processed once.
+# Assumption: offsets are committed for me, so each record is processed once.
 # What happens: a crash comes after processing and before the timer, and the ledger gets those
 # records again.
 # Change: store the offsets in the sink, in the same transaction as the effects.

@@ -1,6 +1,6 @@
 # Every group gets every record, and can read it again.
 #
-# Belief: consuming a record uses it up.
+# Assumption: consuming a record uses it up.
 # What happens: each group has its own position. One seeks back on purpose, which repeats records
 # for it alone.
 # Change: nothing.

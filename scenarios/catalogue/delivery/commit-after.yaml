@@ -1,6 +1,6 @@
 # Committing after processing repeats records, and loses none.
 #
-# Belief: commit after processing is at-least-once.
+# Assumption: commit after processing is at-least-once.
 # What happens: it is. A consumer that crashes between the two leaves its batch to be processed
 # again.
 # Change: nothing, if your effects can be repeated. Otherwise see idempotent-sink.

@@ -1,6 +1,6 @@
 # Committing before processing loses records, and repeats none.
 #
-# Belief: commit before processing is at-most-once.
+# Assumption: commit before processing is at-most-once.
 # What happens: it is, if the commit is confirmed first and a batch is finished before its partition
 # is given up. A crash between the two drops the batch.
 # Change: nothing, if a lost record is better than a repeated one.

@@ -1,6 +1,6 @@
 # Consume, transform, produce writes twice after a crash.
 #
-# Belief: the producer is idempotent, so the pipeline is exactly-once.
+# Assumption: the producer is idempotent, so the pipeline is exactly-once.
 # What happens: a worker crashes after it has written and before it has committed. Its successor
 # writes the same outputs as new records.
 # Change: commit the offsets in a transaction with the outputs.

@@ -1,6 +1,6 @@
 # A sink that knows the ids it has seen gives exactly-once.
 #
-# Belief: at-least-once delivery means repeated effects.
+# Assumption: at-least-once delivery means repeated effects.
 # What happens: records are delivered again after a crash, and the sink drops them by id.
 # Change: nothing.
 name: idempotent-sink

@@ -1,6 +1,6 @@
 # KIP-848 groups keep keys in order while members come and go.
 #
-# Belief: a rebalance that does not stop the group could give a partition two owners.
+# Assumption: a rebalance that does not stop the group could give a partition two owners.
 # What happens: the coordinator hands a partition on only when its owner has let go or timed out.
 # Change: nothing.
 name: new-group-protocol

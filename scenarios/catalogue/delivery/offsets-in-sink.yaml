@@ -1,6 +1,6 @@
 # Offsets that are stored with the effects give exactly-once.
 #
-# Belief: exactly-once into a database needs distributed transactions.
+# Assumption: exactly-once into a database needs distributed transactions.
 # What happens: one local transaction holds the effect and the offset. A new owner seeks to that
 # offset, and a frozen one that wakes is fenced by it.
 # Change: nothing.

@@ -1,6 +1,6 @@
 # Pausing a partition keeps the order, and holds up its other keys.
 #
-# Belief: a consumer must not block.
+# Assumption: a consumer must not block.
 # What happens: it pauses the partition, tries again and resumes. The result says how long other
 # keys waited.
 # Change: nothing, if they can wait.

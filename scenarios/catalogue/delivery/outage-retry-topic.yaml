@@ -1,6 +1,6 @@
 # A retry topic lets later records overtake a failed one.
 #
-# Belief: a retry topic handles failures without blocking anything.
+# Assumption: a retry topic handles failures without blocking anything.
 # What happens: that is the trouble: the key's next record is processed while the failed one waits
 # in the retry topic.
 # Change: pause the partition and try again in place.

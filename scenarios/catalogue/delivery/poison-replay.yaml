@@ -1,6 +1,6 @@
 # A record that cannot be decoded is replaced without losing the order.
 #
-# Belief: a poison record must be skipped, or it blocks the partition for ever.
+# Assumption: a poison record must be skipped, or it blocks the partition for ever.
 # What happens: the consumer pauses the partition, takes a correction from a replay topic, and
 # resumes.
 # Change: nothing.

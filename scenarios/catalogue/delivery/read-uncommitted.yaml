@@ -1,6 +1,6 @@
 # A reader with the default isolation sees aborted records.
 #
-# Belief: the writer uses transactions, so the pipeline is exactly-once.
+# Assumption: the writer uses transactions, so the pipeline is exactly-once.
 # What happens: aborted records stay in the log, and read_uncommitted, which is Java's default,
 # hands them out.
 # Change: set isolation.level=read_committed in every reader.

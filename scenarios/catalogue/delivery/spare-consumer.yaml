@@ -1,6 +1,6 @@
 # A consumer beyond the number of partitions is a spare.
 #
-# Belief: more consumers mean more throughput.
+# Assumption: more consumers mean more throughput.
 # What happens: three partitions keep three busy, and unevenly: these twelve keys land 5, 2 and 5.
 # The fourth is idle until one crashes, and then takes over in order.
 # Change: nothing. Add partitions, not consumers, for throughput.

@@ -1,6 +1,6 @@
 # A consumer with no offsets misses all that came while it was down.
 #
-# Belief: Kafka keeps the records until I come back.
+# Assumption: Kafka keeps the records until I come back.
 # What happens: it does, but with nothing committed auto.offset.reset=latest starts after them.
 # Change: start at earliest, and commit.
 name: start-latest

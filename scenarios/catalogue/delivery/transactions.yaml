@@ -1,6 +1,6 @@
 # Transactions make consume, transform, produce exactly-once.
 #
-# Belief: exactly-once cannot survive crashes and zombies.
+# Assumption: exactly-once cannot survive crashes and zombies.
 # What happens: outputs and offsets commit together or not at all, through aborts, a crash, a frozen
 # worker that wakes, and the death of the coordinator.
 # Change: nothing.

@@ -1,6 +1,6 @@
 # A pool that chooses workers by key keeps each key in order.
 #
-# Belief: parallel processing and order exclude each other.
+# Assumption: parallel processing and order exclude each other.
 # What happens: each key has one worker, and only offsets below which all is finished are committed,
 # so a crash loses nothing.
 # Change: nothing.

@@ -1,6 +1,6 @@
 # A worker pool undoes the order that Kafka kept.
 #
-# Belief: the records arrive in order, so they are processed in order.
+# Assumption: the records arrive in order, so they are processed in order.
 # What happens: any free worker takes the next record, and a quick one overtakes a slow one.
 # Change: choose the worker by key.
 name: worker-pool

@@ -1,6 +1,6 @@
 # With acks=0, a dying broker takes writes with it.
 #
-# Belief: the send succeeded, so Kafka has the record.
+# Assumption: the send succeeded, so Kafka has the record.
 # What happens: success means only that the record was written to a socket. Nobody was reading the
 # other end.
 # Change: acks=all.

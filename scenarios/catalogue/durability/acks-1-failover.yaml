@@ -1,6 +1,6 @@
 # With acks=1, a failover loses acknowledged writes.
 #
-# Belief: the topic has three replicas, so a write that was acknowledged is safe.
+# Assumption: the topic has three replicas, so a write that was acknowledged is safe.
 # What happens: the leader acknowledges before its followers have the record. Here it is cut from
 # them and then dies, and a follower that never saw the last writes takes over.
 # Change: acks=all, with min.insync.replicas=2.

@@ -1,6 +1,6 @@
 # With acks=all and two in-sync replicas, a failover loses nothing.
 #
-# Belief: acks=all keeps what it acknowledges.
+# Assumption: acks=all keeps what it acknowledges.
 # What happens: it does. The leader that is cut from its followers acknowledges nothing more, and
 # the producer sends those records to the next leader.
 # Change: nothing.

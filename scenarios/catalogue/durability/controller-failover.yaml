@@ -1,6 +1,6 @@
 # The data path outlives the active controller.
 #
-# Belief: losing the controller endangers the data.
+# Assumption: losing the controller endangers the data.
 # What happens: another of the three takes over, when the active one is killed and when it is
 # isolated.
 # Change: nothing.

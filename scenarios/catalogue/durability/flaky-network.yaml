@@ -1,6 +1,6 @@
 # A bad network between nodes costs time, not records.
 #
-# Belief: half-broken links are worse than dead ones.
+# Assumption: half-broken links are worse than dead ones.
 # What happens: replicas drop out and leaders move under loss, delay, throttling and a one-way
 # split, and every acknowledged write stays.
 # Change: nothing.

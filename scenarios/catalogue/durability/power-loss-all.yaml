@@ -1,6 +1,6 @@
 # A power cut to all brokers loses acknowledged writes.
 #
-# Belief: three replicas and acks=all make a write durable.
+# Assumption: three replicas and acks=all make a write durable.
 # What happens: it is in three page caches and on no disk. When all lose power together, it is gone.
 # Change: flush.messages=1, or replicas that do not share a power supply.
 name: power-loss-all

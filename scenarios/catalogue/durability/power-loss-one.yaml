@@ -1,6 +1,6 @@
 # One broker can lose its unflushed writes, and no record is lost.
 #
-# Belief: Kafka does not flush, so a power cut loses data.
+# Assumption: Kafka does not flush, so a power cut loses data.
 # What happens: the broker loses the tail of its logs, another replica takes over, and the broker
 # copies the tail back.
 # Change: nothing.

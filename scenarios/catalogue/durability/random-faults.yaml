@@ -1,6 +1,6 @@
 # A safe set-up survives a seeded mix of all the faults that it should.
 #
-# Belief: the safe settings hold whatever breaks, one thing at a time.
+# Assumption: the safe settings hold whatever breaks, one thing at a time.
 # What happens: faults of every layer follow each other, each once the cluster is healthy again. Each
 # seed draws another order; a longer --duration reaches more of it.
 # Change: nothing.

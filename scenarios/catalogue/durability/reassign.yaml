@@ -1,6 +1,6 @@
 # Replicas can move, and a disk can die, under load.
 #
-# Belief: moving replicas risks the records on them.
+# Assumption: moving replicas risks the records on them.
 # What happens: a new replica counts only when it has caught up, and so does a broker that comes
 # back with an empty disk.
 # Change: nothing.

@@ -1,6 +1,6 @@
 # A rolling upgrade keeps exactly-once.
 #
-# Belief: an upgrade needs a quiet cluster.
+# Assumption: an upgrade needs a quiet cluster.
 # What happens: each node is stopped in order and comes back as the next version, only when all
 # replicas are in sync.
 # Change: nothing.

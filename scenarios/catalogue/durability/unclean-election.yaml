@@ -1,6 +1,6 @@
 # acks=all loses writes once "all" has shrunk to one replica.
 #
-# Belief: acks=all means all three replicas.
+# Assumption: acks=all means all three replicas.
 # What happens: it means all that are in sync. The followers fall out, the leader acknowledges alone
 # and dies, and an unclean election picks a replica that lacks those writes.
 # Change: min.insync.replicas=2, and no unclean election.

@@ -1,6 +1,6 @@
 # Kafka 3.9 with ZooKeeper keeps the same promises.
 #
-# Belief: without ZooKeeper the cluster cannot be trusted.
+# Assumption: without ZooKeeper the cluster cannot be trusted.
 # What happens: leaders go on while it is down, and brokers fail over when it is up.
 # Change: nothing.
 name: zookeeper

@@ -1,6 +1,6 @@
 # Partitions can be added safely after a drain.
 #
-# Belief: keys that move lose their order.
+# Assumption: keys that move lose their order.
 # What happens: not if nothing old is left to overtake: pause the producers, drain, add, refresh
 # metadata, resume.
 # Change: nothing.

@@ -1,6 +1,6 @@
 # Adding partitions under load breaks the order of keys.
 #
-# Belief: partitions can be added at any time.
+# Assumption: partitions can be added at any time.
 # What happens: the hash now sends many keys to a new, empty partition. Their new records are
 # processed while their old ones still wait behind the consumers' lag.
 # Change: pause the producers and let the consumers catch up first.

@@ -1,6 +1,6 @@
 # Keys are in order, but the topic as a whole is not.
 #
-# Belief: Kafka delivers records in the order in which they were sent.
+# Assumption: Kafka delivers records in the order in which they were sent.
 # What happens: it does so in each partition only. Records of different keys overtake each other all
 # the time.
 # Change: claim order by key, or use one partition.

@@ -1,6 +1,6 @@
 # Hashed keys stay in order through kills and network faults.
 #
-# Belief: one key goes to one partition, so it stays in order.
+# Assumption: one key goes to one partition, so it stays in order.
 # What happens: it does, as long as the producer is idempotent, waits for all replicas, and the
 # consumer commits after it has processed.
 # Change: nothing. Start your own scenario from this one.

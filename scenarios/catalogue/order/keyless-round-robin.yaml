@@ -1,6 +1,6 @@
 # Without a record key, an entity's records overtake each other.
 #
-# Belief: the records are sent in order, so they are processed in order.
+# Assumption: the records are sent in order, so they are processed in order.
 # What happens: round-robin spreads one entity over all partitions, and the slowest partition falls
 # behind.
 # Change: give each record its entity as the key, and hash it.

@@ -1,6 +1,6 @@
 # Without a key, "shipped" can be overwritten by "paid".
 #
-# Belief: the sticky partitioner keeps records together, so it keeps them in order.
+# Assumption: the sticky partitioner keeps records together, so it keeps them in order.
 # What happens: it sticks for one batch. The next batch goes to another partition, and the table
 # that keeps the last status takes an older one for a newer.
 # Change: give each record its order as the key.

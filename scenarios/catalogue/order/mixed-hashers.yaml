@@ -1,6 +1,6 @@
 # Two client libraries put one key in different partitions.
 #
-# Belief: the same key gets the same partition, whichever client sends it.
+# Assumption: the same key gets the same partition, whichever client sends it.
 # What happens: Java hashes with murmur2 and librdkafka with crc32. When one takes over from the
 # other, keys move, and their new records overtake the old.
 # Change: have every client use one hash (librdkafka: partitioner=murmur2_random).

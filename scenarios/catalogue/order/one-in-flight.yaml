@@ -1,6 +1,6 @@
 # One request in flight keeps the order, but still duplicates.
 #
-# Belief: max.in.flight.requests.per.connection=1 makes retries safe.
+# Assumption: max.in.flight.requests.per.connection=1 makes retries safe.
 # What happens: nothing can overtake a retry, but a lost acknowledgement still writes a batch twice.
 # Change: turn idempotence on if duplicates matter. It is faster too.
 name: one-in-flight

@@ -1,6 +1,6 @@
 # Threads that share a producer race for the partition.
 #
-# Belief: the producer is thread-safe, so it keeps the order.
+# Assumption: the producer is thread-safe, so it keeps the order.
 # What happens: it keeps the order in which threads reach it, which is not the order in which they
 # got their records.
 # Change: send a key's records from one thread.

@@ -1,6 +1,6 @@
 # A lost acknowledgement makes the producer write twice.
 #
-# Belief: the sink stores its offsets with its effects, so everything happens once.
+# Assumption: the sink stores its offsets with its effects, so everything happens once.
 # What happens: the broker wrote the batch, its answer was lost, and the producer sent it again. The
 # copy has new offsets, so the sink applies it too.
 # Change: turn idempotence on.

@@ -1,6 +1,6 @@
 # With idempotence, retries neither reorder nor repeat.
 #
-# Belief: the idempotent producer makes retries safe.
+# Assumption: the idempotent producer makes retries safe.
 # What happens: it does. The broker refuses a batch that is out of sequence, and recognises one that
 # it has.
 # Change: nothing.

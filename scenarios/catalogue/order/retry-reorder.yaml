@@ -1,6 +1,6 @@
 # A retry without idempotence lands behind later records.
 #
-# Belief: retries only make a producer more reliable.
+# Assumption: retries only make a producer more reliable.
 # What happens: five requests are in flight. The first is refused and the others are written, so its
 # retry comes last.
 # Change: turn idempotence on.

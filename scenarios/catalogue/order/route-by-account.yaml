@@ -1,6 +1,6 @@
 # A custom partitioner on the account keeps each account in order.
 #
-# Belief: any partitioner will do if one account always goes to one partition.
+# Assumption: any partitioner will do if one account always goes to one partition.
 # What happens: it does, even when one partition is slow.
 # Change: nothing.
 name: route-by-account

@@ -1,6 +1,6 @@
 # Routing by record type lets a debit overtake its credit.
 #
-# Belief: a partition for credits and one for debits is a tidy design.
+# Assumption: a partition for credits and one for debits is a tidy design.
 # What happens: each account is now in two partitions. When the credits' partition is slow, debits
 # reach the ledger first.
 # Change: route by account.

@@ -1,6 +1,6 @@
 # One partition keeps all records in one order.
 #
-# Belief: a topic with one partition is totally ordered.
+# Assumption: a topic with one partition is totally ordered.
 # What happens: it is, through the faults of keyed. The cost is that one consumer does all the
 # work.
 # Change: nothing, unless one consumer is too slow for you.
