@@ -64,6 +64,9 @@ func newFileShape() *shape.Type {
 		"cluster.config":   clusters.Properties("broker"),
 		"cluster.features": clusters.Properties("feature"),
 		"topic.config":     clusters.Properties("topic"),
+
+		"producers.partitioner":          workloads.Partitioners(),
+		"producers.handover.partitioner": workloads.Partitioners(),
 	})
 	t.Field("faults").Type.Item.SetUnion(faultKinds())
 	return t
