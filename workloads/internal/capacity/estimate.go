@@ -13,9 +13,11 @@ const (
 	lessMemory = "lower rate, record-size, duration or the number of clients or partitions"
 
 	// No rate is taken to be above these, for a second.
-	fastestRecords, fastestBytes = 1_500_000, 1 << 30
+	fastestRecords = 1_500_000
+	fastestBytes   = 1 << 30
 	// A record takes this much more than its value in a log, and in a client.
-	logOverhead, clientOverhead = 16, 300
+	logOverhead    = 16
+	clientOverhead = 300
 	// logGrowth is the room that the logs of in-process brokers keep ahead of their ends.
 	logGrowth = 1.25
 	// wireCopies counts those of a request or an answer: the client's, the proxy's and the broker's.
@@ -28,7 +30,6 @@ const (
 type Site struct {
 	// InProcess says that the brokers are in this process, with their logs in its memory.
 	InProcess bool
-	Embedded  bool // on its way out
 	Brokers   int
 	// Partitions is the most that a topic ever has.
 	Partitions int
@@ -46,7 +47,6 @@ type Workload struct {
 
 // Check says why the workload does not fit this process, or returns nil.
 func (w Workload) Check() error {
-	w.InProcess = w.InProcess || w.Embedded
 	needed, limit := w.files(), fileLimit()
 	if needed > limit {
 		return fmt.Errorf("its clients need at least %d open files, and the limit is %d: %s", needed, limit, fewerFiles)

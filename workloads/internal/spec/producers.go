@@ -45,11 +45,10 @@ type Producers struct {
 	// Ownership says whether every producer writes every entity, or each entity has one producer.
 	Ownership string `yaml:"ownership" default:"shared" enum:"shared,exclusive"`
 
-	RecordKey  string `yaml:"record-key" default:"entity" enum:"entity,none"`
-	RecordSize int    `yaml:"record-size" default:"100" min:"32" max:"900000"`
-	Payload    string `yaml:"payload" enum:"amounts,statuses"`
-
-	Partitioner string `yaml:"partitioner" default:"murmur2" enum:"murmur2,crc32,fnv1a,round-robin,sticky,by-type,by-entity"`
+	RecordKey   string `yaml:"record-key" default:"entity" enum:"entity,none"`
+	RecordSize  int    `yaml:"record-size" default:"100" min:"32" max:"900000"`
+	Payload     string `yaml:"payload" enum:"amounts,statuses"`
+	Partitioner string `yaml:"partitioner" default:"murmur2"`
 
 	// Threads counts those of each producer that race to send the records that it has numbered.
 	Threads         int            `yaml:"threads" default:"1" min:"1" max:"64"`
@@ -63,7 +62,7 @@ type Producers struct {
 // duration.
 type Handover struct {
 	At          time.Duration `yaml:"at" min:"1ms"`
-	Partitioner string        `yaml:"partitioner" enum:"murmur2,crc32,fnv1a,round-robin,sticky,by-type,by-entity"`
+	Partitioner string        `yaml:"partitioner"`
 }
 
 // Transactions shapes the producers' transactions.
