@@ -12,17 +12,6 @@ import (
 	"github.com/ordeal-harness/ordeal/history"
 )
 
-// Defaults goes once nothing uses it.
-type Defaults = drivers.Defaults
-
-// DefaultsOf goes once nothing calls it.
-func DefaultsOf(client string) Defaults {
-	if client == "" {
-		return kafkaDefaults
-	}
-	return defaultsOf(map[string]string{"client": client, "defaults": "library"})
-}
-
 var (
 	// kafkaDefaults are the ones that Kafka documents. They stand for a property that a header leaves out.
 	kafkaDefaults = drivers.Defaults{

@@ -4,8 +4,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/internal/util/need"
 )
 
@@ -21,30 +23,59 @@ func embedded(t *testing.T, args ...string) []string {
 	return append(args, "--cluster", "embedded", "--out", t.TempDir())
 }
 
-// Each library must pass a safe set-up, and show the loss of an unsafe one.
+// Each library's driver must keep every rule of the protocol, and pass a safe scenario under faults.
 func TestEachLibrary(t *testing.T) {
-	const safe = "claim: {order: key}\nduration: 2s\nproducers: {count: 1}\nconsumers: {sink: ledger}\nfaults: [{kind: drop-ack}, {kind: freeze-consumer, at: 0s, for: 100ms}]"
-	const unsafe = "claim: {order: key}\nduration: 1s\nproducers: {count: 1}\nconsumers: {count: 1, commit: before-processing}\nfaults: [{kind: crash-consumer}]"
-	for client, tools := range map[string][]string{"java": {"mvn", "javac"}, "librdkafka": {"python3"}, "sarama": nil, "kafka-go": nil, "franz-go@1.22.4": nil} {
-		t.Run(client, func(t *testing.T) {
-			needTools(t, tools...)
-			ordeal(t, 0, `"client": "`+client[:4], embedded(t, "run", scenario(t, safe), "--client", client, "--json")...)
-			ordeal(t, 1, "lost-delivery", embedded(t, "run", scenario(t, unsafe), "--client", client)...)
+	safe := scenario(t, `
+claim: {order: key}
+duration: 2s
+producers: {count: 1}
+consumers: {sink: ledger}
+faults: [{kind: drop-ack}, {kind: freeze-consumer, at: 0s, for: 100ms}]`)
+	for _, name := range drivers.Names() {
+		if name == drivers.BuiltIn {
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			needClient(t, name)
+			client := name + "@" + drivers.Client(name).Manifest().Version
+			ordeal(t, 0, " 0 failed", "driver", "test", client)
+			ordeal(t, 0, `"client": "`+client, embedded(t, "run", safe, "--client", client, "--json")...)
 		})
 	}
 }
 
-func TestAnAbortedTailIsDrainedByANudge(t *testing.T) {
-	ordeal(t, 0, "PASS", embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 1s\nproducers: {transactions: {abort-percent: 50}}\nconsumers: {sink: status}"), "--client", "sarama")...)
-	ordeal(t, 1, "aborted-read", embedded(t, "run", "../../docs/track-record/kafka-go-1332.yaml", "--duration", "1s")...)
+func TestAnAbortedTailIsDrainedByASentinelRecord(t *testing.T) {
+	file := scenario(t, `
+claim: {order: key}
+duration: 1s
+producers: {transactions: {abort-percent: 50}}
+consumers: {sink: status}`)
+	ordeal(t, 0, "PASS", embedded(t, "run", file, "--client", "sarama")...)
+	const bug = "../../docs/track-record/kafka-go-1332.yaml"
+	ordeal(t, 1, "aborted-read", embedded(t, "run", bug, "--duration", "1s")...)
 }
 
 func TestBadClients(t *testing.T) {
-	for client, words := range map[string]string{"saramma": `did you mean "sarama"`, "java@latest": "all three numbers", "java@../../x": "not a version", "": "not a client"} {
+	for client, words := range map[string]string{
+		"saramma":          `did you mean "sarama"`,
+		"java@latest":      "all three numbers",
+		"java@../../x":     "not a version",
+		"":                 "not a client",
+		"exec:./none":      "does not exist",
+		"exec:./driver.go": "not executable",
+	} {
 		ordeal(t, 2, words, embedded(t, "run", "keyed", "--client", client)...)
+		ordeal(t, 2, words, "driver", "test", client)
 	}
+	ordeal(t, 2, "has no driver", "driver", "test", "built-in")
 	ordeal(t, 2, "only the built-in client", embedded(t, "run", "offsets-in-sink", "--client", "java")...)
-	ordeal(t, 2, "choose a library", embedded(t, "run", scenario(t, "claim: {order: key}\nproducers: {defaults: library}"))...)
+	for producers, words := range map[string]string{
+		"{defaults: library}":     "choose a library",
+		"{client: 'exec:./none'}": "does not exist",
+	} {
+		file := scenario(t, "claim: {order: key}\nproducers: "+producers)
+		ordeal(t, 2, words, embedded(t, "run", file)...)
+	}
 }
 
 // A python3 of the test's own stands for a driver that is broken.
@@ -58,17 +89,19 @@ func TestABrokenDriverIsNoVerdict(t *testing.T) {
 		"echo ready 1; sleep 0.3; exit 3": "ended (exit status 3)",
 		"echo ready 1; echo hello; cat":   `said "hello"`,
 	} {
-		if err := os.WriteFile(filepath.Join(bin, "python3"), []byte("#!/bin/sh\n[ $1 = -m ] && exit\necho my last words >&2\n"+script), 0o777); err != nil {
-			t.Fatal(err)
+		writeScript(t, filepath.Join(bin, "python3"), "[ $1 = -m ] && exit\necho my last words >&2\n"+script)
+		o := ordeal(t, 4, words, embedded(t, "run", "keyed", "--client", "librdkafka")...)
+		if !strings.Contains(o.stdout+o.stderr, "my last words") {
+			t.Errorf("the driver's stderr is not quoted: %+v", o)
 		}
-		ordeal(t, 4, words, embedded(t, "run", "keyed", "--client", "librdkafka")...)
-		ordeal(t, 4, "my last words", embedded(t, "run", "keyed", "--client", "librdkafka")...)
 	}
 }
 
 func TestAudit(t *testing.T) {
 	audit := func(producer string, more ...string) []string {
-		return embedded(t, append([]string{"audit", "--imitate", "--producer", "../../examples/audit/" + producer, "--consumer", "../../examples/audit/consumer.properties"}, more...)...)
+		const dir = "../../examples/audit/"
+		args := []string{"audit", "--imitate", "--producer", dir + producer, "--consumer", dir + "consumer.properties"}
+		return embedded(t, append(args, more...)...)
 	}
 	ordeal(t, 1, "with the change, the same faults pass", audit("retries.properties")...)
 	ordeal(t, 0, `"delivery": "at-least-once",

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -101,10 +102,7 @@ func defective(t *testing.T, name string) drivers.Client {
 	}
 	self, _ := os.Executable()
 	path := filepath.Join(t.TempDir(), name)
-	manifest := defects[name].manifest
-	if manifest == "" {
-		manifest = partitioners
-	}
+	manifest := cmp.Or(defects[name].manifest, partitioners)
 	for file, text := range map[string]string{
 		path:                          fmt.Sprintf("#!/bin/sh\nexec '%s' -defect %s '%s'\n", self, name, working[0]),
 		path + drivers.ManifestSuffix: manifest + "\nconsumer: {assignors: [range], lacks: [max.poll.interval.ms]}",

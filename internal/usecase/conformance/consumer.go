@@ -3,6 +3,7 @@ package conformance
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/ordeal-harness/ordeal/drivers/protocol"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
+
+var errUnassigned = errors.New("without saying assigned for that partition")
 
 // consumerState is what a session knows of a consumer.
 type consumerState struct {
@@ -104,7 +107,7 @@ func (s *session) followRecord(line protocol.Line) error {
 	at := &s.positions[line.Partition]
 	switch {
 	case !at.owned:
-		return fmt.Errorf("reported %s without saying assigned for that partition", place)
+		return fmt.Errorf("reported %s %w", place, errUnassigned)
 	case !at.mayJump && line.Offset != at.next:
 		return fmt.Errorf("reported %s where %d was next, without saying assigned or reset", place, at.next)
 	}

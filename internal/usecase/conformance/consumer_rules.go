@@ -15,14 +15,16 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
+var assigned = rule{name: "assigned", check: checkAssigned, essential: true,
+	requirement: "It joins its group, and says assigned before a partition's first record."}
+
 func consumerRules() []rule {
 	return []rule{
 		{name: "poll", check: checkPoll, essential: true,
 			requirement: "It answers a poll."},
-		{name: "assigned", check: checkAssigned, essential: true,
-			requirement: "It joins its group, and says assigned."},
+		assigned,
 		{name: "records", check: checkRecords, essential: true,
-			requirement: "It reports each record as stored, in order, after assigned."},
+			requirement: "It reports each record as stored, in order, with no gap."},
 		{name: "auto-commit", check: checkAutoCommit,
 			requirement: "It honours enable.auto.commit, in the way that its manifest says."},
 		{name: "offset-reset", check: checkOffsetReset,

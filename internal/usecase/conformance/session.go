@@ -76,6 +76,8 @@ func (t *tester) runSession(ctx context.Context, use drivers.Use, first bool) (f
 		case errors.Is(failure, errNotApplicable):
 		case errors.Is(failure, protocol.ErrBadLine):
 			t.record(validLines, s.describe(failure))
+		case errors.Is(failure, errUnassigned): // any poll can show this
+			t.record(assigned, s.describe(failure))
 		default:
 			t.record(r, s.describe(failure))
 		}
