@@ -69,12 +69,12 @@ func (p *Process) AwaitReady(client drivers.Client, timeout time.Duration) error
 	return nil
 }
 
-// Open gives the driver its properties, and has it open its client.
-func (p *Process) Open(role drivers.Role, topic string, properties map[string]string) {
+// Open gives the driver its properties, and then the command that opens its client, such as "producer TOPIC".
+func (p *Process) Open(command string, properties map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		p.Send("set " + name + " " + properties[name])
 	}
-	p.Send(string(role) + " " + topic)
+	p.Send(command)
 }
 
 // Send writes a command. If the driver has ended or does not read, Receive reports that.

@@ -8,5 +8,5 @@
 // for each way in which a scenario uses the user's own driver, before the run.
 //
 // The rules test a driver, not its library: read_committed must reach the broker, but hiding aborted
-// records is for a scenario to test. Time-outs and sizes are not checked, but for those that have a rule.
+// records is for a scenario to test. Of the time-outs and sizes, only those with a rule are checked.
 package conformance

@@ -113,7 +113,7 @@ func (s *session) open() {
 	if s.Role == drivers.AsConsumer {
 		connection["group.id"] = group
 	}
-	s.process.Open(s.Role, topic, with(s.Properties, connection))
+	s.process.Open(string(s.Role)+" "+topic, with(s.Properties, connection))
 }
 
 // startStep gives the driver a new time-out.

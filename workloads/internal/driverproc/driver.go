@@ -32,10 +32,10 @@ type Driver struct {
 	polling, frozen bool
 }
 
-// Start starts a client's driver, and gives it its properties and its role, such as "producer TOPIC".
+// Start starts a client's driver, and has it open its client with a command such as "producer TOPIC".
 func Start(
 	env *environment.Environment, lifetime *environment.Lifetime,
-	client drivers.Client, label, role string, properties map[string]string,
+	client drivers.Client, label, open string, properties map[string]string,
 ) (*Driver, error) {
 	name := fmt.Sprintf("the driver of %s (%s)", client, label)
 	process, err := protocol.Start(lifetime, env.Drivers[client], env.Log(label))
@@ -53,8 +53,7 @@ func Start(
 	}
 	properties["bootstrap.servers"] = strings.Join(env.Seeds, ",")
 	properties["client.id"] = strings.ReplaceAll(label, " ", "-")
-	role, topic, _ := strings.Cut(role, " ")
-	process.Open(drivers.Role(role), topic, properties)
+	process.Open(open, properties)
 	return d, nil
 }
 

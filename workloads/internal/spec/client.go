@@ -153,7 +153,7 @@ func (p Producers) Unfit() error {
 	return firstBroken("producers",
 		rule{p.Defaults != Library && lacks(p.Partitioner), "partitioner", hasOnly},
 		rule{p.Handover != nil && lacks(p.Handover.Partitioner), "handover.partitioner", hasOnly},
-		rule{p.OnAddPartitions == "drain", "on-add-partitions", onlyBuiltIn},
+		rule{p.OnAddPartitions == Drain, "on-add-partitions", onlyBuiltIn},
 		rule{p.Transactions != nil && library.Lacks(drivers.Transactions), "transactions", name + " has none"},
 	)
 }
