@@ -43,7 +43,7 @@ func (m *model) readCommit(v *values) {
 	}
 	m.commitsEarly = m.library.Consumer.AutoCommit != drivers.CommitsProcessed
 	if m.commitsEarly {
-		m.rule("%s counts a record as done when it hands it out, so auto-commit may come before its processing",
+		m.rule("%s counts a record as done once it is polled, so auto-commit may come before its processing",
 			m.client.Name())
 	}
 }
