@@ -62,7 +62,7 @@ func RewriteRun(dir string) (Run, error) {
 		return r, nil
 	case stored == nil && reported && !exists(dir, "plan.json"):
 		// These reports are another program's, or those of a `check` whose claim is lost.
-		return Run{}, exit.Usage("%s holds a result.json or report.html, and no complete result of Ordeal's; "+
+		return Run{}, exit.Usage("%s holds a result.json or report.html, and no whole result of Ordeal's; "+
 			"move them away, or name another folder with `ordeal check --out`", dir)
 	}
 	return r, conflictAsBadInput(reports.RewriteRun(dir, r.Result))
@@ -91,7 +91,7 @@ func refresh(root string, e *reports.Entry) error {
 		r.Result, r.Damage = run.Rejudge(dir, before)
 	}
 	if r.Damage == nil && reports.ReadResult(dir) == nil {
-		r.Damage = errors.New("it has no complete result.json")
+		r.Damage = errors.New("it has no whole result.json")
 	}
 	e.Result = r.Result
 	if r.Result != nil && (before == nil || r.Result.Verdict != before.Verdict) {
