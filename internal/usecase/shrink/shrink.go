@@ -145,7 +145,7 @@ func (s *Shrinker) reproduces(ctx context.Context, c *scenarios.Scenario, abort 
 	if s.anySeed {
 		seed += int64(s.runs)
 	}
-	job, err := run.NewJob(c, scenarios.Options{Client: s.Start.Options.Client}, s.Start.Host, seed)
+	job, err := run.NewJob(c, scenarios.Options{}, s.Start.Host, seed)
 	if err != nil {
 		return false
 	}
@@ -180,9 +180,6 @@ func (s *Shrinker) file() string { return filepath.Join(s.Dir, "scenario.yaml") 
 // flags are those that the shrunk scenario must be run with.
 func (s *Shrinker) flags() []string {
 	flags := run.HostFlags(s.Start.Host)
-	if client := s.Start.Options.Client; client != "" {
-		flags = append(flags, "--client", client)
-	}
 	if !s.anySeed {
 		flags = append(flags, "--seed", fmt.Sprint(s.Start.Seed))
 	}

@@ -15,7 +15,7 @@ import (
 const maxFaults = 100
 
 // asFired returns the stored run as a scenario in which each fault has its time, and each firing of a mix is a fault
-// of its own.
+// of its own. It names the client that --client chose, since without the flag it could pass on the built-in one.
 func (s *Shrinker) asFired() (*scenarios.Scenario, error) {
 	fired, err := firings(s.Stored.History())
 	if err != nil {
@@ -38,7 +38,7 @@ func (s *Shrinker) asFired() (*scenarios.Scenario, error) {
 	}
 	// If there are too many, drop the last: they are the likeliest to have come after the anomaly.
 	slices.SortStableFunc(faults, func(a, b nemesis.Fault) int { return cmp.Compare(*a.At, *b.At) })
-	return s.Start.WithoutClientFlag().Edit(func(c *scenarios.Scenario) {
+	return s.Start.Scenario.Edit(func(c *scenarios.Scenario) {
 		c.Faults = faults[:min(len(faults), maxFaults)]
 		c.Expect = scenarios.Expect{Verdict: checker.Violation, Anomalies: []string{s.Anomaly}}
 	})
