@@ -71,6 +71,16 @@ func TestAManifestFollowsTheVersion(t *testing.T) {
 	}
 }
 
+func TestTwoReleasesOfJavaAreNotIdempotentByDefault(t *testing.T) {
+	for version, want := range map[string]bool{
+		"2.8.2": false, "3.0.0": false, "3.0.1": true, "3.1.0": false, "3.1.1": true, "3.2.0": true,
+	} {
+		if got := Client("java@" + version).Manifest().Defaults.Idempotent; got != want {
+			t.Errorf("%s: %t, want %t", version, got, want)
+		}
+	}
+}
+
 func TestAnUnlistedLibraryHasUnknownDefaults(t *testing.T) {
 	if m := Client("unlisted@2.2.4").Manifest(); m.Defaults != nil || m.Consumer.AutoCommit != "" {
 		t.Errorf("%+v", m)

@@ -49,5 +49,12 @@ before:
     validation: {refuses-in-flight-conflict: false}
   3.3.0: # it ignores partitioner.ignore.keys
     producer: {partitioners: [murmur2, round-robin]}
+  # 3.0.0 and 3.1.0 are not idempotent by default, whatever their docs say (KAFKA-13598).
+  3.1.1:
+    defaults: {enable.idempotence: false}
+  3.1.0:
+    defaults: {enable.idempotence: true}
+  3.0.1:
+    defaults: {enable.idempotence: false}
   3.0.0:
-    defaults: {acks: 1, enable.idempotence: false}
+    defaults: {acks: 1}
