@@ -14,7 +14,7 @@ build:
 	done
 	CGO_ENABLED=0 go build -tags prebuilt_agent -o $(ORDEAL) ./cmd/ordeal
 
-# The application that examples/enricher's scenarios put on trial. Its image needs Docker.
+# The application that examples/enricher's scenarios test. Its image needs Docker.
 example:
 	CGO_ENABLED=0 go build -o bin/enricher ./examples/enricher
 	CGO_ENABLED=0 GOOS=linux go build -o bin/example/enricher ./examples/enricher

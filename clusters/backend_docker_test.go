@@ -15,13 +15,13 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
 	"github.com/ordeal-harness/ordeal/clusters/internal/jvm"
 	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
-	"github.com/ordeal-harness/ordeal/internal/util/need"
+	"github.com/ordeal-harness/ordeal/internal/util/testenv"
 )
 
 // An archive that is cut short is damage that the JVM does not survive by itself.
 func TestADamagedWarmImageCostsOnlyTime(t *testing.T) {
 	ctx := t.Context()
-	need.That(t, "Docker", FindDocker(ctx))
+	testenv.Require(t, "Docker", FindDocker(ctx))
 	must := func(err error) {
 		t.Helper()
 		if err != nil {

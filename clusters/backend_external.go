@@ -14,7 +14,7 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/admin"
 	"github.com/ordeal-harness/ordeal/clusters/internal/peer"
 	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
-	"github.com/ordeal-harness/ordeal/internal/util/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/leftovers"
 )
 
 // External is the kind of cluster that is the user's own. Ordeal creates and deletes its own topics and groups
@@ -108,14 +108,14 @@ func (e *externalBackend) remember(topic string) (err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.created[topic] == nil {
-		e.created[topic], err = owner.Note(e.clusterID + " " + topic)
+		e.created[topic], err = leftovers.Note(e.clusterID + " " + topic)
 	}
 	return err
 }
 
 // removeAbandoned removes the topics that killed runs left on this cluster.
 func (e *externalBackend) removeAbandoned(ctx context.Context) {
-	owner.Sweep(func(note string) bool {
+	leftovers.Sweep(func(note string) bool {
 		topic, here := strings.CutPrefix(note, e.clusterID+" ")
 		if !here || e.remove(ctx, topic) != nil {
 			return false

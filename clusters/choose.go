@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // Auto stands for the first kind of cluster that this machine can run.
@@ -93,7 +93,7 @@ func (c Choice) candidates() ([]backend, error) {
 func unknownKind(kind string) error {
 	started := kindsThat(func(b backend) bool { return !b.info().shared })
 	return usage("--cluster %s is not known; use %s, %s, or %s with --bootstrap",
-		nearest.Quote(kind), Auto, started, kindsThat(isShared))
+		spelling.Quote(kind), Auto, started, kindsThat(isShared))
 }
 
 func isShared(b backend) bool { return b.info().shared }

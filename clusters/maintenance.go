@@ -7,7 +7,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
 	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
-	"github.com/ordeal-harness/ordeal/internal/util/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/leftovers"
 )
 
 // BuildImage makes an image of a Kafka version from Maven Central's jars and this machine's JDK,
@@ -58,7 +58,7 @@ func Clean(ctx context.Context, all, cache bool) (Cleaned, error) {
 		return cleaned, err
 	}
 	cleaned.Images, err = image.RemoveCached(ctx, e)
-	return cleaned, errors.Join(err, owner.EmptyCache())
+	return cleaned, errors.Join(err, leftovers.EmptyCache())
 }
 
 // Finding is one thing that Diagnose looked at.

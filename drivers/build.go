@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ordeal-harness/ordeal/internal/util/buildtool"
+	"github.com/ordeal-harness/ordeal/internal/util/leftovers"
 	"github.com/ordeal-harness/ordeal/internal/util/maven"
-	"github.com/ordeal-harness/ordeal/internal/util/owner"
-	"github.com/ordeal-harness/ordeal/internal/util/tool"
 )
 
 const buildTimeout = 10 * time.Minute
@@ -75,7 +75,7 @@ func (b builder) sourceFiles() map[string][]byte {
 
 // cacheDir is named after all that a driver is made from, so a stale one is never used.
 func (b builder) cacheDir() (string, error) {
-	cache, err := owner.Cache()
+	cache, err := leftovers.Cache()
 	digest := sha256.Sum256(fmt.Append(nil, b.files))
 	return filepath.Join(cache, "drivers", fmt.Sprintf("%s-%x", b.client, digest[:6])), err
 }
@@ -89,7 +89,7 @@ func (b builder) isBuilt(dir string) bool {
 func (b builder) install(ctx context.Context, dir string) error {
 	ctx, cancel := context.WithTimeout(ctx, buildTimeout)
 	defer cancel()
-	work, err := owner.Scratch()
+	work, err := leftovers.Scratch()
 	if err != nil {
 		return err
 	}
@@ -123,7 +123,7 @@ func (b builder) build(ctx context.Context, dir string) error {
 	}
 	for _, command := range slices.Concat(build.goCommands(), build.Commands) {
 		command = b.expand(command, dir)
-		if _, err := tool.Run(ctx, command[0], command[1:]...); err != nil {
+		if _, err := buildtool.Run(ctx, command[0], command[1:]...); err != nil {
 			return err
 		}
 	}

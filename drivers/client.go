@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // BuiltIn is franz-go inside Ordeal's own process. It needs no driver.
@@ -35,16 +35,16 @@ func Parse(text string) (Client, error) {
 	version = strings.TrimPrefix(version, "v")
 	switch {
 	case !found && strings.Contains(name, "/"):
-		return "", fmt.Errorf("%s is not a client library; write exec:PATH for your own", nearest.Quote(text))
+		return "", fmt.Errorf("%s is not a client library; write exec:PATH for your own", spelling.Quote(text))
 	case !found:
-		return "", fmt.Errorf("%s is not a client library; %s", nearest.Quote(name), nearest.Hint(name, Names()))
+		return "", fmt.Errorf("%s is not a client library; %s", spelling.Quote(name), spelling.Hint(name, Names()))
 	case l.name == BuiltIn:
 		return "", fmt.Errorf("the built-in client has one version; write %s@VERSION for another", l.current.Aliases[0])
 	case !versioned:
 		version = l.current.Version
 	case !release.MatchString(version):
 		return "", fmt.Errorf("%s is not a version of %s; write all three numbers, such as %s",
-			nearest.Quote(version), l.name, strings.TrimPrefix(l.current.Version, "v"))
+			spelling.Quote(version), l.name, strings.TrimPrefix(l.current.Version, "v"))
 	case strings.HasPrefix(l.current.Version, "v"):
 		version = "v" + version
 	}

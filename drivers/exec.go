@@ -12,7 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 const (
@@ -34,7 +34,7 @@ func parseExec(given string) (Client, error) {
 	}
 	path, err := filepath.Abs(given)
 	if err != nil {
-		return "", fmt.Errorf("resolve the driver %s: %w", nearest.Quote(given), err)
+		return "", fmt.Errorf("resolve the driver %s: %w", spelling.Quote(given), err)
 	}
 	// The path is shown in the consent prompt and stored as JSON, and must survive both.
 	if !utf8.ValidString(path) || strings.ContainsFunc(path, func(r rune) bool { return !unicode.IsGraphic(r) }) {

@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // The values that the line protocol has.
@@ -141,7 +141,7 @@ func (l Limit) validate(path string, r role) error {
 		number, err := strconv.Atoi(bound)
 		positive := err == nil && number > 0
 		if bound != "" && !positive && !slices.Contains(r.numeric, bound) {
-			return fmt.Errorf("%s: %s is neither a number above 0 nor a numeric property", path, nearest.Quote(bound))
+			return fmt.Errorf("%s: %s is neither a number above 0 nor a numeric property", path, spelling.Quote(bound))
 		}
 	}
 	return among(path+".property", r.numeric, l.Property)
@@ -150,8 +150,8 @@ func (l Limit) validate(path string, r role) error {
 func among(path string, allowed []string, values ...string) error {
 	for _, value := range values {
 		if !slices.Contains(allowed, value) {
-			hint := nearest.Hint(value, allowed)
-			return fmt.Errorf("%s: %s is not allowed here; %s", path, nearest.Quote(value), hint)
+			hint := spelling.Hint(value, allowed)
+			return fmt.Errorf("%s: %s is not allowed here; %s", path, spelling.Quote(value), hint)
 		}
 	}
 	return nil

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // clip returns the start of a piece of input, safe to put in a message.
@@ -21,5 +21,5 @@ func clipTo(text []byte, size int) string {
 
 // unknownWord returns an error that offers the valid word nearest to a wrong one.
 func unknownWord(what string, word []byte, valid []string) error {
-	return fmt.Errorf("unknown %s %q; %s", what, clip(word), nearest.Hint(clip(word), valid))
+	return fmt.Errorf("unknown %s %q; %s", what, clip(word), spelling.Hint(clip(word), valid))
 }

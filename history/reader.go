@@ -67,7 +67,7 @@ func (r *Reader) start() {
 	for range batchesAhead - 1 {
 		r.free <- newBatch()
 	}
-	r.budget = memory.Half()
+	r.budget = memory.HalfOfFree()
 	out := &stream{
 		full: r.full, free: r.free, stop: r.stop, checkSize: r.checkSize,
 		batch: newBatch(), names: map[string]Name{"": 0},

@@ -15,12 +15,12 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/util/need"
+	"github.com/ordeal-harness/ordeal/internal/util/testenv"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 func TestEveryFaultOnRealKafka(t *testing.T) {
-	need.That(t, "Docker", clusters.FindDocker(t.Context()))
+	testenv.Require(t, "Docker", clusters.FindDocker(t.Context()))
 	spec := clusters.Spec{Brokers: 4, Controllers: 1}
 	c, err := clusters.Start(t.Context(), clusters.Host{Kind: clusters.Docker}, spec, clusters.Options{Shaping: true})
 	if err != nil {

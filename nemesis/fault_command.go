@@ -14,7 +14,7 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/util/child"
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
-	"github.com/ordeal-harness/ordeal/internal/util/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/leftovers"
 	"github.com/ordeal-harness/ordeal/internal/util/shell"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
@@ -127,7 +127,7 @@ func (c command) start(f *firing, broker int32, output *child.Log) (process comm
 	process = commandProcess{broker: broker, markRepaired: func() {}}
 	if len(c.Repair) > 0 {
 		dir, _ := os.Getwd() // a directory that has been removed holds no program
-		process.markRepaired, err = owner.OweRepair(shell.In(dir, f.fillPlaceholders(c.Repair, broker)))
+		process.markRepaired, err = leftovers.NotePendingRepair(shell.In(dir, f.fillPlaceholders(c.Repair, broker)))
 		if err != nil {
 			f.Note("if this run is killed, the next cannot name the repair that it owes: " + err.Error())
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // maxFirings bounds a plan. Each firing takes memory in the plan, the history's names and the result.
@@ -130,7 +130,7 @@ func (f Fault) validateTime(s Setup) error {
 
 // unknownName refuses a name, and suggests the nearest valid one.
 func unknownName(given, what string, valid []string) error {
-	best, _ := nearest.Name(given, valid)
+	best, _ := spelling.Nearest(given, valid)
 	return fmt.Errorf("%s is not a %s; did you mean %q? The choices are %s",
-		nearest.Quote(given), what, best, strings.Join(valid, ", "))
+		spelling.Quote(given), what, best, strings.Join(valid, ", "))
 }

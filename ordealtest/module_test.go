@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/util/need"
+	"github.com/ordeal-harness/ordeal/internal/util/testenv"
 )
 
 // otherModule is the folder of a module outside the checkout, which requires this one.
@@ -68,7 +68,7 @@ func (m otherModule) verifiesOn(t *testing.T, cluster string) {
 func TestFromAnotherModule(t *testing.T) {
 	module := newOtherModule(t)
 	t.Run("on Docker", func(t *testing.T) {
-		need.That(t, "Docker", clusters.FindDocker(t.Context()))
+		testenv.Require(t, "Docker", clusters.FindDocker(t.Context()))
 		module.verifiesOn(t, "Kafka")
 	})
 

@@ -9,10 +9,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	safe "github.com/ordeal-harness/ordeal/internal/util/plain"
+	"github.com/ordeal-harness/ordeal/internal/util/usertext"
 )
 
-func plain(s string) string { return safe.Text(s) }
+func plain(s string) string { return usertext.Escape(s) }
 
 func plainAll(texts []string) []string {
 	var out []string

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/plain"
+	"github.com/ordeal-harness/ordeal/internal/util/usertext"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/render"
 )
 
@@ -29,7 +29,7 @@ func (s *Scenario) rewrite(comment []string) (*Scenario, error) {
 	}
 	var source []byte
 	for _, line := range comment {
-		source = fmt.Appendln(source, strings.TrimSpace("# "+plain.Text(line)))
+		source = fmt.Appendln(source, strings.TrimSpace("# "+usertext.Escape(line)))
 	}
 	return parseWith(s.Secrets, s.Name, append(source, text...), Options{})
 }

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
 )
 
@@ -104,7 +104,7 @@ func notFound(given string, names []string) error {
 			return fmt.Errorf("no scenario or file is called %q; did you mean the file %q?", given, given+ext)
 		}
 	}
-	best, likely := nearest.Name(nameOfFile(given), names)
+	best, likely := spelling.Nearest(nameOfFile(given), names)
 	isPath := filepath.Ext(given) != "" || filepath.Base(given) != given
 	switch {
 	case given == "":

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // maxName is in bytes. It leaves room, in a folder's name of 255, for what a run adds.
@@ -22,7 +22,7 @@ func validateName(name string) error {
 		return keyerr.Errorf("name", "is longer than %d bytes, the limit; shorten it", maxName)
 	default:
 		return keyerr.Errorf("name", "%s cannot be part of a folder's name; use letters and digits, "+
-			"with spaces, dots, hyphens or underscores between them, such as %q", nearest.Quote(name), safe)
+			"with spaces, dots, hyphens or underscores between them, such as %q", spelling.Quote(name), safe)
 	}
 }
 

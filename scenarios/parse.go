@@ -10,9 +10,9 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
-	"github.com/ordeal-harness/ordeal/internal/util/plain"
 	"github.com/ordeal-harness/ordeal/internal/util/secret"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
+	"github.com/ordeal-harness/ordeal/internal/util/usertext"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/bind"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
@@ -42,7 +42,7 @@ func parseWith(secrets secret.Values, file string, data []byte, o Options) (*Sce
 		return nil, fmt.Errorf("%s:%w", file, err)
 	}
 	s.Name = cmp.Or(s.Name, nameOfFile(file))
-	s.Summary = tree.Comment(plain.Decode(data))
+	s.Summary = tree.Comment(usertext.Decode(data))
 	s.Source = bytes.Clone(data)
 	s.Secrets = secrets
 	return s, nil
@@ -127,10 +127,10 @@ func buildFixed(t *shape.Type, root, fix *tree.Node) (*Scenario, *tree.Node, err
 	}
 	keys := fixable(t)
 	for _, p := range fix.Pairs {
-		_, known := nearest.Find(p.Key, t.Keys())
-		if _, ok := nearest.Find(p.Key, keys); known && !ok {
+		_, known := spelling.Find(p.Key, t.Keys())
+		if _, ok := spelling.Find(p.Key, keys); known && !ok {
 			return nil, nil, tree.Errorf(p.Line, "fix: cannot change %s; it takes %s",
-				nearest.Quote(p.Key), strings.Join(keys, ", "))
+				spelling.Quote(p.Key), strings.Join(keys, ", "))
 		}
 	}
 	merged, err := tree.Overlay(root, fix)
@@ -161,7 +161,7 @@ func kafkaSpelling(value string) string {
 	}
 	parts := strings.Split(value, ",")
 	for i, part := range parts {
-		word, ok := nearest.Find(strings.TrimSpace(part), words)
+		word, ok := spelling.Find(strings.TrimSpace(part), words)
 		if !ok {
 			return strings.TrimSpace(value)
 		}

@@ -4,8 +4,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/plain"
 	"github.com/ordeal-harness/ordeal/internal/util/secret"
+	"github.com/ordeal-harness/ordeal/internal/util/usertext"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/render"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
 )
@@ -73,7 +73,7 @@ func hideSecrets(root *tree.Node, data []byte, secrets secret.Values) (secret.Va
 		}
 	}
 	known := secret.New(os.Environ(), secrets)
-	for line := range strings.Lines(plain.Decode(data)) {
+	for line := range strings.Lines(usertext.Decode(data)) {
 		_, comment, found := strings.Cut(line, "#")
 		changed = changed || found && known.InComment(comment)
 	}

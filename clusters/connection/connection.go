@@ -17,8 +17,8 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/util/child"
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 	"github.com/ordeal-harness/ordeal/internal/util/properties"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // Flags are the command line's ways to reach a cluster. The others outrank what File says.
@@ -47,7 +47,7 @@ func read(path string, f Flags) (settings, error) {
 	all, err := properties.Read(path)
 	for _, p := range all {
 		name := strings.ToLower(p.Name)
-		meant, misspelt := nearest.Typo(name, used)
+		meant, misspelt := spelling.Typo(name, used)
 		switch {
 		case name == "bootstrap.servers" && f.Bootstrap != "", name == "sasl.password" && f.Password != "":
 		case slices.Contains(used, name):

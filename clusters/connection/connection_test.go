@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/ordeal-harness/ordeal/internal/util/child"
-	"github.com/ordeal-harness/ordeal/internal/util/need"
+	"github.com/ordeal-harness/ordeal/internal/util/testenv"
 )
 
 func from(t *testing.T, text string) Flags {
@@ -22,7 +22,7 @@ func from(t *testing.T, text string) Flags {
 
 func TestStoresAsJavaMakesThem(t *testing.T) {
 	_, err := exec.LookPath("keytool")
-	need.That(t, "keytool", err)
+	testenv.Require(t, "keytool", err)
 	for _, kind := range []string{"JKS", "PKCS12"} {
 		store := filepath.Join(t.TempDir(), "store")
 		keytool := exec.Command("keytool", "-genkeypair", "-keyalg", "EC", "-dname", "CN=a",

@@ -17,16 +17,16 @@ type outcome struct {
 	stdout, stderr string
 }
 
-func ordealIn(ctx context.Context, args ...string) outcome {
+func invoke(ctx context.Context, args ...string) outcome {
 	var stdout, stderr bytes.Buffer
 	code := execute(ctx, args, &stdout, &stderr)
 	return outcome{code, stdout.String(), stderr.String()}
 }
 
-// ordeal runs a command, which must exit with a code and print some words.
-func ordeal(t *testing.T, code int, words string, args ...string) outcome {
+// expect runs a command, which must exit with a code and print some words.
+func expect(t *testing.T, code int, words string, args ...string) outcome {
 	t.Helper()
-	o := ordealIn(t.Context(), args...)
+	o := invoke(t.Context(), args...)
 	if o.code != code || !strings.Contains(o.stdout+o.stderr, words) {
 		t.Errorf("ordeal %q: exit %d, want %d with %q\n%s%s", args, o.code, code, words, o.stdout, o.stderr)
 	}
@@ -90,61 +90,61 @@ func TestBadUsageStartsNothing(t *testing.T) {
 		"history":                                  "needs a command",
 		"image build --kafka 9":                    "known to work",
 	} {
-		ordeal(t, 2, words, strings.Fields(line)...)
-		if o := ordealIn(t.Context(), append(strings.Fields(line), "--json")...); !json.Valid([]byte(o.stdout)) {
+		expect(t, 2, words, strings.Fields(line)...)
+		if o := invoke(t.Context(), append(strings.Fields(line), "--json")...); !json.Valid([]byte(o.stdout)) {
 			t.Errorf("%s --json prints %q", line, o.stdout)
 		}
 	}
-	ordeal(t, 4, "Docker", "run", "keyed", "--cluster", "docker")
-	ordeal(t, 4, "--cluster embedded", "doctor")
+	expect(t, 4, "Docker", "run", "keyed", "--cluster", "docker")
+	expect(t, 4, "--cluster embedded", "doctor")
 	if left, _ := os.ReadDir("."); len(left) > 0 {
 		t.Errorf("%v was made", left)
 	}
 }
 
 func TestTheCatalogueCanBeListedAndCopied(t *testing.T) {
-	ordeal(t, 0, "Adding partitions under load", "list")
-	copied := scenario(t, ordeal(t, 0, "# Assumption:", "show", "keyed").stdout)
-	ordeal(t, 0, `"name": "keyed"`, "show", copied, "--json")
-	ordeal(t, 0, "complete", "completion", "bash")
+	expect(t, 0, "Adding partitions under load", "list")
+	copied := scenario(t, expect(t, 0, "# Assumption:", "show", "keyed").stdout)
+	expect(t, 0, `"name": "keyed"`, "show", copied, "--json")
+	expect(t, 0, "complete", "completion", "bash")
 }
 
 func TestARunAndItsFolder(t *testing.T) {
 	noDocker(t)
 	dir := t.TempDir()
 	notes := write(t, filepath.Join(dir, "notes.txt"), "mine")
-	run := ordeal(t, 1, "runs on the embedded cluster", "run", "add-partitions", "--seed", "7", "--out", dir, "--json")
+	run := expect(t, 1, "runs on the embedded cluster", "run", "add-partitions", "--seed", "7", "--out", dir, "--json")
 	if r := run.result(t); r.Seed != 7 || r.Cluster.Kind != "embedded" || !r.Faults[0].Landed || r.Counts.Acked < 1000 {
 		t.Errorf("%+v", r)
 	}
 	stored, _ := os.ReadFile(filepath.Join(dir, "result.json"))
-	again := ordeal(t, 1, "key-reorder", "check", dir, "--json")
+	again := expect(t, 1, "key-reorder", "check", dir, "--json")
 	if again.stdout != run.stdout || again.stdout != string(stored) {
 		t.Error("check does not give the run's result again")
 	}
-	ordeal(t, 0, "PASS", "check", dir, "--order", "partition")
-	ordeal(t, 2, "never overwrites", "run", "keyed", "--out", dir)
-	ordeal(t, 2, "never overwrites", "check", dir, "--out", dir)
+	expect(t, 0, "PASS", "check", dir, "--order", "partition")
+	expect(t, 2, "never overwrites", "run", "keyed", "--out", dir)
+	expect(t, 2, "never overwrites", "check", dir, "--out", dir)
 	for _, path := range []string{notes, "report.html", "plan.json", "scenario.yaml", "logs/embedded.log"} {
 		if _, err := os.Stat(filepath.Join(dir, strings.TrimPrefix(path, dir))); err != nil {
 			t.Error(err)
 		}
 	}
 
-	lines := ordeal(t, 0, `"type":"send"`, "history", "export", dir).stdout
-	if exported := ordeal(t, 1, "", "check", scenario(t, lines), "--json"); exported.stdout != run.stdout {
+	lines := expect(t, 0, `"type":"send"`, "history", "export", dir).stdout
+	if exported := expect(t, 1, "", "check", scenario(t, lines), "--json"); exported.stdout != run.stdout {
 		t.Error("the export is judged differently")
 	}
 	native, _ := os.ReadFile(filepath.Join(dir, "history.ordeal"))
 	for _, cut := range []string{lines[:len(lines)/2], string(native[:len(native)/2]), string(native[:len(native)-1])} {
-		ordeal(t, 3, "cut short", "check", scenario(t, cut), "--order", "partition")
+		expect(t, 3, "cut short", "check", scenario(t, cut), "--order", "partition")
 	}
 }
 
 func TestVerify(t *testing.T) {
 	verify := func(code int, words string, names ...string) {
 		t.Helper()
-		ordeal(t, code, words, append([]string{"verify", "--cluster", "embedded", "--out", t.TempDir()}, names...)...)
+		expect(t, code, words, append([]string{"verify", "--cluster", "embedded", "--out", t.TempDir()}, names...)...)
 	}
 	const brief = "claim: {order: key}\nduration: 300ms\n"
 	verify(0, "1 skipped", scenario(t, brief), "acks-1-failover")
@@ -160,8 +160,8 @@ duration: 2s
 faults:
   - {kind: kill, target: all, at: 0s, for: 1500ms}
   - {kind: cut-clients, at: 500ms, for: 500ms, target: `
-	ordeal(t, 3, "kept its target down throughout", embedded(t, "run", scenario(t, killed+"1}"))...)
-	ordeal(t, 0, "PASS", embedded(t, "run", scenario(t, killed+"all}"))...)
+	expect(t, 3, "kept its target down throughout", embedded(t, "run", scenario(t, killed+"1}"))...)
+	expect(t, 0, "PASS", embedded(t, "run", scenario(t, killed+"all}"))...)
 }
 
 func TestTheErrorOfRejectedSendsIsNamed(t *testing.T) {
@@ -170,7 +170,7 @@ claim: {order: key}
 duration: 500ms
 faults: [{kind: inject-error, error: INVALID_RECORD, at: 0s, for: 400ms}]`)
 	dir := t.TempDir()
-	o := ordealIn(t.Context(), "run", file, "--cluster", "embedded", "--out", dir)
+	o := invoke(t.Context(), "run", file, "--cluster", "embedded", "--out", dir)
 	page, _ := os.ReadFile(filepath.Join(dir, "report.html"))
 	stored, _ := os.ReadFile(filepath.Join(dir, "result.json"))
 	for _, shown := range []string{o.stdout, string(page)} {
@@ -225,7 +225,7 @@ faults: [{kind: add-partitions, to: 5}, {kind: kill, target: transaction-coordin
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := scenario(t, "claim: {delivery: exactly-once}\nduration: 1500ms"+parts)
-			ordeal(t, 0, "PASS", embedded(t, "run", file, "--seed", "1")...)
+			expect(t, 0, "PASS", embedded(t, "run", file, "--seed", "1")...)
 		})
 	}
 }

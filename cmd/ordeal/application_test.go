@@ -43,10 +43,10 @@ func example(t *testing.T, name string, replace ...string) string {
 func TestTheExampleAsACommand(t *testing.T) {
 	program := build(t, "examples/enricher")
 	file := example(t, "command.yaml", "bin/enricher", program)
-	ordeal(t, 1, "lost-delivery", embedded(t, "run", file)...)
-	ordeal(t, 0, "PASS", embedded(t, "run", file, "--fixed")...)
+	expect(t, 1, "lost-delivery", embedded(t, "run", file)...)
+	expect(t, 0, "PASS", embedded(t, "run", file, "--fixed")...)
 	wrongPath := example(t, "command.yaml", "bin/enricher", program, "order.id", "order.number")
-	ordeal(t, 4, "has nothing at $.order.number", embedded(t, "run", wrongPath)...)
+	expect(t, 4, "has nothing at $.order.number", embedded(t, "run", wrongPath)...)
 }
 
 // docker runs the Docker CLI, and returns what it printed.
@@ -73,9 +73,9 @@ func exampleImage(t *testing.T) string {
 func TestTheExampleAsAnImage(t *testing.T) {
 	image := exampleImage(t)
 	present := example(t, "image.yaml", "ordeal-example/enricher", image)
-	ordeal(t, 0, "PASS", embedded(t, "run", present, "--fixed")...)
+	expect(t, 0, "PASS", embedded(t, "run", present, "--fixed")...)
 	absent := example(t, "image.yaml", "ordeal-example/enricher", image+"-none")
-	ordeal(t, 4, "is not present", embedded(t, "run", absent)...)
+	expect(t, 4, "is not present", embedded(t, "run", absent)...)
 }
 
 func TestABrokenApplicationIsNoVerdict(t *testing.T) {
@@ -84,6 +84,6 @@ func TestABrokenApplicationIsNoVerdict(t *testing.T) {
 		`[sh, -c, "echo no license for $ORDEAL_INPUT >&2; exit 3"]`: "no license for ordeal-",
 	} {
 		file := scenario(t, "claim: {order: key}\napplication: {command: "+command+"}")
-		ordeal(t, 4, words, embedded(t, "run", file)...)
+		expect(t, 4, words, embedded(t, "run", file)...)
 	}
 }

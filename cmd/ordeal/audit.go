@@ -45,7 +45,7 @@ func (a *app) audit() *cobra.Command {
 func addAuditFlags(c *cobra.Command, r *audit.Request) {
 	flags := c.Flags()
 	flags.Lookup("cluster").Usage = "docker, embedded, or auto (the default): real Kafka if a Docker daemon answers"
-	flags.Lookup("client").Usage += " (default java, or librdkafka if the names are its)"
+	flags.Lookup("client").Usage = libraryUsage() + " (default java, or librdkafka if the names are its)"
 	flags.StringVar(&r.Producer, "producer", "", "the producer's `FILE`")
 	flags.StringVar(&r.Consumer, "consumer", "", "the consumer's `FILE`")
 	flags.StringVar(&r.Topic, "topic", "", "a `FILE` of the topic's settings, with partitions and replication.factor")

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/util/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/leftovers"
 )
 
 func (a *app) clean() *cobra.Command {
@@ -16,10 +16,10 @@ func (a *app) clean() *cobra.Command {
 		Short: "Remove the containers, networks and volumes that dead runs left",
 		Args:  cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
-			for _, repair := range owner.OwedRepairs(true) {
+			for _, repair := range leftovers.PendingRepairs(true) {
 				a.console.Note("this is the last reminder of a repair that a dead run did not make:\n  " + repair)
 			}
-			if topics := owner.Sweep(nil); topics > 0 {
+			if topics := leftovers.Sweep(nil); topics > 0 {
 				a.console.Note(fmt.Sprintf(
 					"dead runs left %d topics on external clusters; the next run on each cluster removes them", topics))
 			}

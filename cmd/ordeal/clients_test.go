@@ -8,14 +8,14 @@ import (
 	"testing"
 
 	"github.com/ordeal-harness/ordeal/drivers"
-	"github.com/ordeal-harness/ordeal/internal/util/need"
+	"github.com/ordeal-harness/ordeal/internal/util/testenv"
 )
 
 func needTools(t *testing.T, tools ...string) {
 	t.Helper()
 	for _, tool := range tools {
 		_, err := exec.LookPath(tool)
-		need.That(t, tool, err)
+		testenv.Require(t, tool, err)
 	}
 }
 
@@ -38,8 +38,8 @@ faults: [{kind: drop-ack}, {kind: freeze-consumer, at: 0s, for: 100ms}]`)
 		t.Run(name, func(t *testing.T) {
 			needClient(t, name)
 			client := name + "@" + drivers.Client(name).Manifest().Version
-			ordeal(t, 0, " 0 failed", "driver", "test", client)
-			ordeal(t, 0, `"client": "`+client, embedded(t, "run", safe, "--client", client, "--json")...)
+			expect(t, 0, " 0 failed", "driver", "test", client)
+			expect(t, 0, `"client": "`+client, embedded(t, "run", safe, "--client", client, "--json")...)
 		})
 	}
 }
@@ -50,9 +50,9 @@ claim: {order: key}
 duration: 1s
 producers: {transactions: {abort-percent: 50}}
 consumers: {sink: status}`)
-	ordeal(t, 0, "PASS", embedded(t, "run", file, "--client", "sarama")...)
+	expect(t, 0, "PASS", embedded(t, "run", file, "--client", "sarama")...)
 	const bug = "../../docs/track-record/kafka-go-1332.yaml"
-	ordeal(t, 1, "aborted-read", embedded(t, "run", bug, "--duration", "1s")...)
+	expect(t, 1, "aborted-read", embedded(t, "run", bug, "--duration", "1s")...)
 }
 
 func TestBadClients(t *testing.T) {
@@ -64,17 +64,17 @@ func TestBadClients(t *testing.T) {
 		"exec:./none":      "does not exist",
 		"exec:./driver.go": "not executable",
 	} {
-		ordeal(t, 2, words, embedded(t, "run", "keyed", "--client", client)...)
-		ordeal(t, 2, words, "driver", "test", client)
+		expect(t, 2, words, embedded(t, "run", "keyed", "--client", client)...)
+		expect(t, 2, words, "driver", "test", client)
 	}
-	ordeal(t, 2, "has no driver", "driver", "test", "built-in")
-	ordeal(t, 2, "only the built-in client", embedded(t, "run", "offsets-in-sink", "--client", "java")...)
+	expect(t, 2, "has no driver", "driver", "test", "built-in")
+	expect(t, 2, "only the built-in client", embedded(t, "run", "offsets-in-sink", "--client", "java")...)
 	for producers, words := range map[string]string{
 		"{defaults: library}":     "choose a library",
 		"{client: 'exec:./none'}": "does not exist",
 	} {
 		file := scenario(t, "claim: {order: key}\nproducers: "+producers)
-		ordeal(t, 2, words, embedded(t, "run", file)...)
+		expect(t, 2, words, embedded(t, "run", file)...)
 	}
 }
 
@@ -90,7 +90,7 @@ func TestABrokenDriverIsNoVerdict(t *testing.T) {
 		"echo ready 1; echo hello; cat":   `said "hello"`,
 	} {
 		writeScript(t, filepath.Join(bin, "python3"), "[ $1 = -m ] && exit\necho my last words >&2\n"+script)
-		o := ordeal(t, 4, words, embedded(t, "run", "keyed", "--client", "librdkafka")...)
+		o := expect(t, 4, words, embedded(t, "run", "keyed", "--client", "librdkafka")...)
 		if !strings.Contains(o.stdout+o.stderr, "my last words") {
 			t.Errorf("the driver's stderr is not quoted: %+v", o)
 		}
@@ -103,13 +103,13 @@ func TestAudit(t *testing.T) {
 		args := []string{"audit", "--imitate", "--producer", dir + producer, "--consumer", dir + "consumer.properties"}
 		return embedded(t, append(args, more...)...)
 	}
-	ordeal(t, 1, "with the change, the same faults pass", audit("retries.properties")...)
-	ordeal(t, 0, `"delivery": "at-least-once",
+	expect(t, 1, "with the change, the same faults pass", audit("retries.properties")...)
+	expect(t, 0, `"delivery": "at-least-once",
       "order": "key",
       "against"`, audit("producer.properties", "--json")...)
 	// The embedded cluster cannot lose a write, and must not be taken to show that none is lost.
 	args := audit("acks-1.properties", "--order", "none")
-	ordeal(t, 3, "only real Kafka has the replication", args...)
-	ordeal(t, 3, "leave lost-write open", "replay", args[len(args)-1], "--out", t.TempDir())
-	ordeal(t, 2, "no such file", audit("none.properties")...)
+	expect(t, 3, "only real Kafka has the replication", args...)
+	expect(t, 3, "leave lost-write open", "replay", args[len(args)-1], "--out", t.TempDir())
+	expect(t, 2, "no such file", audit("none.properties")...)
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
-	"github.com/ordeal-harness/ordeal/internal/util/need"
+	"github.com/ordeal-harness/ordeal/internal/util/testenv"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
@@ -40,7 +40,7 @@ func asNobody(t *testing.T) []string {
 	if os.Geteuid() != 0 {
 		words = append([]string{"sudo", "-n"}, words...)
 	}
-	need.That(t, "root or sudo, and setpriv", exec.Command(words[0], append(words[1:], "true")...).Run())
+	testenv.Require(t, "root or sudo, and setpriv", exec.Command(words[0], append(words[1:], "true")...).Run())
 	return words
 }
 
@@ -59,7 +59,7 @@ func runBesideAStranger(t *testing.T, application string, seeds func() string) {
 		"\nfaults: [{kind: command, for: 100ms, run: "+hold+", repair: ['true']}]"))
 	var run sync.WaitGroup
 	var o outcome
-	run.Go(func() { o = ordeal(t, 0, "PASS", args...) })
+	run.Go(func() { o = expect(t, 0, "PASS", args...) })
 	if wait.Until(t.Context(), 2*time.Minute, func() bool { return exists(filepath.Join(dir, "held")) }) {
 		for seed := range strings.SplitSeq(seeds(), ",") {
 			for want, user := range map[string][]string{"answered": nil, "refused": nobody} {
@@ -112,5 +112,5 @@ func TestAnExternalClusterServesADriver(t *testing.T) {
 	needTools(t, "mvn", "javac")
 	file := scenario(t, "claim: {order: key}\nduration: 1s\nproducers: {count: 1}\nconsumers: {count: 1}\n"+
 		"faults: [{kind: drop-ack}]")
-	ordeal(t, 0, "PASS", withCredentials(t, file, "--client", "java")...)
+	expect(t, 0, "PASS", withCredentials(t, file, "--client", "java")...)
 }

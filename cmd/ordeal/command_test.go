@@ -71,7 +71,7 @@ func TestAllThatACommandStartedEndsBeforeItsRepair(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const text = "claim: {order: key}\nduration: 1s\nfaults:\n- {kind: command, for: 300ms, run: %s%s}"
 	for _, repair := range []string{", repair: [flock, -n, lock, rm, 'on']", ""} {
-		ordeal(t, 0, "command landed", embedded(t, "run", scenario(t, fmt.Sprintf(text, escaper, repair)))...)
+		expect(t, 0, "command landed", embedded(t, "run", scenario(t, fmt.Sprintf(text, escaper, repair)))...)
 		if !lockFree("lock") || exists("on") != (repair == "") {
 			t.Errorf("with %q, the fault is still on", repair)
 		}
@@ -84,7 +84,7 @@ func TestWhatARepairStartsIsLeftRunning(t *testing.T) {
 	// The broker runs until the test's folder is removed.
 	write(t, "start", `flock lock timeout 60 sh -c 'touch up; while [ -e up ]; do sleep 0.1; done' >/dev/null 2>&1 &
 		until [ -e up ]; do sleep 0.05; done`)
-	ordeal(t, 0, "PASS", embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 1s\n"+
+	expect(t, 0, "PASS", embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 1s\n"+
 		"faults: [{kind: command, for: 300ms, run: ['true'], repair: [sh, start]}]"))...)
 	if lockFree("lock") {
 		t.Error("the broker that the repair started was ended")
@@ -109,10 +109,10 @@ func TestAKillEndsACommandAndItsRepairStaysOwed(t *testing.T) {
 	}
 
 	const owed = "&& mend 'broker 2'"
-	ordeal(t, 0, owed, embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 1s"))...)
-	ordeal(t, 4, owed, "doctor")
-	ordeal(t, 4, owed, "clean")
-	ordeal(t, 4, `"owed_repairs": []`, "doctor", "--json")
+	expect(t, 0, owed, embedded(t, "run", scenario(t, "claim: {order: key}\nduration: 1s"))...)
+	expect(t, 4, owed, "doctor")
+	expect(t, 4, owed, "clean")
+	expect(t, 4, `"owed_repairs": []`, "doctor", "--json")
 }
 
 func TestAnEndlessPlanIsRefusedWithoutBeingBuilt(t *testing.T) {

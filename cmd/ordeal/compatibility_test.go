@@ -17,7 +17,7 @@ func TestEachCommandAndFlagOfTheFirstReleaseIsThere(t *testing.T) {
 		words := strings.Fields(line)
 		firstFlag := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, "--") })
 		command, flags := words[:firstFlag:firstFlag], words[firstFlag:]
-		help := ordeal(t, 0, "ordeal "+strings.Join(command, " "), append(command, "--help")...).stdout
+		help := expect(t, 0, "ordeal "+strings.Join(command, " "), append(command, "--help")...).stdout
 		_, listed, _ := strings.Cut(help, "Flags:")
 		for _, flag := range flags {
 			if !strings.Contains(listed, "  "+flag+" ") {
@@ -29,7 +29,7 @@ func TestEachCommandAndFlagOfTheFirstReleaseIsThere(t *testing.T) {
 
 func TestEachScenarioKeyOfTheFirstReleaseIsInTheSchema(t *testing.T) {
 	keys := map[string]bool{}
-	schema := decode(t, ordeal(t, 0, "", "schema").stdout).(map[string]any)
+	schema := decode(t, expect(t, 0, "", "schema").stdout).(map[string]any)
 	schemaKeys(schema, schema["definitions"].(map[string]any), "", keys)
 	for key := range strings.FieldsSeq(contents(t, "testdata/v1/scenario-keys.txt")) {
 		if !keys[key] {
@@ -68,7 +68,7 @@ func TestEachFieldOfAStoredResultIsStillGiven(t *testing.T) {
 	for _, path := range stored {
 		before, now := map[string]bool{}, map[string]bool{}
 		fields(decode(t, contents(t, path)), "", before)
-		fields(decode(t, ordeal(t, 1, "", "check", filepath.Dir(path), "--json").stdout), "", now)
+		fields(decode(t, expect(t, 1, "", "check", filepath.Dir(path), "--json").stdout), "", now)
 		maps.DeleteFunc(before, func(field string, _ bool) bool { return now[field] })
 		if len(before) > 0 {
 			t.Errorf("the result of %s lacks %v", path, slices.Sorted(maps.Keys(before)))

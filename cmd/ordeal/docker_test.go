@@ -17,7 +17,7 @@ import (
 	"github.com/docker/docker/client"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/util/need"
+	"github.com/ordeal-harness/ordeal/internal/util/testenv"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
@@ -27,12 +27,12 @@ func ownedBy(pid int) filters.Args {
 
 // daemon skips the test without Docker, and requires that the test leaves nothing there.
 func daemon(t *testing.T) *client.Client {
-	need.That(t, "Docker", clusters.FindDocker(t.Context()))
+	testenv.Require(t, "Docker", clusters.FindDocker(t.Context()))
 	api, err := client.NewClientWithOpts(client.FromEnv, client.WithAPIVersionNegotiation())
 	if err == nil {
 		_, err = api.Ping(t.Context())
 	}
-	need.That(t, "Docker at DOCKER_HOST or the default socket", err)
+	testenv.Require(t, "Docker at DOCKER_HOST or the default socket", err)
 	t.Cleanup(func() { requireNothingLeft(t, api, os.Getpid()) })
 	return api
 }
@@ -86,7 +86,7 @@ func during(t *testing.T, act func(interrupt func())) (outcome, string) {
 		}
 	})
 	file := scenario(t, "claim: {order: key}\nduration: 2m")
-	return ordealIn(ctx, "run", file, "--cluster", "docker", "--out", dir), dir
+	return invoke(ctx, "run", file, "--cluster", "docker", "--out", dir), dir
 }
 
 func TestAnInterruptLeavesAHistoryAndNothingElse(t *testing.T) {
@@ -104,7 +104,7 @@ func TestAnInterruptLeavesAHistoryAndNothingElse(t *testing.T) {
 	if o.code != 130 {
 		t.Errorf("%+v", o)
 	}
-	ordeal(t, 3, "interrupted", "check", dir)
+	expect(t, 3, "interrupted", "check", dir)
 }
 
 func TestABrokerThatDiesByItselfIsNoPass(t *testing.T) {
@@ -120,7 +120,7 @@ func TestABrokerThatDiesByItselfIsNoPass(t *testing.T) {
 func TestABrokerThatCannotStartShowsItsLog(t *testing.T) {
 	daemon(t)
 	file := scenario(t, "claim: {order: key}\ncluster: {config: {num.io.threads: many}}")
-	ordeal(t, 4, "Invalid value many", onDocker(t, "run", file)...)
+	expect(t, 4, "Invalid value many", onDocker(t, "run", file)...)
 }
 
 // All but the first fault and the last find their broker dead already.
@@ -135,7 +135,7 @@ faults:
   - {kind: isolate, target: 2, at: 2s, for: 1s}
   - {kind: cut-clients, target: 2, at: 2s, for: 1s}
   - {kind: pause, target: all, at: 2s, for: 500ms}`)
-	o := ordeal(t, 3, "was down already", onDocker(t, "run", file, "--json")...)
+	o := expect(t, 3, "was down already", onDocker(t, "run", file, "--json")...)
 	for i, fault := range o.result(t).Faults {
 		if fault.Landed != (i == 0 || i == 4) {
 			t.Errorf("%+v", fault)
@@ -152,5 +152,5 @@ duration: 4s
 cluster: {brokers: 1, config: {log.flush.interval.messages: 1}}
 topic: {config: {preallocate: true, segment.bytes: 10485760, flush.messages: 9223372036854775807}}
 faults: [{kind: kill, target: 1, at: 1s, for: 3s}, {kind: power-loss, target: 1, at: 3s}]`)
-	ordeal(t, 1, "lost-write", onDocker(t, "run", file)...)
+	expect(t, 1, "lost-write", onDocker(t, "run", file)...)
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
-	"github.com/ordeal-harness/ordeal/internal/util/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/leftovers"
 )
 
 func (a *app) doctor() *cobra.Command {
@@ -21,7 +21,7 @@ func (a *app) doctor() *cobra.Command {
 			if host.Kafka, err = clusters.Version(host.Kafka); err != nil {
 				return exit.With(exit.BadInput, err)
 			}
-			return a.printFindings(clusters.Diagnose(c.Context(), host), owner.OwedRepairs(false))
+			return a.printFindings(clusters.Diagnose(c.Context(), host), leftovers.PendingRepairs(false))
 		},
 	}
 	c.Flags().StringVar(&host.Kafka, "kafka", clusters.DefaultKafka, "the version of Kafka to look for")
@@ -29,7 +29,7 @@ func (a *app) doctor() *cobra.Command {
 	return c
 }
 
-func (a *app) printFindings(findings []clusters.Finding, owedRepairs []string) error {
+func (a *app) printFindings(findings []clusters.Finding, pendingRepairs []string) error {
 	var lines []string
 	for _, f := range findings {
 		sign := "✓"
@@ -42,9 +42,9 @@ func (a *app) printFindings(findings []clusters.Finding, owedRepairs []string) e
 	if a.code != exit.Pass {
 		lines = append(lines, "The embedded cluster needs none of this: --cluster embedded.")
 	}
-	for _, repair := range owedRepairs {
-		lines = append(lines, "! repair  "+owner.Reminder(repair))
+	for _, repair := range pendingRepairs {
+		lines = append(lines, "! repair  "+leftovers.Reminder(repair))
 	}
-	document := map[string]any{"ok": a.code == exit.Pass, "findings": findings, "owed_repairs": owedRepairs}
+	document := map[string]any{"ok": a.code == exit.Pass, "findings": findings, "owed_repairs": pendingRepairs}
 	return a.answer(document, strings.Join(lines, "\n"))
 }

@@ -21,7 +21,7 @@ func (a *app) driverTest() *cobra.Command {
 		Short: "Check that a driver follows the line protocol and honours its settings",
 		Long: "The driver runs against an embedded broker, and each rule gets a result.\n" +
 			"The exit code is 0 if no rule fails, and 1 if one does.",
-		Example: "  ordeal driver test exec:./my-driver\n  ordeal driver test sarama@v1.47.0 --json",
+		Example: "  ordeal driver test exec:./my-driver\n  ordeal driver test sarama --json",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
 			client, err := drivers.Parse(args[0])

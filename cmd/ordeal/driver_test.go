@@ -49,18 +49,18 @@ producers: {count: 1}
 consumers: {count: 1, commit: before-processing}
 faults: [{kind: crash-consumer}]`)
 	dir := t.TempDir()
-	ordeal(t, 1, "lost-delivery", "run", unsafe, "--client", driver.client, "--cluster", "embedded", "--out", dir)
+	expect(t, 1, "lost-delivery", "run", unsafe, "--client", driver.client, "--cluster", "embedded", "--out", dir)
 	driver.started()
 
 	// Only the plan's flags name the driver, and the scenario does not.
 	t.Chdir(t.TempDir())
 	for _, command := range []string{"replay", "shrink"} {
-		ordeal(t, 2, fmt.Sprintf("a driver: [%q]", driver.path), command, dir, "--out", t.TempDir())
+		expect(t, 2, fmt.Sprintf("a driver: [%q]", driver.path), command, dir, "--out", t.TempDir())
 	}
 	if driver.started() {
 		t.Error("the driver ran without consent")
 	}
-	ordeal(t, 1, "lost-delivery came back", "replay", dir, "--yes", "--out", t.TempDir())
+	expect(t, 1, "lost-delivery came back", "replay", dir, "--yes", "--out", t.TempDir())
 }
 
 func TestADriverInARunFoldersScenarioNeedsConsent(t *testing.T) {
@@ -70,7 +70,7 @@ func TestADriverInARunFoldersScenarioNeedsConsent(t *testing.T) {
 	text := fmt.Sprintf("claim: {order: key}\nconsumers: [{}, {client: %q}]", driver.client)
 	file := write(t, filepath.Join(dir, "scenario.yaml"), text)
 	for _, command := range []string{"run", "verify", "hunt"} {
-		ordeal(t, 2, fmt.Sprintf("a driver: [%q]", driver.path), embedded(t, command, file)...)
+		expect(t, 2, fmt.Sprintf("a driver: [%q]", driver.path), embedded(t, command, file)...)
 	}
 	if driver.started() {
 		t.Error("the driver ran without consent")
@@ -84,7 +84,7 @@ claim: {order: key}
 duration: 500ms
 producers: {count: 1, defaults: library}
 consumers: {count: 1, defaults: library}`)
-	o := ordeal(t, 3, "does not know", embedded(t, "run", file, "--client", driver.client, "--json")...)
+	o := expect(t, 3, "does not know", embedded(t, "run", file, "--client", driver.client, "--json")...)
 	if risks := o.result(t).Risks; len(risks) > 0 {
 		t.Errorf("risks from a guess: %+v", risks)
 	}
@@ -95,35 +95,35 @@ defaults: {acks: all, enable.idempotence: true, retries: 99, max.in.flight.reque
   partitioner: murmur2, isolation.level: read_uncommitted, auto.offset.reset: earliest,
   partition.assignment.strategy: cooperative-sticky}`)
 	dir := t.TempDir()
-	ordeal(t, 0, "PASS", "run", file, "--client", driver.client, "--cluster", "embedded", "--out", dir)
+	expect(t, 0, "PASS", "run", file, "--client", driver.client, "--cluster", "embedded", "--out", dir)
 	if err := os.Remove(driver.path + drivers.ManifestSuffix); err != nil {
 		t.Fatal(err)
 	}
-	ordeal(t, 0, "PASS", "check", dir)
+	expect(t, 0, "PASS", "check", dir)
 }
 
 func TestAnOwnDriversManifestRefusesWhatItLacks(t *testing.T) {
 	driver := newOwnDriver(t, "exec %s")
 	write(t, driver.path+drivers.ManifestSuffix, "producer: {lacks: [compression.type, linger.ms]}")
 	file := scenario(t, "claim: {order: key}\nproducers: {config: {compression.type: gzip}}")
-	ordeal(t, 2, "compression.type: the exec:", embedded(t, "run", file, "--client", driver.client)...)
+	expect(t, 2, "compression.type: the exec:", embedded(t, "run", file, "--client", driver.client)...)
 	if driver.started() {
 		t.Error("the driver was started")
 	}
-	ordeal(t, 0, "PASS", embedded(t, "run", "keyed", "--duration", "1s", "--client", driver.client)...)
+	expect(t, 0, "PASS", embedded(t, "run", "keyed", "--duration", "1s", "--client", driver.client)...)
 }
 
 func TestADriverThatIgnoresASettingGetsNoVerdict(t *testing.T) {
 	driver := newOwnDriver(t, `while read -r line; do
   case $line in "set isolation.level "*) ;; *) echo "$line" ;; esac
 done | %s`)
-	ordeal(t, 4, `breaks the rule "isolation-level"`, embedded(t, "run", "keyed", "--client", driver.client)...)
+	expect(t, 4, `breaks the rule "isolation-level"`, embedded(t, "run", "keyed", "--client", driver.client)...)
 }
 
 func TestDriverTestReportsEachRuleAsJSON(t *testing.T) {
 	driver := writeScript(t, filepath.Join(t.TempDir(), "driver"), "echo hello")
 	var report conformance.Report
-	o := ordeal(t, 1, "hello", "driver", "test", "exec:"+driver, "--json")
+	o := expect(t, 1, "hello", "driver", "test", "exec:"+driver, "--json")
 	if err := json.Unmarshal([]byte(o.stdout), &report); err != nil {
 		t.Fatal(err)
 	}

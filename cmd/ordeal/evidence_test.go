@@ -16,7 +16,7 @@ import (
 func neverPasses(t *testing.T, file, anomaly string) (result checker.Result, dir string) {
 	t.Helper()
 	args := embedded(t, "run", file, "--json")
-	o := ordealIn(t.Context(), args...)
+	o := invoke(t.Context(), args...)
 	result, dir = o.result(t), args[len(args)-1]
 	hit := slices.ContainsFunc(result.Anomalies, func(a checker.Anomaly) bool {
 		return a.Kind == anomaly && !a.Allowed
@@ -25,7 +25,7 @@ func neverPasses(t *testing.T, file, anomaly string) (result checker.Result, dir
 	if hit == named || o.code != map[bool]int{true: 1, false: 3}[hit] {
 		t.Errorf("%s: exit %d, with the anomalies %+v and the risks %+v", file, o.code, result.Anomalies, result.Risks)
 	}
-	if again := ordeal(t, o.code, "", "check", dir, "--json").result(t); !reflect.DeepEqual(again.Risks, result.Risks) {
+	if again := expect(t, o.code, "", "check", dir, "--json").result(t); !reflect.DeepEqual(again.Risks, result.Risks) {
 		t.Errorf("%s: check finds the risks %+v", file, again.Risks)
 	}
 	return result, dir
@@ -42,7 +42,7 @@ func TestLuckIsNoPass(t *testing.T) {
 func TestARiskIsShownUntilTheClaimAllowsIt(t *testing.T) {
 	_, dir := neverPasses(t, "testdata/evidence/acks-1-embedded.yaml", "lost-write")
 	page, _ := os.ReadFile(filepath.Join(dir, "report.html"))
-	for _, shown := range []string{ordeal(t, 3, "", "check", dir).stdout, string(page)} {
+	for _, shown := range []string{expect(t, 3, "", "check", dir).stdout, string(page)} {
 		for _, want := range []string{
 			"acks=1", "before any follower has it", "allow: [lost-write]", "--cluster docker",
 		} {
@@ -51,7 +51,7 @@ func TestARiskIsShownUntilTheClaimAllowsIt(t *testing.T) {
 			}
 		}
 	}
-	ordeal(t, 0, "PASS", "check", dir, "--allow", "lost-write")
+	expect(t, 0, "PASS", "check", dir, "--allow", "lost-write")
 }
 
 func TestAKeyThatAnApplicationSplitsIsSeenInItsOutput(t *testing.T) {
@@ -64,13 +64,13 @@ func TestAKeyThatAnApplicationSplitsIsSeenInItsOutput(t *testing.T) {
 
 func TestARunWhoseFaultsWereAllLeftOutIsNoPass(t *testing.T) {
 	args := embedded(t, "run", "testdata/evidence/all-faults-left-out.yaml")
-	ordeal(t, 3, "every planned fault was left out", args...)
+	expect(t, 3, "every planned fault was left out", args...)
 }
 
 func TestTheHarnesssOwnRecordsAreNoEvidence(t *testing.T) {
 	needTools(t, "mvn", "javac")
 	args := embedded(t, "run", "testdata/evidence/every-send-refused.yaml", "--client", "java", "--json")
-	counts := ordeal(t, 3, "no record of the workload was acknowledged", args...).result(t).Counts
+	counts := expect(t, 3, "no record of the workload was acknowledged", args...).result(t).Counts
 	if counts.Acked+counts.Processed != 0 {
 		t.Errorf("%+v", counts)
 	}
@@ -80,6 +80,6 @@ func TestAFrozenMemberThatCommittedFirstBreaksKeyOrder(t *testing.T) {
 	file := scenario(t, "claim: {delivery: at-most-once, order: key}\nduration: 1s\n"+
 		"consumers: {commit: before-processing}\nfaults: [{kind: freeze-consumer}]")
 	if result, dir := neverPasses(t, file, "key-reorder"); result.Verdict == checker.Violation {
-		ordeal(t, 1, "lost the partition before it had processed them", "check", dir)
+		expect(t, 1, "lost the partition before it had processed them", "check", dir)
 	}
 }

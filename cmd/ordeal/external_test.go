@@ -22,9 +22,9 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/util/buildtool"
 	"github.com/ordeal-harness/ordeal/internal/util/child"
 	"github.com/ordeal-harness/ordeal/internal/util/maven"
-	"github.com/ordeal-harness/ordeal/internal/util/tool"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
@@ -85,7 +85,7 @@ func secureKafka(t *testing.T, pemFile string) (addr string) {
 	java := []string{"-XX:TieredStopAtLevel=1", "-Xmx512m", "-cp", filepath.Join(dir, "*")}
 	format := append(java, "kafka.tools.StorageTool", "format", "--cluster-id=b3JkZWFsLXRlc3QtMDAwMQ",
 		"--config", config, "--add-scram", "SCRAM-SHA-512=[name=alice,password="+password+"]")
-	if _, err := tool.Run(t.Context(), "java", format...); err != nil {
+	if _, err := buildtool.Run(t.Context(), "java", format...); err != nil {
 		t.Fatal(err)
 	}
 	log := &child.Log{}
@@ -156,9 +156,9 @@ faults:
 		"",
 	}, "\r\n"))
 	run := []string{"run", file, "--cluster", "external", "--bootstrap", addr, "--client-properties", properties}
-	ordeal(t, 2, `["mkdir"`, append(run, "--out", dir)...)
-	o := ordeal(t, 0, "PASS", append(run, "--out", dir, "--yes")...)
-	ordeal(t, 0, "PASS", append(run, "--out", t.TempDir(), "--yes", "--client", "sarama")...)
+	expect(t, 2, `["mkdir"`, append(run, "--out", dir)...)
+	o := expect(t, 0, "PASS", append(run, "--out", dir, "--yes")...)
+	expect(t, 0, "PASS", append(run, "--out", t.TempDir(), "--yes", "--client", "sarama")...)
 	client.ForceMetadataRefresh()
 	restored := wait.Until(ctx, 20*time.Second, func() bool { return state() == before })
 	if _, err := os.Stat(marks); err == nil || !strings.Contains(before, "payments") || !restored {
@@ -177,7 +177,7 @@ faults:
 
 	began := time.Now()
 	wrongPassword := append(run, "--out", t.TempDir(), "--yes", "--sasl-password", "wrong-horse")
-	if o := ordeal(t, 4, "refused the user or password", wrongPassword...); strings.Contains(o.stderr, "horse") {
+	if o := expect(t, 4, "refused the user or password", wrongPassword...); strings.Contains(o.stderr, "horse") {
 		t.Error(o.stderr)
 	}
 	t.Logf("a wrong password took %s", time.Since(began))
@@ -195,13 +195,13 @@ func TestMutualTLSAndPLAIN(t *testing.T) {
 	run := func(code int, words, flags string) {
 		t.Helper()
 		args := external(t, fake, "run", "keyed", "--duration", "1s")
-		ordeal(t, code, words, append(args, strings.Fields(strings.ReplaceAll(flags, "PEM", pemFile))...)...)
+		expect(t, code, words, append(args, strings.Fields(strings.ReplaceAll(flags, "PEM", pemFile))...)...)
 	}
 	run(0, "kill leader left out", "--tls-ca PEM --tls-cert PEM --sasl-mechanism plain --sasl-user alice")
 	run(4, "certificate required", "--tls-ca PEM --sasl-mechanism plain --sasl-user alice")
 	run(4, "unknown authority", "--tls")
 	run(4, "does it want TLS", "")
 	run(2, "must be PLAIN", "--sasl-user alice")
-	ordeal(t, 2, "need --cluster external", "run", "keyed", "--bootstrap", fake.ListenAddrs()[0])
-	ordeal(t, 2, "is not done to an external cluster", external(t, fake, "run", "acks-0")...)
+	expect(t, 2, "need --cluster external", "run", "keyed", "--bootstrap", fake.ListenAddrs()[0])
+	expect(t, 2, "is not done to an external cluster", external(t, fake, "run", "acks-0")...)
 }

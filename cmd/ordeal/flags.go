@@ -30,8 +30,7 @@ func (a *app) addRunFlags(c *cobra.Command, f *runFlags, outUsage string) {
 	flags.StringSliceVar(&f.Kafka, "kafka", nil, "the version of Kafka (default "+clusters.DefaultKafka+")")
 	flags.StringVar(&f.Image, "image", "", "an image with java on its PATH and Kafka's jars in /opt/kafka/libs")
 	flags.StringVar(&f.out, "out", "", outUsage+" (default a new one in ordeal-runs)")
-	flags.StringVar(&f.Client, "client", "",
-		"the client library, as `NAME[@VERSION]`: "+strings.Join(drivers.Names(), ", ")+"; or exec:PATH")
+	flags.StringVar(&f.Client, "client", "", libraryUsage()+"; or exec:PATH for your own driver")
 	complete(c, "cluster", append(clusters.Kinds(), clusters.Auto)...)
 	complete(c, "client", drivers.Names()...)
 
@@ -45,6 +44,10 @@ func (a *app) addRunFlags(c *cobra.Command, f *runFlags, outUsage string) {
 		}
 		return f.validate(flags.Changed)
 	}
+}
+
+func libraryUsage() string {
+	return "the client library, as `NAME[@VERSION]`: " + strings.Join(drivers.Names(), ", ")
 }
 
 // validate refuses a value that was given, and that would be taken for the default.

@@ -64,17 +64,17 @@ faults: [{kind: pause, at: 500ms, for: 1s}, {kind: kill, target: follower, at: 2
 			}
 			return time.Since(began) > after
 		}, "run", file, "--cluster", "docker", "--out", dir)
-		switch o := ordealIn(t.Context(), "check", dir); {
+		switch o := invoke(t.Context(), "check", dir); {
 		case !exists(filepath.Join(dir, "history.ordeal")):
 			fates["no history begun"]++
 		case o.code == 3 && strings.Contains(o.stdout, "cut short"):
 			fates["cut short, inconclusive"]++
-		case o.code == 0 && strings.Contains(ordealIn(t.Context(), "history", "export", dir).stdout, `"text":"end"`):
+		case o.code == 0 && strings.Contains(invoke(t.Context(), "history", "export", dir).stdout, `"text":"end"`):
 			fates["whole, pass"]++
 		default:
 			t.Errorf("%+v", o)
 		}
-		ordeal(t, 0, "removed", "clean")
+		expect(t, 0, "removed", "clean")
 		time.Sleep(time.Second) // what the daemon was still making would show by now
 		requireNothingLeft(t, api, pid)
 	}
@@ -85,7 +85,7 @@ func TestCleanSparesALiveRun(t *testing.T) {
 	api := daemon(t)
 	during(t, func(interrupt func()) {
 		defer interrupt()
-		ordeal(t, 0, "removed 0 containers", "clean")
+		expect(t, 0, "removed 0 containers", "clean")
 		if containers := running(t, api); len(containers) != 8 {
 			t.Errorf("%d containers run", len(containers))
 		}
@@ -121,7 +121,7 @@ func TestAKillTakesTheApplicationAlongAndTheNextRunCleansAnExternalCluster(t *te
 	}
 	left := len(topics())
 	brief := scenario(t, "claim: {order: key}\nduration: 200ms")
-	ordeal(t, 0, "which a dead run had left", external(t, fake, "run", brief)...)
+	expect(t, 0, "which a dead run had left", external(t, fake, "run", brief)...)
 	if now := topics(); left != 3 || len(now) != 1 || now[0] != "payments" {
 		t.Error(left, now)
 	}
@@ -136,7 +136,7 @@ func TestAFullDiskIsNoPass(t *testing.T) {
 	if command.ProcessState.ExitCode() != 4 || !strings.Contains(string(out), "write the history") {
 		t.Errorf("%s: %s", command.ProcessState, out)
 	}
-	ordeal(t, 3, "cut short", "check", dir)
+	expect(t, 3, "cut short", "check", dir)
 }
 
 // The run reaches the daemon through a relay, which goes away.

@@ -18,7 +18,7 @@ func TestAHuntKeepsTheRunInWhichABrokerDied(t *testing.T) {
 	hunting, ended := context.WithCancel(ctx)
 	done, file := make(chan outcome, 1), scenario(t, "claim: {order: key}\nduration: 2m")
 	go func() {
-		done <- ordealIn(ctx, "hunt", file, "--cluster", "docker", "--out", dir)
+		done <- invoke(ctx, "hunt", file, "--cluster", "docker", "--out", dir)
 		ended()
 	}()
 	wait.Until(hunting, 10*time.Minute, func() bool { return loadHasBegun(filepath.Join(dir, "current")) })
@@ -31,5 +31,5 @@ func TestAHuntKeepsTheRunInWhichABrokerDied(t *testing.T) {
 	if o := <-done; !strings.Contains(o.stdout, "problem-1-1: broker 2 died by itself") {
 		t.Errorf("%+v", o)
 	}
-	ordeal(t, 3, "broker 2 died by itself", "check", filepath.Join(dir, "problem-1-1"))
+	expect(t, 3, "broker 2 died by itself", "check", filepath.Join(dir, "problem-1-1"))
 }

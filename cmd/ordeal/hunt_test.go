@@ -29,18 +29,18 @@ duration: 600ms
 producers: {config: {enable.idempotence: false}}
 consumers: {commit: before-processing}
 faults: [{kind: delay, at: 0s, for: 100ms}, {kind: delay, at: 300ms, for: 300ms}, {kind: drop-ack, at: 100ms}]`)
-	ordeal(t, 1, "next: ordeal shrink", "hunt", start, "--cluster", "embedded", "--for", "2m", "--first", "--out", hunt)
+	expect(t, 1, "next: ordeal shrink", "hunt", start, "--cluster", "embedded", "--for", "2m", "--first", "--out", hunt)
 	if got := entries(hunt); got != "finding-1-duplicate-write hunt.json" {
 		t.Fatal(got)
 	}
 	found := filepath.Join(hunt, "finding-1-duplicate-write")
-	ordeal(t, 1, "came back.", "replay", found, "--out", t.TempDir())
+	expect(t, 1, "came back.", "replay", found, "--out", t.TempDir())
 	var outcome struct{ Faults, Reproduced int }
-	document := ordeal(t, 0, "", "shrink", found, "--out", shrunk, "--json").stdout
+	document := expect(t, 0, "", "shrink", found, "--out", shrunk, "--json").stdout
 	if err := json.Unmarshal([]byte(document), &outcome); err != nil || outcome.Faults != 1 || outcome.Reproduced < 8 {
 		t.Error(outcome, err)
 	}
-	ordeal(t, 0, "failed as it should", embedded(t, "verify", filepath.Join(shrunk, "scenario.yaml"))...)
+	expect(t, 0, "failed as it should", embedded(t, "verify", filepath.Join(shrunk, "scenario.yaml"))...)
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	early := filepath.Join(t.TempDir(), "scenario.yaml")
@@ -50,7 +50,7 @@ faults: [{kind: delay, at: 0s, for: 100ms}, {kind: delay, at: 300ms, for: 300ms}
 		})
 		interrupt()
 	}()
-	o := ordealIn(ctx, "shrink", found, "--out", filepath.Dir(early))
+	o := invoke(ctx, "shrink", found, "--out", filepath.Dir(early))
 	if o.code != 130 || !strings.Contains(o.stderr, "so far is in "+early) {
 		t.Errorf("%+v", o)
 	}
@@ -61,9 +61,9 @@ faults: [{kind: delay, at: 0s, for: 100ms}, {kind: delay, at: 300ms, for: 300ms}
 	// With idempotence, the anomaly cannot come back.
 	stored := filepath.Join(found, "scenario.yaml")
 	write(t, stored, strings.Replace(contents(t, stored), "enable.idempotence: false", "enable.idempotence: true", 1))
-	ordeal(t, 0, "did not come back", "replay", found, "--out", t.TempDir())
+	expect(t, 0, "did not come back", "replay", found, "--out", t.TempDir())
 	empty := t.TempDir()
-	ordeal(t, 3, "no scenario was written", "shrink", found, "--out", empty)
+	expect(t, 3, "no scenario was written", "shrink", found, "--out", empty)
 	if entries(empty) != "" {
 		t.Error(entries(empty))
 	}
@@ -72,11 +72,11 @@ faults: [{kind: delay, at: 0s, for: 100ms}, {kind: delay, at: 300ms, for: 300ms}
 func TestAHuntThatFindsNothingKeepsNothing(t *testing.T) {
 	dir := t.TempDir()
 	file := scenario(t, "claim: {order: key}\nduration: 500ms")
-	ordeal(t, 0, "NOTHING FOUND", "hunt", file, "--cluster", "embedded", "--for", "5s", "--out", dir)
+	expect(t, 0, "NOTHING FOUND", "hunt", file, "--cluster", "embedded", "--for", "5s", "--out", dir)
 	if entries(dir) != "hunt.json" {
 		t.Error(entries(dir))
 	}
-	ordeal(t, 3, "NO RUN PASSED", embedded(t, "hunt", "--for", "200ms")...)
+	expect(t, 3, "NO RUN PASSED", embedded(t, "hunt", "--for", "200ms")...)
 }
 
 func TestAFaultWaitsForItsTrigger(t *testing.T) {
@@ -89,42 +89,42 @@ faults:
   - {kind: scale-consumers, at: 1s}
   - {kind: reset-connections, at: 800ms, when: rebalance}
   - {kind: inject-error, request: OffsetCommit, at: 0s, when: commit}`)
-	ordeal(t, 0, "PASS", embedded(t, "run", triggered)...)
+	expect(t, 0, "PASS", embedded(t, "run", triggered)...)
 	never := scenario(t, "claim: {order: key}\nduration: 500ms\nfaults: [{kind: drop-ack, when: election}]")
-	ordeal(t, 3, "never fired", embedded(t, "run", never)...)
+	expect(t, 3, "never fired", embedded(t, "run", never)...)
 }
 
 func TestAStoredRunsCommandsNeedConsent(t *testing.T) {
 	dir, mark := t.TempDir(), filepath.Join(t.TempDir(), "a b; c")
 	const brief = "claim: {order: key}\nduration: 300ms\n"
 	file := scenario(t, brief+"faults: [{kind: command, for: 1ms, run: [touch, '"+mark+"'], repair: ['true']}]")
-	ordeal(t, 0, "PASS", "run", file, "--cluster", "embedded", "--out", dir)
+	expect(t, 0, "PASS", "run", file, "--cluster", "embedded", "--out", dir)
 	if err := os.Remove(mark); err != nil {
 		t.Fatal(err)
 	}
-	ordeal(t, 2, "a b; c", embedded(t, "run", filepath.Join(dir, "scenario.yaml"))...)
+	expect(t, 2, "a b; c", embedded(t, "run", filepath.Join(dir, "scenario.yaml"))...)
 	link := filepath.Join(t.TempDir(), "mine.yaml")
 	if err := os.Symlink(filepath.Join(dir, "scenario.yaml"), link); err != nil {
 		t.Fatal(err)
 	}
-	ordeal(t, 2, "a b; c", embedded(t, "run", link)...)
+	expect(t, 2, "a b; c", embedded(t, "run", link)...)
 	write(t, filepath.Join(dir, "scenario.yaml"), brief) // the plan alone has the command now
-	ordeal(t, 2, "a b; c", "replay", dir, "--out", t.TempDir())
+	expect(t, 2, "a b; c", "replay", dir, "--out", t.TempDir())
 	if _, err := os.Stat(mark); err == nil {
 		t.Error("the command ran")
 	}
-	ordeal(t, 0, "no violation to come back", "replay", dir, "--out", t.TempDir(), "--yes")
-	ordeal(t, 2, "nothing to shrink", "shrink", dir)
-	ordeal(t, 2, "not a run folder", "replay", t.TempDir())
+	expect(t, 0, "no violation to come back", "replay", dir, "--out", t.TempDir(), "--yes")
+	expect(t, 2, "nothing to shrink", "shrink", dir)
+	expect(t, 2, "not a run folder", "replay", t.TempDir())
 	failing := scenario(t, brief+"faults: [{kind: command, run: ['false'], repair: ['true']}]")
-	ordeal(t, 3, "did not land", embedded(t, "run", failing)...)
+	expect(t, 3, "did not land", embedded(t, "run", failing)...)
 }
 
 func TestRunsOfTheFirstFormatReplay(t *testing.T) {
 	plans, _ := filepath.Glob("../../internal/usecase/archive/testdata/v1/*/plan.json")
 	replayed := 0
 	for _, plan := range plans {
-		o := ordealIn(t.Context(), embedded(t, "replay", filepath.Dir(plan), "--json")...)
+		o := invoke(t.Context(), embedded(t, "replay", filepath.Dir(plan), "--json")...)
 		if o.code <= 1 && o.result(t).Counts.Acked > 0 {
 			replayed++
 		} else if !strings.Contains(o.stderr, "needs real Kafka") {
@@ -140,5 +140,5 @@ func TestAReplayDoesNotIgnoreItsClient(t *testing.T) {
 	dir := filepath.Join(storedSuite(t, t.TempDir()), "one")
 	write(t, filepath.Join(dir, "scenario.yaml"),
 		"claim: {order: key}\nproducers: {client: sarama@v1.47.0}\nconsumers: {client: sarama@v1.47.0}")
-	ordeal(t, 2, "--client would have no effect", embedded(t, "replay", dir, "--client", "sarama@v1.48.0")...)
+	expect(t, 2, "--client would have no effect", embedded(t, "replay", dir, "--client", "sarama@v1.48.0")...)
 }

@@ -25,7 +25,7 @@ application:
 faults: [{kind: %[2]s, at: 200ms, for: 1s}, {kind: %[2]s, when: repair, at: 200ms, for: 1s}]`
 	program := build(t, "examples/enricher")
 	for kind, verb := range map[string]string{"crash-consumer": "ended", "freeze-consumer": "was frozen"} {
-		o := ordeal(t, 0, "PASS", embedded(t, "run", scenario(t, fmt.Sprintf(text, program, kind)))...)
+		o := expect(t, 0, "PASS", embedded(t, "run", scenario(t, fmt.Sprintf(text, program, kind)))...)
 		if said := o.stdout + o.stderr; strings.Contains(said, "landed: application 2.") ||
 			!strings.Contains(said, "application 1.1 "+verb) || !strings.Contains(said, "no records: application 2.") {
 			t.Errorf("%s did not go on from the standby to the worker:\n%s", kind, said)
@@ -45,13 +45,13 @@ func TestAFaultOnAnIdleTargetHasNotLanded(t *testing.T) {
 		"faults: [{kind: kill, partition: 0, for: 100ms}]":      "partition 0 got no records",
 		spare + "faults: [{kind: kill, target: 4, for: 100ms}]": "broker 4 held no partition with records",
 	} {
-		ordeal(t, 3, words, embedded(t, "run", scenario(t, oneKey+text))...)
+		expect(t, 3, words, embedded(t, "run", scenario(t, oneKey+text))...)
 	}
 }
 
 func TestARoleMeansAPartitionWithRecords(t *testing.T) {
 	file := scenario(t, oneKey+"faults: [{kind: move-leader, at: 0s, every: 150ms}]")
-	o := ordeal(t, 0, "partition 1 went", embedded(t, "run", file)...)
+	o := expect(t, 0, "partition 1 went", embedded(t, "run", file)...)
 	if said := o.stdout + o.stderr; strings.Contains(said, "partition 0 went") ||
 		strings.Contains(said, "partition 2 went") {
 		t.Errorf("an empty partition was moved:\n%s", said)
@@ -64,6 +64,6 @@ func TestAFaultOnAFollowerOrACoordinatorLands(t *testing.T) {
 		"topic: {partitions: 1}\nfaults: [{kind: kill, target: 3, at: 0s, for: 100ms}]",
 		oneReplica + "faults: [{kind: cut-clients, target: group-coordinator, for: 100ms}]",
 	} {
-		ordeal(t, 0, "PASS", embedded(t, "run", scenario(t, oneKey+text))...)
+		expect(t, 0, "PASS", embedded(t, "run", scenario(t, oneKey+text))...)
 	}
 }

@@ -23,14 +23,14 @@ func consumerLogs(t *testing.T, dir string) (text string) {
 
 func TestAnErrorHitsTheApplicationAndNotTheProducerThatFeedsIt(t *testing.T) {
 	besideRelay(t)
-	ordeal(t, 1, "lost-delivery", embedded(t, "run", "ignores-errors.yaml")...)
+	expect(t, 1, "lost-delivery", embedded(t, "run", "ignores-errors.yaml")...)
 }
 
 func TestAnIdleFetchDoesNotUseUpAnError(t *testing.T) {
 	needTools(t, "mvn", "javac")
 	// A pass needs two records of one key among so few. With this seed, they are the third and the sixth.
 	args := embedded(t, "run", "testdata/landing/idle-fetch-error.yaml", "--client", "java", "--seed", "8")
-	ordeal(t, 0, "inject-error landed", args...)
+	expect(t, 0, "inject-error landed", args...)
 	if logs := consumerLogs(t, args[len(args)-1]); !strings.Contains(logs, "Not authorized to read") {
 		t.Errorf("the consumer did not get the error:\n%s", logs)
 	}
@@ -39,7 +39,7 @@ func TestAnIdleFetchDoesNotUseUpAnError(t *testing.T) {
 func TestLibrdkafkaCanReadARefusedFetch(t *testing.T) {
 	needTools(t, "python3")
 	args := embedded(t, "run", "testdata/landing/fetch-error.yaml", "--client", "librdkafka")
-	ordeal(t, 0, "inject-error landed", args...)
+	expect(t, 0, "inject-error landed", args...)
 	if logs := consumerLogs(t, args[len(args)-1]); strings.Contains(logs, "parse failure") {
 		t.Errorf("the consumer could not read the error:\n%s", logs)
 	}
@@ -47,7 +47,7 @@ func TestLibrdkafkaCanReadARefusedFetch(t *testing.T) {
 
 func TestAFailedRepairIsNamedAsThat(t *testing.T) {
 	args := embedded(t, "run", "testdata/landing/repair-fails.yaml", "--json")
-	o := ordeal(t, 3, "the repair of command failed", args...)
+	o := expect(t, 3, "the repair of command failed", args...)
 	if faults := o.result(t).Faults; len(faults) != 1 || !faults[0].Landed {
 		t.Errorf("the fault itself landed, and the result has %+v", faults)
 	}

@@ -58,7 +58,7 @@ func filesIn(t *testing.T, dir string) map[string]string {
 func reportLeaves(t *testing.T, code int, words, dir string) outcome {
 	t.Helper()
 	before := filesIn(t, dir)
-	o := ordeal(t, code, words, "report", dir)
+	o := expect(t, code, words, "report", dir)
 	if !maps.Equal(before, filesIn(t, dir)) {
 		t.Errorf("report changed the files in %s", dir)
 	}
@@ -86,14 +86,14 @@ func TestReportKeepsAViolationWhoseHistoryIsDamaged(t *testing.T) {
 			if o := reportLeaves(t, 3, "The folder is damaged", run); !strings.Contains(o.stdout, "VIOLATION") {
 				t.Error(o.stdout)
 			}
-			if r := ordeal(t, 3, `"damaged"`, "report", run, "--json").result(t); r.Verdict != "violation" {
+			if r := expect(t, 3, `"damaged"`, "report", run, "--json").result(t); r.Verdict != "violation" {
 				t.Error(r.Verdict)
 			}
-			ordeal(t, 3, "violation: lost-write", "report", dir)
+			expect(t, 3, "violation: lost-write", "report", dir)
 			editRuns(t, dir, func(runs []map[string]any) {
 				runs[3]["expected"], runs[3]["status"] = "pass", "unexpected"
 			})
-			ordeal(t, 1, "damaged or half-written", "report", dir)
+			expect(t, 1, "damaged or half-written", "report", dir)
 			junitCounts(t, dir, `failures="1" errors="0"`)
 		})
 	}
@@ -104,15 +104,15 @@ func TestReportExitsAsVerifyWould(t *testing.T) {
 		root := t.TempDir()
 		dir := storedSuite(t, filepath.Join(root, "night"))
 		editRuns(t, dir, func(runs []map[string]any) { runs[0]["status"] = status })
-		ordeal(t, code, "index.html", "report", dir)
-		ordeal(t, code, "index.html", "report", root)
+		expect(t, code, "index.html", "report", dir)
+		expect(t, code, "index.html", "report", root)
 	}
 }
 
 func TestReportRanksAStoredViolationAboveItsError(t *testing.T) {
 	dir := storedSuite(t, t.TempDir())
 	editRuns(t, dir, func(runs []map[string]any) { runs[0]["expected"], runs[0]["status"] = "pass", "error" })
-	ordeal(t, 1, "key-reorder", "report", dir)
+	expect(t, 1, "key-reorder", "report", dir)
 	junitCounts(t, dir, `failures="1" errors="0"`)
 }
 
@@ -126,12 +126,12 @@ func TestReportShowsASingleRunBesideASuite(t *testing.T) {
 	for suite, single := range map[string]string{"suite": "single", ".": "single", "below": ".", "s": "s/single"} {
 		root := t.TempDir()
 		storedSuite(t, filepath.Join(root, suite))
-		ordeal(t, 0, "4 runs ended as expected", "report", root)
+		expect(t, 0, "4 runs ended as expected", "report", root)
 		if err := os.CopyFS(filepath.Join(root, single), os.DirFS(firstFormat+"/two")); err != nil {
 			t.Fatal(err)
 		}
 		expectingAPass(t, filepath.Join(root, single))
-		ordeal(t, 1, "1 of 5 runs did not end as expected", "report", root)
+		expect(t, 1, "1 of 5 runs did not end as expected", "report", root)
 	}
 }
 
@@ -147,12 +147,12 @@ func TestReportFindsTheRunsThatASuiteDoesNotList(t *testing.T) {
 	if err := os.Remove(filepath.Join(expectingAPass(t, filepath.Join(killed, "four")), "result.json")); err != nil {
 		t.Fatal(err)
 	}
-	ordeal(t, 1, "3 failed as it should, 1 unexpected", "report", killed)
+	expect(t, 1, "3 failed as it should, 1 unexpected", "report", killed)
 
 	root := t.TempDir()
 	expectingAPass(t, filepath.Join(storedSuite(t, filepath.Join(root, "night")), "two"))
 	write(t, filepath.Join(root, "night", "suite.json"), "{")
-	ordeal(t, 1, "a suite's record is damaged", "report", root)
+	expect(t, 1, "a suite's record is damaged", "report", root)
 }
 
 func TestReportSaysThatALinkLeadsToOtherRuns(t *testing.T) {
@@ -160,28 +160,28 @@ func TestReportSaysThatALinkLeadsToOtherRuns(t *testing.T) {
 	if err := os.Symlink(storedSuite(t, filepath.Join(root, "night")), filepath.Join(root, "latest")); err != nil {
 		t.Fatal(err)
 	}
-	ordeal(t, 0, "4 runs ended as expected", "report", root)
+	expect(t, 0, "4 runs ended as expected", "report", root)
 	if err := os.Symlink(storedSuite(t, t.TempDir()), filepath.Join(root, "elsewhere")); err != nil {
 		t.Fatal(err)
 	}
-	ordeal(t, 3, "this link leads to runs elsewhere", "report", root)
+	expect(t, 3, "this link leads to runs elsewhere", "report", root)
 }
 
 // checkedHistory returns a folder that holds nothing but a history, which keeps partition order but not total order.
 func checkedHistory(t *testing.T) string {
 	dir := t.TempDir()
-	lines := ordeal(t, 0, "", "history", "export", firstFormat+"/one").stdout
+	lines := expect(t, 0, "", "history", "export", firstFormat+"/one").stdout
 	write(t, filepath.Join(dir, "history.jsonl"), strings.Replace(lines, `"order":"key"`, `"order":"partition"`, 1))
 	return dir
 }
 
 func TestReportKeepsTheClaimThatCheckWasGiven(t *testing.T) {
 	dir, apart := checkedHistory(t), t.TempDir()
-	if r := ordealIn(t.Context(), "check", dir, "--json").result(t); r.Verdict == "violation" {
+	if r := invoke(t.Context(), "check", dir, "--json").result(t); r.Verdict == "violation" {
 		t.Fatal("the history breaks its own claim")
 	}
 	for _, out := range []string{dir, apart} {
-		ordeal(t, 1, "VIOLATION", "check", dir, "--order", "total", "--out", out)
+		expect(t, 1, "VIOLATION", "check", dir, "--order", "total", "--out", out)
 		reportLeaves(t, 0, "VIOLATION", out)
 	}
 	write(t, filepath.Join(dir, "result.json"), filesIn(t, dir)["result.json"][:100])
@@ -201,7 +201,7 @@ func TestReportReplacesNothingOfTheUsers(t *testing.T) {
 	for _, name := range []string{"index.html", "junit.xml", "summary.md"} {
 		foreign, own := t.TempDir(), storedSuite(t, t.TempDir())
 		write(t, filepath.Join(foreign, "suite.json"), mine)
-		ordeal(t, 0, "", "report", own)
+		expect(t, 0, "", "report", own)
 		for _, dir := range []string{foreign, own} {
 			write(t, filepath.Join(dir, name), mine)
 			reportLeaves(t, 2, "away", dir)

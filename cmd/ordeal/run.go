@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	api "github.com/ordeal-harness/ordeal"
+	"github.com/ordeal-harness/ordeal"
 	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
 )
 
@@ -22,7 +22,7 @@ func (a *app) run() *cobra.Command {
 			if len(f.Kafka) > 1 {
 				return exit.Usage("run takes one version of Kafka; verify takes a list")
 			}
-			result, err := api.Run(c.Context(), args[0], f.options())
+			result, err := ordeal.Run(c.Context(), args[0], f.options())
 			if result == nil {
 				return err
 			}
@@ -33,8 +33,8 @@ func (a *app) run() *cobra.Command {
 	return c
 }
 
-func (f *runFlags) options() api.Options {
-	options := api.Options{
+func (f *runFlags) options() ordeal.Options {
+	options := ordeal.Options{
 		Cluster:  f.Cluster,
 		Image:    f.Image,
 		External: f.External,

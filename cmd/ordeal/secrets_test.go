@@ -54,7 +54,7 @@ func newLeaks(t *testing.T) leaks {
 				l.clean(path, contents(t, path))
 			}
 			if err == nil && entry.Name() == "history.ordeal" {
-				l.clean(path, ordealIn(context.Background(), "history", "export", path).stdout)
+				l.clean(path, invoke(context.Background(), "history", "export", path).stdout)
 			}
 			return err
 		}); err != nil {
@@ -73,9 +73,9 @@ func (l leaks) clean(where, text string) {
 	}
 }
 
-func (l leaks) ordeal(code int, words, line string) {
+func (l leaks) expect(code int, words, line string) {
 	l.Helper()
-	o := ordeal(l.T, code, words, strings.Fields(line)...)
+	o := expect(l.T, code, words, strings.Fields(line)...)
 	l.printed.WriteString(o.stdout + o.stderr)
 }
 
@@ -95,13 +95,13 @@ func TestNoSecretOfAFaultIsWritten(t *testing.T) {
 		"producers: {config: {enable.idempotence: false}}\nfaults:"+fault("missing")+
 		"- {kind: drop-ack, at: 200ms}\nfix: {faults: [{run: [x, --token, zq7plant-fix]}]}")
 	const embedded = " --cluster embedded --out out/"
-	l.ordeal(0, "PASS", "run passes.yaml"+embedded+"passes")
-	l.ordeal(3, "json *** url *** html ***", "run misses.yaml --json"+embedded+"misses")
-	l.ordeal(1, "", "verify passes.yaml breaks.yaml"+embedded+"suite")
-	l.ordeal(1, "FOUND", "hunt breaks.yaml --first --for 1m"+embedded+"hunt")
-	l.ordeal(0, "PASS", "report out/passes")
+	l.expect(0, "PASS", "run passes.yaml"+embedded+"passes")
+	l.expect(3, "json *** url *** html ***", "run misses.yaml --json"+embedded+"misses")
+	l.expect(1, "", "verify passes.yaml breaks.yaml"+embedded+"suite")
+	l.expect(1, "FOUND", "hunt breaks.yaml --first --for 1m"+embedded+"hunt")
+	l.expect(0, "PASS", "report out/passes")
 	for _, line := range []string{"report out/suite", "report out/misses --json", "show breaks.yaml"} {
-		o := ordealIn(t.Context(), strings.Fields(line)...)
+		o := invoke(t.Context(), strings.Fields(line)...)
 		l.printed.WriteString(o.stdout + o.stderr)
 		if o.stdout == "" {
 			t.Errorf("%s: %+v", line, o)
@@ -109,11 +109,11 @@ func TestNoSecretOfAFaultIsWritten(t *testing.T) {
 	}
 
 	const found = " out/hunt/finding-1-duplicate-write --yes"
-	l.ordeal(2, "needs a value for API_KEY, PASSWORD, PASSWORD_2, SECRET:", "replay"+found)
+	l.expect(2, "needs a value for API_KEY, PASSWORD, PASSWORD_2, SECRET:", "replay"+found)
 	l.set("API_KEY", "PASSWORD", "PASSWORD_2", "SECRET")
-	l.ordeal(0, "PASS", "replay out/passes --yes --out out/replay")
-	l.ordeal(1, "came back", "replay"+found+" --out out/again")
-	l.ordeal(0, "faults became", "shrink"+found+" --for 1ms --out out/small")
+	l.expect(0, "PASS", "replay out/passes --yes --out out/replay")
+	l.expect(1, "came back", "replay"+found+" --out out/again")
+	l.expect(0, "faults became", "shrink"+found+" --for 1ms --out out/small")
 }
 
 func TestNoSecretOfAnApplicationIsWritten(t *testing.T) {
@@ -133,24 +133,24 @@ application:
   patience: 1s
   id-path: $.order.`
 	write(t, "works.yaml", works+"id")
-	l.ordeal(0, "PASS", "run works.yaml --cluster embedded --out out/works")
+	l.expect(0, "PASS", "run works.yaml --cluster embedded --out out/works")
 	if log := contents(t, "out/works/logs/application-1.log"); !strings.Contains(log, "\nDB_PASSWORD=***\n") {
 		t.Error(log)
 	}
 	write(t, "quoted.yaml", works+"account")
-	l.ordeal(4, `"***" is not an id`, "run quoted.yaml --cluster embedded --out out/quoted")
+	l.expect(4, `"***" is not an id`, "run quoted.yaml --cluster embedded --out out/quoted")
 	write(t, "exits.yaml", `
 claim: {delivery: at-least-once}
 application:
   command: [sh, -c, 'echo "cannot connect to postgres://app:$DB_PASSWORD@db"; exit 1']
   env: {DB_PASSWORD: zq7plant-70}
 `)
-	l.ordeal(4, "postgres://app:***@db", "run exits.yaml --cluster embedded --out out/exits")
-	l.ordeal(4, "", "verify exits.yaml --cluster embedded --out out/suite")
-	l.ordeal(4, "postgres://app:***@db", "hunt exits.yaml --cluster embedded --for 1m --out out/hunt")
-	l.ordeal(2, "needs a value for DB_PASSWORD:", "replay out/exits --yes")
+	l.expect(4, "postgres://app:***@db", "run exits.yaml --cluster embedded --out out/exits")
+	l.expect(4, "", "verify exits.yaml --cluster embedded --out out/suite")
+	l.expect(4, "postgres://app:***@db", "hunt exits.yaml --cluster embedded --for 1m --out out/hunt")
+	l.expect(2, "needs a value for DB_PASSWORD:", "replay out/exits --yes")
 	write(t, "slip.yaml", "claim: {order: key}\napplication: {command: [PGPASSWORD=zq7plant, psql]}")
-	l.ordeal(4, "PGPASSWORD=***", "run slip.yaml --cluster embedded --out out/slip")
+	l.expect(4, "PGPASSWORD=***", "run slip.yaml --cluster embedded --out out/slip")
 }
 
 func TestNoSecretOfAFlagIsWritten(t *testing.T) {
@@ -168,19 +168,19 @@ func TestNoSecretOfAFlagIsWritten(t *testing.T) {
 		strings.Replace(tellingFault, "WHEN", "missing", 1))
 	external := "run own.yaml --cluster external --client-properties client.properties --bootstrap " +
 		fake.ListenAddrs()[0]
-	l.ordeal(3, "--password\" \"${secret:PASSWORD}", external+" --yes --sasl-password zq7plant-sasl --out out/flag")
-	l.ordeal(2, "--sasl-password", external+" --sasl-password zq7plant-1 --sasl-password=zq7plant-2")
-	l.ordeal(2, "https://u:***@h/own.yaml", "run https://u:zq7plant@h/own.yaml --json")
+	l.expect(3, "--password\" \"${secret:PASSWORD}", external+" --yes --sasl-password zq7plant-sasl --out out/flag")
+	l.expect(2, "--sasl-password", external+" --sasl-password zq7plant-1 --sasl-password=zq7plant-2")
+	l.expect(2, "https://u:***@h/own.yaml", "run https://u:zq7plant@h/own.yaml --json")
 	t.Setenv("ORDEAL_SASL_PASSWORD", "zq7plant-sasl")
 	write(t, "own.yaml", "claim: {order: key}\napplication: {command: [echo, '${ORDEAL_SASL_PASSWORD}']}")
-	l.ordeal(2, "gives to no program", external)
+	l.expect(2, "gives to no program", external)
 }
 
 // The first format kept the secrets that a scenario held.
 func TestAReplayDoesNotCopyTheSecretsOfAnOldFolder(t *testing.T) {
 	old, _ := filepath.Abs("testdata/v1/commands")
 	l := newLeaks(t)
-	l.ordeal(0, "${secret:TOKEN}", "replay "+old+" --yes --out out/replay")
+	l.expect(0, "${secret:TOKEN}", "replay "+old+" --yes --out out/replay")
 	if got := contents(t, "seen"); got != "zq7plant-old 1\nzq7plant-old 2\n" {
 		t.Errorf("the stored command printed %q", got)
 	}
@@ -191,12 +191,12 @@ func TestShortSecretsChangeNoResult(t *testing.T) {
 	t.Setenv("B_PASSWORD", "pass")
 	t.Setenv("C_PASSWORD", "embedded")
 	dir := t.TempDir()
-	run := ordeal(t, 0, `"verdict": "pass"`, "run", "--cluster", "embedded", "--seed", "1", "--json", "--out", dir,
+	run := expect(t, 0, `"verdict": "pass"`, "run", "--cluster", "embedded", "--seed", "1", "--json", "--out", dir,
 		scenario(t, "claim: {order: key}\nduration: 400ms\nproducers: {key-names: ['1', load]}\n"+
 			"faults: [{kind: command, at: 0s, for: 100ms, "+
 			"run: [sh, -c, 'test $1$3 = --token--secret -a $2$4 = 1load', sh, "+
 			"--token, '1', --secret, load], repair: ['true']}]"))
-	again := ordeal(t, 0, "", "check", dir, "--json")
+	again := expect(t, 0, "", "check", dir, "--json")
 	if again.stdout != run.stdout || strings.Contains(run.stdout, "***") {
 		t.Errorf("the run gave\n%s\nand its history\n%s", run.stdout, again.stdout)
 	}
@@ -204,7 +204,7 @@ func TestShortSecretsChangeNoResult(t *testing.T) {
 
 func TestAMistypedFlagIsNamedWithoutItsValue(t *testing.T) {
 	for _, flag := range []string{"-sasl-password=", "---sasl-password=", "--sasl-password:", "--sasl-password "} {
-		o := ordeal(t, 2, "-sasl-password", "run", "keyed", flag+"zq7", "--json")
+		o := expect(t, 2, "-sasl-password", "run", "keyed", flag+"zq7", "--json")
 		if strings.Contains(o.stdout+o.stderr, "zq7") {
 			t.Errorf("%+v", o)
 		}

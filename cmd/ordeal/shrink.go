@@ -27,7 +27,7 @@ func (a *app) shrink() *cobra.Command {
 			if s.Stored, err = run.Open(args[0]); err != nil {
 				return err
 			}
-			if err := s.Aim(); err != nil {
+			if err := s.ChooseAnomaly(); err != nil {
 				return exit.With(exit.BadInput, err)
 			}
 			if s.Start, err = f.StoredJob(c.Context(), s.Stored); err != nil {

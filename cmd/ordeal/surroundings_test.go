@@ -20,10 +20,10 @@ func TestAFlagThatTakesOneValueIsGivenOnce(t *testing.T) {
 		"shrink a --anomaly b --anomaly c": "anomaly", "--json replay a --out b --out c": "out",
 		"doctor --kafka 4.0 --kafka 4.1": "kafka", "replay a --yes --yes=false": "yes",
 	} {
-		ordeal(t, 2, "--"+flag+" is given twice", strings.Fields(line)...)
+		expect(t, 2, "--"+flag+" is given twice", strings.Fields(line)...)
 	}
-	ordeal(t, 0, "", "version", "--json", "--json")
-	ordeal(t, 2, "no such file", "check", "--order", "key", "--", "--order", "--order")
+	expect(t, 0, "", "version", "--json", "--json")
+	expect(t, 2, "no such file", "check", "--order", "key", "--", "--order", "--order")
 }
 
 func TestAListInOneString(t *testing.T) {
@@ -37,11 +37,11 @@ func TestAListInOneString(t *testing.T) {
 		"expect: {anomalies: lost-write redelivery}":           "anomalies",
 		"fix: {claim: {allow: 'redelivery; stall'}}":           "allow",
 	} {
-		ordeal(t, 2, key+": is a list", "show", scenario(t, "claim: {order: key}\n"+text))
+		expect(t, 2, key+": is a list", "show", scenario(t, "claim: {order: key}\n"+text))
 	}
-	ordeal(t, 0, "", "show", scenario(t, "claim: {allow: redelivery}\nproducers: {key-names: ['Smith, Jo']}"))
+	expect(t, 0, "", "show", scenario(t, "claim: {allow: redelivery}\nproducers: {key-names: ['Smith, Jo']}"))
 
-	checked := ordealIn(t.Context(), "check", "testdata/v1/commands", "--json",
+	checked := invoke(t.Context(), "check", "testdata/v1/commands", "--json",
 		"--allow", "stall, unseen", "--allow", "redelivery key-split")
 	if got := strings.Join(checked.result(t).Claim.Allow, "|"); got != "stall|unseen|redelivery|key-split" {
 		t.Error(got)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/internal/util/child"
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 const maxLine = 4 << 20
@@ -64,7 +64,7 @@ func (p *Process) AwaitReady(client drivers.Client, timeout time.Duration) error
 		return err
 	}
 	if strings.TrimPrefix(ready.Text, "v") != strings.TrimPrefix(client.Version(), "v") {
-		return fmt.Errorf("runs version %s", nearest.Quote(ready.Text))
+		return fmt.Errorf("runs version %s", spelling.Quote(ready.Text))
 	}
 	return nil
 }
@@ -88,7 +88,7 @@ func (p *Process) Receive(expected ...string) (Line, error) {
 	}
 	line, valid := parse(p.lines.Text())
 	if !valid || !slices.Contains(expected, line.Word) {
-		return Line{}, fmt.Errorf("said %s, %w", nearest.Quote(p.log.Secrets.Mask(p.lines.Text())), ErrBadLine)
+		return Line{}, fmt.Errorf("said %s, %w", spelling.Quote(p.log.Secrets.Mask(p.lines.Text())), ErrBadLine)
 	}
 	line.Text = p.log.Secrets.MaskMessage(line.Text)
 	return line, nil

@@ -10,10 +10,10 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/ordeal-harness/ordeal/internal/util/buildtool"
 	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
+	"github.com/ordeal-harness/ordeal/internal/util/leftovers"
 	"github.com/ordeal-harness/ordeal/internal/util/maven"
-	"github.com/ordeal-harness/ordeal/internal/util/owner"
-	"github.com/ordeal-harness/ordeal/internal/util/tool"
 )
 
 // javaModules are what Kafka, ZooKeeper and their logging load.
@@ -27,7 +27,7 @@ func Build(ctx context.Context, e *dockerapi.Engine, version string, note func(s
 	if err := CanBuild(); err != nil {
 		return fmt.Errorf("build %s: %w", Local(version), err)
 	}
-	work, err := owner.Scratch()
+	work, err := leftovers.Scratch()
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func Build(ctx context.Context, e *dockerapi.Engine, version string, note func(s
 	}
 	note("making a Java runtime with jlink")
 	jre := filepath.Join(work, "jre")
-	_, err = tool.Run(ctx, jlink(), "--add-modules", javaModules, "--no-header-files", "--no-man-pages",
+	_, err = buildtool.Run(ctx, jlink(), "--add-modules", javaModules, "--no-header-files", "--no-man-pages",
 		"--output", jre)
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func sharedLibraries(ctx context.Context, jre string) ([]string, error) {
 	} {
 		args = append(args, filepath.Join(jre, name))
 	}
-	out, err := tool.Run(ctx, "ldd", args...)
+	out, err := buildtool.Run(ctx, "ldd", args...)
 	if err != nil {
 		return nil, err
 	}

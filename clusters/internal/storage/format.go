@@ -13,7 +13,7 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
 	"github.com/ordeal-harness/ordeal/clusters/internal/jvm"
 	"github.com/ordeal-harness/ordeal/clusters/internal/nodeconfig"
-	"github.com/ordeal-harness/ordeal/internal/util/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/leftovers"
 )
 
 const metaFile = "meta.properties"
@@ -57,7 +57,7 @@ type Formatter struct {
 // BootstrapFiles returns what formatting puts in a controller's log folder besides meta.properties, by path
 // from that folder.
 func (f Formatter) BootstrapFiles(ctx context.Context) (protocol.Files, error) {
-	dir, err := owner.Cache()
+	dir, err := leftovers.Cache()
 	if err != nil {
 		return f.runTool(ctx)
 	}

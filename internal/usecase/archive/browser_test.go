@@ -18,7 +18,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/ordeal-harness/ordeal/internal/util/need"
+	"github.com/ordeal-harness/ordeal/internal/util/testenv"
 	"github.com/ordeal-harness/ordeal/reports"
 )
 
@@ -44,7 +44,7 @@ func pages(t *testing.T) []string {
 
 func TestPagesInABrowser(t *testing.T) {
 	chromium, err := exec.LookPath("chromium")
-	need.That(t, "chromium on the PATH", err)
+	testenv.Require(t, "chromium on the PATH", err)
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
 	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],

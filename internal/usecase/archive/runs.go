@@ -73,7 +73,7 @@ func rejudge(dir string, stored *checker.Result) (r Run) {
 	if stored != nil && !exists(dir, "plan.json") && !holdsHistory(dir) {
 		return Run{Result: stored}
 	}
-	r.Result, r.Damage = run.Rejudge(dir, stored)
+	r.Result, r.Damage = run.Recheck(dir, stored)
 	return r
 }
 
@@ -88,7 +88,7 @@ func refresh(root string, e *reports.Entry) error {
 	case e.Source == reports.FromSingleRun:
 		r = rejudge(dir, before)
 	default:
-		r.Result, r.Damage = run.Rejudge(dir, before)
+		r.Result, r.Damage = run.Recheck(dir, before)
 	}
 	if r.Damage == nil && reports.ReadResult(dir) == nil {
 		r.Damage = errors.New("it has no whole result.json")
@@ -137,5 +137,5 @@ func compare(dir string, e *reports.Entry) {
 		e.Status, e.Detail = reports.Unexpected, "the verdict is now "+e.Result.Verdict
 		return
 	}
-	suite.Hold(e, expect)
+	suite.Compare(e, expect)
 }

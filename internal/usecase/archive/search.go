@@ -99,7 +99,7 @@ func load(root, dir string) (*part, error) {
 			e.Dir = filepath.Join(dir, e.Dir)
 		}
 		if e.Status == reports.Errored { // an older release let an error outrank a violation
-			suite.HoldFailed(e, e.ExpectedVerdict, e.Detail)
+			suite.MarkFailed(e, e.ExpectedVerdict, e.Detail)
 		}
 	}
 	return p, nil
@@ -123,7 +123,7 @@ func (c *contents) place(e reports.Entry, p *part) {
 			if planned := p.Entries[at]; e.Result == nil {
 				planned.Dir = e.Dir
 				planned.Result = rejudge(filepath.Join(c.root, e.Dir), nil).Result
-				suite.HoldFailed(&planned, planned.ExpectedVerdict, planned.Detail)
+				suite.MarkFailed(&planned, planned.ExpectedVerdict, planned.Detail)
 				e = planned
 			}
 			p.Entries[at] = e

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 	"github.com/ordeal-harness/ordeal/internal/util/properties"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // relaxed returns a property's name as Spring's relaxed binding sees it.
@@ -86,7 +86,7 @@ func inProfile(all []properties.Property, profile string) (kept []properties.Pro
 				"which Ordeal does not work out; audit a file with the settings that are deployed")
 		case profile == "":
 			return nil, p.Errorf("it is set for the profile %s only; "+
-				"give --profile with the one that is deployed, or --profile default", nearest.Quote(a.profiles))
+				"give --profile with the one that is deployed, or --profile default", spelling.Quote(a.profiles))
 		case !applies(a):
 			continue
 		}
@@ -95,7 +95,7 @@ func inProfile(all []properties.Property, profile string) (kept []properties.Pro
 	isDefault := profile == "" || strings.EqualFold(profile, "default")
 	if len(documents) > 0 && !isDefault && !slices.ContainsFunc(slices.Collect(maps.Values(documents)), applies) {
 		return nil, all[0].Errorf("no document of this file is for the profile %s; --profile default takes none",
-			nearest.Quote(profile))
+			spelling.Quote(profile))
 	}
 	return kept, nil
 }

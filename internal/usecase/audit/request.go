@@ -10,7 +10,7 @@ import (
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/history"
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // Request is what the user asks for.
@@ -71,9 +71,9 @@ func (r Request) validate() error {
 	switch {
 	case !slices.Contains([]string{"", afterProcessing, beforeProcessing, inSink}, r.Commit):
 		return fmt.Errorf("--commit %s is not known; use after-processing, before-processing or in-sink",
-			nearest.Quote(r.Commit))
+			spelling.Quote(r.Commit))
 	case !slices.Contains([]string{"", inline, pool, keyedPool}, r.Processing):
-		return fmt.Errorf("--processing %s is not known; use inline, pool or keyed-pool", nearest.Quote(r.Processing))
+		return fmt.Errorf("--processing %s is not known; use inline, pool or keyed-pool", spelling.Quote(r.Processing))
 	case r.Commit == inSink && cmp.Or(r.Processing, inline) != inline:
 		return errors.New("--commit in-sink stores each offset with its effect, which a pool cannot do in order")
 	case r.Replicas < 0 || r.Replicas > 5:

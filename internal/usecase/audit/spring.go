@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 	"github.com/ordeal-harness/ordeal/internal/util/properties"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // precedence orders the ways to set one property. The higher wins, and of equals the later.
@@ -91,10 +91,10 @@ func fromSpring(p properties.Property, role string) (name string, _ precedence, 
 
 // springTypo returns an error if a key that Spring does not know looks like one that matters.
 func springTypo(p properties.Property, key, role string) error {
-	if meant, found := nearest.Typo(key, slices.Sorted(maps.Keys(springKeys))); found {
+	if meant, found := spelling.Typo(key, slices.Sorted(maps.Keys(springKeys))); found {
 		return p.Errorf("Spring has no such key; did you mean %q?", "spring.kafka."+meant)
 	}
-	if meant, found := nearest.Typo(strings.TrimPrefix(key, role+"."), decisive[role]); found {
+	if meant, found := spelling.Typo(strings.TrimPrefix(key, role+"."), decisive[role]); found {
 		return p.Errorf("Spring has no such key, and would not pass it on; did you mean %q?",
 			"spring.kafka."+role+".properties."+meant)
 	}

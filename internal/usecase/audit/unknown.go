@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 	"github.com/ordeal-harness/ordeal/internal/util/properties"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // misspelling returns the one of names that an unknown name was meant to be. Besides typos, it knows a decisive name
@@ -21,7 +21,7 @@ func misspelling(name, role string, names []string) (meant string, found bool) {
 	if rest, prefixed := strings.CutPrefix(name, role+"."); prefixed && !slices.Contains(names, rest) {
 		name = rest
 	}
-	return nearest.Typo(name, names)
+	return spelling.Typo(name, names)
 }
 
 var wordBoundary = regexp.MustCompile(`([a-z])([A-Z])|[_-]`)

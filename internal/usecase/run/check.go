@@ -36,12 +36,12 @@ func Violations(r *checker.Result) []string {
 	return kinds
 }
 
-// Rejudge checks the history in dir again, under the claim of the result that was stored for it.
+// Recheck checks the history in dir again, under the claim of the result that was stored for it.
 // That result may be nil.
 //
 // If the history is no longer the one that gave the stored result, damage says how. The result is
 // then the stored one, unless only the history proves a violation. It is nil if there is neither.
-func Rejudge(dir string, stored *checker.Result) (result *checker.Result, damage error) {
+func Recheck(dir string, stored *checker.Result) (result *checker.Result, damage error) {
 	fresh, err := Check(optionsOf(stored), dir)
 	switch {
 	case err != nil:

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
-	"github.com/ordeal-harness/ordeal/internal/util/plain"
+	"github.com/ordeal-harness/ordeal/internal/util/usertext"
 	"github.com/ordeal-harness/ordeal/nemesis"
 )
 
@@ -63,7 +63,7 @@ func readPlan(dir string) (savedPlan, error) {
 	if err != nil {
 		return plan, exit.Usage("%s is not a run folder: %w", dir, err)
 	}
-	if err := json.Unmarshal([]byte(plain.Decode(text)), &plan); err != nil {
+	if err := json.Unmarshal([]byte(usertext.Decode(text)), &plan); err != nil {
 		return plan, exit.Usage("the %s of %s is damaged: %w", planFile, dir, err)
 	}
 	if plan.Version != planVersion {

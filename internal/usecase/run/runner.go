@@ -12,7 +12,7 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/usecase/conformance"
 	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
-	"github.com/ordeal-harness/ordeal/internal/util/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/leftovers"
 	"github.com/ordeal-harness/ordeal/internal/util/secret"
 	"github.com/ordeal-harness/ordeal/reports"
 )
@@ -77,8 +77,8 @@ func (r *Runner) run(ctx context.Context, job *Job, dir string, secrets *secret.
 		return nil, fmt.Errorf("save the plan: %w", err)
 	}
 	r.reminder.Do(func() {
-		for _, repair := range owner.OwedRepairs(false) {
-			r.Note(owner.Reminder(repair))
+		for _, repair := range leftovers.PendingRepairs(false) {
+			r.Note(leftovers.Reminder(repair))
 		}
 	})
 	if err := job.Scenario.Workload.Prepare(ctx, r.Note); err != nil {

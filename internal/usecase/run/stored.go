@@ -38,7 +38,7 @@ func Open(dir string) (*Stored, error) {
 		return s, nil
 	}
 	// A violation that the run proved is still the one to look for, whatever became of its history.
-	s.Result, err = Rejudge(dir, reports.ReadResult(dir))
+	s.Result, err = Recheck(dir, reports.ReadResult(dir))
 	if s.Result == nil {
 		return nil, err
 	}

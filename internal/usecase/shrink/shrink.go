@@ -32,7 +32,7 @@ type Shrinker struct {
 	Runner *run.Runner
 	Dir    string
 	For    time.Duration
-	// Anomaly is the kind to keep. Aim chooses one if it is empty.
+	// Anomaly is the kind to keep. ChooseAnomaly chooses one if it is empty.
 	Anomaly string
 
 	runs, errorsInARow int
@@ -62,8 +62,8 @@ func (o *Outcome) Text() string {
 		o.source, o.FaultsBefore, o.Faults, o.Runs, o.Scenario, o.next)
 }
 
-// Aim chooses the anomaly to keep. It returns an error if the stored run has nothing to shrink.
-func (s *Shrinker) Aim() error {
+// ChooseAnomaly chooses the anomaly to keep. It returns an error if the stored run has nothing to shrink.
+func (s *Shrinker) ChooseAnomaly() error {
 	kinds := run.Violations(s.Stored.Result)
 	s.Anomaly = strings.ToLower(s.Anomaly)
 	switch {

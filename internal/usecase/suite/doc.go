@@ -1,2 +1,2 @@
-// Package suite runs many scenarios, and holds each to what it expects.
+// Package suite runs many scenarios, and compares each result with what its scenario expects.
 package suite

@@ -10,9 +10,9 @@ import (
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
-// HoldFailed is Hold for a run that ended in an error. A violation that it had proved by then
+// MarkFailed is Compare for a run that ended in an error. A violation that it had proved by then
 // outranks that, unless a violation is the verdict that was expected.
-func HoldFailed(e *reports.Entry, expected, why string) {
+func MarkFailed(e *reports.Entry, expected, why string) {
 	e.Status = reports.Errored
 	e.Detail = why
 	if e.Result != nil && e.Result.Verdict == checker.Violation && expected != checker.Violation {
@@ -21,8 +21,8 @@ func HoldFailed(e *reports.Entry, expected, why string) {
 	}
 }
 
-// Hold gives an entry that has a result its status.
-func Hold(e *reports.Entry, expect scenarios.Expect) {
+// Compare gives an entry that has a result its status.
+func Compare(e *reports.Entry, expect scenarios.Expect) {
 	e.Expected = describe(expect)
 	e.ExpectedVerdict = expect.Verdict
 	e.Detail = differs(expect, e.Result)

@@ -166,11 +166,11 @@ func (s Suite) runOne(ctx context.Context, runner *run.Runner, dir string, p pla
 	}
 	switch {
 	case ctx.Err() != nil:
-		HoldFailed(e, p.scenario.Expect.Verdict, unfinished)
+		MarkFailed(e, p.scenario.Expect.Verdict, unfinished)
 	case err != nil:
-		HoldFailed(e, p.scenario.Expect.Verdict, err.Error())
+		MarkFailed(e, p.scenario.Expect.Verdict, err.Error())
 	default:
-		Hold(e, p.scenario.Expect)
+		Compare(e, p.scenario.Expect)
 	}
 }
 

@@ -22,7 +22,7 @@ func TestOnlyAnUnexpectedViolationOutranksAnError(t *testing.T) {
 		{checker.Pass, checker.Pass, exit.Broken},
 	} {
 		e := reports.Entry{Result: &checker.Result{Verdict: c.got}}
-		HoldFailed(&e, c.expected, "the disk is full")
+		MarkFailed(&e, c.expected, "the disk is full")
 		if code := ExitCode(reports.Suite{Entries: []reports.Entry{e}}); code != c.code {
 			t.Errorf("%+v exits %d", c, code)
 		}

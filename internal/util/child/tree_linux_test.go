@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/util/need"
+	"github.com/ordeal-harness/ordeal/internal/util/testenv"
 )
 
 func TestATreeReportsItsProgramsStatusAndOutput(t *testing.T) {
@@ -27,7 +27,7 @@ func TestATreeReportsItsProgramsStatusAndOutput(t *testing.T) {
 func TestEndKillsWhatLeftTheGroupOrTheSessionAndNothingElse(t *testing.T) {
 	for _, tool := range []string{"setsid", "flock", "timeout"} {
 		_, err := exec.LookPath(tool)
-		need.That(t, tool, err)
+		testenv.Require(t, tool, err)
 	}
 	t.Chdir(t.TempDir())
 	// start leaves a process behind that holds a lock while it lives.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/ordeal-harness/ordeal/internal/util/plain"
+	"github.com/ordeal-harness/ordeal/internal/util/usertext"
 )
 
 // plainEvery is how often a log that is not a terminal gets a status line.
@@ -59,7 +59,7 @@ func (c *Console) Note(text string) {
 func (c *Console) Status(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	line := []rune(plain.Text(text))
+	line := []rune(usertext.Escape(text))
 	switch {
 	case c.width > 0:
 		c.erase()
@@ -90,7 +90,7 @@ func (c *Console) erase() {
 func Lines(text string) string {
 	lines := strings.Split(strings.ReplaceAll(text, "\t", "    "), "\n")
 	for i, line := range lines {
-		lines[i] = plain.Text(line)
+		lines[i] = usertext.Escape(line)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 
-	"github.com/ordeal-harness/ordeal/internal/util/owner"
+	"github.com/ordeal-harness/ordeal/internal/util/leftovers"
 )
 
 // The labels on all that a run creates.
@@ -22,7 +22,7 @@ const (
 // NewRun returns a fresh run id, and the labels that tie a thing to it and to this process.
 func NewRun() (id string, labels map[string]string) {
 	id = strings.ToLower(rand.Text()[:10])
-	self := owner.Self()
+	self := leftovers.Self()
 	return id, map[string]string{RunLabel: id, hostLabel: self.Host, pidLabel: self.PID, startedLabel: self.Started}
 }
 
@@ -34,7 +34,7 @@ func OwnContainers(ctx context.Context) map[string]int {
 		return nil
 	}
 	defer e.Close()
-	self := owner.Self()
+	self := leftovers.Self()
 	ours := filters.NewArgs()
 	for label, value := range map[string]string{hostLabel: self.Host, pidLabel: self.PID, startedLabel: self.Started} {
 		ours.Add("label", label+"="+value)
@@ -57,5 +57,5 @@ func Unowned(name, value string) map[string]string {
 
 // abandoned says whether the process that made a thing is certainly gone.
 func abandoned(labels map[string]string) bool {
-	return owner.Process{Host: labels[hostLabel], PID: labels[pidLabel], Started: labels[startedLabel]}.Gone()
+	return leftovers.Process{Host: labels[hostLabel], PID: labels[pidLabel], Started: labels[startedLabel]}.Gone()
 }

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/owner"
-	"github.com/ordeal-harness/ordeal/internal/util/tool"
+	"github.com/ordeal-harness/ordeal/internal/util/buildtool"
+	"github.com/ordeal-harness/ordeal/internal/util/leftovers"
 )
 
 // FetchKafka is Fetch for one of Kafka's artifacts, and a logging back end. Kafka's own dependencies name none, and
@@ -36,7 +36,7 @@ func Fetch(ctx context.Context, into string, artifacts ...[3]string) error {
 			"<version>%s</version></dependency>", a[0], a[1], a[2])
 	}
 	pom.WriteString("</dependencies></project>")
-	work, err := owner.Scratch()
+	work, err := leftovers.Scratch()
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func Fetch(ctx context.Context, into string, artifacts ...[3]string) error {
 	if err := os.WriteFile(path, []byte(pom.String()), 0o644); err != nil {
 		return err
 	}
-	_, err = tool.Run(ctx, "mvn", "--quiet", "--batch-mode", "--file", path,
+	_, err = buildtool.Run(ctx, "mvn", "--quiet", "--batch-mode", "--file", path,
 		"org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies",
 		"-DincludeScope=runtime", "-DoutputDirectory="+into)
 	return err

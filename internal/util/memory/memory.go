@@ -45,8 +45,8 @@ func heap() int64 {
 // Budget bounds how much the heap grows from the moment at which it is made.
 type Budget struct{ start, size int64 }
 
-// Half returns a budget of half the memory that is left to the process.
-func Half() Budget {
+// HalfOfFree returns a budget of half the memory that is left to the process.
+func HalfOfFree() Budget {
 	start := heap()
 	return Budget{start, max(usable()-start, 0) / 2}
 }

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/plain"
+	"github.com/ordeal-harness/ordeal/internal/util/usertext"
 )
 
 // MaxBytes is the largest file that is read.
@@ -58,7 +58,7 @@ func Read(path string) ([]Property, error) {
 
 // parse is Read for a file's content.
 func parse(path string, data []byte) ([]Property, error) {
-	text := plain.Decode(data)
+	text := usertext.Decode(data)
 	if strings.ContainsRune(text, 0) {
 		return nil, fmt.Errorf("%s is not text in UTF-8, or in UTF-16 with a byte-order mark; save it as UTF-8", path)
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
 )
@@ -53,7 +53,7 @@ func (b binder) section(v reflect.Value, t *shape.Type, n *tree.Node, path strin
 	keys := t.Keys()
 	given := map[string]tree.Pair{}
 	for _, p := range n.Pairs {
-		key, ok := nearest.Find(p.Key, keys)
+		key, ok := spelling.Find(p.Key, keys)
 		if !ok {
 			return b.unknownKey(p, keys, path)
 		}
@@ -166,7 +166,7 @@ func (b binder) list(v reflect.Value, t *shape.Type, n *tree.Node, path string) 
 
 func (b binder) mapping(v reflect.Value, t *shape.Type, n *tree.Node, path string) error {
 	for i, p := range n.Pairs {
-		key, known := nearest.Find(p.Key, t.Words)
+		key, known := spelling.Find(p.Key, t.Words)
 		if len(t.Words) == 0 {
 			if err := refuseValueInName(n.Pairs[:i], p, path); err != nil {
 				return err

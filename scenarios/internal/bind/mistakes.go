@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
 )
@@ -36,9 +36,9 @@ func refuseValueInName(earlier []tree.Pair, p tree.Pair, path string) error {
 	case bare && last >= 0 && earlier[last].Line == p.Line:
 		name, _ = tree.CutKey(earlier[last].Key)
 		return mistake(p.Line, path, "the name after %s has no value; write `name: value`, "+
-			"and put a value that has a comma in quotes", nearest.Quote(name))
+			"and put a value that has a comma in quotes", spelling.Quote(name))
 	case joined && (p.Value.Kind != tree.Scalar || strings.Contains(p.Key, "=")):
-		return mistake(p.Line, path, "put a colon and a space between %s and its value", nearest.Quote(name))
+		return mistake(p.Line, path, "put a colon and a space between %s and its value", spelling.Quote(name))
 	}
 	return nil
 }
@@ -51,24 +51,24 @@ func (b binder) unknownKey(p tree.Pair, keys []string, path string) error {
 		key = key[:i]
 		joined = true
 	}
-	if _, known := nearest.Find(strings.TrimSpace(key), keys); known && joined {
-		return mistake(p.Line, path, "put a colon and a space between %s and its value", nearest.Quote(key))
+	if _, known := spelling.Find(strings.TrimSpace(key), keys); known && joined {
+		return mistake(p.Line, path, "put a colon and a space between %s and its value", spelling.Quote(key))
 	}
-	hint := nearest.Hint(key, keys)
+	hint := spelling.Hint(key, keys)
 	if validPlaces := b.validPlaces(key); len(validPlaces) > 0 {
 		hint = "it belongs " + strings.Join(validPlaces, " or ") + "; otherwise, " + hint
 	}
 	if strings.HasSuffix(path, ".config") {
-		return mistake(p.Line, path, "Ordeal cannot honour the property %s here; %s", nearest.Quote(key), hint)
+		return mistake(p.Line, path, "Ordeal cannot honour the property %s here; %s", spelling.Quote(key), hint)
 	}
-	return mistake(p.Line, path, "unknown key %s; %s", nearest.Quote(key), hint)
+	return mistake(p.Line, path, "unknown key %s; %s", spelling.Quote(key), hint)
 }
 
 // validPlaces says where a key would be valid, since wrong indentation is as common as wrong spelling.
 func (b binder) validPlaces(key string) []string {
 	var validPlaces []string
 	b.root.Walk("", func(section string, f shape.Field) {
-		if _, ok := nearest.Find(key, f.Type.Words); ok && f.Type.Kind == shape.Map {
+		if _, ok := spelling.Find(key, f.Type.Words); ok && f.Type.Kind == shape.Map {
 			validPlaces = append(validPlaces, "under "+shape.Join(section, f.Key))
 		}
 		switch {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 )
 
@@ -46,9 +46,9 @@ func scalar(v reflect.Value, t *shape.Type, typed string) error {
 			v.SetString(typed)
 			return nil
 		}
-		word, ok := nearest.Find(text, t.Words)
+		word, ok := spelling.Find(text, t.Words)
 		if !ok {
-			return fmt.Errorf("unknown value %s; %s", nearest.Quote(text), nearest.Hint(text, t.Words))
+			return fmt.Errorf("unknown value %s; %s", spelling.Quote(text), spelling.Hint(text, t.Words))
 		}
 		v.SetString(word)
 		return nil
@@ -56,7 +56,7 @@ func scalar(v reflect.Value, t *shape.Type, typed string) error {
 }
 
 func wrongType(t *shape.Type, text string) error {
-	return fmt.Errorf("expected %s, found %s", expected(t), nearest.Quote(text))
+	return fmt.Errorf("expected %s, found %s", expected(t), spelling.Quote(text))
 }
 
 func setBool(v reflect.Value, t *shape.Type, text string) error {
@@ -95,7 +95,7 @@ func setInt(v reflect.Value, t *shape.Type, text string) error {
 	case exact && v.CanUint() && f >= 0 && !v.OverflowUint(uint64(f)):
 		v.SetUint(uint64(f))
 	default:
-		return fmt.Errorf("%s is out of range; use a number nearer to zero", nearest.Quote(text))
+		return fmt.Errorf("%s is out of range; use a number nearer to zero", spelling.Quote(text))
 	}
 	return nil
 }

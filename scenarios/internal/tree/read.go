@@ -6,8 +6,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
-	"github.com/ordeal-harness/ordeal/internal/util/plain"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
+	"github.com/ordeal-harness/ordeal/internal/util/usertext"
 )
 
 // The limits on a file. Depth, aliases and values are counted with every alias expanded.
@@ -29,7 +29,7 @@ func Read(data []byte) (*Node, error) {
 		return nil, Errorf(1, "the file is larger than %d KiB, the limit for a scenario; is it the right file?",
 			MaxBytes>>10)
 	}
-	doc, err := parse(plain.Decode(data))
+	doc, err := parse(usertext.Decode(data))
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (r *reader) mapping(y *yaml.Node, depth int) (*Node, error) {
 		if first, twice := seen[strings.ToLower(name)]; twice {
 			name, _ = CutKey(name)
 			return nil, Errorf(key.Line, "duplicate key %s, first given on line %d; keep one",
-				nearest.Quote(name), first)
+				spelling.Quote(name), first)
 		}
 		seen[strings.ToLower(name)] = key.Line
 		value, err := r.node(y.Content[i+1], depth+1)

@@ -52,7 +52,7 @@ func (w Workload) Check() error {
 		return fmt.Errorf("its clients need at least %d open files, and the limit is %d: %s", needed, limit, fewerFiles)
 	}
 	logs, clients := w.logBytes(), w.clientBytes()
-	if err := memory.Half().Check(int64(logs + clients)); err != nil {
+	if err := memory.HalfOfFree().Check(int64(logs + clients)); err != nil {
 		const mebibyte = 1 << 20
 		if logs > clients {
 			return fmt.Errorf("the embedded cluster would keep %.0f MiB of records in memory, so %w: "+

@@ -14,7 +14,7 @@ const watchEvery = 20 * time.Millisecond
 // Watch returns an error as soon as the process is about to run out of memory or of open files, or
 // nil when ctx ends.
 func Watch(ctx context.Context) error {
-	budget := memory.Half()
+	budget := memory.HalfOfFree()
 	for wait.For(ctx, watchEvery) {
 		if outOfFiles() {
 			return fmt.Errorf("the run has reached the limit of %d open files: %s", fileLimit(), fewerFiles)

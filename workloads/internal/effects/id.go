@@ -12,8 +12,8 @@ import (
 	"github.com/theory/jsonpath"
 	pathspec "github.com/theory/jsonpath/spec"
 
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
 	"github.com/ordeal-harness/ordeal/internal/util/secret"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -100,4 +100,4 @@ func (f idFinder) atPath(body []byte) (string, error) {
 	return fmt.Sprint(found[0]), nil
 }
 
-func (f idFinder) quote(text string) string { return nearest.Quote(f.secrets.Mask(text)) }
+func (f idFinder) quote(text string) string { return spelling.Quote(f.secrets.Mask(text)) }

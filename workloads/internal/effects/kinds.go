@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -55,10 +55,10 @@ func chooseFrom(entry map[string]string) (chosen kind, value string, err error) 
 	}
 	supported := strings.Join(keys, ", ")
 	for _, given := range slices.Sorted(maps.Keys(entry)) {
-		key, known := nearest.Find(given, keys)
+		key, known := spelling.Find(given, keys)
 		if !known {
 			return chosen, "", fmt.Errorf("the key %s is not supported: an entry has only its source (%s), "+
-				"and id-path or id-header finds an effect's id", nearest.Quote(given), supported)
+				"and id-path or id-header finds an effect's id", spelling.Quote(given), supported)
 		}
 		chosen = all[slices.Index(keys, key)]
 		value = entry[given]

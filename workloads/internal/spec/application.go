@@ -13,7 +13,7 @@ import (
 	"github.com/creasty/defaults"
 
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
-	"github.com/ordeal-harness/ordeal/internal/util/nearest"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // Application is the `application` section: the user's own program, which reads the producers' topic and has one
@@ -79,7 +79,7 @@ func (a Application) checkNames() error {
 	for name, value := range a.Env {
 		err = cmp.Or(err, checkPlaceholders("env", value, RunPlaceholders()))
 		if err == nil && !variableName.MatchString(name) {
-			err = keyerr.Errorf("application.env", "%s cannot name a variable", nearest.Quote(name))
+			err = keyerr.Errorf("application.env", "%s cannot name a variable", spelling.Quote(name))
 		}
 	}
 	return err
@@ -88,7 +88,7 @@ func (a Application) checkNames() error {
 func checkPlaceholders(key, text string, known []string) error {
 	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
 		if name := match[1]; !slices.Contains(known, name) {
-			hint := nearest.Hint(name, known)
+			hint := spelling.Hint(name, known)
 			return keyerr.Errorf("application."+key, "%s is not filled in here; %s", match[0], hint)
 		}
 	}

@@ -1,15 +1,15 @@
-package owner
+package leftovers
 
 import "strings"
 
 // unrepaired begins the note of a fault command that is in force. Its repair follows.
 const unrepaired = "unrepaired "
 
-// OweRepair notes a repair that is due, so that it can be named if this process dies first.
-func OweRepair(repair string) (done func(), err error) { return Note(unrepaired + repair) }
+// NotePendingRepair notes a repair that is due, so that it can be named if this process dies first.
+func NotePendingRepair(repair string) (done func(), err error) { return Note(unrepaired + repair) }
 
-// OwedRepairs returns the repairs that dead processes did not make. They stay owed unless forget is set.
-func OwedRepairs(forget bool) []string {
+// PendingRepairs returns the repairs that dead processes did not make. They stay owed unless forget is set.
+func PendingRepairs(forget bool) []string {
 	repairs := []string{}
 	Sweep(func(note string) bool {
 		repair, owed := strings.CutPrefix(note, unrepaired)

@@ -1,4 +1,4 @@
-package nearest
+package spelling
 
 import (
 	"fmt"
@@ -26,9 +26,9 @@ func Find(word string, names []string) (string, bool) {
 	return "", false
 }
 
-// Name returns the name most like word, and whether it is like enough to be what was meant.
+// Nearest returns the name most like word, and whether it is like enough to be what was meant.
 // Of equally near names the first wins.
-func Name(word string, names []string) (best string, likely bool) {
+func Nearest(word string, names []string) (best string, likely bool) {
 	word = normalize(clip(word))
 	least := 0.0
 	for i, name := range names {
@@ -60,7 +60,7 @@ func sortedLetters(word string) []string { return slices.Sorted(strings.SplitSeq
 
 // Hint ends a message about a word that is not among names.
 func Hint(word string, names []string) string {
-	best, likely := Name(word, names)
+	best, likely := Nearest(word, names)
 	switch {
 	case len(names) == 0:
 		return "none is valid here"

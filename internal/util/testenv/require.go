@@ -1,13 +1,13 @@
-package need
+package testenv
 
 import (
 	"os"
 	"testing"
 )
 
-// That skips the test if err says that something is missing. With ORDEAL_SKIP_NOTHING set, as in
+// Require skips the test if err says that something is missing. With ORDEAL_SKIP_NOTHING set, as in
 // CI, the test fails instead.
-func That(t *testing.T, what string, err error) {
+func Require(t *testing.T, what string, err error) {
 	t.Helper()
 	switch {
 	case err == nil:

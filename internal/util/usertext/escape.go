@@ -1,4 +1,4 @@
-package plain
+package usertext
 
 import (
 	"strconv"
@@ -6,10 +6,10 @@ import (
 	"unicode/utf8"
 )
 
-// Text makes s safe to show on one line. Control characters, marks that change the direction of
+// Escape makes s safe to show on one line. Control characters, marks that change the direction of
 // text, and bytes that are not UTF-8 become Go escapes. Dropping them instead would make the
 // keys "a" and "a\x00" look like one key.
-func Text(s string) string {
+func Escape(s string) string {
 	var b strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)

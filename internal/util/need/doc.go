@@ -1,2 +1,0 @@
-// Package need lets a test say what it needs of the machine.
-package need

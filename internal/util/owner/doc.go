@@ -1,3 +1,0 @@
-// Package owner ties what a run leaves outside its folder to the process that made it, so that a
-// later run can remove what a dead one left, and nothing else.
-package owner

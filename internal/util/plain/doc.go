@@ -1,2 +1,0 @@
-// Package plain decodes users' text as they saved it, and keeps it from acting on a terminal or a page.
-package plain

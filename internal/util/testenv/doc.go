@@ -1,0 +1,2 @@
+// Package testenv lets a test say what it needs of the machine.
+package testenv

@@ -1,2 +1,0 @@
-// Package tool runs a build tool of this machine, such as Maven or Go, to its end.
-package tool
