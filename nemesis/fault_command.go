@@ -45,7 +45,7 @@ func (c command) kind() kind {
 		duration:     3 * time.Second,
 		validate:     c.validate,
 		brokersOnly:  true,
-		traits:       Traits{FailsNode: true, UserDefined: true},
+		hunt:         Traits{FailsNode: true, UserDefined: true},
 		programs:     []Program{Program(c)},
 		withPrograms: func(programs []Program) Action { return command(programs[0]) },
 	}

@@ -15,7 +15,7 @@ func (crashConsumer) kind() kind {
 		summary:      "Kills a consumer in the middle of a batch, and replaces it.",
 		precondition: Preconditions.CheckCrashConsumer,
 		evidence:     []history.Trait{history.CrashesClients},
-		traits:       Traits{Causes: OnRebalance},
+		hunt:         Traits{Causes: OnRebalance},
 		awaitsSend:   true,
 		mixable:      true,
 	}

@@ -24,7 +24,7 @@ func (d dropAck) kind() kind {
 		validate:      func(Fault, Setup) error { return d.rule().Validate() },
 		brokersOnly:   true,
 		evidence:      []history.Trait{history.DropsAcks},
-		traits:        Traits{Causes: OnRepair},
+		hunt:          Traits{Causes: OnRepair},
 		awaitsSend:    true,
 		skipIdleCheck: provesWork(d.Request),
 		mixable:       true,

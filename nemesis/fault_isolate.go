@@ -21,7 +21,7 @@ func (i isolate) kind() kind {
 		validate:  i.validate,
 		needs:     []clusters.Capability{clusters.Network},
 		effect:    "isolated",
-		traits:    Traits{FailsNode: true},
+		hunt:      Traits{FailsNode: true},
 		mixable:   true,
 		varyInMix: aimAtAnyRole,
 	}

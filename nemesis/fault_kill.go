@@ -17,7 +17,7 @@ func (kill) kind() kind {
 		duration:  3 * time.Second,
 		needs:     []clusters.Capability{clusters.Crashes},
 		effect:    "killed",
-		traits:    Traits{FailsNode: true, Causes: OnElection},
+		hunt:      Traits{FailsNode: true, Causes: OnElection},
 		mixable:   true,
 		varyInMix: aimAtAnyRole,
 	}

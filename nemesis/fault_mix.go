@@ -36,7 +36,7 @@ func (m mix) kind() kind {
 		moreDefaults: m.moreDefaults,
 		validate:     m.validate,
 		evidence:     []history.Trait{history.Mixes},
-		traits:       Traits{FailsNode: true},
+		hunt:         Traits{FailsNode: true},
 		expand:       m.expand,
 	}
 }

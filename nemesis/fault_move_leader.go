@@ -20,7 +20,7 @@ func (m moveLeader) kind() kind {
 		validate:    m.validate,
 		needs:       []clusters.Capability{clusters.Topology},
 		brokersOnly: true,
-		traits:      Traits{Causes: OnElection},
+		hunt:        Traits{Causes: OnElection},
 		awaitsSend:  true,
 		mixable:     true,
 	}

@@ -20,7 +20,7 @@ func (packetLoss) kind() kind {
 		duration:  3 * time.Second,
 		needs:     []clusters.Capability{clusters.Network},
 		effect:    "losing packets",
-		traits:    Traits{FailsNode: true},
+		hunt:      Traits{FailsNode: true},
 		mixable:   true,
 		varyInMix: aimAtAnyRole,
 	}

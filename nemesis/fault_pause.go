@@ -17,7 +17,7 @@ func (pause) kind() kind {
 		duration:  4 * time.Second,
 		needs:     []clusters.Capability{clusters.Processes},
 		effect:    "paused",
-		traits:    Traits{FailsNode: true},
+		hunt:      Traits{FailsNode: true},
 		mixable:   true,
 		varyInMix: aimAtAnyRole,
 	}

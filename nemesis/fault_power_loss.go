@@ -24,7 +24,7 @@ func (p powerLoss) kind() kind {
 		needs:     []clusters.Capability{clusters.Crashes, clusters.Disks},
 		effect:    "cut from power",
 		evidence:  []history.Trait{history.LosesUnflushed},
-		traits:    Traits{FailsNode: true, LosesDisk: true},
+		hunt:      Traits{FailsNode: true, LosesDisk: true},
 		mixable:   true,
 		varyInMix: aimAtAnyReplica,
 	}

@@ -23,7 +23,7 @@ func (r rollingRestart) kind() kind {
 		target:     all,
 		noDuration: true,
 		needs:      []clusters.Capability{clusters.Processes},
-		traits:     Traits{FailsNode: true},
+		hunt:       Traits{FailsNode: true},
 		mixable:    true,
 	}
 	if r.Kafka != "" {

@@ -18,7 +18,7 @@ func (s scaleConsumers) kind() kind {
 		keys:         map[string]string{"to": "The number of members. The default is one more."},
 		validate:     s.validate,
 		precondition: Preconditions.CheckScaleConsumers,
-		traits:       Traits{Causes: OnRebalance},
+		hunt:         Traits{Causes: OnRebalance},
 		awaitsSend:   true,
 		mixable:      true,
 	}

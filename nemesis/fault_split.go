@@ -24,7 +24,7 @@ func (s split) kind() kind {
 		validate: s.validate,
 		needs:    []clusters.Capability{clusters.Network},
 		effect:   "split from other nodes",
-		traits:   Traits{FailsNode: true},
+		hunt:     Traits{FailsNode: true},
 		// The other shapes cut off more nodes than the target.
 		skipIdleCheck: s.Shape != "one-way",
 		mixable:       true,

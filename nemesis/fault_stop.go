@@ -17,7 +17,7 @@ func (stop) kind() kind {
 		duration:  time.Second,
 		needs:     []clusters.Capability{clusters.Processes},
 		effect:    "stopped",
-		traits:    Traits{FailsNode: true},
+		hunt:      Traits{FailsNode: true},
 		mixable:   true,
 		varyInMix: aimAtAnyRole,
 	}

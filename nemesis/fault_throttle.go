@@ -21,7 +21,7 @@ func (throttle) kind() kind {
 		needs:    []clusters.Capability{clusters.Network},
 		cluster:  clusters.Options{Shaping: true},
 		effect:   "throttled",
-		traits:   Traits{FailsNode: true},
+		hunt:     Traits{FailsNode: true},
 		mixable:  true,
 	}
 }

@@ -20,7 +20,7 @@ func (wipeDisk) kind() kind {
 		brokersOnly: true,
 		effect:      "wiped",
 		evidence:    []history.Trait{history.WipesDisk},
-		traits:      Traits{FailsNode: true, LosesDisk: true},
+		hunt:        Traits{FailsNode: true, LosesDisk: true},
 		mixable:     true,
 		varyInMix:   aimAtAnyReplica,
 	}

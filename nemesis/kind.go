@@ -11,11 +11,12 @@ import (
 
 // Action is one kind of fault. Its type is a struct, used by value, whose fields are the kind's own scenario keys.
 // Each field has a `yaml` tag, a `json` tag of the same name with omitempty, and any of `default`, `enum`, `min`
-// and `max`.
+// and `max`. A time.Duration takes values such as `default:"500ms"`.
 type Action interface {
 	// kind describes the fault. The name and the keys are constant; the rest may depend on the receiver's fields.
 	kind() kind
 	// fire injects the fault, holds it for f.For, repairs it, and returns a measured proof that it landed.
+	// A fault with several steps fits them all into f.For: the load, hunt and shrink take that for its length.
 	// It calls f.begin just before it acts, as the methods that resolve a target do. Its error wraps errMissed
 	// if it found nothing to hit; any other error keeps the run from passing.
 	fire(ctx context.Context, f *firing) (clusters.Proof, error)
@@ -59,8 +60,8 @@ type kind struct {
 	effect string
 	// evidence is what the checker and the reports must know to judge a run with this fault.
 	evidence []history.Trait
-	// traits are what a hunt must know to combine it with other faults.
-	traits Traits
+	// hunt is what a hunt must know to combine it with other faults.
+	hunt Traits
 	// partitions is how many the topic has after the fault, if it changes that.
 	partitions int
 	// programs are those of the user's choice that it executes, and withPrograms replaces them. The loader looks

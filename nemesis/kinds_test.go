@@ -56,8 +56,8 @@ func TestWhatAKindDeclaresIsConsistent(t *testing.T) {
 		for problem, found := range map[string]bool{
 			"has a default for a duration that it does not take": k.noDuration && k.duration > 0,
 			"has an unknown role as its target":                  k.target != "" && !slices.Contains(roles(), k.target),
-			"loses a disk and fails no node":                     k.traits.LosesDisk && !k.traits.FailsNode,
-			"must tell both the checker and a hunt of lost data": losesData != k.traits.LosesDisk,
+			"loses a disk and fails no node":                     k.hunt.LosesDisk && !k.hunt.FailsNode,
+			"must tell both the checker and a hunt of lost data": losesData != k.hunt.LosesDisk,
 			"needs both programs and withPrograms":               (k.programs == nil) != (k.withPrograms == nil),
 			"would run programs from a mix, without consent":     k.mixable && k.programs != nil,
 			"is varied but never drawn":                          varies && !k.mixable,

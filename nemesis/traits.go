@@ -18,7 +18,7 @@ type Traits struct {
 }
 
 // Traits returns those of the fault's kind.
-func (f Fault) Traits() Traits { return f.kind().traits }
+func (f Fault) Traits() Traits { return f.kind().hunt }
 
 // Mixable says whether a mix can draw the fault's kind.
 func (f Fault) Mixable() bool { return f.kind().mixable }

@@ -7,6 +7,5 @@
 // It needs no TestMain and no installed program. The test runs on real Kafka if a Docker daemon
 // answers, and otherwise on the embedded cluster; [VerifyWith] can insist on either.
 //
-// `go test` reuses a pass only while no file of the module has changed. It cannot know of a new
-// image, or of a daemon that has come up: give it -count=1 for those.
+// `go test` never reuses the pass of a package that has run a scenario, since it cannot know what that depended on.
 package ordealtest

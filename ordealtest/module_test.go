@@ -74,6 +74,11 @@ func TestFromAnotherModule(t *testing.T) {
 
 	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(t.TempDir(), "none.sock"))
 	t.Run("without Docker", func(t *testing.T) { module.verifiesOn(t, "embedded") })
+	t.Run("a pass is not cached", func(t *testing.T) {
+		for range 2 {
+			module.test(t, "Kept", `ok\s+example.com/payments\s+[\d.]+s`)
+		}
+	})
 	t.Run("no verdict is no pass", func(t *testing.T) {
 		module.test(t, "Inconclusive|Missing",
 			`--- FAIL: TestInconclusive`, `did not land`, `--- FAIL: TestMissing`, `no such file`)

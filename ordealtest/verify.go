@@ -2,10 +2,9 @@ package ordealtest
 
 import (
 	"context"
-	"io/fs"
+	"flag"
+	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -36,11 +35,14 @@ func VerifyWith(t testing.TB, scenario string, options ordeal.Options) *ordeal.R
 	if options.Log == nil {
 		options.Log = func(line string) { t.Log(line) }
 	}
-	dependOnModule()
+	disableTestCache()
 	ctx, cancel := contextBeforeDeadline(t)
 	defer cancel()
 
 	result, err := ordeal.Run(ctx, scenario, options)
+	if ctx.Err() != nil && err != nil {
+		err = fmt.Errorf("the run was stopped before the -timeout of go test, which you may raise: %w", err)
+	}
 	switch {
 	case err != nil && result == nil:
 		t.Fatalf("ordeal: %v", err)
@@ -78,26 +80,10 @@ func contextBeforeDeadline(t testing.TB) (context.Context, context.CancelFunc) {
 	return context.WithCancel(t.Context())
 }
 
-// dependOnModule lists each folder of the module under test. `go test` notes what a test has listed,
-// and reuses its result only while that is the same. Without this, a scenario whose application is
-// `go run ./service` would keep its cached pass after the service has changed.
-func dependOnModule() {
-	root, _ := os.Getwd()
-	for !isModuleRoot(root) {
-		if filepath.Dir(root) == root {
-			return
-		}
-		root = filepath.Dir(root)
+// disableTestCache keeps `go test` from reusing this run's pass, which it would do after the program
+// under test, its image or the cluster had changed. It caches no result whose log of inputs is missing.
+func disableTestCache() {
+	if inputs := flag.Lookup("test.testlogfile"); inputs != nil {
+		_ = os.Remove(inputs.Value.String()) // an earlier test may have, and with -count=1 there is none
 	}
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
-		if path != root && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
-			return fs.SkipDir
-		}
-		return nil
-	})
-}
-
-func isModuleRoot(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, "go.mod"))
-	return err == nil
 }

@@ -29,11 +29,11 @@ func Diagnose(r *checker.Result) *Diagnosis {
 
 func diagnosisOf(x *cause.Explanation) Diagnosis {
 	d := Diagnosis{
-		Anomaly: plain(x.Kind), Example: plain(x.Example.Summary),
-		Cause: plain(x.Cause), Proven: x.Proven, Advice: plain(x.Advice),
+		Anomaly: escape(x.Kind), Example: escape(x.Example.Summary),
+		Cause: escape(x.Cause), Proven: x.Proven, Advice: escape(x.Advice),
 	}
 	for _, fix := range x.Fixes {
-		d.Fix = append(d.Fix, plainAll(fix.Settings)...)
+		d.Fix = append(d.Fix, escapeAll(fix.Settings)...)
 	}
 	return d
 }

@@ -154,7 +154,7 @@ func drawRecords(kind string, records []checker.Record) *diagram {
 		d.Height = y + boxHeight + 2
 		for column, i := range here {
 			b := paths[i][lane].box
-			b.Who = shortened(plain(b.Who), boxLetters)
+			b.Who = shortened(escape(b.Who), boxLetters)
 			b.Y = y
 			b.Marked = lane == marked
 			b.X = diagramLeft + column*(boxWidth+boxGap)

@@ -45,8 +45,8 @@ type firingView struct {
 
 func viewAnomaly(a checker.Anomaly, pages map[string][]byte) anomalyView {
 	v := anomalyView{
-		Kind: plain(a.Kind), Count: number(a.Count), Cases: counted(a.Count, "case"),
-		Meaning: plain(a.Meaning), Allowed: a.Allowed,
+		Kind: escape(a.Kind), Count: number(a.Count), Cases: counted(a.Count, "case"),
+		Meaning: escape(a.Meaning), Allowed: a.Allowed,
 	}
 	for _, e := range a.Examples {
 		var events []string
@@ -54,10 +54,10 @@ func viewAnomaly(a checker.Anomaly, pages map[string][]byte) anomalyView {
 			events = append(events, strconv.FormatInt(n, 10))
 		}
 		example := exampleView{
-			Summary: plain(e.Summary),
+			Summary: escape(e.Summary),
 			Time:    fmt.Sprintf("%.2f s", e.Time),
 			Events:  strings.Join(events, ", "),
-			Faults:  plain(strings.Join(e.Faults, "; ")),
+			Faults:  escape(strings.Join(e.Faults, "; ")),
 			Records: recordTable(e.Records),
 		}
 		if _, ok := pages[e.Page]; ok {
@@ -91,8 +91,8 @@ func recordTable(records []checker.Record) table {
 	}}
 	for _, r := range records {
 		t.Rows = append(t.Rows, []string{
-			strconv.FormatUint(r.ID, 10), plain(r.Key), plain(r.Producer), known(r.Seq), plain(r.Topic),
-			known(int64(r.Partition)), known(r.Offset), plain(r.Consumer),
+			strconv.FormatUint(r.ID, 10), escape(r.Key), escape(r.Producer), known(r.Seq), escape(r.Topic),
+			known(int64(r.Partition)), known(r.Offset), escape(r.Consumer),
 			instant(r.Sent), instant(r.Acked), instant(r.Polled), instant(r.Processed),
 		})
 	}
@@ -109,10 +109,10 @@ func recordTable(records []checker.Record) table {
 }
 
 func viewFault(f checker.Fault) faultView {
-	v := faultView{Name: plain(joined(" ", f.Kind, f.Target)), Badge: inconclusive.badge()}
+	v := faultView{Name: escape(joined(" ", f.Kind, f.Target)), Badge: inconclusive.badge()}
 	switch {
 	case f.LeftOut != "":
-		v.Outcome = "left out: " + plain(f.LeftOut)
+		v.Outcome = "left out: " + escape(f.LeftOut)
 		v.Badge = skipped.badge()
 	case slices.ContainsFunc(f.Firings, func(g checker.Firing) bool { return g.RepairFailed != "" }):
 		v.Outcome = "could not be repaired"
@@ -136,9 +136,9 @@ func viewFault(f checker.Fault) faultView {
 	v.More = len(f.Firings) - len(shown)
 	for _, g := range shown {
 		firing := firingView{
-			Name:     plain(joined(" ", g.Kind, g.Target)),
+			Name:     escape(joined(" ", g.Kind, g.Target)),
 			When:     fmt.Sprintf("%.2f–%.2f s", g.Start, g.End),
-			Proof:    plain(g.Proof),
+			Proof:    escape(g.Proof),
 			Recovery: "not seen",
 			Landed:   g.Landed,
 		}
@@ -146,10 +146,10 @@ func viewFault(f checker.Fault) faultView {
 			firing.Recovery = fmt.Sprintf("%.2f s", *g.Recovery)
 		}
 		if g.Forced != "" {
-			firing.Recovery += ", forced: " + plain(g.Forced)
+			firing.Recovery += ", forced: " + escape(g.Forced)
 		}
 		if g.RepairFailed != "" {
-			firing.Recovery = "the repair failed: " + plain(g.RepairFailed)
+			firing.Recovery = "the repair failed: " + escape(g.RepairFailed)
 		}
 		v.Firings = append(v.Firings, firing)
 	}

@@ -46,7 +46,7 @@ func viewExplanation(r *checker.Result) *explanationView {
 	}
 	for _, fix := range x.Fixes {
 		v.FixLines = append(v.FixLines, "# "+fix.Place())
-		v.FixLines = append(v.FixLines, plainAll(fix.Settings)...)
+		v.FixLines = append(v.FixLines, escapeAll(fix.Settings)...)
 	}
 	if _, drawn := r.Pages[x.Example.Page]; drawn {
 		v.Page = href(x.Example.Page)
@@ -65,7 +65,7 @@ func steps(r *checker.Result, x *cause.Explanation) (all []step) {
 		if time == nil {
 			return
 		}
-		if s := (step{*time, class, plain(fmt.Sprintf(format, args...))}); !slices.Contains(all, s) {
+		if s := (step{*time, class, escape(fmt.Sprintf(format, args...))}); !slices.Contains(all, s) {
 			all = append(all, s)
 		}
 		if class == "record" {

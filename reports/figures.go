@@ -117,7 +117,7 @@ func (c chart) owners(t checker.Timeline) (*figure, error) {
 			continue
 		}
 		b := bar{start: change.Time}
-		owner := shortened(plain(change.Owner), longestLabel)
+		owner := shortened(escape(change.Owner), longestLabel)
 		if words := strings.Fields(owner); len(words) > 0 {
 			b.labels = []string{words[len(words)-1], owner} // a narrow bar has room for one word
 		}

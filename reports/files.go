@@ -155,7 +155,7 @@ func runFiles(dir string) []link {
 		// Glob fails only on a malformed pattern. Going through DirFS keeps dir out of the pattern.
 		names, _ := fs.Glob(os.DirFS(dir), pattern)
 		for _, name := range names {
-			links = append(links, link{plain(name), href(name)})
+			links = append(links, link{escape(name), href(name)})
 		}
 	}
 	return links

@@ -100,6 +100,6 @@ func junitText(e entryView) string {
 	if e.run != nil {
 		s.run(*e.run)
 	}
-	s.field("folder", plain(e.dir))
+	s.field("folder", escape(e.dir))
 	return s.text.String()
 }

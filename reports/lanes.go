@@ -40,7 +40,7 @@ func faultLanes(faults []checker.Fault) lanes {
 			if firing.Kind != f.Kind {
 				label = cmp.Or(firing.Kind, label)
 			}
-			label = shortened(plain(label), longestLabel)
+			label = shortened(escape(label), longestLabel)
 			i := slices.IndexFunc(all, func(l lane) bool { return l.label == label })
 			switch {
 			case i >= 0:

@@ -50,7 +50,7 @@ func headline(p checker.Performance) string {
 func viewPerformance(r *checker.Result) (v performanceView) {
 	p := r.Performance
 	add := func(name, format string, args ...any) {
-		v.Figures = append(v.Figures, settingView{plain(name), plain(fmt.Sprintf(format, args...))})
+		v.Figures = append(v.Figures, settingView{escape(name), escape(fmt.Sprintf(format, args...))})
 	}
 	if p.Throughput > 0 {
 		add("Throughput", "%s records a second", number(int64(p.Throughput)))
@@ -73,7 +73,7 @@ func viewPerformance(r *checker.Result) (v performanceView) {
 				b.Key, milliseconds(b.Seconds), counted(b.Others, "record"), milliseconds(b.OthersSeconds))
 		}
 		for _, c := range g.Consumers {
-			v.Consumers = append(v.Consumers, shareView{Name: plain(c.Name), count: c.Records})
+			v.Consumers = append(v.Consumers, shareView{Name: escape(c.Name), count: c.Records})
 		}
 	}
 	oneTopic := !slices.ContainsFunc(p.Partitions, func(l checker.PartitionLoad) bool {
@@ -84,12 +84,12 @@ func viewPerformance(r *checker.Result) (v performanceView) {
 		if !oneTopic {
 			name = l.Topic + " " + name
 		}
-		v.Partitions = append(v.Partitions, shareView{Name: plain(name), count: l.Records})
+		v.Partitions = append(v.Partitions, shareView{Name: escape(name), count: l.Records})
 	}
 	v.Partitions = shares(v.Partitions)
 	v.Consumers = shares(v.Consumers)
 	for _, m := range r.Timeline.Moves {
-		v.Moves = append(v.Moves, plain(fmt.Sprintf("%s: %d → %d", m.Key, m.From, m.To)))
+		v.Moves = append(v.Moves, escape(fmt.Sprintf("%s: %d → %d", m.Key, m.From, m.To)))
 	}
 	slices.Sort(v.Moves)
 	v.MoreMoves = r.Timeline.Moved - int64(len(v.Moves))

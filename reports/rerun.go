@@ -28,5 +28,5 @@ func rerun(dir string, r *checker.Result) *rerunView {
 	if err != nil || json.Unmarshal(text, &plan) != nil || plan.Scenario != r.Scenario || plan.Seed != r.Seed {
 		return nil
 	}
-	return &rerunView{shell.Ordeal(plain(plan.Directory), "replay", "."), r.Cluster.Shared}
+	return &rerunView{shell.Ordeal(escape(plan.Directory), "replay", "."), r.Cluster.Shared}
 }

@@ -12,7 +12,7 @@ type riskView struct{ Anomaly, Settings, Why, Fault string }
 
 func viewRisks(risks []checker.Risk) (views []riskView) {
 	for _, r := range risks {
-		v := riskView{plain(r.Anomaly), plain(strings.Join(r.Settings, ", ")), plain(r.Why), plain(r.Fault)}
+		v := riskView{escape(r.Anomaly), escape(strings.Join(r.Settings, ", ")), escape(r.Why), escape(r.Fault)}
 		if last := len(views) - 1; last >= 0 && views[last].Settings == v.Settings && views[last].Why == v.Why {
 			views[last].Anomaly += ", " + v.Anomaly
 		} else {
@@ -36,7 +36,7 @@ func (v runView) riskLines() (lines []string) {
 func describeIncidents(incidents []checker.Incident) (lines []string) {
 	for _, i := range incidents {
 		line := fmt.Sprintf("%s ×%s, first at %.2f s: %s", i.Kind, number(i.Count), i.Time, i.Summary)
-		lines = append(lines, plain(line))
+		lines = append(lines, escape(line))
 	}
 	return lines
 }

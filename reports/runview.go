@@ -47,9 +47,9 @@ type settingView struct{ Name, Value string }
 func viewRun(r *checker.Result) runView {
 	v := runView{
 		Badge:       verdictBadge(r.Verdict),
-		Name:        cmp.Or(plain(r.Scenario), "history"),
+		Name:        cmp.Or(escape(r.Scenario), "history"),
 		Cluster:     describeCluster(r.Cluster),
-		Image:       plain(r.Cluster.Image),
+		Image:       escape(r.Cluster.Image),
 		Claim:       describeClaim(r.Claim),
 		Records:     describeCounts(r.Counts),
 		Reasons:     plainLines(strings.Join(r.Reasons, "\n")),
@@ -58,7 +58,7 @@ func viewRun(r *checker.Result) runView {
 		Clients:     describeClients(r.Scopes),
 	}
 	if len(r.SendErrors) > 0 {
-		v.Errors = counted(r.SendErrors[0].Count, "send") + " ended with: " + plain(r.SendErrors[0].Error)
+		v.Errors = counted(r.SendErrors[0].Count, "send") + " ended with: " + escape(r.SendErrors[0].Error)
 	}
 	if r.Cluster.Driven {
 		v.Seed = fmt.Sprintf("%d (it fixes the plan, not the timing)", r.Seed)
@@ -67,7 +67,7 @@ func viewRun(r *checker.Result) runView {
 	if !r.Cluster.Driven || r.Counts.Acked > 0 && r.Counts.Polled+r.Counts.Processed == 0 {
 		v.Unchecked = describeUnchecked(r.Checks)
 	}
-	v.Unchecked = append(v.Unchecked, plainAll(r.Unchecked)...)
+	v.Unchecked = append(v.Unchecked, escapeAll(r.Unchecked)...)
 	for _, a := range r.Anomalies {
 		if a.Allowed {
 			v.Allowed = append(v.Allowed, viewAnomaly(a, r.Pages))
@@ -85,7 +85,7 @@ func viewRun(r *checker.Result) runView {
 		if c.Of > 0 {
 			examined += " of " + number(c.Of)
 		}
-		v.Checks = append(v.Checks, checkView{plain(c.Name), examined, plain(c.NotApplicable)})
+		v.Checks = append(v.Checks, checkView{escape(c.Name), examined, escape(c.NotApplicable)})
 	}
 	v.Sentence = sentence(r, v)
 	return v
@@ -119,14 +119,14 @@ func sentence(r *checker.Result, v runView) string {
 }
 
 func describeCluster(c history.Cluster) string {
-	kind := cmp.Or(plain(c.Kind), "not recorded")
+	kind := cmp.Or(escape(c.Kind), "not recorded")
 	if c.Driven && !c.Replicates {
 		return kind + " (it tests clients, not brokers)"
 	}
 	if c.Kafka == "" {
 		return kind
 	}
-	return kind + ", Kafka " + plain(c.Kafka)
+	return kind + ", Kafka " + escape(c.Kafka)
 }
 
 func describeClients(scopes map[string]history.Scope) string {
@@ -136,7 +136,7 @@ func describeClients(scopes map[string]history.Scope) string {
 			named = append(named, name+" "+program)
 		}
 	}
-	return plain(strings.Join(named, ", "))
+	return escape(strings.Join(named, ", "))
 }
 
 func describeClaim(c history.Claim) string {
@@ -151,7 +151,7 @@ func describeClaim(c history.Claim) string {
 	if len(c.Allow) > 0 {
 		s += "; allows " + strings.Join(c.Allow, ", ")
 	}
-	return plain(s)
+	return escape(s)
 }
 
 func describeCounts(c checker.Counts) string {
@@ -179,7 +179,7 @@ func describeUnchecked(checks []checker.Check) []string {
 	}
 	var lines []string
 	for _, reason := range reasons {
-		lines = append(lines, plain(strings.Join(names[reason], ", ")+": "+reason))
+		lines = append(lines, escape(strings.Join(names[reason], ", ")+": "+reason))
 	}
 	return lines
 }
@@ -187,9 +187,9 @@ func describeUnchecked(checks []checker.Check) []string {
 func viewSettings(settings map[string]map[string]string) []scopeView {
 	var scopes []scopeView
 	for _, scope := range slices.Sorted(maps.Keys(settings)) {
-		v := scopeView{Name: plain(scope)}
+		v := scopeView{Name: escape(scope)}
 		for _, name := range slices.Sorted(maps.Keys(settings[scope])) {
-			v.Settings = append(v.Settings, settingView{plain(name), plain(settings[scope][name])})
+			v.Settings = append(v.Settings, settingView{escape(name), escape(settings[scope][name])})
 		}
 		if len(v.Settings) > 0 {
 			scopes = append(scopes, v)

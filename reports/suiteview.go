@@ -53,7 +53,7 @@ func viewEntry(e Entry) entryView {
 	o := outcomeOf(e)
 	v := entryView{
 		outcome: o, seconds: e.Seconds, dir: e.Dir, Badge: o.badge(),
-		Name: plain(e.Scenario), Kafka: plain(e.Kafka), Expected: plain(e.Expected), Detail: plainLines(e.Detail),
+		Name: escape(e.Scenario), Kafka: escape(e.Kafka), Expected: escape(e.Expected), Detail: plainLines(e.Detail),
 	}
 	if o == skipped {
 		return v
@@ -64,11 +64,11 @@ func viewEntry(e Entry) entryView {
 	if e.Result != nil {
 		run := viewRun(e.Result)
 		v.run = &run
-		v.Got = joined(": ", plain(e.Result.Verdict), tally(run.Forbidden))
+		v.Got = joined(": ", escape(e.Result.Verdict), tally(run.Forbidden))
 		v.Risks = run.riskLines()
 		v.Incidents = run.Incidents
 		v.Reasons = reasonsBesideError(e)
-		v.Unchecked = plainAll(e.Result.Unchecked)
+		v.Unchecked = escapeAll(e.Result.Unchecked)
 		if filepath.IsLocal(e.Dir) {
 			v.Report = href(filepath.Join(e.Dir, reportFile))
 		}
@@ -89,7 +89,7 @@ func setupNamer(s Suite) func(name, setup string) string {
 		if len(setups) > 1 && setup != "" {
 			name += " (" + setup + ")"
 		}
-		return plain(name)
+		return escape(name)
 	}
 }
 
@@ -155,13 +155,13 @@ func viewSuite(s Suite) suiteView {
 		v.Badge = inconclusive.badge()
 	}
 	if len(s.Unread) > 0 {
-		v.Unread = plain("the suite.json of an earlier night is damaged in " + strings.Join(s.Unread, ", "))
+		v.Unread = escape("the suite.json of an earlier night is damaged in " + strings.Join(s.Unread, ", "))
 	}
 	if s.Shards > 1 {
 		v.Sentence = fmt.Sprintf("Shard %d of %d: %s", s.Shard, s.Shards, v.Sentence)
 	}
 	if s.Incomplete != "" {
-		v.Sentence = "Incomplete: " + plain(s.Incomplete) + ". " + v.Sentence
+		v.Sentence = "Incomplete: " + escape(s.Incomplete) + ". " + v.Sentence
 	}
 	v.Nights = viewNights(s)
 	return v

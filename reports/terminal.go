@@ -16,7 +16,7 @@ func WriteVerdict(w io.Writer, r *checker.Result, reportPath string, color bool)
 	s := screen{color: color}
 	s.line(s.paint(v.Badge.ansi, v.Badge.Sign+" "+v.Badge.Word) + "  " + s.paint("1", v.Name))
 	s.run(v)
-	s.field("report", plain(reportPath))
+	s.field("report", escape(reportPath))
 	return s.flush(w)
 }
 

@@ -35,7 +35,7 @@ func WriteEntry(w io.Writer, e Entry, color bool) error {
 			s.field("example", v.run.firstExample())
 			s.field("seed", v.run.Seed)
 		}
-		s.field("folder", plain(v.dir))
+		s.field("folder", escape(v.dir))
 	}
 	s.field("risk", v.Risks...)
 	s.field("incident", v.Incidents...)
@@ -61,6 +61,6 @@ func WriteTotals(w io.Writer, s Suite, indexPath string, color bool) error {
 	out.field("note", v.Unread)
 	out.field("cluster", v.Clusters...)
 	out.field("time", v.Time)
-	out.field("report", plain(indexPath))
+	out.field("report", escape(indexPath))
 	return out.flush(w)
 }

@@ -12,12 +12,12 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/usertext"
 )
 
-func plain(s string) string { return usertext.Escape(s) }
+func escape(s string) string { return usertext.Escape(s) }
 
-func plainAll(texts []string) []string {
+func escapeAll(texts []string) []string {
 	var out []string
 	for _, s := range texts {
-		out = append(out, plain(s))
+		out = append(out, escape(s))
 	}
 	return out
 }
@@ -28,7 +28,7 @@ func plainLines(s string) []string {
 	if s == "" {
 		return nil
 	}
-	return plainAll(strings.Split(s, "\n"))
+	return escapeAll(strings.Split(s, "\n"))
 }
 
 // number groups digits in threes.

@@ -17,8 +17,8 @@ func TestPlain(t *testing.T) {
 		"a\nb\tc":        `a\nb\tc`,
 		awkward:          `<x>]]>&"\x1b[2J\r\x00\u009b\u202e\xff`,
 	} {
-		if got := plain(in); got != want {
-			t.Errorf("plain(%q) = %q, want %q", in, got, want)
+		if got := escape(in); got != want {
+			t.Errorf("escape(%q) = %q, want %q", in, got, want)
 		}
 	}
 }
@@ -74,11 +74,11 @@ func TestUsersTextStaysText(t *testing.T) {
 
 	lacks(t, terminal.String()+json.String()+markup.String(), "\x1b", "\r", "\x00", "\u009b", "\u202e", "\xff")
 	lacks(t, markup.String(), "<x>", "]]>")
-	has(t, terminal.String(), plain(awkward))
+	has(t, terminal.String(), escape(awkward))
 
 	var junit junitSuites
 	must(t, xml.Unmarshal([]byte(read(t, dir, "junit.xml")), &junit))
-	if got := junit.Suite.Cases[0].Name; got != plain(awkward) {
+	if got := junit.Suite.Cases[0].Name; got != escape(awkward) {
 		t.Errorf("JUnit reads the name back as %q", got)
 	}
 	lacks(t, read(t, dir, "summary.md"), "<", "]]", "\x1b", "\u202e")

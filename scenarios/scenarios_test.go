@@ -143,3 +143,10 @@ func FuzzScenario(f *testing.F) {
 		}
 	})
 }
+
+func TestAnUnknownKindIsNamedBeforeItsKeys(t *testing.T) {
+	_, err := Parse("own.yaml", []byte("claim: {order: key}\nfaults: [{resets: 2, kind: no-such-kind}]"), Options{})
+	if err == nil || !strings.Contains(err.Error(), "no-such-kind") {
+		t.Error(err)
+	}
+}

@@ -106,6 +106,9 @@ func (r *Report) String() string {
 		}
 	}
 	fmt.Fprintf(&text, "\n%s: %d passed, %d failed, %d skipped", r.Client, counts[Pass], counts[Fail], counts[Skipped])
+	if counts[Skipped] > 0 {
+		text.WriteString("\nA rule is skipped if the manifest lacks its feature, or if an earlier failure stopped it.")
+	}
 	return text.String()
 }
 

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"reflect"
 	"regexp"
 	"slices"
@@ -55,7 +56,7 @@ func (b binder) section(v reflect.Value, t *shape.Type, n *tree.Node, path strin
 	for _, p := range n.Pairs {
 		key, ok := spelling.Find(p.Key, keys)
 		if !ok {
-			return b.unknownKey(p, keys, path)
+			return cmp.Or(b.checkSelector(v, t, n, path), b.unknownKey(p, keys, path))
 		}
 		given[key] = p
 	}
@@ -63,6 +64,20 @@ func (b binder) section(v reflect.Value, t *shape.Type, n *tree.Node, path strin
 		return err
 	}
 	return b.variant(v, t, given, n.Line, path)
+}
+
+// checkSelector refuses an unknown variant of a union, which is the real mistake if its keys are unknown too.
+func (b binder) checkSelector(v reflect.Value, t *shape.Type, n *tree.Node, path string) error {
+	if t.Union == nil {
+		return nil
+	}
+	selector := t.Field(t.Union.Selector)
+	for _, p := range n.Pairs {
+		if _, isSelector := spelling.Find(p.Key, []string{selector.Key}); isSelector && p.Value.Kind == tree.Scalar {
+			return b.value(v.FieldByIndex(selector.Index), selector.Type, p.Value, shape.Join(path, selector.Key))
+		}
+	}
+	return nil
 }
 
 // fields fills a struct from the pairs of a mapping that begins at line.

@@ -45,7 +45,10 @@ func (fl flap) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
 		if !proof.Landed {
 			proof = reset
 		}
-		wait.For(ctx, f.For/time.Duration(fl.Resets))
+		// All the steps together must fit into `for`.
+		if !wait.For(ctx, f.For/time.Duration(fl.Resets)) {
+			return proof, ctx.Err()
+		}
 	}
 	return proof, nil
 }
