@@ -87,7 +87,7 @@ func readExecManifest(driver string) (Behaviour, error) {
 func parseBehaviour(text []byte) (Behaviour, error) {
 	b := unrestricted()
 	if err := cmp.Or(decode(text, &b), requireAllDefaults(text)); err != nil {
-		return unrestricted(), err
+		return unrestricted(), fmt.Errorf("%w; the manual's page on client libraries lists the keys", err)
 	}
 	if err := b.validate(); err != nil {
 		return unrestricted(), err

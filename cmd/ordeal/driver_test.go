@@ -132,3 +132,14 @@ func TestDriverTestReportsEachRuleAsJSON(t *testing.T) {
 		t.Errorf("%+v", ran)
 	}
 }
+
+// With acks=0, a library may still hold a record that it has reported as sent.
+func TestAProducersDriverGetsTimeToSendWhatItHolds(t *testing.T) {
+	driver := newOwnDriver(t, `%s; sleep 0.3; echo >>"$0.ends"`)
+	file := scenario(t, fmt.Sprintf("claim: {order: key}\nduration: 300ms\nproducers: {count: 1, client: %q}",
+		driver.client))
+	expect(t, 0, "PASS", embedded(t, "run", file)...)
+	if starts, ends := contents(t, driver.path+".starts"), contents(t, driver.path+".ends"); ends != starts {
+		t.Errorf("it started %d times, and came to its end %d times", len(starts), len(ends))
+	}
+}

@@ -53,7 +53,8 @@ func startBroker(ctx context.Context) (_ *broker, err error) {
 		return nil, nil, false
 	})
 	b.writer, err = kgo.NewClient(kgo.SeedBrokers(b.address()), kgo.WithContext(ctx), kgo.DefaultProduceTopic(topic),
-		kgo.RecordPartitioner(kgo.ManualPartitioner()))
+		kgo.RecordPartitioner(kgo.ManualPartitioner()),
+		kgo.ProducerBatchCompression(kgo.NoCompression())) // many libraries need an extra package for each codec
 	if err != nil {
 		b.fake.Close()
 		return nil, err

@@ -75,7 +75,8 @@ func (s *session) checkWritten(ctx context.Context, sends ...*send) (err error) 
 			return fmt.Errorf("failed send %d on a healthy broker: %s", sent.id, sent.end.Text)
 		}
 	}
-	if !slices.ContainsFunc(sends, func(sent *send) bool { return sent.end.Offset >= 0 }) {
+	hasOffset := func(sent *send) bool { return sent.end.Offset >= 0 }
+	if s.Properties[acks] == "0" || !slices.ContainsFunc(sends, hasOffset) {
 		// With acks=0, a send ends before the broker has its record.
 		wait.Until(ctx, s.timeout, func() bool { return s.broker.size() >= int(s.lastID) })
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/drivers"
@@ -17,6 +18,8 @@ const (
 	// pollTimeout bounds a poll of the user's own driver. It is shorter than the wait for a stall, so
 	// that a driver that hangs is reported as that, and not as a group that Kafka left stuck.
 	pollTimeout = 45 * time.Second
+	// exitTimeout is how long a driver gets to close its client, when it is asked to.
+	exitTimeout = 2 * time.Second
 )
 
 // Driver is one child process, which ends with its lifetime.
@@ -27,6 +30,8 @@ type Driver struct {
 	failRun  func(error)
 	// boundsPolls says that pollTimeout applies.
 	boundsPolls bool
+	// exiting says that the end of the process is no failure.
+	exiting atomic.Bool
 
 	mu              sync.Mutex
 	polling, frozen bool
@@ -99,11 +104,17 @@ func (d *Driver) setState(state *bool, value bool) {
 }
 
 func (d *Driver) fail(cause error) {
-	if d.lifetime.Err() != nil {
-		return
+	if d.lifetime.Err() == nil && !d.exiting.Load() {
+		d.failRun(fmt.Errorf("%s %w", d.name, d.process.Abort(cause)))
 	}
-	d.failRun(fmt.Errorf("%s %w", d.name, d.process.Abort(cause)))
 	d.lifetime.Kill()
+}
+
+// askToExit ends the driver's stdin. Receive returns false once it has exited, or has had its time.
+func (d *Driver) askToExit() {
+	d.exiting.Store(true)
+	d.process.CloseInput()
+	d.process.SetDeadline(time.Now().Add(exitTimeout))
 }
 
 // Tail quotes the end of what the driver printed on stderr.

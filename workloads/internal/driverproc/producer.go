@@ -116,6 +116,12 @@ func (p *Producer) EndTransaction(_ context.Context, commit kgo.TransactionEndTr
 	return p.call("end abort")
 }
 
+// Shutdown lets the driver close its client and exit. It is for after Flush.
+func (p *Producer) Shutdown() {
+	p.driver.askToExit()
+	p.listener.Wait()
+}
+
 // Close kills the driver.
 func (p *Producer) Close() {
 	p.driver.Close()

@@ -112,6 +112,7 @@ func (p *producer) run() (finished bool) {
 		}
 		switch {
 		case stopping || handingOver:
+			p.shutDown()
 			return stopping
 		case paused:
 			p.slot.idle.Store(true)
@@ -124,6 +125,14 @@ func (p *producer) run() (finished bool) {
 		}
 	}
 	return p.all.stopping.Load()
+}
+
+// shutDown ends a driver in order. With acks=0, a library may report a send as done while it still holds
+// the bytes, and killing it then would be a loss of Ordeal's making.
+func (p *producer) shutDown() {
+	if driver, isDriver := p.client.(interface{ Shutdown() }); isDriver {
+		driver.Shutdown()
+	}
 }
 
 func (p *producer) alive() bool { return p.lifetime.Err() == nil }
