@@ -139,7 +139,8 @@ func TestAProducersDriverGetsTimeToSendWhatItHolds(t *testing.T) {
 	file := scenario(t, fmt.Sprintf("claim: {order: key}\nduration: 300ms\nproducers: {count: 1, client: %q}",
 		driver.client))
 	expect(t, 0, "PASS", embedded(t, "run", file)...)
-	if starts, ends := contents(t, driver.path+".starts"), contents(t, driver.path+".ends"); ends != starts {
-		t.Errorf("it started %d times, and came to its end %d times", len(starts), len(ends))
+	// The check before the run kills its driver, so only the run's own can have come to its end.
+	if ends, _ := os.ReadFile(driver.path + ".ends"); len(ends) != 1 {
+		t.Errorf("the driver came to its end %d times", len(ends))
 	}
 }
