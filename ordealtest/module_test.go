@@ -53,7 +53,7 @@ func (m otherModule) test(t *testing.T, run string, patterns ...string) string {
 
 func (m otherModule) verifiesOn(t *testing.T, cluster string) {
 	out := m.test(t, "Kept|Broken",
-		`--- PASS: TestKept`, `--- FAIL: TestBroken`, `cluster +`+cluster,
+		`--- PASS: TestKept`, `passed on the `+cluster+` cluster`, `--- FAIL: TestBroken`,
 		`broke +duplicate-write`, `cause +\S`, `fix +.*enable.idempotence=true`)
 	_, broken, _ := strings.Cut(out, "RUN   TestBroken")
 	report := regexp.MustCompile(`report +(.*)`).FindStringSubmatch(broken)
@@ -69,7 +69,7 @@ func TestFromAnotherModule(t *testing.T) {
 	module := newOtherModule(t)
 	t.Run("on Docker", func(t *testing.T) {
 		testenv.Require(t, "Docker", clusters.FindDocker(t.Context()))
-		module.verifiesOn(t, "Kafka")
+		module.verifiesOn(t, "docker")
 	})
 
 	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(t.TempDir(), "none.sock"))

@@ -3,7 +3,6 @@ package ordealtest
 import (
 	"context"
 	"flag"
-	"fmt"
 	"os"
 	"testing"
 	"time"
@@ -40,10 +39,9 @@ func VerifyWith(t testing.TB, scenario string, options ordeal.Options) *ordeal.R
 	defer cancel()
 
 	result, err := ordeal.Run(ctx, scenario, options)
-	if ctx.Err() != nil && err != nil {
-		err = fmt.Errorf("the run was stopped before the -timeout of go test, which you may raise: %w", err)
-	}
 	switch {
+	case err != nil && ctx.Err() != nil && (result == nil || result.Verdict != ordeal.Violation):
+		t.Fatalf("ordeal: the run was stopped because the -timeout of go test was about to expire; raise that")
 	case err != nil && result == nil:
 		t.Fatalf("ordeal: %v", err)
 	case err != nil:
@@ -51,7 +49,7 @@ func VerifyWith(t testing.TB, scenario string, options ordeal.Options) *ordeal.R
 	case !result.Passed():
 		t.Fatalf("ordeal:\n%v", result)
 	}
-	t.Logf("ordeal:\n%v", result)
+	t.Logf("ordeal: %s passed on the %s cluster, with seed %d", scenario, result.Cluster.Kind, options.Seed)
 	return result
 }
 

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/drivers"
@@ -27,6 +28,9 @@ var (
 
 // Process is a running driver. One goroutine at a time may call Receive, and any may call the rest.
 type Process struct {
+	// lastError is the text of the latest `error` line, which often explains a later failure.
+	lastError atomic.Pointer[string]
+
 	child         *child.Process
 	log           *child.Log
 	stdin, stdout *os.File
@@ -91,6 +95,9 @@ func (p *Process) Receive(expected ...string) (Line, error) {
 		return Line{}, fmt.Errorf("said %s, %w", spelling.Quote(p.log.Secrets.Mask(p.lines.Text())), ErrBadLine)
 	}
 	line.Text = p.log.Secrets.MaskMessage(line.Text)
+	if line.Word == Error {
+		p.lastError.Store(&line.Text)
+	}
 	return line, nil
 }
 
@@ -124,6 +131,9 @@ func (p *Process) Abort(cause error) error {
 	kill := time.AfterFunc(time.Second, p.child.Kill)
 	defer kill.Stop()
 	status := p.child.Wait()
+	if text := p.lastError.Load(); text != nil {
+		return fmt.Errorf("%w (%s). Its last error was %.300q. %s", cause, status, *text, p.Tail())
+	}
 	return fmt.Errorf("%w (%s). %s", cause, status, p.Tail())
 }
 

@@ -121,7 +121,7 @@ func (r *reader) mapping(y *yaml.Node, depth int) (*Node, error) {
 		}
 		if key.Kind == List || key.Kind == Mapping {
 			return nil, Errorf(key.Line, "a key must be a name, not a list or a mapping; "+
-				"is a {{template}} left unfilled?")
+				"is a {{template}} left unfilled? If Ordeal is to fill it in, put it in quotes")
 		}
 		name := strings.TrimSpace(key.Text)
 		if first, twice := seen[strings.ToLower(name)]; twice {
