@@ -2,6 +2,7 @@ package ordealtest_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,11 +20,15 @@ type otherModule string
 func newOtherModule(t *testing.T) otherModule {
 	dir := t.TempDir()
 	checkout, _ := filepath.Abs("..")
-	goMod := "module example.com/payments\n\nrequire github.com/ordeal-harness/ordeal v0.0.0\n\n" +
-		"replace github.com/ordeal-harness/ordeal => \"" + checkout + "\"\n"
-	goSum, err := os.ReadFile("../go.sum")
-	err = errors.Join(
-		err,
+	// It starts from Ordeal's own requirements, as `go mod tidy` would leave them, so that nothing is looked up.
+	const ours = "github.com/ordeal-harness/ordeal"
+	ownMod, modErr := os.ReadFile("../go.mod")
+	goMod := strings.Replace(string(ownMod), ours, "example.com/payments", 1) +
+		fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", ours, checkout)
+	goSum, sumErr := os.ReadFile("../go.sum")
+	err := errors.Join(
+		modErr,
+		sumErr,
 		os.CopyFS(dir, os.DirFS("testdata/module")),
 		os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS("testdata")),
 		os.WriteFile(filepath.Join(dir, "go.mod"), []byte(goMod), 0o666),
@@ -40,7 +45,7 @@ func newOtherModule(t *testing.T) otherModule {
 // test runs `go test`, whose output must match each pattern, and returns that output.
 func (m otherModule) test(t *testing.T, run string, patterns ...string) string {
 	t.Helper()
-	command := exec.Command("go", "test", "-mod=mod", "-v", "-run", run, ".")
+	command := exec.Command("go", "test", "-v", "-run", run, ".")
 	command.Dir = string(m)
 	out, _ := command.CombinedOutput()
 	for _, pattern := range patterns {
