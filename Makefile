@@ -1,5 +1,5 @@
 # Variables: ARGS goes to `ordeal verify`, JEPSEN to the checker's benchmark.
-.PHONY: build example track-record verify test lint fuzz bench nightly nightly-report screenshot
+.PHONY: build example track-record verify test test-long lint fuzz bench nightly nightly-report screenshot
 ORDEAL := bin/ordeal
 FUZZTIME ?= 5m
 
@@ -30,6 +30,10 @@ verify: build
 
 test:
 	@.ci/test
+
+# Tests that take minutes each, and so run nightly.
+test-long:
+	go test -count=1 -tags long -run Stalls ./cmd/ordeal
 
 lint:
 	CGO_ENABLED=0 golangci-lint run

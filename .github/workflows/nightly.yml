@@ -32,6 +32,15 @@ jobs:
           name: shard-${{ matrix.shard }}-attempt-${{ github.run_attempt }}
           path: ${{ env.NIGHTS }}/${{ env.NIGHT }}
           retention-days: 3
+  long-tests:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: make test-long
   report:
     needs: shard
     if: always()
