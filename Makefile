@@ -31,9 +31,9 @@ verify: build
 test:
 	@.ci/test
 
-# Tests that take minutes each, and so run nightly.
+# For the night: all tests of the command under the race detector, with those that take minutes each.
 test-long:
-	go test -count=1 -tags long -run Stalls ./cmd/ordeal
+	go test -count=1 -timeout 40m -race -tags long ./cmd/ordeal
 
 lint:
 	CGO_ENABLED=0 golangci-lint run

@@ -34,12 +34,13 @@ jobs:
           retention-days: 3
   long-tests:
     runs-on: ubuntu-latest
-    timeout-minutes: 15
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
+      - run: .ci/docker-up
       - run: make test-long
   report:
     needs: shard
