@@ -31,7 +31,7 @@ verify: build
 test:
 	@.ci/test
 
-# For the night: all tests of the command under the race detector, with those that take minutes each.
+# For the night: all tests of the command under the race detector, with those that CI has no time for.
 test-long:
 	go test -count=1 -timeout 40m -race -tags long ./cmd/ordeal
 
