@@ -28,10 +28,7 @@ func withCredentials(t *testing.T, file string, more ...string) []string {
 	}
 	t.Cleanup(fake.Close)
 	t.Setenv("ORDEAL_SASL_PASSWORD", password)
-	return append([]string{
-		"run", file, "--cluster", "external", "--bootstrap", fake.ListenAddrs()[0], "--yes", "--out", t.TempDir(),
-		"--sasl-mechanism", "plain", "--sasl-user", "alice",
-	}, more...)
+	return append(external(t, fake, "run", file, "--sasl-mechanism", "plain", "--sasl-user", "alice"), more...)
 }
 
 // asNobody returns the words that run a program as the user 65534.

@@ -81,6 +81,9 @@ func (r Request) Runner() *Runner {
 
 // Mask returns err without the secrets of the environment and of the external cluster in its text.
 func (r Request) Mask(err error) error {
+	if err == nil {
+		return nil
+	}
 	secrets := secret.New(os.Environ(), nil)
 	secrets.Learn(r.credentials())
 	return masked(err, secrets)
