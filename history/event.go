@@ -93,7 +93,8 @@ const (
 	TxnEnd
 	// Drained says that a group will do nothing more below Offset: Group, Topic, Partition, Offset.
 	Drained
-	// State is an entity's final value in a group's sink: Group, Key, Value.
+	// State is an entity's final value in a group's sink: Group, Key, Value, and for the user's service Text (the
+	// effect that gave it). An Outcome of Fail says that the entity has no one whole number, and Text has why.
 	State
 	// Probe is a fresh client's attempt to write and read a topic of its own: Outcome, Began, Text.
 	Probe
@@ -122,6 +123,30 @@ const (
 	// FaultTarget follows a FaultStart, once for each broker that the firing hits: Op, Value (the
 	// broker's id).
 	FaultTarget
+	// Exempt says that a group owes a record no effect, since its Effect.When does not hold for it: Group, ID.
+	Exempt
+	// Input shows a record's value as the user's service got it: ID, Text. Only records in an Output have one.
+	Input
+	// Output shows an effect that is not as the scenario wants it: Group, ID (0 if it names no record), Topic,
+	// Partition and Offset as in its Process, Text (the effect, for the first few), Outcome. That is Fail if its
+	// Effect.Check does not hold, Unknown if it could not be read (Key then says why), and OK if it is only
+	// shown because its record is Exempt.
+	Output
+	// WireSetting is something that the proxy learned of a process of the user's service: Client, Key (one of the
+	// Setting constants), Text (its value).
+	WireSetting
+	// WireProduce is one partition's part of a Produce request of the service, when it has ended: Client, Topic,
+	// Partition, Began, Value (how many records), Sum (the batch's checksum), Outcome (as the client was told),
+	// Offset (of the first record, if the broker wrote it), Text (the error).
+	WireProduce
+	// WireCommit is one partition's part of an offset commit of the service, when it has ended: Client, Group, Topic,
+	// Partition, Offset, Began, Outcome (as the broker answered), Text (the error), Value (1 in a transaction).
+	WireCommit
+	// WireMember is a change in the service's part in a group: Client, Group, Key (one of the Member constants),
+	// Value (the generation or the member's epoch).
+	WireMember
+	// Terminate says that a process of the service was sent SIGTERM: Client.
+	Terminate
 )
 
 // The steps of a run, in order.

@@ -91,4 +91,40 @@ type Group struct {
 	Output string `json:"output,omitempty"`
 	// Scope is the key in Header.Settings of its consumers' settings, if it has any.
 	Scope string `json:"scope,omitempty"`
+	// Effect is set if the group stands for one of the effects of the user's service. Each effect is a group of its
+	// own, since each must be had once.
+	Effect *Effect `json:"effect,omitempty"`
 }
+
+// Effect describes one entry of a service's `effects`.
+type Effect struct {
+	// Stage is the name of the service's stage, if it has one.
+	Stage string `json:"stage,omitempty"`
+	// Group is the stage's consumer group in Kafka, and Input is the topic that it reads. If Input is the Output of
+	// another Group, the stage owes only what that one passed on.
+	Group string `json:"group"`
+	Input string `json:"input"`
+	// Kind is the sort of source, such as "topic" or "sql". Source is for display: "topic totals".
+	Kind   string `json:"kind"`
+	Source string `json:"source"`
+	// When and Check are the scenario's expressions, for display. Exempt and Output events have their results.
+	When  string `json:"when,omitempty"`
+	Check string `json:"check,omitempty"`
+	// Instead says that no record is owed here, and that one which lands here is owed nowhere else in its stage.
+	Instead bool `json:"instead,omitempty"`
+	// State is StateSum, StateCount or StateLast for an effect that is known only by each key's final value. Its
+	// group has State events, and no Process.
+	State string `json:"state,omitempty"`
+	// Calls says that the group's Output is no topic, but the calls that Ordeal received. Offsets count them.
+	Calls bool `json:"calls,omitempty"`
+}
+
+// What an Effect's State holds for each key.
+const (
+	// StateSum is the sum of its records' amounts.
+	StateSum = "sum"
+	// StateCount is the number of its records.
+	StateCount = "count"
+	// StateLast is the amount of its last record.
+	StateLast = "last"
+)

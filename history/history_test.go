@@ -55,7 +55,7 @@ const cutMark = `{"type":"truncated"}` + "\n"
 
 // The two files of each version hold every type of event and every field. They must open for good.
 func TestEachVersionOpens(t *testing.T) {
-	for version, newestType := range map[string]Type{"v1": Join, "v2": FaultTarget} {
+	for version, newestType := range map[string]Type{"v1": Join, "v2": FaultTarget, "v3": Terminate} {
 		want := string(fixture(t, version+"/history.jsonl"))
 		for _, name := range []string{"/history.jsonl", "/history.ordeal"} {
 			if got := mustExport(t, fixture(t, version+name)); got != want {
@@ -204,7 +204,7 @@ func TestBadInput(t *testing.T) {
 	const effect = `{"type":"process","client":"c","group":"g","id":1`
 	blankLines := bytes.Repeat([]byte("\n"), 140<<20)
 	newer := fixture(t, "v1/history.ordeal")
-	newer[11] = 3
+	newer[11] = 4
 	for want, data := range map[string]string{
 		"empty":                                      "",
 		"it is empty":                                "\xef\xbb\xbf\r\n",
@@ -216,7 +216,7 @@ func TestBadInput(t *testing.T) {
 		`"process" needs "offset"`:                   header + effect + "}",
 		`"process" needs "topic"`:                    `{"version":2}` + "\n" + effect + `,"partition":0,"offset":0}`,
 		"only for exports of imported":               `{"version":1,"origin":"mine"}`,
-		"version 3, newer":                           string(newer),
+		"version 4, newer":                           string(newer),
 		"version 9, newer":                           `{"version":9,"more":1}`,
 		`line 2: unknown field "ofset"`:              header + `{"type":"read","ofset":1}`,
 		`line 2: an event of type "read" needs`:      header + `{"type":"read"}`,

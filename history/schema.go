@@ -1,7 +1,7 @@
 package history
 
 // lastType is the highest Type.
-const lastType = FaultTarget
+const lastType = Terminate
 
 // The fields of a line of JSON that are not in a row.
 const (
@@ -90,6 +90,14 @@ var schemas = [lastType + 1]schema{
 	Problem:        {"problem", withText, 0},
 	Join:           {"join", withClient | withGroup, 0},
 	FaultTarget:    {"fault-target", withOp | withValue, 0},
+	Exempt:         {"exempt", withGroup | withID, 0},
+	Input:          {"input", withID | withText, 0},
+	Output:         {"output", withGroup | withOutcome, withPartition | withOffset},
+	WireSetting:    {"wire-setting", withClient | withKey | withText, 0},
+	WireProduce:    {"wire-produce", withClient | inPartition | withOutcome, withOffset},
+	WireCommit:     {"wire-commit", withClient | withGroup | atOffset | withOutcome, 0},
+	WireMember:     {"wire-member", withClient | withGroup | withKey, 0},
+	Terminate:      {"terminate", withClient, 0},
 }
 
 // truncatedType is the type of the line that ends the export of a truncated history.
