@@ -18,6 +18,7 @@ func (a addPartitions) kind() kind {
 	return kind{
 		name:       "add-partitions",
 		summary:    "Adds partitions to the topic.",
+		reach:      ownRun,
 		keys:       map[string]string{"to": "The new number of partitions."},
 		noDuration: true,
 		validate:   a.validate,

@@ -30,6 +30,7 @@ func (m mix) kind() kind {
 	return kind{
 		name:    "mix",
 		summary: "Fires other kinds in a seeded order, one at a time, each when the cluster is healthy again.",
+		reach:   ownRun, // each fault that it fires has a reach of its own
 		keys: map[string]string{
 			"kinds": "The kinds to draw from. The default is all that the set-up should survive.",
 		},

@@ -15,6 +15,7 @@ func (m moveLeader) kind() kind {
 	return kind{
 		name:        "move-leader",
 		summary:     "Moves a partition's leadership off the target, or onto it if it does not lead.",
+		reach:       ownRun,
 		target:      leader,
 		noDuration:  true,
 		validate:    m.validate,

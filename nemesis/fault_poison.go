@@ -15,6 +15,7 @@ func (poison) kind() kind {
 	return kind{
 		name:         "poison",
 		summary:      "Sends a record that cannot be decoded, and later its correction.",
+		reach:        ownRun,
 		duration:     500 * time.Millisecond,
 		precondition: Preconditions.CheckSendUndecodable,
 		evidence:     []history.Trait{history.FailsProcessing},

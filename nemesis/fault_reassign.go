@@ -15,6 +15,7 @@ func (r reassign) kind() kind {
 	return kind{
 		name:        "reassign",
 		summary:     "Moves one replica of a partition off the target, or onto it if it holds none.",
+		reach:       ownRun,
 		target:      leader,
 		noDuration:  true,
 		validate:    r.validate,

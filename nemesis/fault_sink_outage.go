@@ -14,6 +14,7 @@ func (sinkOutage) kind() kind {
 	return kind{
 		name:         "sink-outage",
 		summary:      "Makes a group's sink refuse every write.",
+		reach:        ownRun,
 		duration:     time.Second,
 		precondition: Preconditions.CheckFailSink,
 		evidence:     []history.Trait{history.FailsProcessing},

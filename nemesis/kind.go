@@ -56,6 +56,8 @@ type kind struct {
 
 	// What it does.
 
+	// reach says whom it can affect, and so whether other runs may use the cluster meanwhile.
+	reach reach
 	// effect completes "the broker was ..." in a report, for a fault that can cost a broker its leadership.
 	effect string
 	// evidence is what the checker and the reports must know to judge a run with this fault.
