@@ -11,7 +11,6 @@ import (
 
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/util/child"
-	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
@@ -180,7 +179,7 @@ func (in *Instances) launch(ctx context.Context, s *slot) (process, error) {
 	}
 	argv, variables = in.env.Secrets.Program(argv, variables)
 	if in.spec.Image != "" {
-		return dockerapi.StartContainer(ctx, in.spec.Image, argv, variables, s.log)
+		return in.startImage(ctx, argv, variables, s.log)
 	}
 	return child.Start(ctx, argv, variables, nil, s.log, s.log)
 }
