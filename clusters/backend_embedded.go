@@ -91,12 +91,17 @@ func (e *embeddedBackend) crash(ctx context.Context, brokers []int32) repairFunc
 	cut.Begin(proxies...)
 	swallow.End(ctx)
 	moved := e.fake.Down(brokers)
+	var resumes []func()
 	for _, proxy := range proxies {
 		connectOnce(proxy.Addr()) // a broker that no client uses would reset no connection, and have no proof
+		resumes = append(resumes, proxy.Refuse())
 	}
 	return func(ctx context.Context) (Proof, error) {
 		e.fake.Up(brokers)
 		resets := cut.End(ctx)
+		for _, resume := range resumes {
+			resume()
+		}
 		measured := fmt.Sprintf("%d connections were reset and %d partitions changed leader", resets, moved)
 		return Proof{Landed: resets > 0, Measured: measured}, nil
 	}

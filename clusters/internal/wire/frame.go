@@ -39,6 +39,8 @@ type header struct {
 	key, version int16
 	correlation  int32
 	flexible     bool
+	// clientID shares its bytes with the frame.
+	clientID string
 	// oneWay marks a Produce with acks=0, which no response follows.
 	oneWay bool
 }
@@ -47,7 +49,9 @@ type header struct {
 func parseRequest(frame []byte) (header, []byte, error) {
 	r := kbin.Reader{Src: frame[sizeLen:]}
 	h := header{key: r.Int16(), version: r.Int16(), correlation: r.Int32()}
-	r.UnsafeNullableString() // the client id
+	if size := r.Int16(); size > 0 {
+		h.clientID = kbin.UnsafeString(r.Span(int(size)))
+	}
 	if req := kmsg.RequestForKey(h.key); req != nil {
 		req.SetVersion(h.version)
 		h.flexible = req.IsFlexible()

@@ -1,16 +1,13 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 const dialTimeout = 5 * time.Second
@@ -24,55 +21,104 @@ type Proxy struct {
 	Coordinates atomic.Bool
 	// lastRecords is when a Fetch last brought records.
 	lastRecords atomic.Pointer[time.Time]
+	// probing says that the broker is being asked whether it is dead.
+	probing atomic.Bool
 
-	listener net.Listener
-	ctx      context.Context
-	cancel   context.CancelFunc
-	workers  sync.WaitGroup
+	addr    net.Addr
+	ctx     context.Context
+	cancel  context.CancelFunc
+	workers sync.WaitGroup
 
-	mu       sync.RWMutex
-	upstream string
-	remote   *Remote
-	rules    []*Rule
+	mu        sync.RWMutex
+	upstream  string
+	dial      func(context.Context) (net.Conn, error)
+	remote    *Remote
+	rules     []*Rule
+	entrances []*entrance
+	// refusals counts the reasons for which the ports refuse connections.
+	refusals int
 	sessions map[*session]struct{}
 }
 
 // Listen opens a proxy on a free port. It turns clients away until it has an upstream.
 func Listen() (*Proxy, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := openPort()
 	if err != nil {
-		return nil, fmt.Errorf("open the wire proxy: %w", err)
+		return nil, err
 	}
-	p := &Proxy{listener: listener, sessions: map[*session]struct{}{}}
+	p := &Proxy{addr: port.addr, sessions: map[*session]struct{}{}}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
-	p.workers.Go(p.accept)
+	p.open(&entrance{port: port})
 	return p, nil
 }
 
+// Fork opens a second proxy for each broker, with rules of its own. Its clients are only ever given the addresses of
+// the new proxies. The caller closes each.
+func Fork(proxies map[int32]*Proxy) (map[int32]*Proxy, error) {
+	forks := map[int32]*Proxy{}
+	ports := map[int32]int32{}
+	for id := range proxies {
+		fork, err := Listen()
+		if err != nil {
+			for _, opened := range forks {
+				opened.Close()
+			}
+			return nil, err
+		}
+		forks[id] = fork
+		ports[id] = portNumber(fork.addr)
+	}
+	for id, parent := range proxies {
+		remote := &Remote{Ports: ports}
+		remote.Dial = func(ctx context.Context, _ string) (net.Conn, error) { return parent.Dial(ctx) }
+		parent.mu.RLock()
+		if parent.remote != nil {
+			remote.Admits = parent.remote.Admits
+		}
+		parent.mu.RUnlock()
+		forks[id].AwaitJoins.Store(parent.AwaitJoins.Load())
+		forks[id].SetRemote(parent.Upstream(), remote)
+	}
+	return forks, nil
+}
+
 // Addr is the address that the broker must advertise.
-func (p *Proxy) Addr() net.Addr { return p.listener.Addr() }
+func (p *Proxy) Addr() net.Addr { return p.addr }
 
 // SetUpstream names the broker's own address.
-func (p *Proxy) SetUpstream(addr string) { p.SetRemote(addr, nil) }
+func (p *Proxy) SetUpstream(addr string) {
+	p.SetDialer(addr, func(ctx context.Context) (net.Conn, error) {
+		return (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", addr)
+	})
+}
+
+// SetDialer is SetUpstream for a broker that is reached in another way. addr is only its name.
+func (p *Proxy) SetDialer(addr string, dial func(context.Context) (net.Conn, error)) {
+	p.connect(addr, dial, nil)
+}
 
 // SetRemote is SetUpstream for a broker that advertises its own address.
 func (p *Proxy) SetRemote(addr string, r *Remote) {
+	p.connect(addr, func(ctx context.Context) (net.Conn, error) { return r.Dial(ctx, addr) }, r)
+}
+
+func (p *Proxy) connect(addr string, dial func(context.Context) (net.Conn, error), r *Remote) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.upstream = addr
+	p.dial = dial
 	p.remote = r
 }
 
 // Dial connects to the broker itself.
 func (p *Proxy) Dial(ctx context.Context) (net.Conn, error) {
 	p.mu.RLock()
-	addr := p.upstream
-	remote := p.remote
+	dial := p.dial
 	p.mu.RUnlock()
-	if remote != nil {
-		return remote.Dial(ctx, addr)
+	if dial == nil {
+		return nil, errors.New("the broker has not been started")
 	}
-	return (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", addr)
+	return dial(ctx)
 }
 
 // Upstream is the broker's own address.
@@ -85,24 +131,13 @@ func (p *Proxy) Upstream() string {
 // Close ends every connection and waits for the proxy's goroutines.
 func (p *Proxy) Close() {
 	p.cancel()
-	_ = p.listener.Close()
-	p.workers.Wait()
-}
-
-func (p *Proxy) accept() {
-	for {
-		client, err := p.listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		}
-		if err != nil { // out of file descriptors, most likely
-			if !wait.For(p.ctx, 50*time.Millisecond) {
-				return
-			}
-			continue
-		}
-		p.workers.Go(func() { p.serve(client) })
+	p.mu.Lock()
+	for _, e := range p.entrances {
+		e.close()
 	}
+	p.entrances = nil
+	p.mu.Unlock()
+	p.workers.Wait()
 }
 
 // unregister takes a session out of the reach of rules.
@@ -116,13 +151,14 @@ func (p *Proxy) unregister(s *session) {
 func (p *Proxy) admit(s *session) bool {
 	p.mu.RLock()
 	ready := p.upstream != ""
-	s.remote = p.remote
+	remote := p.remote
 	p.mu.RUnlock()
-	return ready && (s.remote == nil || s.remote.Admits == nil || s.remote.Admits(s.ctx, s.client))
+	s.addresses = cmp.Or(s.entrance.addresses, remote)
+	return ready && (remote == nil || remote.Admits == nil || remote.Admits(s.ctx, s.client))
 }
 
-func (p *Proxy) serve(client net.Conn) {
-	s := newSession(p, client)
+func (p *Proxy) serve(e *entrance, client net.Conn) {
+	s := newSession(p, e, client)
 	defer s.cancel()
 	if !p.admit(s) { // before any rule, so that another user's client uses up no fault
 		s.reset()
@@ -132,60 +168,18 @@ func (p *Proxy) serve(client net.Conn) {
 	p.sessions[s] = struct{}{}
 	p.mu.Unlock()
 	defer p.unregister(s)
-	if p.take(Cut, AnyRequest, nil) != nil {
+	if s.take(Cut, AnyRequest, nil) != nil {
 		s.reset()
 		return
 	}
 	broker, err := p.Dial(s.ctx)
 	if err != nil {
 		s.reset()
+		p.suspect()
 		return
+	}
+	if e.observer != nil {
+		s.follower = e.observer.Connect(p)
 	}
 	s.run(broker)
-}
-
-func (p *Proxy) add(r *Rule) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.rules = append(p.rules, r)
-	if r.Action != Cut && r.Action != Reset {
-		return
-	}
-	for s := range p.sessions {
-		if s.ctx.Err() == nil && r.take() {
-			s.reset()
-		}
-	}
-}
-
-func (p *Proxy) remove(r *Rule) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.rules = slices.DeleteFunc(p.rules, func(other *Rule) bool { return other == r })
-}
-
-// take returns the first rule that acts on this request. It asks applies, if there is one, only
-// when a rule matches, so that traffic is decoded only while a fault is looking at it.
-func (p *Proxy) take(action Action, key int16, applies func(*Rule) bool) *Rule {
-	p.mu.RLock()
-	defer p.mu.RUnlock()
-	for _, r := range p.rules {
-		if r.matches(action, key) && (applies == nil || applies(r)) && r.take() {
-			return r
-		}
-	}
-	return nil
-}
-
-// delays takes every delay in force, and adds them up, so that one does not hide another.
-func (p *Proxy) delays(key int16) (rules []*Rule, total time.Duration) {
-	p.mu.RLock()
-	defer p.mu.RUnlock()
-	for _, r := range p.rules {
-		if r.matches(Delay, key) && r.take() {
-			rules = append(rules, r)
-			total += r.Latency
-		}
-	}
-	return rules, total
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"reflect"
 
@@ -12,7 +13,7 @@ import (
 
 // Remote makes proxies stand in front of brokers that do not advertise them.
 type Remote struct {
-	// Dial opens a connection that is ready for any request.
+	// Dial opens a connection that is ready for any request. Each Write to it holds whole requests.
 	Dial func(ctx context.Context, addr string) (net.Conn, error)
 	// Ports holds the port of each broker's proxy.
 	Ports map[int32]int32
@@ -71,10 +72,13 @@ func (r *Remote) rewrite(v reflect.Value) (changed bool) {
 // ErrNoAnswer marks a connection that was made, and on which no Kafka answered.
 var ErrNoAnswer = errors.New("the broker closed the connection, or did not answer as Kafka does")
 
+// OwnCorrelation is the correlation id of Exchange's requests. Clients count up from zero, so none uses it.
+const OwnCorrelation = -1
+
 // Exchange makes one request on a connection that has no other.
-func Exchange(conn net.Conn, req kmsg.Request) (kmsg.Response, error) {
+func Exchange(conn io.ReadWriter, req kmsg.Request) (kmsg.Response, error) {
 	const largest = 1 << 20
-	h := header{key: req.Key(), version: req.GetVersion(), flexible: req.IsFlexible()}
+	h := header{key: req.Key(), version: req.GetVersion(), correlation: OwnCorrelation, flexible: req.IsFlexible()}
 	formatter := kmsg.NewRequestFormatter(kmsg.FormatterClientID("ordeal-harness"))
 	_, err := conn.Write(formatter.AppendRequest(nil, req, h.correlation))
 	var frame []byte

@@ -14,6 +14,9 @@ func (s *session) readResponses(broker net.Conn) {
 	for {
 		frame, err := readFrame(in, maxFrame)
 		if err != nil {
+			if s.ctx.Err() == nil {
+				s.proxy.suspect()
+			}
 			return
 		}
 		s.answered.Add(1)
@@ -50,7 +53,6 @@ func (s *session) writeResponses() {
 				select {
 				case answer = <-s.responses:
 				case <-s.ctx.Done():
-					return
 				}
 			}
 			delivered := answer.frame != nil && s.answer(ex, answer)
@@ -68,11 +70,15 @@ func (s *session) answer(ex exchange, a response) bool {
 	if err != nil {
 		return false
 	}
-	if s.proxy.take(DropAck, ex.key, func(*Rule) bool { return succeeded(ex.header, body) }) != nil {
+	if ex.call != nil && !ex.call.Answer(s.ctx, body) {
 		s.reset()
 		return false
 	}
-	delays, latency := s.proxy.delays(ex.key)
+	if s.take(DropAck, ex.key, func(*Rule) bool { return succeeded(ex.header, body) }) != nil {
+		s.reset()
+		return false
+	}
+	delays, latency := s.delays(ex.key)
 	open := wait.For(s.ctx, time.Until(a.at.Add(latency)))
 	for _, rule := range delays {
 		rule.finish(true) // a client that gave up waiting was affected too
@@ -81,8 +87,8 @@ func (s *session) answer(ex exchange, a response) bool {
 		return false
 	}
 	s.noteResponse(ex.header, body)
-	if s.remote != nil {
-		a.frame = s.remote.readdress(ex.header, a.frame, body)
+	if s.addresses != nil {
+		a.frame = s.addresses.readdress(ex.header, a.frame, body)
 		if a.frame == nil {
 			return false
 		}

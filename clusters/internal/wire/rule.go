@@ -34,9 +34,21 @@ const (
 // AnyRequest is the Key of a rule that matches all requests.
 const AnyRequest int16 = -1
 
+// Clients says whose traffic a rule acts on.
+type Clients int
+
+// The clients.
+const (
+	AllClients Clients = iota
+	// ObservedClients are those that came through Entrances, and OtherClients the rest.
+	ObservedClients
+	OtherClients
+)
+
 // Rule is one fault. It may be added to several proxies, which then share its Limit.
 type Rule struct {
-	Action Action
+	Action  Action
+	Clients Clients
 	// Key is the API key of the requests that the rule matches, or AnyRequest.
 	Key int16
 	// Limit is how many requests it acts on. Zero is no limit.
@@ -83,8 +95,10 @@ func (r *Rule) End(ctx context.Context) (hits int64) {
 	return hits
 }
 
-func (r *Rule) matches(action Action, key int16) bool {
-	return r.Action == action && (r.Key == AnyRequest || r.Key == key)
+func (r *Rule) matches(s *session, action Action, key int16) bool {
+	observed := s.entrance.observer != nil
+	client := r.Clients == AllClients || observed == (r.Clients == ObservedClients)
+	return r.Action == action && client && (r.Key == AnyRequest || r.Key == key)
 }
 
 // take claims a request, unless Limit is reached. For Late, Inject and Delay, the claim is open until finish.

@@ -1,18 +1,13 @@
 package wire
 
 import (
-	"bufio"
 	"context"
-	"io"
 	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kmsg"
-
 	"github.com/ordeal-harness/ordeal/clusters/readers"
-	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 const (
@@ -26,9 +21,13 @@ const (
 // session is one client connection and its connection to the broker. Kafka answers the requests of
 // a connection in order, so a queue pairs them with their responses.
 type session struct {
-	proxy  *Proxy
-	remote *Remote
-	client net.Conn
+	proxy    *Proxy
+	entrance *entrance
+	client   net.Conn
+	// addresses is nil if the client may be told those that the brokers advertise.
+	addresses *Remote
+	// follower is nil unless the entrance has an observer.
+	follower Follower
 	// ctx ends when the client's side does. The broker's side outlives it for a late request.
 	ctx       context.Context
 	cancel    context.CancelFunc
@@ -49,12 +48,17 @@ type exchange struct {
 	// injected is the response, if the broker is not to give one, and rule the Inject rule that made it.
 	injected []byte
 	rule     *Rule
+	// call is nil unless an observer follows the request.
+	call Call
 }
 
 // end says whether the response was handed to the client.
 func (ex exchange) end(delivered bool) {
 	if ex.rule != nil {
 		ex.rule.finish(delivered)
+	}
+	if ex.call != nil {
+		ex.call.End(delivered)
 	}
 }
 
@@ -71,9 +75,10 @@ type lateRequest struct {
 	rule  *Rule
 }
 
-func newSession(p *Proxy, client net.Conn) *session {
+func newSession(p *Proxy, e *entrance, client net.Conn) *session {
 	s := &session{
 		proxy:     p,
+		entrance:  e,
 		client:    client,
 		exchanges: make(chan exchange, pipelineDepth),
 		responses: make(chan response, pipelineDepth),
@@ -86,6 +91,16 @@ func newSession(p *Proxy, client net.Conn) *session {
 func (s *session) reset() {
 	if tcp, ok := s.client.(*net.TCPConn); ok {
 		_ = tcp.SetLinger(0)
+	}
+	_ = s.client.Close()
+	s.cancel()
+}
+
+// hangUp ends the client's connection in order, unless the broker had answered no more than ApiVersions. A client
+// takes an orderly close at that point for a demand for TLS or SASL, where the broker has most likely just died.
+func (s *session) hangUp() {
+	if s.answered.Load() <= 1 {
+		s.reset()
 	}
 	_ = s.client.Close()
 	s.cancel()
@@ -104,15 +119,13 @@ func (s *session) run(broker net.Conn) {
 	reader.Go(func() { s.readResponses(broker) })
 	writer.Go(func() {
 		s.writeResponses()
-		_ = s.client.Close()
-		s.cancel()
+		s.hangUp()
 	})
 	late := s.forwardRequests(broker)
 	if late != nil {
 		s.reset()
 	}
-	_ = s.client.Close()
-	s.cancel()
+	s.hangUp()
 	writer.Wait()
 	for len(s.exchanges) > 0 {
 		(<-s.exchanges).end(false)
@@ -132,67 +145,4 @@ func (s *session) run(broker net.Conn) {
 		_, open = <-s.responses // emptying the queue lets the reader see the closed connection
 	}
 	reader.Wait()
-}
-
-// forwardRequests runs until the connection ends or a request is taken to be delivered late.
-func (s *session) forwardRequests(broker net.Conn) *lateRequest {
-	in := bufio.NewReader(s.client)
-	for s.ctx.Err() == nil {
-		frame, err := readFrame(in, maxFrame)
-		if err != nil {
-			s.noteEnd(err)
-			return nil
-		}
-		h, body, err := parseRequest(frame)
-		if err != nil {
-			return nil
-		}
-		s.noteRequest(h)
-		if s.proxy.take(Swallow, h.key, nil) != nil {
-			// What follows must not overtake it, so the connection carries nothing more.
-			_, _ = io.Copy(io.Discard, in)
-			return nil
-		}
-		if rule := s.proxy.take(Hold, h.key, nil); rule != nil && !wait.For(s.ctx, rule.Latency) {
-			return nil
-		}
-		if !h.oneWay {
-			if rule := s.proxy.take(Late, h.key, nil); rule != nil {
-				return &lateRequest{header: h, frame: frame, rule: rule}
-			}
-			ex := s.inject(h, body)
-			select {
-			case s.exchanges <- ex:
-			case <-s.ctx.Done():
-				ex.end(false)
-				return nil
-			}
-			if ex.injected != nil {
-				continue
-			}
-		}
-		if _, err := broker.Write(frame); err != nil {
-			return nil
-		}
-		if !h.oneWay {
-			s.asked++
-		}
-		if key := kmsg.Key(h.key); key == kmsg.JoinGroup || key == kmsg.SyncGroup {
-			s.joining = s.asked
-		}
-	}
-	return nil
-}
-
-// inject returns a request's exchange, with an error for its response if a rule takes it.
-func (s *session) inject(h header, body []byte) exchange {
-	var refused []byte
-	rule := s.proxy.take(Inject, h.key, func(r *Rule) bool {
-		refused = refusal(h, body, r.Code)
-		return refused != nil
-	})
-	if rule == nil {
-		return exchange{header: h}
-	}
-	return exchange{header: h, injected: refused, rule: rule}
 }
