@@ -45,6 +45,9 @@ type Interception struct {
 	// Error is the name of the error to inject, such as "NOT_ENOUGH_REPLICAS", in any letter case.
 	Error   string
 	Latency time.Duration
+	// Service says that the user's service must be hit, or the fault has not landed. Count then applies to its
+	// requests and to those of Ordeal's clients separately, so that neither uses up the other's.
+	Service bool
 }
 
 // Validate reports an unknown name. The error is a [*keyerr.Error] about "request" or "error".
@@ -124,14 +127,28 @@ func (c *Cluster) Intercept(brokers []int32, what Interception) (*ActiveFault, e
 	}
 	fault := c.beginFault(nil)
 	wasUp := c.down.watch()
-	rule.Begin(c.proxiesOf(brokers)...)
-	fault.exhausted = rule.Exhausted()
+	begin := beginForAll
+	if what.Service {
+		begin = beginForService
+	}
+	exhausted, end := begin(rule, c.proxiesOf(brokers), hits)
+	fault.exhausted = exhausted
 	fault.repair = func(ctx context.Context) (Proof, error) {
-		count := rule.End(ctx)
-		proof := Proof{Landed: count > 0, Measured: fmt.Sprintf(hits, count)}
+		proof := end(ctx)
 		return unlessDown(slices.ContainsFunc(brokers, wasUp), proof), nil
 	}
 	return fault, nil
+}
+
+// beginForAll puts a rule in force. end lifts it, and counts its hits in the words of a format.
+func beginForAll(
+	rule *wire.Rule, proxies []*wire.Proxy, format string,
+) (exhausted <-chan struct{}, end func(context.Context) Proof) {
+	rule.Begin(proxies...)
+	return rule.Exhausted(), func(ctx context.Context) Proof {
+		count := rule.End(ctx)
+		return Proof{Landed: count > 0, Measured: fmt.Sprintf(format, count)}
+	}
 }
 
 func (c *Cluster) proxiesOf(brokers []int32) []*wire.Proxy {

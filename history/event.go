@@ -136,8 +136,9 @@ const (
 	// Setting constants), Text (its value).
 	WireSetting
 	// WireProduce is one partition's part of a Produce request of the service, when it has ended: Client, Topic,
-	// Partition, Began, Value (how many records), Sum (the batch's checksum), Outcome (as the client was told),
-	// Offset (of the first record, if the broker wrote it), Text (the error).
+	// Partition, Began, Seq (acks; -1 is all), Key (ProduceIdempotent, or empty), Value (how many records), Sum (a
+	// checksum of the first), Outcome (as the client was told), Offset (of the first record, if the broker is known
+	// to have written it), Text (the error).
 	WireProduce
 	// WireCommit is one partition's part of an offset commit of the service, when it has ended: Client, Group, Topic,
 	// Partition, Offset, Began, Outcome (as the broker answered), Text (the error), Value (1 in a transaction).

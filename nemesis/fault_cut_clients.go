@@ -16,6 +16,7 @@ func (cutClients) kind() kind {
 		target:      leader,
 		duration:    2 * time.Second,
 		brokersOnly: true,
+		reach:       ownRun,
 		awaitsSend:  true,
 		mixable:     true,
 	}

@@ -35,6 +35,7 @@ func (d delay) kind() kind {
 		duration:      3 * time.Second,
 		validate:      d.validate,
 		brokersOnly:   !d.betweenNodes(),
+		reach:         ownRun,
 		skipIdleCheck: provesWork(d.Request),
 		mixable:       true,
 		varyInMix:     d.varyInMix,
@@ -42,6 +43,7 @@ func (d delay) kind() kind {
 	if d.betweenNodes() {
 		k.needs = []clusters.Capability{clusters.Network}
 		k.cluster.Shaping = true
+		k.reach = wholeCluster
 	}
 	return k
 }

@@ -23,6 +23,7 @@ func (d dropAck) kind() kind {
 		moreDefaults:  d.moreDefaults,
 		validate:      func(Fault, Setup) error { return d.rule().Validate() },
 		brokersOnly:   true,
+		reach:         ownRun,
 		evidence:      []history.Trait{history.DropsAcks},
 		hunt:          Traits{Causes: OnRepair},
 		awaitsSend:    true,

@@ -28,6 +28,7 @@ func (i injectError) kind() kind {
 		moreDefaults:  i.moreDefaults,
 		validate:      func(Fault, Setup) error { return i.rule().Validate() },
 		brokersOnly:   true,
+		reach:         ownRun,
 		awaitsSend:    true,
 		skipIdleCheck: provesWork(i.Request),
 		mixable:       true,

@@ -25,6 +25,7 @@ func (l lateRequest) kind() kind {
 		duration:      2 * time.Second,
 		validate:      func(Fault, Setup) error { return l.rule().Validate() },
 		brokersOnly:   true,
+		reach:         ownRun,
 		awaitsSend:    true,
 		skipIdleCheck: provesWork(l.Request),
 		mixable:       true,

@@ -15,6 +15,7 @@ func (resetConnections) kind() kind {
 		target:      all,
 		noDuration:  true,
 		brokersOnly: true,
+		reach:       ownRun,
 		awaitsSend:  true,
 		mixable:     true,
 	}

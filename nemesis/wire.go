@@ -31,6 +31,7 @@ func (f *firing) intercept(ctx context.Context, rule clusters.Interception) (clu
 }
 
 func (f *firing) startIntercepting(ctx context.Context, rule clusters.Interception) (*clusters.ActiveFault, error) {
+	rule.Service = f.Cluster.AwaitService(ctx, rule.Request, aimTimeout)
 	brokers, err := f.aimAtRunning(ctx)
 	if err != nil {
 		return nil, err

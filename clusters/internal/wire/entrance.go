@@ -16,11 +16,8 @@ import (
 // retryEvery is the pause before a port is tried again, when the process is out of file descriptors.
 const retryEvery = 50 * time.Millisecond
 
-// Observer follows the clients of some entrances.
-type Observer interface {
-	// Connect is called for each new connection to a proxy's broker, and returns what follows that one.
-	Connect(*Proxy) Follower
-}
+// Observer is called for each new connection through some entrances, and returns what follows that connection.
+type Observer func(*Proxy) Follower
 
 // Follower is told of each request of a connection, in order, before any rule acts on it. It may block, which keeps
 // the request from the broker. Unless forward is true, the request is dropped and its connection reset. call may be
@@ -40,7 +37,7 @@ type Call interface {
 	// Answer is given the body of the response, if there is one, before any rule acts on it. It may block. Unless it
 	// returns true, the response is dropped and its connection reset.
 	Answer(ctx context.Context, body []byte) (deliver bool)
-	// End is always called, once and last.
+	// End is always called, once and last. If the response is delivered, that is before the client can have it.
 	End(delivered bool)
 }
 

@@ -29,6 +29,10 @@ type Proxy struct {
 	cancel  context.CancelFunc
 	workers sync.WaitGroup
 
+	// watching guards watchers, and is held while they are told, which may take a while.
+	watching sync.Mutex
+	watchers []*watcher
+
 	mu        sync.RWMutex
 	upstream  string
 	dial      func(context.Context) (net.Conn, error)
@@ -179,7 +183,7 @@ func (p *Proxy) serve(e *entrance, client net.Conn) {
 		return
 	}
 	if e.observer != nil {
-		s.follower = e.observer.Connect(p)
+		s.follower = e.observer(p)
 	}
 	s.run(broker)
 }

@@ -21,6 +21,7 @@ const (
 
 // Refuse makes the proxy's ports refuse new connections, until resume is called.
 func (p *Proxy) Refuse() (resume func()) {
+	defer p.tellWatchers()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.refusals++
@@ -34,6 +35,7 @@ func (p *Proxy) Refuse() (resume func()) {
 		for !p.listen() && wait.For(p.ctx, retryEvery) {
 			continue
 		}
+		p.tellWatchers()
 	}
 }
 

@@ -55,7 +55,7 @@ func (s *session) writeResponses() {
 				case <-s.ctx.Done():
 				}
 			}
-			delivered := answer.frame != nil && s.answer(ex, answer)
+			delivered := answer.frame != nil && s.answer(&ex, answer)
 			ex.end(delivered)
 			if !delivered {
 				return
@@ -65,7 +65,7 @@ func (s *session) writeResponses() {
 }
 
 // answer hands one response to the client, and says whether the connection goes on.
-func (s *session) answer(ex exchange, a response) bool {
+func (s *session) answer(ex *exchange, a response) bool {
 	body, err := ex.responseBody(a.frame)
 	if err != nil {
 		return false
@@ -92,6 +92,10 @@ func (s *session) answer(ex exchange, a response) bool {
 		if a.frame == nil {
 			return false
 		}
+	}
+	if ex.call != nil {
+		ex.call.End(true)
+		ex.call = nil
 	}
 	_, err = s.client.Write(a.frame)
 	s.noteEnd(err)
