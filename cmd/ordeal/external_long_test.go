@@ -34,7 +34,7 @@ func freePort(t *testing.T) string {
 	return listener.Addr().String()
 }
 
-// secureKafka starts one node of real Kafka with its default settings, behind TLS and SCRAM.
+// secureKafka starts one node of real Kafka behind TLS and SASL, whose sessions last three seconds.
 func secureKafka(t *testing.T, pemFile string) (addr string) {
 	needTools(t, "mvn", "java")
 	dir, addr, inner, quorum := t.TempDir(), freePort(t), freePort(t), freePort(t)
@@ -52,13 +52,18 @@ func secureKafka(t *testing.T, pemFile string) (addr string) {
 		"inter.broker.listener.name=PLAINTEXT",
 		"ssl.keystore.type=PEM",
 		"ssl.keystore.location=" + pemFile,
-		"sasl.enabled.mechanisms=SCRAM-SHA-512",
+		"sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
+		"connections.max.reauth.ms=3000",
 		"offsets.topic.replication.factor=1",
 		"listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=" + scramModule + " required;",
+		"listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config=" + scramModule + " required;",
+		"listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule " +
+			`required user_alice="` + password + `";`,
 	}, "\n"))
 	java := []string{"-XX:TieredStopAtLevel=1", "-Xmx512m", "-cp", filepath.Join(dir, "*")}
 	format := append(java, "kafka.tools.StorageTool", "format", "--cluster-id=b3JkZWFsLXRlc3QtMDAwMQ",
-		"--config", config, "--add-scram", "SCRAM-SHA-512=[name=alice,password="+password+"]")
+		"--config", config, "--add-scram", "SCRAM-SHA-512=[name=alice,password="+password+"]",
+		"--add-scram", "SCRAM-SHA-256=[name=alice,password="+password+"]")
 	if _, err := buildtool.Run(t.Context(), "java", format...); err != nil {
 		t.Fatal(err)
 	}
@@ -75,6 +80,24 @@ func secureKafka(t *testing.T, pemFile string) (addr string) {
 		}
 	})
 	return addr
+}
+
+// outliveSessions runs for longer than two sessions with each mechanism. The producer never retries, so each
+// connection that the broker closes shows as a send that was not acknowledged.
+func outliveSessions(t *testing.T, addr, pemFile string) {
+	file := scenario(t, `
+claim: {order: key}
+duration: 7s
+topic: {config: {flush.messages: 1}}
+producers: {config: {enable.idempotence: false, retries: 0}}`)
+	for _, mechanism := range []string{"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"} {
+		o := expect(t, 0, "", "run", file, "--cluster", "external", "--bootstrap", addr, "--tls-ca", pemFile,
+			"--sasl-mechanism", mechanism, "--sasl-user", "alice", "--sasl-password", password,
+			"--yes", "--json", "--out", t.TempDir())
+		if r := o.result(t); r.Counts.Acked != r.Counts.Sent || len(r.Incidents) > 0 {
+			t.Errorf("%s: %+v, %v, %v", mechanism, r.Counts, r.SendErrors, r.Incidents)
+		}
+	}
 }
 
 func TestAnExternalKafkaWithTLSAndSCRAM(t *testing.T) {
@@ -148,6 +171,8 @@ faults:
 	if leaked || len(everything) < 50_000 {
 		t.Error("the run shows a secret, or nothing")
 	}
+
+	outliveSessions(t, addr, pemFile)
 
 	began := time.Now()
 	wrongPassword := append(run, "--out", t.TempDir(), "--yes", "--sasl-password", "wrong-horse")

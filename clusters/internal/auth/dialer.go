@@ -3,17 +3,10 @@ package auth
 import (
 	"context"
 	"crypto/tls"
-	"errors"
-	"fmt"
 	"net"
-	"strings"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sasl"
-
-	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
 )
 
 // timeout bounds a connection's whole set-up.
@@ -25,7 +18,7 @@ type Dialer struct {
 	SASL sasl.Mechanism
 }
 
-// Dial connects and authenticates.
+// Dial connects and authenticates. Each Write to the connection must hold whole requests.
 func (d Dialer) Dial(ctx context.Context, addr string) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel() // after a failure, this closes the connection
@@ -40,42 +33,20 @@ func (d Dialer) Dial(ctx context.Context, addr string) (net.Conn, error) {
 		return conn, err
 	}
 	keep := context.AfterFunc(ctx, func() { _ = conn.Close() })
-	if err := d.authenticate(ctx, conn, addr); err != nil {
+	version, err := authenticateVersion(conn)
+	if err != nil {
+		return nil, err
+	}
+	login := login{mechanism: d.SASL, addr: addr, version: version}
+	lifetime, err := login.authenticate(ctx, conn)
+	if err != nil {
 		return nil, err
 	}
 	if !keep() {
 		return nil, ctx.Err()
 	}
-	return conn, nil
-}
-
-func (d Dialer) authenticate(ctx context.Context, conn net.Conn, addr string) error {
-	name := d.SASL.Name()
-	answer, err := wire.Exchange(conn, &kmsg.SASLHandshakeRequest{Version: 1, Mechanism: name})
-	if err != nil {
-		return err
+	if lifetime == 0 {
+		return conn, nil
 	}
-	offer := answer.(*kmsg.SASLHandshakeResponse)
-	err = kerr.ErrorForCode(offer.ErrorCode)
-	if errors.Is(err, kerr.UnsupportedSaslMechanism) {
-		return fmt.Errorf("the broker does not offer %s; it offers %s",
-			name, strings.Join(offer.SupportedMechanisms, ", "))
-	}
-	if err != nil {
-		return fmt.Errorf("this listener takes no SASL (%w)", err)
-	}
-	session, message, err := d.SASL.Authenticate(ctx, addr)
-	for done := false; err == nil && !done; {
-		answer, err = wire.Exchange(conn, &kmsg.SASLAuthenticateRequest{SASLAuthBytes: message})
-		if err != nil {
-			return fmt.Errorf("authentication with %s failed, most likely for a wrong user or password: %w", name, err)
-		}
-		step := answer.(*kmsg.SASLAuthenticateResponse)
-		if step.ErrorCode != 0 { // the broker's own message may quote what it was sent
-			return fmt.Errorf("authentication with %s failed: the broker refused the user or password (%s)",
-				name, kerr.TypedErrorForCode(step.ErrorCode).Message)
-		}
-		done, message, err = session.Challenge(step.SASLAuthBytes)
-	}
-	return err
+	return newRenewingConn(conn, login, lifetime), nil
 }
