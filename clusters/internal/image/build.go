@@ -1,6 +1,7 @@
 package image
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -24,7 +25,7 @@ const javaModules = "java.base,java.compiler,java.desktop,java.logging,java.mana
 // Build makes the image Local(version) from Maven Central's jars and a runtime that jlink makes from
 // this machine's JDK. It has the official image's paths, user and volumes, so that both start alike.
 func Build(ctx context.Context, e *dockerapi.Engine, version string, note func(string)) error {
-	if err := CanBuild(); err != nil {
+	if err := cmp.Or(CanBuild(), requireSameArchitecture(ctx, e)); err != nil {
 		return fmt.Errorf("build %s: %w", Local(version), err)
 	}
 	work, err := leftovers.Scratch()
@@ -80,6 +81,16 @@ func CanBuild() error {
 		}
 	}
 	return nil
+}
+
+// requireSameArchitecture refuses a daemon that could not run this machine's JDK.
+func requireSameArchitecture(ctx context.Context, e *dockerapi.Engine) error {
+	server, err := e.ServerVersion(ctx)
+	if err == nil && server.Arch != runtime.GOARCH {
+		return fmt.Errorf("an image is made from this machine's JDK, which is for %s, and the daemon is for %s",
+			runtime.GOARCH, server.Arch)
+	}
+	return err
 }
 
 func jlink() string {

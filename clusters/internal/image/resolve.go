@@ -2,13 +2,10 @@ package image
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 
 	cerrdefs "github.com/containerd/errdefs"
-	"github.com/docker/docker/api/types/image"
 
 	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
@@ -53,18 +50,33 @@ func Candidates(name, version string) []string {
 // the version: one that is present, else the official one pulled, else one that it builds.
 func Resolve(ctx context.Context, e *dockerapi.Engine, name, version string, note func(string)) (Image, error) {
 	names := Candidates(name, version)
-	if found, ok, err := Find(ctx, e, names...); ok || err != nil {
-		return found, err
+	found, ok, err := Find(ctx, e, names...)
+	if err == nil && !ok {
+		found, err = obtain(ctx, e, name, version, note)
 	}
-	note("pulling " + names[0])
-	if err := pull(ctx, e, names[0]); err != nil {
-		err = fmt.Errorf("pull %s: %w", names[0], err)
+	if err != nil {
+		return Image{}, err
+	}
+	server, err := e.ServerVersion(ctx)
+	if err == nil && found.Architecture != server.Arch {
+		note(fmt.Sprintf("%s is for %s and the daemon for %s, so Kafka runs slowly if at all; "+
+			"remove that image, and the next run pulls one for %[3]s if there is one",
+			found.Name, found.Architecture, server.Arch))
+	}
+	return found, err
+}
+
+func obtain(ctx context.Context, e *dockerapi.Engine, name, version string, note func(string)) (Image, error) {
+	names := Candidates(name, version)
+	if err := e.Pull(ctx, names[0], note); err != nil {
 		if name != "" || ctx.Err() != nil {
 			return Image{}, err
 		}
-		note(err.Error())
+		if CanBuild() == nil { // else the error follows at once
+			note(err.Error())
+		}
 		if buildErr := Build(ctx, e, version, note); buildErr != nil {
-			return Image{}, errors.Join(err, buildErr)
+			return Image{}, errors.Join(err, buildErr, errors.New("--image takes a copy from another registry"))
 		}
 	}
 	return mustFind(ctx, e, names...)
@@ -76,30 +88,4 @@ func mustFind(ctx context.Context, e *dockerapi.Engine, names ...string) (Image,
 		err = fmt.Errorf("image %s vanished just after it was made", names[0])
 	}
 	return found, err
-}
-
-func pull(ctx context.Context, e *dockerapi.Engine, name string) error {
-	progress, err := e.ImagePull(ctx, name, image.PullOptions{})
-	if err != nil {
-		return err
-	}
-	return await(progress)
-}
-
-// await reads a progress stream to its end. The daemon reports a late failure inside the stream.
-func await(progress io.ReadCloser) error {
-	defer progress.Close()
-	messages := json.NewDecoder(progress)
-	for {
-		var message struct{ Error string }
-		err := messages.Decode(&message)
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return err
-		case message.Error != "":
-			return errors.New(message.Error)
-		}
-	}
 }

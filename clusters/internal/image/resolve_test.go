@@ -1,6 +1,7 @@
 package image
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,7 @@ import (
 func TestTheOrderInWhichAnImageIsFound(t *testing.T) {
 	for _, test := range []struct {
 		name, pullError, want string
+		architecture          string
 		present               []string
 		pulls                 int
 	}{
@@ -23,6 +25,7 @@ func TestTheOrderInWhichAnImageIsFound(t *testing.T) {
 		{want: "apache/kafka:4.3.1", pulls: 1},
 		{name: "own/kafka:1", present: []string{"apache/kafka:4.3.1"}, want: "own/kafka:1", pulls: 1},
 		{name: "own/kafka:1", pullError: "denied", want: "pull own/kafka:1: denied", pulls: 1},
+		{present: []string{"apache/kafka:4.3.1"}, architecture: "amd64", want: "is for amd64 and the daemon for arm64"},
 		{pullError: "offline", want: "offline\nbuild ordeal/kafka:4.3.1", pulls: 1},
 	} {
 		pulls := 0
@@ -37,7 +40,8 @@ func TestTheOrderInWhichAnImageIsFound(t *testing.T) {
 				}
 				_, _ = fmt.Fprintf(w, `{"status":"pulling"}{"error":%q}`, test.pullError)
 			case name == "" || slices.Contains(test.present, name):
-				_, _ = fmt.Fprint(w, `{"Id":"sha256:1"}`)
+				_, _ = fmt.Fprintf(w, `{"Id":"sha256:1","Arch":"arm64","Architecture":%q}`,
+					cmp.Or(test.architecture, "arm64"))
 			default:
 				http.NotFound(w, r)
 			}
@@ -48,8 +52,14 @@ func TestTheOrderInWhichAnImageIsFound(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		found, err := Resolve(t.Context(), e, test.name, "4.3.1", func(string) {})
-		if got := fmt.Sprint(found.Name, err); !strings.Contains(got, test.want) || pulls != test.pulls {
+		warning := ""
+		found, err := Resolve(t.Context(), e, test.name, "4.3.1", func(note string) {
+			if strings.Contains(note, "slowly") {
+				warning = note
+			}
+		})
+		got := fmt.Sprint(found.Name, err, warning)
+		if !strings.Contains(got, test.want) || pulls != test.pulls || (warning == "") != (test.architecture == "") {
 			t.Errorf("%+v: %s after %d pulls", test, got, pulls)
 		}
 		daemon.Close()

@@ -36,7 +36,7 @@ func load(ctx context.Context, e *dockerapi.Engine, name string, changes []strin
 	source := image.ImportSource{Source: r, SourceName: "-"}
 	progress, err := e.ImageImport(ctx, source, name, image.ImportOptions{Changes: changes})
 	if err == nil {
-		err = await(progress)
+		err = dockerapi.Await(progress)
 	}
 	_ = r.Close()
 	<-filled
