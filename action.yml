@@ -7,6 +7,9 @@ inputs:
   kafka:
     description: Kafka versions, with commas between
     default: ""
+  cluster:
+    description: docker, or embedded on a runner without Docker
+    default: docker
   shard:
     description: The share of the runs to make, as I/N
     default: 1/1
@@ -16,34 +19,66 @@ inputs:
   out:
     description: The folder for the runs and the reports, which also names the artifact
     default: ordeal-report
+  merge:
+    description: If true, runs no scenario, and merges what the jobs of a matrix uploaded for the same `out` into one report and verdict
+    default: "false"
+outputs:
+  artifact:
+    description: The name of the artifact that holds the reports
+    value: ${{ steps.names.outputs.artifact }}
+# Inputs reach the shell as variables, never as part of its script.
 runs:
   using: composite
   steps:
+    - id: names
+      shell: bash
+      env:
+        OUT: ${{ inputs.out }}
+        SHARD: ${{ inputs.shard }}
+        MERGE: ${{ inputs.merge }}
+        JOB_INDEX: ${{ strategy.job-index }}
+        JOB_TOTAL: ${{ strategy.job-total }}
+      run: |
+        "$GITHUB_ACTION_PATH/.ci/action" names
     - uses: actions/setup-go@v5
       with:
         go-version-file: ${{ github.action_path }}/go.mod
         cache: false
     - shell: bash
-      run: make -C "$GITHUB_ACTION_PATH" build
-    # Inputs reach the shell as variables, never as part of its script.
-    - shell: bash
+      run: |
+        "$GITHUB_ACTION_PATH/.ci/action" build
+    - if: steps.names.outputs.parts == ''
+      shell: bash
       env:
         SCENARIOS: ${{ inputs.scenarios }}
         KAFKA: ${{ inputs.kafka }}
+        CLUSTER: ${{ inputs.cluster }}
         SHARD: ${{ inputs.shard }}
         REPEAT: ${{ inputs.repeat }}
         OUT: ${{ inputs.out }}
       run: |
-        # shellcheck disable=SC2086 # a word for each scenario
-        "$GITHUB_ACTION_PATH/bin/ordeal" verify --cluster docker ${KAFKA:+--kafka="$KAFKA"} \
-          --shard="$SHARD" --repeat="$REPEAT" --seed="$GITHUB_RUN_ID" --out="$OUT" -- $SCENARIOS
+        "$GITHUB_ACTION_PATH/.ci/action" verify
+    - if: steps.names.outputs.parts != ''
+      uses: actions/download-artifact@v4
+      with:
+        pattern: ${{ steps.names.outputs.parts }}
+        path: ${{ inputs.out }}
+    - if: steps.names.outputs.parts != ''
+      shell: bash
+      env:
+        OUT: ${{ inputs.out }}
+      run: |
+        "$GITHUB_ACTION_PATH/.ci/action" merge
     - if: always()
       shell: bash
       env:
         OUT: ${{ inputs.out }}
-      run: if [ -f "$OUT/summary.md" ]; then cat "$OUT/summary.md" >>"$GITHUB_STEP_SUMMARY"; fi
-    - if: always()
+      run: |
+        "$GITHUB_ACTION_PATH/.ci/action" summary
+    - if: always() && steps.names.outputs.artifact != ''
       uses: actions/upload-artifact@v4
       with:
-        name: ${{ inputs.out }}
+        name: ${{ steps.names.outputs.artifact }}
         path: ${{ inputs.out }}
+        # A job that merges may be run again.
+        overwrite: ${{ steps.names.outputs.parts != '' }}

@@ -15,7 +15,8 @@ import (
 )
 
 func (a *app) report() *cobra.Command {
-	return &cobra.Command{
+	var merge bool
+	c := &cobra.Command{
 		Use:   "report DIR",
 		Short: "Write the reports of a run, a suite, its shards or many nights again",
 		Long: "DIR is a run's folder, a suite's, or one that holds suites.\n" +
@@ -27,9 +28,15 @@ func (a *app) report() *cobra.Command {
 			if archive.IsRun(args[0]) {
 				return a.reportRun(c.Context(), args[0])
 			}
-			return a.reportSuites(c.Context(), args[0])
+			if merge {
+				return a.reportSuites(c.Context(), args[0], archive.Merge)
+			}
+			return a.reportSuites(c.Context(), args[0], archive.Rewrite)
 		},
 	}
+	c.Flags().BoolVar(&merge, "merge", false,
+		"count every suite in DIR, as for the jobs of one CI run, and take none for an earlier night")
+	return c
 }
 
 func (a *app) reportRun(ctx context.Context, dir string) error {
@@ -56,10 +63,10 @@ func (a *app) reportRun(ctx context.Context, dir string) error {
 	return err
 }
 
-func (a *app) reportSuites(ctx context.Context, dir string) error {
+func (a *app) reportSuites(ctx context.Context, dir string, rewrite func(string) (reports.Suite, error)) error {
 	var merged reports.Suite
 	err := interruptible(ctx, func() (err error) {
-		merged, err = archive.Rewrite(dir)
+		merged, err = rewrite(dir)
 		return err
 	})
 	if ctx.Err() != nil || err != nil && len(merged.Entries) == 0 {

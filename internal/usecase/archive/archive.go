@@ -16,6 +16,13 @@ import (
 //
 // If a report cannot be written, the suite comes with the error.
 func Rewrite(dir string) (reports.Suite, error) {
+	return rewrite(dir, func(parts []*part) reports.Suite { return newestNight(gather(parts)) })
+}
+
+// Merge is Rewrite for the jobs of one CI run. Every suite counts, and none is an earlier night of another.
+func Merge(dir string) (reports.Suite, error) { return rewrite(dir, mergeAll) }
+
+func rewrite(dir string, combine func([]*part) reports.Suite) (reports.Suite, error) {
 	found, err := search(dir)
 	if err != nil {
 		return reports.Suite{}, exit.With(exit.BadInput, err)
@@ -23,7 +30,7 @@ func Rewrite(dir string) (reports.Suite, error) {
 	if len(found.parts)+len(found.single) == 0 {
 		return reports.Suite{}, exit.Usage("%s holds no run and no suite", dir)
 	}
-	s := newestNight(gather(found.parts))
+	s := combine(found.parts)
 	s.Entries = append(s.Entries, found.single...)
 	// A suite's own suite.json is the record of its runs, and so is never replaced by a merged one.
 	own := slices.IndexFunc(found.parts, func(p *part) bool { return p.dir == "." })

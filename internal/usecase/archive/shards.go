@@ -18,7 +18,7 @@ type shards []*part
 // gather joins shards into suites, the oldest first. Nothing but their plan says for sure that two
 // shards belong together, so the likeliest are joined first: those with one folder and one seed.
 func gather(parts []*part) (suites []reports.Suite) {
-	parts = slices.SortedStableFunc(slices.Values(parts), func(a, b *part) int { return a.Started.Compare(b.Started) })
+	parts = oldestFirst(parts)
 	setSetups(parts)
 	var groups []shards
 	for _, p := range parts {
@@ -50,6 +50,37 @@ func gather(parts []*part) (suites []reports.Suite) {
 		suites = append(suites, g.merge())
 	}
 	return suites
+}
+
+// mergeAll makes one suite of all parts. Those with one plan are its shards, or attempts at them.
+func mergeAll(parts []*part) (all reports.Suite) {
+	parts = oldestFirst(parts)
+	setSetups(parts)
+	var groups []shards
+	for _, p := range parts {
+		at := slices.IndexFunc(groups, func(g shards) bool { return p.Plan != "" && samePlan(g[0], p) })
+		if at < 0 {
+			groups = append(groups, shards{p})
+		} else {
+			groups[at] = append(groups[at], p)
+		}
+	}
+	for i, g := range groups {
+		s := g.merge()
+		if i == 0 {
+			all = s
+			continue
+		}
+		all.Entries = slices.Concat(all.Entries, s.Entries)
+		all.Incomplete = join(", ", all.Incomplete, s.Incomplete)
+		all.Plan = ""
+	}
+	all.Unread = nil // its entries say so
+	return all
+}
+
+func oldestFirst(parts []*part) []*part {
+	return slices.SortedStableFunc(slices.Values(parts), func(a, b *part) int { return a.Started.Compare(b.Started) })
 }
 
 func samePlan(a, b *part) bool   { return a.Plan == b.Plan && a.Shards == b.Shards }
