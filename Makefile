@@ -1,18 +1,41 @@
 # Variables: ARGS goes to `ordeal verify`, JEPSEN to the checker's benchmark.
-.PHONY: build example track-record verify test test-long lint fuzz bench nightly nightly-report screenshot
+.PHONY: build agents cross dist example track-record verify verify-dist test test-long lint fuzz
+.PHONY: bench bench-check bench-produce bench-start bench-suite bench-hunt nightly nightly-report screenshot
 ORDEAL := bin/ordeal
 FUZZTIME ?= 5m
+# A clone may lie inside a repository whose go.work does not list it.
+export GOWORK := off
+COMMIT := $(shell git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null)
 
 # The agent that runs beside each node is built in, so that this binary needs no Go toolchain.
 AGENT := clusters/internal/agent
 AGENT_ARCHS ?= $(shell go env GOARCH)
-build:
+build: agents
+	CGO_ENABLED=0 go build -tags prebuilt_agent -ldflags='-X main.linkedCommit=$(COMMIT)' -o $(ORDEAL) ./cmd/ordeal
+
+agents:
 	@rm -rf $(AGENT)/prebuilt
 	@for arch in $(AGENT_ARCHS); do \
 		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch \
-			go build -ldflags='-s -w' -o $(AGENT)/prebuilt/linux-$$arch ./$(AGENT)/program || exit; \
+			go build -buildvcs=false -ldflags='-s -w' -o $(AGENT)/prebuilt/linux-$$arch ./$(AGENT)/program || exit; \
 	done
-	CGO_ENABLED=0 go build -tags prebuilt_agent -o $(ORDEAL) ./cmd/ordeal
+
+# Builds and vets for the platforms on which the tests do not run. Nothing runs the result, so it is not
+# optimised, and vet gets the same flags so that it compiles nothing again.
+CROSS ?= darwin/arm64 darwin/amd64 linux/arm64
+CROSS_FLAGS ?= -gcflags=all='-N -l -dwarf=false'
+cross:
+	@set -e; for platform in $(CROSS); do \
+		echo "building and vetting $$platform"; \
+		export CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
+		go build $(CROSS_FLAGS) -ldflags='-s -w' ./cmd/ordeal ./$(AGENT)/program; \
+		go vet $(CROSS_FLAGS) ./...; \
+	done
+
+# Writes the archives and their checksums into dist/, and the images into Docker. It publishes nothing.
+# Without Docker, set DIST_FLAGS=--skip=docker.
+dist:
+	@COMMIT=$(COMMIT) .ci/dist $(DIST_FLAGS)
 
 # The application that examples/enricher's scenarios test. Its image needs Docker.
 example:
@@ -28,6 +51,10 @@ track-record: build
 verify: build
 	$(ORDEAL) verify $(ARGS)
 
+# Runs `ordeal verify` on real Kafka from the archive that `make dist` made, and after a `go install`.
+verify-dist:
+	@.ci/verify-dist $(ARGS)
+
 test:
 	@.ci/test
 
@@ -40,18 +67,42 @@ lint:
 	CGO_ENABLED=0 go vet ./...
 
 fuzz:
-	@set -e; for file in $$(grep -rl --include='*_test.go' '^func Fuzz' .); do \
+	@set -e; for file in $$(grep -rl --exclude-dir=bin --include='*_test.go' '^func Fuzz' .); do \
 		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$file); do \
 			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s $$(dirname $$file); \
 		done; \
 	done
 
-# The last two need Docker, Java and Maven.
-bench: build
-	go run ./checker/internal/bench -ordeal $(ORDEAL) -jepsen "$(JEPSEN)"
+# The release that the benchmarks compare with, built from this clone's history.
+BASELINE_COMMIT ?= 16e8242
+BASELINE_SOURCE := bin/baseline-$(BASELINE_COMMIT)
+BASELINE := $(BASELINE_SOURCE)/bin/ordeal
+$(BASELINE):
+	mkdir -p $(BASELINE_SOURCE)
+	git archive -o $(BASELINE_SOURCE).tar $(BASELINE_COMMIT)
+	tar -xf $(BASELINE_SOURCE).tar -C $(BASELINE_SOURCE) && rm $(BASELINE_SOURCE).tar
+	GOFLAGS="$$GOFLAGS -buildvcs=false" $(MAKE) -C $(BASELINE_SOURCE) build
+
+# Each part runs alone too, and no two at once. All need Docker, Java and Maven, but for check and hunt.
+bench:
+	@$(MAKE) -s -j1 bench-suite bench-start bench-hunt bench-produce bench-check
+
+bench-suite: build $(BASELINE)
+	go run ./internal/usecase/bench -ordeal $(ORDEAL) -baseline $(BASELINE) -measure suite -cluster docker $(BENCH_FLAGS)
+	go run ./internal/usecase/bench -ordeal $(ORDEAL) -baseline $(BASELINE) -measure suite -cluster embedded $(BENCH_FLAGS)
+
+bench-start: build
+	go run ./clusters/internal/bench -ordeal $(ORDEAL)
+
+bench-hunt: build $(BASELINE)
+	go run ./internal/usecase/bench -ordeal $(ORDEAL) -baseline $(BASELINE) -measure hunt -cluster embedded $(BENCH_FLAGS)
+
+bench-produce:
 	go run ./workloads/internal/bench -cluster embedded
 	go run ./workloads/internal/bench -cluster docker
-	go run ./clusters/internal/bench -ordeal $(ORDEAL)
+
+bench-check: build $(BASELINE)
+	go run ./checker/internal/bench -ordeal $(ORDEAL) -jepsen "$(JEPSEN)"
 
 # One shard of one night. All shards of a night need the same NIGHT, which is also their seed.
 # ATTEMPT gives a shard that is run again a folder of its own.

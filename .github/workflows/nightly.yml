@@ -42,6 +42,18 @@ jobs:
           go-version-file: go.mod
       - run: .ci/docker-up
       - run: make test-long
+  dist:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # `go install` needs the history
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: make dist
+      - run: make verify-dist
   report:
     needs: shard
     if: always()

@@ -15,9 +15,20 @@ jobs:
         with:
           go-version-file: go.mod
       - run: .ci/run
+        env:
+          CROSS: "" # the job below does that
       - uses: actions/upload-artifact@v4
         if: failure()
         with:
           name: runs
           path: ordeal-runs
           if-no-files-found: ignore
+  cross:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: make cross
