@@ -51,8 +51,9 @@ type backendInfo struct {
 type prober interface {
 	// probe returns nil if this machine can.
 	probe(ctx context.Context) error
-	// unavailable says in a few words what a failed probe means.
-	unavailable() string
+	// absence says in a few words that a probe failed because this machine has no such thing. It returns "" for one
+	// that is there and broken, which Auto must not pass over.
+	absence(err error) string
 }
 
 // monitor is a back end whose nodes can die by themselves. See [Cluster.Dead] and [Cluster.Death].

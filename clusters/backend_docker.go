@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/ordeal-harness/ordeal/clusters/internal/admin"
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
@@ -19,17 +17,8 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
-// Docker is the kind of cluster that runs real Apache Kafka in containers on this machine.
+// Docker is the kind of cluster that runs real Apache Kafka in containers.
 const Docker = "docker"
-
-// FindDocker returns nil if a Docker daemon answers, and otherwise says where it looked.
-func FindDocker(ctx context.Context) error {
-	e, err := dockerapi.Connect(ctx)
-	if err != nil {
-		return err
-	}
-	return e.Close()
-}
 
 type dockerBackend struct {
 	cluster *Cluster
@@ -44,20 +33,16 @@ func (*dockerBackend) info() backendInfo {
 	return backendInfo{kind: Docker, title: "real Kafka in Docker", auto: true, reusable: true}
 }
 
-func (*dockerBackend) probe(ctx context.Context) error { return FindDocker(ctx) }
-
-func (*dockerBackend) unavailable() string { return "no Docker daemon answers" }
-
 func (*dockerBackend) unsupported(h Host, s Spec) string { return s.unsupportedBy(h.Kafka) }
 
 func (d *dockerBackend) start(ctx context.Context, c *Cluster) (err error) {
 	d.cluster = c
-	d.engine, err = dockerapi.Connect(ctx)
+	defer func() { err = d.classify(ctx, err) }()
+	agentImage, err := d.prepareDaemon(ctx)
 	if err != nil {
 		return err
 	}
-	agentImage, err := d.prepareDaemon(ctx)
-	if err != nil {
+	if err := d.tryBeforeSlowSteps(ctx, agentImage); err != nil {
 		return err
 	}
 	base, err := findImage(ctx, d.engine, c.host, c.options.Note)
@@ -82,31 +67,6 @@ func (d *dockerBackend) start(ctx context.Context, c *Cluster) (err error) {
 	return nil
 }
 
-// prepareDaemon checks its memory, removes what dead runs left, and returns the agent's image.
-func (d *dockerBackend) prepareDaemon(ctx context.Context) (agentImage image.Image, err error) {
-	c := d.cluster
-	var swept dockerapi.Swept
-	steps, ctx := errgroup.WithContext(ctx)
-	steps.Go(func() (err error) {
-		agentImage, err = image.Agent(ctx, d.engine, c.options.Note)
-		return err
-	})
-	steps.Go(func() error {
-		if err := d.engine.CheckMemory(ctx, c.spec.Brokers+c.spec.Controllers); err != nil {
-			return err
-		}
-		if removed, err := d.engine.Clean(ctx, false, false); err == nil {
-			swept = removed
-		}
-		return nil
-	})
-	err = steps.Wait()
-	if swept.Total() > 0 {
-		c.options.Note(fmt.Sprintf("removed %d containers that a dead run had left", swept.Containers))
-	}
-	return agentImage, err
-}
-
 // startNodes completes config, which names the images, starts the nodes and waits until they serve.
 func (d *dockerBackend) startNodes(ctx context.Context, e *dockerapi.Engine, config containers.Config) (err error) {
 	c := d.cluster
@@ -127,7 +87,7 @@ func (d *dockerBackend) startNodes(ctx context.Context, e *dockerapi.Engine, con
 		return err
 	}
 	for id, proxy := range c.proxies {
-		proxy.SetUpstream(d.nodes.Node(id).Published())
+		proxy.SetDialer(proxy.Addr().String(), d.nodes.Node(id).Dial) // a broker has no other address on this machine
 	}
 	err = c.awaitStart(ctx)
 	if err == nil || d.death() != nil || ctx.Err() != nil { // a death quotes its own log

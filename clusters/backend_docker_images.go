@@ -41,7 +41,7 @@ func (d *dockerBackend) startWarm(ctx context.Context, base, agentImage image.Im
 	note := d.cluster.options.Note
 	warm := warmImage(ctx, d.engine, d.cluster.host, base, note)
 	err := d.startNodes(ctx, d.engine, containers.Config{Image: warm, Agent: agentImage})
-	if err == nil || warm == base || ctx.Err() != nil {
+	if err == nil || warm == base || daemonAtFault(err) || ctx.Err() != nil {
 		return err
 	}
 	note("the cluster did not start; trying once more without the cached image, in case that is at fault")

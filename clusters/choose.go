@@ -35,7 +35,8 @@ func (e *UsageError) Unwrap() error { return e.Err }
 func usage(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }
 
 // Choose returns one host for each version of Kafka that was asked for, and at least one. Its error is a
-// [*UsageError], or says why this machine cannot run the cluster. It tells note if Auto had to fall back.
+// [*UsageError], or says why this machine cannot run the cluster. It tells note if Auto had to fall back,
+// which it never does from a back end that is there and broken.
 func Choose(ctx context.Context, c Choice, note func(string)) ([]Host, error) {
 	candidates, err := c.candidates()
 	if err != nil {
@@ -50,9 +51,9 @@ func Choose(ctx context.Context, c Choice, note func(string)) ([]Host, error) {
 		}
 		if p, ok := b.(prober); ok {
 			if err := p.probe(ctx); err != nil {
-				skipped = append(skipped, p.unavailable())
+				skipped = append(skipped, p.absence(err))
 				failures = append(failures, err)
-				if ctx.Err() != nil {
+				if p.absence(err) == "" || ctx.Err() != nil {
 					break
 				}
 				continue

@@ -93,7 +93,8 @@ func TestAnExternalClusterServesAnImageAndNotTheRestOfItsUser(t *testing.T) {
 	image := exampleImage(t)
 	runBesideAStranger(t, "{image: '"+image+"', command: [-fixed], "+enricher+"}", func() (seeds string) {
 		var env []string
-		container := docker(t, "ps", "-q", "--filter", fmt.Sprint("label=ordeal.pid=", os.Getpid()))
+		container := docker(t, "ps", "-q", "--filter", fmt.Sprint("label=ordeal.pid=", os.Getpid()),
+			"--filter", "name=application$")
 		_ = json.Unmarshal([]byte(docker(t, "inspect", "-f", "{{json .Config.Env}}", container)), &env)
 		for _, pair := range env {
 			if value, found := strings.CutPrefix(pair, "KAFKA_BROKERS="); found {

@@ -94,8 +94,8 @@ func TestAnInterruptLeavesAHistoryAndNothingElse(t *testing.T) {
 	o, dir := during(t, func(interrupt func()) {
 		for _, c := range running(t, api) {
 			for _, port := range c.Ports {
-				if port.PublicPort != 0 && port.IP != "127.0.0.1" {
-					t.Errorf("%s listens on %s", c.Names[0], port.IP)
+				if port.PublicPort != 0 {
+					t.Errorf("%s publishes a port on %s", c.Names[0], port.IP)
 				}
 			}
 		}

@@ -15,13 +15,17 @@ func (a *app) doctor() *cobra.Command {
 	host := clusters.Host{Kind: clusters.Docker}
 	c := &cobra.Command{
 		Use:   "doctor",
-		Short: "Say whether this machine can run real Kafka; exit 4 if not",
+		Short: "Try what a run on real Kafka needs, in a small container; exit 4 if it fails",
 		Args:  cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) (err error) {
 			if host.Kafka, err = clusters.Version(host.Kafka); err != nil {
 				return exit.With(exit.BadInput, err)
 			}
-			return a.printFindings(clusters.Diagnose(c.Context(), host), leftovers.PendingRepairs(false))
+			findings := clusters.Diagnose(c.Context(), host, a.console.Note)
+			if err := c.Context().Err(); err != nil {
+				return err
+			}
+			return a.printFindings(findings, leftovers.PendingRepairs(false))
 		},
 	}
 	c.Flags().StringVar(&host.Kafka, "kafka", clusters.DefaultKafka, "the version of Kafka to look for")

@@ -9,27 +9,29 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent/tunnel"
 )
 
 const callTimeout = 30 * time.Second
 
-// Client calls the agent of one node. It is safe for concurrent use.
+// Client calls an agent, and carries connections through it. It is safe for concurrent use.
 type Client struct {
-	node   string
+	*tunnel.Session
+
+	name   string
 	rpc    *rpc.Client
 	lastID atomic.Int64
 }
 
-// NewClient returns a client of the agent that has these standard streams. Errors name it after node.
-func NewClient(node string, stdin io.WriteCloser, stdout io.Reader) *Client {
-	return &Client{node: node, rpc: rpc.NewClient(struct {
-		io.WriteCloser
-		io.Reader
-	}{stdin, stdout})}
+// NewClient returns a client of the agent that has these standard streams, which Close closes to make it exit.
+// Errors call it the agent of name. allows says which ports of Ordeal's loopback it may reach.
+func NewClient(name string, streams io.ReadWriteCloser, allows func(port uint16) bool) (*Client, error) {
+	session, err := tunnel.Open(streams, allows)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{Session: session, name: name, rpc: rpc.NewClient(session.Calls)}, nil
 }
-
-// Close closes the agent's standard input, which makes it exit.
-func (c *Client) Close() error { return c.rpc.Close() }
 
 // call returns a value, and takes no pointer to fill, because an answer may come after the time-out.
 func call[Reply any](ctx context.Context, c *Client, method string, args any) (Reply, error) {
@@ -40,13 +42,23 @@ func call[Reply any](ctx context.Context, c *Client, method string, args any) (R
 	case done := <-c.rpc.Go(protocol.Service+"."+method, args, &reply, nil).Done:
 		return reply, done.Error
 	case <-ctx.Done():
-		return none, fmt.Errorf("the agent of %s did not answer: %w", c.node, ctx.Err())
+		return none, fmt.Errorf("the agent of %s did not answer: %w", c.name, ctx.Err())
 	}
 }
 
 func (c *Client) do(ctx context.Context, method string, args any) error {
 	_, err := call[bool](ctx, c, method, args)
 	return err
+}
+
+// Describe says where the agent runs.
+func (c *Client) Describe(ctx context.Context) (protocol.Machine, error) {
+	return call[protocol.Machine](ctx, c, "Describe", true)
+}
+
+// SetPorts opens and closes ports of the agent's loopback. An open one leads to the same port of Ordeal's.
+func (c *Client) SetPorts(ctx context.Context, open map[uint16]bool) error {
+	return c.do(ctx, "SetPorts", open)
 }
 
 // Setup prepares the node's network namespace. It comes before any link fault.

@@ -18,7 +18,7 @@ import (
 // source is a module of its own once program.mod and program.sum have their usual names. With those names here,
 // the folder would be left out of Ordeal's module.
 //
-//go:embed program.mod program.sum program/*.go protocol/*.go
+//go:embed program.mod program.sum program/*.go protocol/*.go tunnel/*.go
 var source embed.FS
 
 // Executable is the agent's program for Linux on one architecture.
@@ -63,7 +63,7 @@ func (e Executable) Check() error {
 	}
 	if _, err := exec.LookPath("go"); err != nil {
 		return fmt.Errorf("this build of Ordeal compiles its agent for linux/%s on first use, and go is not on "+
-			"the PATH: add it, or use an Ordeal that `make build` made", e.architecture)
+			"the PATH: add it, or use a release archive, which has the agent built in", e.architecture)
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func TestAMissingToolchainIsNamedWithItsRemedy(t *testing.T) {
 	if _, err := neverPrebuilt.ID(); err != nil {
 		t.Error(err)
 	}
-	if _, err := neverPrebuilt.Bytes(t.Context()); err == nil || !strings.Contains(err.Error(), "make build") {
+	if _, err := neverPrebuilt.Bytes(t.Context()); err == nil || !strings.Contains(err.Error(), "release archive") {
 		t.Error(err)
 	}
 }

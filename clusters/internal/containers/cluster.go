@@ -2,14 +2,8 @@ package containers
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net/netip"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
 	"github.com/ordeal-harness/ordeal/clusters/internal/nodeconfig"
 	"github.com/ordeal-harness/ordeal/clusters/internal/storage"
@@ -45,8 +39,9 @@ type Cluster struct {
 	run       string
 	labels    map[string]string
 	clusterID string
-	subnet    netip.Prefix
 	nodes     map[int32]*Node
+	// size is how many nodes the memory must hold.
+	size int
 
 	// ctx lasts until Close, and bounds the goroutines in watchers.
 	ctx      context.Context
@@ -58,8 +53,7 @@ type Cluster struct {
 	deadOnce sync.Once
 }
 
-// Start starts every node's JVM, and returns without waiting for Kafka to serve.
-func Start(ctx context.Context, e *dockerapi.Engine, config Config) (_ *Cluster, err error) {
+func newCluster(ctx context.Context, e *dockerapi.Engine, config Config) *Cluster {
 	c := &Cluster{
 		config: config, engine: e, clusterID: storage.NewUUID(),
 		nodes: map[int32]*Node{}, dead: make(chan struct{}),
@@ -76,54 +70,8 @@ func Start(ctx context.Context, e *dockerapi.Engine, config Config) (_ *Cluster,
 	for _, id := range config.Controllers {
 		c.nodes[id] = newNode(c, nodeconfig.Node{ID: id, Role: role})
 	}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, c.Close())
-		}
-	}()
-
-	var setup errgroup.Group
-	setup.Go(func() error { return c.createNetwork(ctx) })
-	setup.Go(func() error { return c.createVolume(ctx) })
-	if err := setup.Wait(); err != nil {
-		return nil, err
-	}
-	if err := c.startNodes(ctx); err != nil {
-		return nil, err
-	}
-	return c, nil
-}
-
-// startNodes starts all nodes at once. Only the controllers' addresses are waited for.
-func (c *Cluster) startNodes(ctx context.Context) error {
-	nodes, ctx := errgroup.WithContext(ctx)
-	bootstrap := sync.OnceValues(func() (protocol.Files, error) { return c.bootstrapFiles(ctx) })
-	for _, n := range c.nodes {
-		nodes.Go(func() error {
-			if err := n.startSidecar(ctx); err != nil {
-				return fmt.Errorf("start the agent of %s: %w", n, err)
-			}
-			for _, id := range c.config.Controllers {
-				select {
-				case <-c.nodes[id].addressed:
-				case <-ctx.Done():
-					return ctx.Err()
-				}
-			}
-			files := n.files()
-			if n.config.Role == nodeconfig.Controller {
-				formatted, err := bootstrap()
-				if err != nil {
-					return err
-				}
-				for name, content := range formatted {
-					files[n.config.DataDir()+"/"+name] = content
-				}
-			}
-			return n.boot(ctx, files)
-		})
-	}
-	return nodes.Wait()
+	c.size = len(c.nodes)
+	return c
 }
 
 func (c *Cluster) name() string { return "ordeal-" + c.run }
@@ -155,7 +103,9 @@ func (c *Cluster) die(err error) {
 func (c *Cluster) Close() error {
 	c.cancel()
 	for _, n := range c.nodes {
-		n.closeAgent()
+		if n.sidecar != nil {
+			n.sidecar.Close()
+		}
 	}
 	c.watchers.Wait()
 	return c.engine.RemoveRun(c.ctx, c.run)

@@ -2,5 +2,5 @@
 // network namespace and runs the agent, and Kafka's JVM, which joins it. They share a volume.
 // Killing and starting the JVM's container therefore keeps the node's address, disk and link faults.
 //
-// Brokers publish their client port on loopback, so the daemon must run on this machine.
+// Clients reach a broker through its agent's tunnel, and in no other way, so the daemon may run anywhere.
 package containers

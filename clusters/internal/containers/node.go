@@ -18,6 +18,7 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
 	"github.com/ordeal-harness/ordeal/clusters/internal/jvm"
 	"github.com/ordeal-harness/ordeal/clusters/internal/nodeconfig"
+	"github.com/ordeal-harness/ordeal/clusters/internal/sidecar"
 )
 
 // Node is one broker, controller or ZooKeeper.
@@ -26,12 +27,11 @@ type Node struct {
 	// config lacks the Host, which is address.
 	config nodeconfig.Node
 
-	// These are set once, before addressed is closed.
-	sidecar   string
-	agent     *agent.Client
-	address   netip.Addr
-	published string
-	addressed chan struct{}
+	// sidecar is set before created is closed, and agent and address before addressed is.
+	sidecar            *sidecar.Sidecar
+	agent              *agent.Client
+	address            netip.Addr
+	created, addressed chan struct{}
 
 	mu sync.Mutex
 	// containers holds the JVM's containers, one for each version run. The last is the current one.
@@ -45,7 +45,7 @@ type Node struct {
 }
 
 func newNode(c *Cluster, config nodeconfig.Node) *Node {
-	return &Node{cluster: c, config: config, addressed: make(chan struct{})}
+	return &Node{cluster: c, config: config, created: make(chan struct{}), addressed: make(chan struct{})}
 }
 
 // Name is the node's host name, such as "broker-1".
@@ -55,22 +55,7 @@ func (n *Node) String() string { return n.config.String() }
 
 func (n *Node) isBroker() bool { return n.config.Role == nodeconfig.Broker }
 
-// Published is the loopback address of a broker's client listener.
-func (n *Node) Published() string { return n.published }
-
 func (n *Node) current() string { return n.containers[len(n.containers)-1] }
-
-func (n *Node) boot(ctx context.Context, files protocol.Files) error {
-	if err := n.agent.Write(ctx, files); err != nil {
-		return fmt.Errorf("write the files of %s: %w", n, err)
-	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if err := n.createJVM(ctx, n.cluster.config.Image); err != nil {
-		return err
-	}
-	return n.launch(ctx, 0)
-}
 
 func (n *Node) createJVM(ctx context.Context, from image.Image) error {
 	name := n.Name()
@@ -95,7 +80,7 @@ func (n *Node) createJava(ctx context.Context, name string, from image.Image, ar
 	return c.engine.Create(ctx, c.name()+"-"+name,
 		&container.Config{Image: from.ID, Entrypoint: []string{"java"}, Cmd: args, Labels: c.labels},
 		&container.HostConfig{
-			NetworkMode: container.NetworkMode("container:" + n.sidecar),
+			NetworkMode: n.sidecar.Network(),
 			Mounts:      c.mounts(),
 			LogConfig: container.LogConfig{
 				Type: "json-file", Config: map[string]string{"max-size": "64m", "max-file": "2"},

@@ -2,9 +2,7 @@ package containers
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/netip"
 
 	"github.com/docker/docker/api/types/mount"
 	"github.com/docker/docker/api/types/network"
@@ -14,29 +12,18 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
-// createNetwork makes a bridge without masquerading. An internal network would be tighter, but
-// cannot publish ports; the agents close the difference.
+// createNetwork makes a bridge without masquerading. The agents confine the nodes to it.
 func (c *Cluster) createNetwork(ctx context.Context) error {
 	ctx, cancel := dockerapi.Finishing(ctx)
 	defer cancel()
-	created, err := c.engine.NetworkCreate(ctx, c.name(), network.CreateOptions{
+	_, err := c.engine.NetworkCreate(ctx, c.name(), network.CreateOptions{
 		Driver: "bridge", Labels: c.labels,
 		Options: map[string]string{"com.docker.network.bridge.enable_ip_masquerade": "false"},
 	})
 	if err != nil {
 		return fmt.Errorf("create the run's network: %w", err)
 	}
-	made, err := c.engine.NetworkInspect(ctx, created.ID, network.InspectOptions{})
-	if err != nil {
-		return fmt.Errorf("inspect the run's network: %w", err)
-	}
-	for _, pool := range made.IPAM.Config {
-		if subnet, err := netip.ParsePrefix(pool.Subnet); err == nil && subnet.Addr().Is4() {
-			c.subnet = subnet
-			return nil
-		}
-	}
-	return errors.New("the run's network has no IPv4 subnet")
+	return nil
 }
 
 func (c *Cluster) createVolume(ctx context.Context) error {

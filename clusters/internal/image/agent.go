@@ -11,8 +11,8 @@ import (
 // AgentPath is the program in the agent's image.
 const AgentPath = "/agent"
 
-// FindAgent returns the agent's program for the daemon's machine, and its image. That has no ID if it is absent.
-func FindAgent(ctx context.Context, e *dockerapi.Engine) (agent.Executable, Image, error) {
+// findAgent returns the agent's program for the daemon's machine, and its image. That has no ID if it is absent.
+func findAgent(ctx context.Context, e *dockerapi.Engine) (agent.Executable, Image, error) {
 	server, err := e.ServerVersion(ctx)
 	if err != nil {
 		return agent.Executable{}, Image{}, fmt.Errorf("ask the Docker daemon for its architecture: %w", err)
@@ -30,7 +30,12 @@ func FindAgent(ctx context.Context, e *dockerapi.Engine) (agent.Executable, Imag
 
 // Agent returns an image that holds only the agent. It makes that image on first use.
 func Agent(ctx context.Context, e *dockerapi.Engine, note func(string)) (Image, error) {
-	program, found, err := FindAgent(ctx, e)
+	var program agent.Executable
+	var found Image
+	err := e.Promptly(ctx, func(ctx context.Context) (err error) {
+		program, found, err = findAgent(ctx, e)
+		return err
+	})
 	if err != nil || found.ID != "" {
 		return found, err
 	}
@@ -44,11 +49,15 @@ func Agent(ctx context.Context, e *dockerapi.Engine, note func(string)) (Image, 
 	if err != nil {
 		return Image{}, err
 	}
-	changes := []string{"LABEL " + cacheLabel + "=agent"}
-	err = load(ctx, e, found.Name, changes, func(root *rootfs) { root.write(AgentPath, 0o755, content) })
-	if err != nil {
-		return Image{}, fmt.Errorf("load the node agent's image: %w", err)
-	}
-	pruneAgents(ctx, e)
-	return mustFind(ctx, e, found.Name)
+	err = e.Promptly(ctx, func(ctx context.Context) error {
+		changes := []string{"LABEL " + cacheLabel + "=agent"}
+		err := load(ctx, e, found.Name, changes, func(root *rootfs) { root.write(AgentPath, 0o755, content) })
+		if err != nil {
+			return fmt.Errorf("load the node agent's image: %w", err)
+		}
+		pruneAgents(ctx, e)
+		found, err = mustFind(ctx, e, found.Name)
+		return err
+	})
+	return found, err
 }

@@ -5,17 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/mdlayher/netlink"
 	"golang.org/x/sys/unix"
 )
 
-// cgroupAttribute is INET_DIAG_CGROUP_ID. It and the types below are those of linux/inet_diag.h.
-const cgroupAttribute = 21
-
+// socketID and the types below are those of linux/inet_diag.h.
 type socketID struct {
 	// The ports are in network order.
 	FromPort, ToPort [2]byte
@@ -38,7 +33,7 @@ type diagAnswer struct {
 }
 
 // lookUp returns the owner of the socket that is connected from one IPv4 address to another.
-func lookUp(from, to net.Addr) (socket, error) {
+func lookUp(from, to net.Addr) (uid int, err error) {
 	const anyCookie, anyState = ^uint64(0), ^uint32(0)
 	id := socketID{Cookie: anyCookie}
 	id.From, id.FromPort = split(from)
@@ -47,17 +42,17 @@ func lookUp(from, to net.Addr) (socket, error) {
 		diagRequest{Family: unix.AF_INET, Protocol: unix.IPPROTO_TCP, States: anyState, ID: id})
 	kernel, err := netlink.Dial(unix.NETLINK_SOCK_DIAG, nil)
 	if err != nil {
-		return socket{}, fmt.Errorf("open the kernel's socket table: %w", err)
+		return 0, fmt.Errorf("open the kernel's socket table: %w", err)
 	}
 	defer kernel.Close()
 	answers, err := kernel.Execute(netlink.Message{
 		Header: netlink.Header{Type: unix.SOCK_DIAG_BY_FAMILY, Flags: netlink.Request}, Data: request,
 	})
 	if errors.Is(err, unix.ENOENT) || err == nil && len(answers) != 1 {
-		return socket{}, errGone
+		return 0, errGone
 	}
 	if err != nil {
-		return socket{}, fmt.Errorf("ask the kernel's socket table: %w", err)
+		return 0, fmt.Errorf("ask the kernel's socket table: %w", err)
 	}
 	return decode(answers[0].Data)
 }
@@ -69,43 +64,14 @@ func split(addr net.Addr) (ip [16]byte, port [2]byte) {
 	return ip, port
 }
 
-func decode(data []byte) (socket, error) {
+func decode(data []byte) (uid int, err error) {
 	var answer diagAnswer
-	size, err := binary.Decode(data, binary.NativeEndian, &answer)
-	if err != nil {
-		return socket{}, err
+	if _, err := binary.Decode(data, binary.NativeEndian, &answer); err != nil {
+		return 0, err
 	}
 	// A closed socket can show as root's, and in place of a missing one the kernel gives a listener on its port.
 	if answer.State != unix.BPF_TCP_ESTABLISHED || answer.Inode == 0 {
-		return socket{}, errGone
+		return 0, errGone
 	}
-	attributes, err := netlink.NewAttributeDecoder(data[size:])
-	if err != nil {
-		return socket{}, err
-	}
-	owner := socket{uid: int(answer.UID)}
-	for attributes.Next() {
-		if attributes.Type() == cgroupAttribute {
-			owner.cgroup = attributes.Uint64()
-		}
-	}
-	return owner, attributes.Err()
-}
-
-// containerCgroup returns the id of the cgroup v2 of a container's process, if it is that container's alone.
-func containerCgroup(container string, pid int) (id uint64, found bool) {
-	lines, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", pid))
-	for line := range strings.Lines(string(lines)) {
-		path, v2 := strings.CutPrefix(strings.TrimSpace(line), "0::")
-		if !v2 || !strings.Contains(path, container) {
-			continue
-		}
-		for _, mount := range []string{"/sys/fs/cgroup/unified", "/sys/fs/cgroup"} {
-			var dir unix.Stat_t
-			if unix.Stat(filepath.Join(mount, path), &dir) == nil {
-				return dir.Ino, true
-			}
-		}
-	}
-	return 0, false
+	return int(answer.UID), nil
 }

@@ -1,110 +1,122 @@
 package dockerapi
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
-	"net/url"
-	"os"
+	"sync/atomic"
 	"time"
 
-	"github.com/docker/cli/cli/config"
-	"github.com/docker/cli/cli/context/docker"
-	"github.com/docker/cli/cli/context/store"
 	"github.com/docker/docker/client"
 )
 
-const (
-	pingTimeout = 5 * time.Second
-	// answerTimeout bounds every call to a daemon that has hung.
-	answerTimeout = 3 * time.Minute
-)
+// answerTimeout bounds every call to a daemon that has hung, where Promptly does not.
+const answerTimeout = 3 * time.Minute
+
+// ErrNoDaemon says that none is installed or running. Any other error of Connect is that of a daemon that is broken.
+var ErrNoDaemon = errors.New("no Docker daemon answers")
 
 // Engine is a connection to a Docker daemon.
 type Engine struct {
 	*client.Client
+
+	place place
+	// hung is set once Promptly has given up.
+	hung atomic.Bool
 }
 
-// Connect finds the daemon as the Docker CLI does, and checks that it answers.
+// Connect finds the daemon, and checks that it answers.
 func Connect(ctx context.Context) (*Engine, error) {
-	host, source, err := locate()
+	places, err := locate()
 	if err != nil {
 		return nil, err
 	}
-	if err := requireLocal(host); err != nil {
-		return nil, fmt.Errorf("the Docker daemon at %s (from %s) cannot be used: %w", redact(host), source, err)
+	return connectFirst(ctx, places)
+}
+
+// connectFirst returns the first daemon that answers. If none does, a broken one outranks those that are absent.
+func connectFirst(ctx context.Context, places []place) (*Engine, error) {
+	var failure error
+	for _, p := range places {
+		e, err := connect(ctx, p)
+		if err == nil || errors.Is(err, ErrHung) || ctx.Err() != nil {
+			return e, err
+		}
+		if failure == nil || errors.Is(failure, ErrNoDaemon) && !errors.Is(err, ErrNoDaemon) {
+			failure = err
+		}
 	}
-	transport := &http.Transport{ResponseHeaderTimeout: answerTimeout}
-	api, err := client.NewClientWithOpts(client.WithHTTPClient(&http.Client{Transport: transport}),
-		client.WithHost(host), client.WithTLSClientConfigFromEnv(),
-		client.WithVersionFromEnv(), client.WithAPIVersionNegotiation())
+	return nil, failure
+}
+
+func connect(ctx context.Context, p place) (*Engine, error) {
+	api, err := newClient(p)
 	if err != nil {
-		return nil, fmt.Errorf("use the Docker daemon at %s (from %s): %w", redact(host), source, err)
+		return nil, fmt.Errorf("the Docker daemon at %s cannot be used: %w", p, err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
-	defer cancel()
-	ping, err := api.Ping(ctx)
+	e := &Engine{Client: api, place: p}
+	err = e.Promptly(ctx, func(ctx context.Context) error {
+		ping, err := api.Ping(ctx)
+		if err != nil {
+			return p.explain(err)
+		}
+		if ping.OSType == "windows" {
+			return fmt.Errorf("the Docker daemon at %s runs Windows containers; switch it to Linux ones", p)
+		}
+		api.NegotiateAPIVersionPing(ping)
+		return nil
+	})
 	if err != nil {
 		_ = api.Close()
-		if errors.Is(err, fs.ErrPermission) {
-			return nil, fmt.Errorf("this user may not use the Docker daemon at %s: join the docker group", host)
+		return nil, err
+	}
+	return e, nil
+}
+
+// Address says where the daemon is, and how it was found.
+func (e *Engine) Address() string { return e.place.String() }
+
+func newClient(p place) (*client.Client, error) {
+	options, err := p.ClientOpts()
+	if err != nil {
+		return nil, err
+	}
+	if !p.isSocket() && p.TLSData == nil {
+		options = append([]client.Opt{client.WithTLSClientConfigFromEnv()}, options...)
+	}
+	return client.NewClientWithOpts(append(options, func(c *client.Client) error {
+		if transport, ok := c.HTTPClient().Transport.(*http.Transport); ok {
+			transport.ResponseHeaderTimeout = answerTimeout
 		}
-		return nil, fmt.Errorf("no Docker daemon answers at %s (from %s)", redact(host), source)
-	}
-	api.NegotiateAPIVersionPing(ping)
-	return &Engine{api}, nil
-}
-
-// locate returns the daemon's address, and where that came from.
-func locate() (host, source string, err error) {
-	if host := os.Getenv("DOCKER_HOST"); host != "" {
-		return host, "DOCKER_HOST", nil
-	}
-	// Like the CLI, go on without a configuration file that cannot be read.
-	file, _ := config.Load(config.Dir())
-	name := cmp.Or(os.Getenv("DOCKER_CONTEXT"), file.CurrentContext, "default")
-	if name == "default" {
-		return client.DefaultDockerHost, "the default socket", nil
-	}
-	source = fmt.Sprintf("the Docker context %q", name)
-	endpoint, err := contextEndpoint(name)
-	if err != nil {
-		return "", "", fmt.Errorf("read %s: %w", source, err)
-	}
-	return endpoint.Host, source, nil
-}
-
-func contextEndpoint(name string) (docker.EndpointMeta, error) {
-	endpointType := store.EndpointTypeGetter(docker.DockerEndpoint, func() any { return &docker.EndpointMeta{} })
-	metadata, err := store.New(config.ContextStoreDir(), store.NewConfig(nil, endpointType)).GetMetadata(name)
-	if err != nil {
-		return docker.EndpointMeta{}, err
-	}
-	return docker.EndpointFromContext(metadata)
-}
-
-// requireLocal refuses a daemon on another machine, whose loopback is out of our clients' reach.
-func requireLocal(host string) error {
-	u, err := url.Parse(host)
-	if err != nil {
-		return errors.New("that is not an address such as unix:///var/run/docker.sock")
-	}
-	if u.Scheme == "unix" || u.Scheme == "npipe" {
 		return nil
-	}
-	if u.Scheme == "tcp" && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()) {
-		return nil
-	}
-	return errors.New("brokers are published on loopback only, so the daemon must run on this machine")
+	})...)
 }
 
-func redact(host string) string {
-	if u, err := url.Parse(host); err == nil {
-		return u.Redacted()
+// explain gives the cause and the remedy of a ping that failed.
+func (p place) explain(err error) error {
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("this user may not use the Docker daemon at %s: join the group that owns its socket, "+
+			"which in a container takes --group-add", p)
+	case client.IsErrConnectionFailed(err) && (p.isSocket() || p.guess) && p.refuses():
+		return fmt.Errorf("%w at %s: start Docker, or Podman's socket, or set DOCKER_HOST", ErrNoDaemon, p)
 	}
-	return host
+	return fmt.Errorf("the Docker daemon at %s cannot be used; check its address, and that `docker info` works: %w",
+		p, err)
+}
+
+// refuses tells a place where nothing listens from one that hangs up. The client gives one error for both.
+func (p place) refuses() bool {
+	address, err := client.ParseHostURL(p.Host)
+	if err != nil {
+		return false
+	}
+	conn, err := net.DialTimeout(address.Scheme, address.Host, time.Second)
+	if err == nil {
+		_ = conn.Close()
+	}
+	return err != nil
 }

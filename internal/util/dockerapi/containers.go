@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/pkg/stdcopy"
 )
@@ -21,8 +22,18 @@ const (
 
 // Finishing returns a context for a call that creates or changes something. Such a call is left to
 // finish after an interrupt: the daemon would carry on regardless, and the clean-up would miss what it made.
+// Only a daemon that has hung is not waited for.
 func Finishing(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	finishing, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	stop := context.AfterFunc(ctx, func() {
+		if errors.Is(context.Cause(ctx), ErrHung) {
+			cancel()
+		}
+	})
+	return finishing, func() {
+		stop()
+		cancel()
+	}
 }
 
 // Create makes a container and returns its id.
@@ -49,6 +60,32 @@ func (e *Engine) Start(ctx context.Context, id string) error {
 	ctx, cancel := Finishing(ctx)
 	defer cancel()
 	return e.ContainerStart(ctx, id, container.StartOptions{})
+}
+
+// Attach connects to a container's output, and to its input if stdin is set. Call it before Start.
+func (e *Engine) Attach(ctx context.Context, id string, stdin bool) (types.HijackedResponse, error) {
+	type result struct {
+		stream types.HijackedResponse
+		err    error
+	}
+	attached := make(chan result)
+	go func() { // the client does not heed ctx while it waits for this answer
+		options := container.AttachOptions{Stream: true, Stdin: stdin, Stdout: true, Stderr: true}
+		stream, err := e.ContainerAttach(ctx, id, options)
+		select {
+		case attached <- result{stream, err}:
+		case <-ctx.Done():
+			if err == nil {
+				stream.Close()
+			}
+		}
+	}()
+	select {
+	case r := <-attached:
+		return r.stream, r.err
+	case <-ctx.Done():
+		return types.HijackedResponse{}, ctx.Err()
+	}
 }
 
 // NextExit returns a function that waits for a container's next exit and gives its status. Call

@@ -30,9 +30,14 @@ func (s Swept) Total() int { return s.Containers + s.Networks + s.Volumes }
 // RemoveRun removes all that carries a run's label. It goes on after ctx has ended, since it is
 // what an interrupted run does last.
 func (e *Engine) RemoveRun(ctx context.Context, id string) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), removeTimeout)
+	timeout := removeTimeout
+	if e.hung.Load() {
+		timeout = hungRemoveTimeout
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
-	if _, err := e.sweep(ctx, RunLabel+"="+id, func(map[string]string) bool { return true }); err != nil {
+	all := func(map[string]string, []container.Summary) bool { return true }
+	if _, err := e.sweep(ctx, RunLabel+"="+id, all); err != nil {
 		return fmt.Errorf("remove the containers of run %s (`ordeal clean` tries again): %w", id, err)
 	}
 	return nil
@@ -62,11 +67,11 @@ func (e *Engine) Clean(ctx context.Context, all, twice bool) (total Swept, err e
 
 func (e *Engine) cleanOnce(ctx context.Context, all bool) (Swept, error) {
 	live := map[string]bool{}
-	swept, err := e.sweep(ctx, RunLabel, func(labels map[string]string) bool {
+	swept, err := e.sweep(ctx, RunLabel, func(labels map[string]string, containers []container.Summary) bool {
 		if labels[RunLabel] == "" { // someone's own container of a cached image
 			return false
 		}
-		if all || abandoned(labels) {
+		if all || abandoned(labels, containers) {
 			return true
 		}
 		live[labels[RunLabel]] = true
@@ -76,39 +81,74 @@ func (e *Engine) cleanOnce(ctx context.Context, all bool) (Swept, error) {
 	return swept, err
 }
 
-func (e *Engine) sweep(ctx context.Context, label string, selects func(map[string]string) bool) (Swept, error) {
-	var swept Swept
-	filter := filters.NewArgs(filters.Arg("label", label))
-	containers, err := e.ContainerList(ctx, container.ListOptions{All: true, Filters: filter})
-	if err != nil {
-		return swept, err
-	}
-	var removals errgroup.Group
-	for _, c := range containers {
-		if selects(c.Labels) {
-			swept.Containers++
-			removals.Go(func() error { return e.Remove(ctx, c.ID) })
-		}
-	}
-	err = removals.Wait()
+// selector says whether a thing with these labels is to go, given the containers that the sweep has found.
+type selector func(labels map[string]string, containers []container.Summary) bool
 
-	networks, listErr := e.NetworkList(ctx, network.ListOptions{Filters: filter})
-	err = errors.Join(err, listErr)
-	for _, n := range networks {
-		if selects(n.Labels) {
+// sweep removes containers before the sidecars whose network they use, since Podman refuses the other order, and
+// then the networks and volumes.
+func (e *Engine) sweep(ctx context.Context, label string, selects selector) (Swept, error) {
+	found, err := e.list(ctx, label)
+	if err != nil {
+		return Swept{}, err
+	}
+	var swept Swept
+	var containers, sidecars, rest []func() error
+	for _, c := range found.containers {
+		if !selects(c.Labels, found.containers) {
+			continue
+		}
+		swept.Containers++
+		remove := func() error { return e.Remove(ctx, c.ID) }
+		if isSidecar(c) {
+			sidecars = append(sidecars, remove)
+		} else {
+			containers = append(containers, remove)
+		}
+	}
+	for _, n := range found.networks {
+		if selects(n.Labels, found.containers) {
 			swept.Networks++
-			err = errors.Join(err, unlessGone(e.NetworkRemove(ctx, n.ID)))
+			rest = append(rest, func() error { return unlessGone(e.NetworkRemove(ctx, n.ID)) })
 		}
 	}
-	volumes, listErr := e.VolumeList(ctx, volume.ListOptions{Filters: filter})
-	err = errors.Join(err, listErr)
-	for _, v := range volumes.Volumes {
-		if selects(v.Labels) {
+	for _, v := range found.volumes.Volumes {
+		if selects(v.Labels, found.containers) {
 			swept.Volumes++
-			err = errors.Join(err, unlessGone(e.VolumeRemove(ctx, v.Name, true)))
+			rest = append(rest, func() error { return unlessGone(e.VolumeRemove(ctx, v.Name, true)) })
 		}
 	}
-	return swept, err
+	return swept, errors.Join(together(containers...), together(sidecars...), together(rest...))
+}
+
+// things are what the daemon has with one label.
+type things struct {
+	containers []container.Summary
+	networks   []network.Summary
+	volumes    volume.ListResponse
+}
+
+func (e *Engine) list(ctx context.Context, label string) (found things, err error) {
+	filter := filters.NewArgs(filters.Arg("label", label))
+	err = together(func() (err error) {
+		found.containers, err = e.ContainerList(ctx, container.ListOptions{All: true, Filters: filter})
+		return err
+	}, func() (err error) {
+		found.networks, err = e.NetworkList(ctx, network.ListOptions{Filters: filter})
+		return err
+	}, func() (err error) {
+		found.volumes, err = e.VolumeList(ctx, volume.ListOptions{Filters: filter})
+		return err
+	})
+	return found, err
+}
+
+// together makes calls side by side, and returns the first error once all have ended.
+func together(calls ...func() error) error {
+	var group errgroup.Group
+	for _, call := range calls {
+		group.Go(call)
+	}
+	return group.Wait()
 }
 
 // Remove removes a container, running or not, with the volumes that its image declares.

@@ -179,7 +179,7 @@ func (in *Instances) launch(ctx context.Context, s *slot) (process, error) {
 	}
 	argv, variables = in.env.Secrets.Program(argv, variables)
 	if in.spec.Image != "" {
-		return in.startImage(ctx, argv, variables, s.log)
+		return startImage(ctx, imageRun{Image: in.spec.Image, Args: argv, Env: variables, Log: s.log})
 	}
 	return child.Start(ctx, argv, variables, nil, s.log, s.log)
 }

@@ -2,8 +2,9 @@
 // its disk, so the rules that it sets outlive a restart of Kafka, touch no firewall of the host, and need no
 // tool inside Kafka's image.
 //
-// It takes calls on its standard streams, so it opens no control port, and it exits when they close.
+// Its standard streams carry a tunnel, with Ordeal's calls and connections, so no port is published. It exits when
+// they close. Beside an application's image it only carries connections.
 //
 // Package agent embeds this source and compiles it on the user's machine. Of Ordeal it may therefore import
-// only package protocol, and any other module must be listed in ../program.mod and ../program.sum.
+// only protocol and tunnel, and any other module must be listed in ../program.mod and ../program.sum.
 package main

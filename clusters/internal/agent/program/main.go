@@ -7,16 +7,29 @@ import (
 	"os"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
+	"github.com/ordeal-harness/ordeal/clusters/internal/agent/tunnel"
 )
 
 func main() {
+	session, err := tunnel.Accept(standardStreams{os.Stdin, os.Stdout})
+	if err != nil {
+		log.Fatal(err)
+	}
 	server := rpc.NewServer()
-	agent := &service{disk: newDisk(protocol.Root), relay: newRelay()}
+	agent := &service{disk: newDisk(protocol.Root), relay: newRelay(), ports: newPorts(session)}
 	if err := server.RegisterName(protocol.Service, agent); err != nil {
 		log.Fatal(err)
 	}
-	server.ServeConn(struct {
-		io.Reader
-		io.WriteCloser
-	}{os.Stdin, os.Stdout})
+	server.ServeConn(session.Calls)
+}
+
+type standardStreams struct {
+	io.Reader
+	io.Writer
+}
+
+// Close ends the agent, which is of no use without its tunnel. Nothing else would end a read of standard input.
+func (standardStreams) Close() error {
+	os.Exit(0)
+	return nil
 }

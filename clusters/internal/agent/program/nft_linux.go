@@ -8,7 +8,6 @@ import (
 	"github.com/google/nftables"
 	"github.com/google/nftables/binaryutil"
 	"github.com/google/nftables/expr"
-	"golang.org/x/sys/unix"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
 )
@@ -51,10 +50,17 @@ func addressIn(offset uint32, prefix netip.Prefix) []expr.Any {
 	}
 }
 
-// confine drops whatever the node sends beyond its subnet, except replies to clients: some Docker
-// hosts forward a published port from an address outside the subnet. It also drops what link faults mark.
-func confine(subnet netip.Prefix) error {
-	conn, err := nftables.New()
+// firewall sets the rules of the container's own network namespace. It uses only expressions that are in the core
+// of nf_tables, since small kernels, such as Docker Desktop's, leave out modules such as numgen.
+type firewall struct {
+	// options lets a test stand in for the kernel.
+	options []nftables.ConnOption
+}
+
+// confine drops whatever the node sends beyond its subnet or to the gateway, so that nobody on the daemon's machine
+// can connect to it either. It also drops what link faults mark.
+func (f firewall) confine(subnet netip.Prefix) error {
+	conn, err := nftables.New(f.options...)
 	if err != nil {
 		return err
 	}
@@ -63,11 +69,10 @@ func confine(subnet netip.Prefix) error {
 	add := func(verdict expr.VerdictKind, match ...expr.Any) {
 		conn.AddRule(&nftables.Rule{Table: out.Table, Chain: out, Exprs: append(match, &expr.Verdict{Kind: verdict})})
 	}
-	add(expr.VerdictAccept, addressIn(destinationOffset, subnet)...)
+	gateway := subnet.Masked().Addr().Next()
 	add(expr.VerdictAccept, addressIn(destinationOffset, netip.MustParsePrefix("127.0.0.0/8"))...)
-	add(expr.VerdictAccept,
-		&expr.Payload{DestRegister: 1, Base: expr.PayloadBaseTransportHeader, Offset: 0, Len: 2},
-		&expr.Cmp{Op: expr.CmpOpEq, Register: 1, Data: binaryutil.BigEndian.PutUint16(protocol.ClientPort)})
+	add(expr.VerdictDrop, addressIn(destinationOffset, netip.PrefixFrom(gateway, 32))...)
+	add(expr.VerdictAccept, addressIn(destinationOffset, subnet)...)
 	add(expr.VerdictDrop)
 
 	in := chain("marked", nftables.ChainHookInput)
@@ -77,34 +82,42 @@ func confine(subnet netip.Prefix) error {
 		&expr.Cmp{Op: expr.CmpOpEq, Register: 1, Data: dropMark()},
 		&expr.Verdict{Kind: expr.VerdictDrop},
 	}})
+
+	// No packet comes to this chain. With it, a kernel that cannot take a fault's rule fails now and not in mid-run.
+	trial := conn.AddChain(&nftables.Chain{Name: "trial", Table: table()})
+	conn.AddRule(&nftables.Rule{Table: trial.Table, Chain: trial, Exprs: lose(gateway, 50)})
 	return conn.Flush()
 }
 
-func addDrop(link protocol.Link) error {
-	conn, err := nftables.New()
+// lose counts and marks a percentage of the packets from a peer.
+func lose(peer netip.Addr, percent int) []expr.Any {
+	match := addressIn(sourceOffset, netip.PrefixFrom(peer, 32))
+	if percent < 100 {
+		// Cmp compares bytes. Those of a random number are as random in any order.
+		below := uint32(uint64(percent) << 32 / 100)
+		match = append(match,
+			&expr.Meta{Key: expr.MetaKeyPRANDOM, Register: 1},
+			&expr.Cmp{Op: expr.CmpOpLt, Register: 1, Data: binaryutil.BigEndian.PutUint32(below)})
+	}
+	return append(match, &expr.Counter{},
+		&expr.Immediate{Register: 1, Data: dropMark()},
+		&expr.Meta{Key: expr.MetaKeyMARK, SourceRegister: true, Register: 1})
+}
+
+func (f firewall) addDrop(link protocol.Link) error {
+	conn, err := nftables.New(f.options...)
 	if err != nil {
 		return err
 	}
 	in := conn.AddChain(linkChain(link))
 	for _, peer := range link.Peers {
-		match := addressIn(sourceOffset, netip.PrefixFrom(peer, 32))
-		if link.Loss < 100 {
-			// The number is in host byte order and Cmp compares bytes, hence the conversion.
-			match = append(match,
-				&expr.Numgen{Register: 1, Modulus: 100, Type: unix.NFT_NG_RANDOM},
-				&expr.Byteorder{SourceRegister: 1, DestRegister: 1, Op: expr.ByteorderHton, Len: 4, Size: 4},
-				&expr.Cmp{Op: expr.CmpOpLt, Register: 1, Data: binaryutil.BigEndian.PutUint32(uint32(link.Loss))})
-		}
-		match = append(match, &expr.Counter{},
-			&expr.Immediate{Register: 1, Data: dropMark()},
-			&expr.Meta{Key: expr.MetaKeyMARK, SourceRegister: true, Register: 1})
-		conn.AddRule(&nftables.Rule{Table: in.Table, Chain: in, Exprs: match})
+		conn.AddRule(&nftables.Rule{Table: in.Table, Chain: in, Exprs: lose(peer, link.Loss)})
 	}
 	return conn.Flush()
 }
 
-func removeDrop(link protocol.Link) (packets int64, err error) {
-	conn, err := nftables.New()
+func (f firewall) removeDrop(link protocol.Link) (packets int64, err error) {
+	conn, err := nftables.New(f.options...)
 	if err != nil {
 		return 0, err
 	}

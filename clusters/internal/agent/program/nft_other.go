@@ -11,6 +11,8 @@ import (
 
 // The agent only ever runs in a Linux container. These let its other code be vetted and tested elsewhere.
 
-func confine(netip.Prefix) error              { return errors.ErrUnsupported }
-func addDrop(protocol.Link) error             { return errors.ErrUnsupported }
-func removeDrop(protocol.Link) (int64, error) { return 0, errors.ErrUnsupported }
+type firewall struct{}
+
+func (firewall) confine(netip.Prefix) error              { return errors.ErrUnsupported }
+func (firewall) addDrop(protocol.Link) error             { return errors.ErrUnsupported }
+func (firewall) removeDrop(protocol.Link) (int64, error) { return 0, errors.ErrUnsupported }

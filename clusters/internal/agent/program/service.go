@@ -8,13 +8,25 @@ import (
 
 // service answers the methods of agent.Client, which states their contracts. The signatures are net/rpc's.
 type service struct {
-	disk  *disk
-	relay *relay
+	disk     *disk
+	relay    *relay
+	ports    *ports
+	firewall firewall
 }
 
+func (s *service) Describe(_ bool, machine *protocol.Machine) (err error) {
+	if machine.Address, err = ownAddress(); err != nil {
+		return err
+	}
+	machine.AvailableMemory, err = availableMemory()
+	return err
+}
+
+func (s *service) SetPorts(open map[uint16]bool, _ *bool) error { return s.ports.set(open) }
+
 func (s *service) Setup(setup protocol.Setup, _ *bool) error {
-	if err := confine(setup.Subnet); err != nil {
-		return fmt.Errorf("set nftables rules (the kernel that runs the containers needs nf_tables): %w", err)
+	if err := s.firewall.confine(setup.Subnet); err != nil {
+		return err
 	}
 	if !setup.Relay {
 		return nil
@@ -24,7 +36,7 @@ func (s *service) Setup(setup protocol.Setup, _ *bool) error {
 
 func (s *service) DisruptLink(link protocol.Link, _ *bool) error {
 	if link.Loss > 0 {
-		return addDrop(link)
+		return s.firewall.addDrop(link)
 	}
 	s.relay.add(link)
 	return nil
@@ -32,7 +44,7 @@ func (s *service) DisruptLink(link protocol.Link, _ *bool) error {
 
 func (s *service) HealLink(link protocol.Link, count *int64) (err error) {
 	if link.Loss > 0 {
-		*count, err = removeDrop(link)
+		*count, err = s.firewall.removeDrop(link)
 		return err
 	}
 	*count = s.relay.remove(link.ID)

@@ -19,6 +19,14 @@ const (
 	RelayPort = 9193
 )
 
+// Machine is what an agent finds around it.
+type Machine struct {
+	// Address is the container's own, with the length of its subnet.
+	Address netip.Prefix
+	// AvailableMemory is the bytes that the daemon's machine has to spare.
+	AvailableMemory int64
+}
+
 // Setup prepares a node's network namespace.
 type Setup struct {
 	// Subnet is the cluster's network. The node can send nothing beyond it.
