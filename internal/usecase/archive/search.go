@@ -113,13 +113,7 @@ func (c *contents) place(e reports.Entry, p *part) {
 		return
 	}
 	if p != nil && e.Dir != p.dir {
-		at := slices.IndexFunc(p.Entries, func(planned reports.Entry) bool {
-			if e.Result == nil { // a suite makes its runs in order
-				return planned.NotRun() && strings.HasPrefix(filepath.Base(e.Dir), planned.Scenario)
-			}
-			return planned.NotRun() && planned.Scenario == e.Scenario && planned.Kafka == e.Kafka
-		})
-		if at >= 0 {
+		if at := p.plannedFor(e); at >= 0 {
 			if planned := p.Entries[at]; e.Result == nil {
 				planned.Dir = e.Dir
 				planned.Result = rejudge(filepath.Join(c.root, e.Dir), nil).Result
@@ -132,6 +126,32 @@ func (c *contents) place(e reports.Entry, p *part) {
 	}
 	e.Source = reports.FromSingleRun
 	c.single = append(c.single, e)
+}
+
+// plannedFor returns the index of the entry that was waiting for a run, or -1. A run with no result has only its
+// folder's name, which begins with the scenario and maybe the version. Several may have been under way, so the
+// longest beginning decides.
+func (p *part) plannedFor(e reports.Entry) int {
+	at := -1
+	longest := 0
+	for i, planned := range p.Entries {
+		if !planned.NotRun() || planned.Dir != "" {
+			continue
+		}
+		if e.Result != nil {
+			if planned.Scenario == e.Scenario && planned.Kafka == e.Kafka {
+				return i
+			}
+			continue
+		}
+		for _, name := range []string{planned.Scenario, planned.Scenario + "-" + planned.Kafka} {
+			if len(name) > longest && strings.HasPrefix(filepath.Base(e.Dir), name) {
+				at = i
+				longest = len(name)
+			}
+		}
+	}
+	return at
 }
 
 // leadsToOtherRuns says whether a link leads out of the root, to a run, a suite or a folder of those.
