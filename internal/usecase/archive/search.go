@@ -135,7 +135,7 @@ func (p *part) plannedFor(e reports.Entry) int {
 	at := -1
 	longest := 0
 	for i, planned := range p.Entries {
-		if !planned.NotRun() || planned.Dir != "" {
+		if !planned.NotRun() {
 			continue
 		}
 		if e.Result != nil {

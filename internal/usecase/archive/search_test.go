@@ -22,7 +22,7 @@ func TestRunsThatWereKilledSideBySideFindTheirOwnEntries(t *testing.T) {
 	store(t, root, s)
 	for _, folder := range folders[1:] {
 		must(t, os.Mkdir(filepath.Join(root, folder), 0o777))
-		must(t, os.WriteFile(filepath.Join(root, folder, "plan.json"), []byte("{}"), 0o666))
+		must(t, os.WriteFile(filepath.Join(root, folder, "history.ordeal"), nil, 0o666))
 	}
 	found, err := search(root)
 	must(t, err)
