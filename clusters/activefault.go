@@ -3,6 +3,7 @@ package clusters
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -119,10 +120,13 @@ func repairEach(nodes []int32, proof Proof, undo func(ctx context.Context, node 
 }
 
 // require returns an error unless the back end has these capabilities. Plans are checked beforehand, so that
-// error means a fault that understates its needs.
+// error means a fault that understates its needs or its reach.
 func (c *Cluster) require(needed ...Capability) error {
 	if why := c.host.Lacks(needed...); why != "" {
 		return errors.New("this fault " + why)
+	}
+	if c.parent != nil && slices.ContainsFunc(needed, reachesNodes) {
+		return errors.New("this fault would reach the other runs on the cluster")
 	}
 	return nil
 }

@@ -56,6 +56,12 @@ type prober interface {
 	absence(err error) string
 }
 
+// machineHost is a back end whose nodes may have other cores and memory than this process.
+type machineHost interface {
+	// room returns that machine's cores, and how many nodes its free memory holds. The zero value must answer it.
+	room(ctx context.Context) (cores, nodes int, err error)
+}
+
 // monitor is a back end whose nodes can die by themselves. See [Cluster.Dead] and [Cluster.Death].
 type monitor interface {
 	dead() <-chan struct{}

@@ -57,8 +57,8 @@ func (e *embeddedBackend) close() error {
 	return nil
 }
 
-func (e *embeddedBackend) logs(context.Context, time.Time) map[string]func(io.Writer) error {
-	return map[string]func(io.Writer) error{Embedded: e.fake.Log}
+func (e *embeddedBackend) logs(_ context.Context, since time.Time) map[string]func(io.Writer) error {
+	return map[string]func(io.Writer) error{Embedded: func(w io.Writer) error { return e.fake.Log(since, w) }}
 }
 
 // createTopic places the leaders itself, since kfake draws them at random.

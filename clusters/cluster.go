@@ -21,12 +21,14 @@ import (
 // Cluster is a running cluster. Its methods are safe for concurrent use.
 type Cluster struct {
 	backend backend
-	// requested is the host that Start was given. host adds what the back end learned while it started.
-	requested, host Host
-	spec            Spec
-	options         Options
-	zooKeeper       bool
-	settings        map[string]string
+	// parent is the cluster of which this is a view, or nil. See Share.
+	parent *Cluster
+	// host has what the back end learned while it started.
+	host      Host
+	spec      Spec
+	options   Options
+	zooKeeper bool
+	settings  map[string]string
 
 	proxies map[int32]*wire.Proxy
 	admin   *admin.Client
@@ -41,6 +43,8 @@ type Cluster struct {
 	unresponsive map[int32]int
 	// altered says that a fault has changed the cluster for good, and wiped that one gave a broker a new disk.
 	altered, wiped bool
+	// topics are those that a view has created.
+	topics []string
 }
 
 // Host says what the cluster runs on, with the version that the brokers of a named image announced.
@@ -86,11 +90,14 @@ func (c *Cluster) Seeds() []string {
 }
 
 // Direct dials the broker that advertises addr, and not its proxy. It dials nothing else.
-func (c *Cluster) Direct(ctx context.Context, _, addr string) (net.Conn, error) {
+func (c *Cluster) Direct(ctx context.Context, network, addr string) (net.Conn, error) {
 	for _, proxy := range c.proxies {
 		if proxy.Addr().String() == addr || proxy.Upstream() == addr {
 			return proxy.Dial(ctx)
 		}
+	}
+	if c.parent != nil {
+		return c.parent.Direct(ctx, network, addr)
 	}
 	return nil, fmt.Errorf("%s is not a broker of this cluster", addr)
 }
@@ -119,17 +126,12 @@ func (c *Cluster) Death() error {
 	return nil
 }
 
-// Reusable says whether another run could use this cluster in place of a new one. That is so if it is what
-// Start would give, and no fault has changed it for good. The caller must still wait until it is healthy.
-func (c *Cluster) Reusable(h Host, s Spec, o Options) bool {
+// Reusable says whether a later run could use this cluster in place of a new one with the same [Config]. That is so
+// if no fault has changed it for good. The caller must still wait until it is healthy.
+func (c *Cluster) Reusable() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	intact := !c.altered && c.activeFaults == 0 && c.Death() == nil
-	sameNodes := c.requested == h.For(s) && c.zooKeeper == h.ZooKeeper(s) &&
-		c.spec.Brokers == s.Brokers && c.spec.Controllers == s.Controllers
-	sameSettings := maps.Equal(c.spec.Config, s.Config) && maps.Equal(c.spec.Features, s.Features)
-	sameOptions := c.options.Shaping == o.Shaping && slices.Equal(c.options.Upgrades, o.Upgrades)
-	return c.backend.info().reusable && intact && sameNodes && sameSettings && sameOptions
+	return c.backend.info().reusable && !c.altered && c.activeFaults == 0 && c.Death() == nil
 }
 
 // SaveLogs writes what each node has logged since a time to a new file in dir, which it creates. It does

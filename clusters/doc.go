@@ -18,6 +18,8 @@
 //
 // Brokers that Ordeal starts have the node ids 1 to 7, and controllers or ZooKeeper 101 to 103.
 //
+// Runs that use one cluster at once each get a view of it from [Cluster.Share], with proxies of its own.
+//
 // # Faults
 //
 // Each way to break a cluster returns an [ActiveFault]. Faults are independent: a node is up, unpaused or

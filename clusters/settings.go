@@ -42,6 +42,7 @@ func (s Spec) brokerSettings(zooKeeper bool) map[string]string {
 		"auto.create.topics.enable":           "false",
 		"replica.lag.time.max.ms":             "4000",
 		"replica.fetch.backoff.ms":            "100",
+		"replica.fetch.wait.max.ms":           "100",
 		"unclean.leader.election.interval.ms": "1000",
 		"log.cleaner.dedupe.buffer.size":      "2097152",
 		"metrics.jmx.exclude":                 ".*",
@@ -67,7 +68,7 @@ func (s Spec) brokerSettings(zooKeeper bool) map[string]string {
 		settings["zookeeper.connection.timeout.ms"] = "60000"
 	} else {
 		settings["broker.session.timeout.ms"] = "3000"
-		settings["broker.heartbeat.interval.ms"] = "250"
+		settings["broker.heartbeat.interval.ms"] = "100"
 	}
 	maps.Copy(settings, s.Config)
 	return settings

@@ -39,7 +39,7 @@ func Start(ctx context.Context, h Host, s Spec, o Options) (*Cluster, error) {
 
 func newCluster(b backend, h Host, s Spec, o Options) *Cluster {
 	return &Cluster{
-		backend: b, requested: h, host: h, spec: s, options: o, zooKeeper: h.ZooKeeper(s),
+		backend: b, host: h, spec: s, options: o, zooKeeper: h.ZooKeeper(s),
 		settings: map[string]string{}, proxies: map[int32]*wire.Proxy{}, unresponsive: map[int32]int{},
 	}
 }
@@ -82,9 +82,16 @@ func (c *Cluster) awaitStart(ctx context.Context) error {
 	return nil
 }
 
-// Close stops the cluster and removes all that was made for it.
+// Close stops the cluster and removes all that was made for it. For a view, that is only its proxies.
 func (c *Cluster) Close() error {
-	err := c.backend.close() // first, since it may need the admin client
+	defer c.disconnect() // the back end may need the admin client
+	if c.parent != nil {
+		return nil
+	}
+	return c.backend.close()
+}
+
+func (c *Cluster) disconnect() {
 	if c.admin != nil {
 		c.admin.Close()
 		c.background.Wait()
@@ -92,5 +99,4 @@ func (c *Cluster) Close() error {
 	for _, proxy := range c.proxies {
 		proxy.Close()
 	}
-	return err
 }

@@ -10,7 +10,11 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/admin"
 )
 
-const pollEvery = 50 * time.Millisecond
+// A wait looks again after firstPoll, and then ever later, up to pollEvery.
+const (
+	firstPoll = 5 * time.Millisecond
+	pollEvery = 50 * time.Millisecond
+)
 
 // Partition is what the brokers say of one partition. Leader is -1 while it has none.
 type Partition struct {
@@ -96,7 +100,7 @@ func (c *Cluster) AwaitHealthy(ctx context.Context, limit time.Duration) error {
 // await polls until check returns nil, or an error that waiting cannot fix.
 func (c *Cluster) await(ctx context.Context, limit time.Duration, check func(context.Context) error) error {
 	deadline := time.Now().Add(limit)
-	for {
+	for pause := firstPoll; ; pause = min(pause+firstPoll, pollEvery) {
 		err := check(ctx)
 		if err == nil || errors.Is(err, admin.ErrRefused) {
 			return err
@@ -109,7 +113,7 @@ func (c *Cluster) await(ctx context.Context, limit time.Duration, check func(con
 			return ctx.Err()
 		case <-c.Dead():
 			return c.Death()
-		case <-time.After(pollEvery):
+		case <-time.After(pause):
 		}
 	}
 }

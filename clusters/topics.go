@@ -23,6 +23,7 @@ func (c *Cluster) CreateTopics(ctx context.Context, names []string, t Topic) err
 	for _, proxy := range c.proxies {
 		proxy.Coordinates.Store(false) // an earlier run may have used the cluster
 	}
+	c.noteTopics(names)
 	create := c.createTopic
 	if creator, ok := c.backend.(topicCreator); ok {
 		create = creator.createTopic

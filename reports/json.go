@@ -26,7 +26,7 @@ func WriteJSON(w io.Writer, r *checker.Result) error {
 func WriteSuiteJSON(w io.Writer, s Suite) error {
 	doc := suiteJSON{
 		Version: 1, Started: s.Started, Shard: s.Shard, Shards: s.Shards, Seed: s.Seed, Plan: s.Plan, Target: s.Target,
-		Merged: s.Merged, Incomplete: s.Incomplete, Runs: []entryJSON{}, Totals: &totalsJSON{},
+		Merged: s.Merged, Incomplete: s.Incomplete, Runs: []entryJSON{}, Totals: &totalsJSON{}, Seconds: s.Seconds,
 	}
 	for _, e := range s.Entries {
 		switch outcomeOf(e) {
@@ -63,7 +63,7 @@ func ReadSuiteJSON(data []byte) (Suite, error) {
 	}
 	s := Suite{
 		Started: doc.Started, Shard: doc.Shard, Shards: doc.Shards, Seed: doc.Seed, Plan: doc.Plan, Target: doc.Target,
-		Merged: doc.Merged, Incomplete: doc.Incomplete,
+		Merged: doc.Merged, Incomplete: doc.Incomplete, Seconds: doc.Seconds,
 	}
 	for _, run := range doc.Runs {
 		s.Entries = append(s.Entries, upgradeEntry(Entry(run)))
@@ -74,6 +74,7 @@ func ReadSuiteJSON(data []byte) (Suite, error) {
 type suiteJSON struct {
 	Version    int         `json:"version"`
 	Started    time.Time   `json:"started,omitzero"`
+	Seconds    float64     `json:"seconds,omitempty"`
 	Shard      int         `json:"shard,omitempty"`
 	Shards     int         `json:"shards,omitempty"`
 	Seed       int64       `json:"seed"`

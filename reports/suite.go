@@ -24,6 +24,8 @@ const MaxShards = 1000
 // Suite is the record of many runs.
 type Suite struct {
 	Started time.Time
+	// Seconds is how long its runs have taken by the clock, side by side. It is zero if that is not known.
+	Seconds float64
 	// Shard, counted from 1, is its share of Shards. Both are 0 or 1 for a whole suite.
 	Shard, Shards int
 	// Seed is its first, and Plan tells which runs all its shards make together.
@@ -39,7 +41,7 @@ type Suite struct {
 	Earlier []Suite
 	// Unread are the folders of earlier suites whose suite.json is damaged. They are not part of suite.json.
 	Unread []string
-	// Entries are in the order in which they ran.
+	// Entries are in the order in which they were planned.
 	Entries []Entry
 }
 

@@ -122,7 +122,7 @@ func viewSuite(s Suite) suiteView {
 			v.Clusters = append(v.Clusters, entry.run.Cluster)
 		}
 	}
-	v.Time = elapsed(seconds)
+	v.Time = elapsed(cmp.Or(s.Seconds, seconds))
 	for o, n := range slices.Backward(counts[:]) {
 		if n == 0 {
 			continue

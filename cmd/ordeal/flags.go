@@ -58,6 +58,9 @@ func (f *runFlags) validate(given func(flag string) bool) error {
 	if given("duration") && f.Duration <= 0 {
 		return exit.Usage("--duration must be above zero, such as 30s")
 	}
+	if given("jobs") && f.Jobs < 1 {
+		return exit.Usage("--jobs must be 1 or more")
+	}
 	if _, err := drivers.Parse(f.Client); err != nil && given("client") {
 		return exit.Usage("--client: %w", err)
 	}
@@ -88,6 +91,11 @@ func (a *app) addStoredRunFlags(c *cobra.Command, f *runFlags, outUsage string) 
 func (f *runFlags) addSeed(c *cobra.Command) {
 	c.Flags().Int64Var(&f.Seed, "seed", 0,
 		"fixes keys, fault times and choices, not the timing of brokers (default random)")
+}
+
+func (f *runFlags) addJobs(c *cobra.Command) {
+	c.Flags().IntVar(&f.Jobs, "jobs", 0,
+		"make at most `N` runs side by side (default from the cores and memory, and 1 on an external cluster)")
 }
 
 // addExternal offers the user's own cluster.

@@ -35,10 +35,13 @@ func (a *app) hunt() *cobra.Command {
 			if h.Start, err = f.Job(c.Context(), append(args, "keyed")[0]); err != nil {
 				return err
 			}
+			h.Runner = f.Runner()
+			if h.Runner.Limits, err = f.Limits(c.Context(), h.Start.Host); err != nil {
+				return err
+			}
 			if h.Dir, err = run.Folder(f.out, "hunt", hunt.Files); err != nil {
 				return err
 			}
-			h.Runner = f.Runner()
 			summary, err := h.Run(c.Context())
 			a.console.Clear()
 			if summary == nil {
@@ -50,6 +53,7 @@ func (a *app) hunt() *cobra.Command {
 		},
 	}
 	a.addScenarioFlags(c, &f, "the folder for the findings")
+	f.addJobs(c)
 	c.Flags().DurationVar(&h.For, "for", 30*time.Minute, "how long to hunt")
 	c.Flags().BoolVar(&h.First, "first", false, "stop at the first finding")
 	return c

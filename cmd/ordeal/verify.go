@@ -44,6 +44,7 @@ func (a *app) verify() *cobra.Command {
 		},
 	}
 	a.addScenarioFlags(c, &f.runFlags, "the folder for the runs and the suite's reports")
+	f.addJobs(c)
 	flags := c.Flags()
 	flags.Lookup("kafka").Usage = "the versions of Kafka, with commas between (default " + clusters.DefaultKafka + ")"
 	flags.StringVar(&f.suite, "suite", "quick", "quick or full")
@@ -82,13 +83,17 @@ func (a *app) runSuite(ctx context.Context, s suite.Suite, names []string, f run
 	if err := f.Consent(untrusted, s.Jobs()...); err != nil {
 		return err
 	}
+	runner := f.Runner()
+	runner.Limits, err = f.Limits(ctx, s.Hosts[0])
+	if err != nil {
+		return err
+	}
 	dir, err := run.Folder(f.out, "verify", run.SuiteFiles)
 	if err != nil {
 		return err
 	}
 
 	a.console.Note(fmt.Sprintf("verifying on the %s cluster with seed %d", s.Hosts[0].Kind, s.Seed))
-	runner := f.Runner()
 	record, err := s.Run(ctx, runner, dir, func(e reports.Entry) {
 		a.console.Clear()
 		if a.json {

@@ -9,13 +9,19 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 )
 
-// logLimit bounds the log in bytes. Later lines are dropped.
+// logLimit bounds the log in bytes. The oldest lines are dropped.
 const logLimit = 4 << 20
 
 // logBuffer is the embedded cluster's log.
 type logBuffer struct {
-	mu   sync.Mutex
-	text []byte
+	mu    sync.Mutex
+	lines []logLine
+	size  int
+}
+
+type logLine struct {
+	at   time.Time
+	text string
 }
 
 // Logf takes kfake's own lines.
@@ -28,16 +34,25 @@ func (l *logBuffer) Logf(level kfake.LogLevel, format string, args ...any) {
 func (l *logBuffer) printf(format string, args ...any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.text) < logLimit {
-		now := time.Now().UTC().Format("2006-01-02 15:04:05,000")
-		l.text = fmt.Appendf(l.text, "[%s] %s\n", now, fmt.Sprintf(format, args...))
+	line := logLine{time.Now(), fmt.Sprintf(format, args...)}
+	l.lines = append(l.lines, line)
+	l.size += len(line.text)
+	for l.size > logLimit {
+		l.size -= len(l.lines[0].text)
+		l.lines = l.lines[1:]
 	}
 }
 
-// Log writes the cluster's log so far.
-func (c *Cluster) Log(w io.Writer) error {
+// Log writes what the cluster has logged since a time.
+func (c *Cluster) Log(since time.Time, w io.Writer) error {
+	var text []byte
 	c.log.mu.Lock()
-	defer c.log.mu.Unlock()
-	_, err := w.Write(c.log.text)
+	for _, line := range c.log.lines {
+		if !line.at.Before(since) {
+			text = fmt.Appendf(text, "[%s] %s\n", line.at.UTC().Format("2006-01-02 15:04:05,000"), line.text)
+		}
+	}
+	c.log.mu.Unlock()
+	_, err := w.Write(text)
 	return err
 }

@@ -38,6 +38,13 @@ type corpusEntry struct {
 	newStates, mutations int
 }
 
+// countMutation does nothing for nil, which stands for the base scenario.
+func (e *corpusEntry) countMutation() {
+	if e != nil {
+		e.mutations++
+	}
+}
+
 func newGenerator(start *run.Job) *generator {
 	return &generator{
 		base:    start.WithoutClientFlag(),
@@ -75,21 +82,11 @@ func (g *generator) choose() (chosen *corpusEntry) {
 // next returns the base scenario as it is, and after that mutations.
 func (g *generator) next() (*run.Job, error) {
 	changes := 1 + g.rng.IntN(3)
-	parent := g.base
 	entry := g.choose()
-	if entry != nil {
-		parent = entry.scenario
-		entry.mutations++
-	}
-	edit := func(s *scenarios.Scenario) {
-		s.Expect = scenarios.Expect{Verdict: checker.Pass}
-		if g.started {
-			g.mutate(s, entry == nil, changes)
-		}
-	}
+	entry.countMutation()
 	var invalid error
 	for range maxDraws {
-		job, err := g.newJob(parent, edit)
+		job, err := g.newJob(entry, changes)
 		if err == nil {
 			g.started = true
 			return job, nil
@@ -99,8 +96,18 @@ func (g *generator) next() (*run.Job, error) {
 	return nil, fmt.Errorf("no variation of %s can run: %w", g.base.Name, invalid)
 }
 
-func (g *generator) newJob(parent *scenarios.Scenario, edit func(*scenarios.Scenario)) (*run.Job, error) {
-	s, err := parent.Edit(edit, "A plan that `ordeal hunt` made.")
+// newJob makes so many changes to an entry's scenario, or to the base scenario if entry is nil.
+func (g *generator) newJob(entry *corpusEntry, changes int) (*run.Job, error) {
+	parent := g.base
+	if entry != nil {
+		parent = entry.scenario
+	}
+	s, err := parent.Edit(func(s *scenarios.Scenario) {
+		s.Expect = scenarios.Expect{Verdict: checker.Pass}
+		if g.started {
+			g.mutate(s, entry == nil, changes)
+		}
+	}, "A plan that `ordeal hunt` made.")
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package hunt
 import (
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"time"
@@ -13,10 +12,7 @@ import (
 )
 
 // Files are the names that a hunt's folder gets.
-const Files = "hunt.json finding-* problem-* error current"
-
-// maxErrors in a row end a hunt: the harness or the cluster is broken.
-const maxErrors = 3
+const Files = "hunt.json finding-* problem-* error current current-*"
 
 // Hunt is one search.
 type Hunt struct {
@@ -46,7 +42,7 @@ func (h *Hunt) Run(ctx context.Context) (*Summary, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.Remove(filepath.Join(h.Dir, summaryFile)))
 	}
-	err = h.search(ctx, summary)
+	err = newSearch(h, summary).run(ctx)
 	if err == nil {
 		summary.Finished = true
 		err = summary.save(h.Dir)
@@ -57,52 +53,6 @@ func (h *Hunt) Run(ctx context.Context) (*Summary, error) {
 		_ = summary.save(h.Dir) // If this fails too, the file still says that the hunt has not finished.
 	}
 	return summary, err
-}
-
-func (h *Hunt) search(ctx context.Context, summary *Summary) error {
-	began := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, h.For)
-	defer cancel()
-	dir := filepath.Join(h.Dir, "current")
-	defer os.RemoveAll(dir)
-
-	generator := newGenerator(h.Start)
-	seen := map[string]bool{}
-	errorsInARow := 0
-	for ctx.Err() == nil && (!h.First || len(summary.Findings) == 0) {
-		job, err := generator.next()
-		if err != nil {
-			return err
-		}
-		if err := os.Mkdir(dir, 0o777); err != nil {
-			return err
-		}
-		a := attempt{scenario: job.Scenario, dir: dir}
-		a.result, a.err = h.Runner.Run(ctx, job, dir)
-		summary.Seconds = time.Since(began).Round(time.Second).Seconds()
-		if ctx.Err() != nil && a.err != nil && len(run.Violations(a.result)) == 0 {
-			break
-		}
-
-		maps.Copy(seen, states(dir, a.result))
-		a.newStates = len(seen) - summary.States
-		summary.States = len(seen)
-		if a.err == nil && worthMutating(a.result) {
-			generator.keep(job, a.newStates)
-		}
-
-		errorsInARow++
-		if a.err == nil || ctx.Err() != nil {
-			errorsInARow = 0
-		}
-		if err := errors.Join(h.record(summary, a), summary.save(h.Dir)); err != nil {
-			return err
-		}
-		if errorsInARow == maxErrors || errorsInARow > 0 && summary.Runs == 1 {
-			return a.err
-		}
-	}
-	return nil
 }
 
 // worthMutating reports whether a run went well. That includes an inconclusive run under settings with a risk: no

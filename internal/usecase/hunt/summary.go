@@ -22,7 +22,7 @@ type Summary struct {
 	Cluster  string  `json:"cluster"`
 	Seed     int64   `json:"seed"`
 	Seconds  float64 `json:"seconds"`
-	// Runs leaves out one that the end of the time cut short.
+	// Runs leaves out those that the end of the time cut short.
 	Runs         int        `json:"runs"`
 	Passed       int        `json:"passed"`
 	Inconclusive int        `json:"inconclusive"`

@@ -24,6 +24,8 @@ type Request struct {
 	External connection.Flags
 	Seed     int64
 	scenarios.Options
+	// Jobs is the most runs at once. Zero leaves that to [Request.Limits].
+	Jobs int
 
 	// Confirm shows the user what a job would do outside Ordeal's own clusters, and returns an error
 	// unless they agree.

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,36 +18,33 @@ import (
 	"github.com/ordeal-harness/ordeal/reports"
 )
 
-const (
-	// reuseTimeout is how long a used cluster gets to show that it is healthy.
-	reuseTimeout = 20 * time.Second
-	logsTimeout  = 30 * time.Second
-)
+const logsTimeout = 30 * time.Second
 
-// Runner runs jobs one after another, and keeps a healthy cluster for the next that can use it.
+// Runner runs jobs, and keeps healthy clusters for the next that can use them. Its methods are for one goroutine.
 type Runner struct {
-	// Note is told of slow steps, Fault of each firing, and Status of how far a run is.
+	// Note is told of slow steps, Fault of each firing, and Status of how far the runs are.
 	Note, Fault, Status func(string)
 	// Credentials reach an external cluster. The secrets among them are masked in all that a run writes.
 	Credentials []secret.Text
+	Limits      Limits
 
-	cluster *clusters.Cluster
-	// topics are those that the last run left on the cluster.
-	topics []string
+	schedule schedule
 	// reminder tells of the repairs that dead runs owe, before the first job.
 	reminder sync.Once
-	precheck conformance.Precheck
+	// preparing is held while drivers are built and checked, and starting while a cluster starts. So each driver is
+	// built once, and each image is pulled once.
+	preparing, starting sync.Mutex
+	precheck            conformance.Precheck
 }
 
-// Close removes the cluster, if there is one.
+// Close removes the clusters.
 func (r *Runner) Close() error {
-	if r.cluster == nil {
-		return nil
+	var failures []error
+	for _, slot := range r.schedule.slots {
+		failures = append(failures, slot.cluster.close())
 	}
-	err := r.cluster.Close()
-	r.cluster = nil
-	r.topics = nil
-	return err
+	r.schedule.slots = nil
+	return errors.Join(failures...)
 }
 
 // RunOnce runs one job in out, or in a new folder if that is empty, logs each fault, and removes the
@@ -64,49 +62,56 @@ func (r Request) RunOnce(ctx context.Context, job *Job, out string) (result *che
 
 // Run runs a job in dir. It returns a result whenever a history was begun, even beside an error.
 func (r *Runner) Run(ctx context.Context, job *Job, dir string) (*checker.Result, error) {
-	secrets, err := job.secrets(r.Credentials)
-	if err != nil {
-		return nil, err
+	outcome := Outcome{Err: cmp.Or(ctx.Err(), context.Canceled)} // unless it begins
+	task := Task{Job: job, Folder: func() (string, error) { return dir, nil }}
+	err := r.RunAll(ctx, []Task{task}, func(o Outcome) bool {
+		outcome = o
+		return true
+	})
+	if errors.Is(err, outcome.Err) {
+		return outcome.Result, err
 	}
-	result, err := r.run(ctx, job, dir, secrets)
-	return result, masked(err, secrets)
+	return outcome.Result, errors.Join(outcome.Err, err)
 }
 
-func (r *Runner) run(ctx context.Context, job *Job, dir string, secrets *secret.Set) (*checker.Result, error) {
-	if err := job.save(dir); err != nil {
+func (r *Runner) runTurn(ctx context.Context, t turn) Outcome {
+	dir, err := t.Folder()
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	secrets, err := t.Job.secrets(r.Credentials)
+	if err != nil {
+		return Outcome{Dir: dir, Err: err}
+	}
+	result, err := r.run(ctx, t, dir, secrets)
+	return Outcome{Dir: dir, Result: result, Err: masked(err, secrets)}
+}
+
+func (r *Runner) run(ctx context.Context, t turn, dir string, secrets *secret.Set) (*checker.Result, error) {
+	if err := t.Job.save(dir); err != nil {
 		return nil, fmt.Errorf("save the plan: %w", err)
 	}
-	r.reminder.Do(func() {
-		for _, repair := range leftovers.PendingRepairs(false) {
-			r.Note(leftovers.Reminder(repair))
-		}
-	})
-	if err := job.Scenario.Workload.Prepare(ctx, r.Note); err != nil {
-		return nil, err
-	}
-	if err := r.precheck.Run(ctx, job.Scenario.Workload.DriverUses(), r.Note); err != nil {
+	if err := r.prepare(ctx, t.Job); err != nil {
 		return nil, err
 	}
 	began := time.Now()
-	if err := r.provideCluster(ctx, job); err != nil {
+	cluster, release, err := r.acquire(ctx, t)
+	if err != nil {
+		t.leave(false)
 		return nil, err
 	}
-	r.topics = job.Scenario.Workload.Topics(newTopicName(job.Host))
-
 	rec := &recording{
-		job: job, dir: dir, cluster: r.cluster, topics: r.topics, secrets: secrets,
-		logFault: r.Fault, status: r.Status,
+		job: t.Job, dir: dir, cluster: cluster, topics: t.Job.Scenario.Workload.Topics(newTopicName(t.Job.Host)),
+		secrets: secrets, logFault: r.Fault, status: t.status,
 	}
 	if err := rec.createHistory(); err != nil {
-		return nil, err
+		return nil, errors.Join(err, release(nil, true))
 	}
 	reusable, err := rec.record(ctx)
-	r.saveLogs(ctx, dir, began)
-	if !reusable {
-		err = errors.Join(err, r.Close())
-	}
+	r.saveLogs(ctx, cluster, dir, began)
+	err = errors.Join(err, release(rec.topics, reusable))
 
-	r.Status(job.Scenario.Name + ": checking the history")
+	t.status(t.Job.Scenario.Name + ": checking the history")
 	result, checkErr := Check(checker.Options{}, filepath.Join(dir, historyFile))
 	if checkErr != nil {
 		return nil, errors.Join(err, exit.With(exit.Broken, checkErr))
@@ -115,37 +120,53 @@ func (r *Runner) run(ctx context.Context, job *Job, dir string, secrets *secret.
 	return result, errors.Join(err, reports.RewriteRun(dir, result))
 }
 
-// provideCluster makes r.cluster one that the job can run on.
-func (r *Runner) provideCluster(ctx context.Context, job *Job) error {
-	needs := job.plan.Needs()
-	needs.Note = r.Note
-	if r.cluster != nil && r.cluster.Reusable(job.Host, job.Scenario.Cluster, needs) && r.resetCluster(ctx) == nil {
-		return nil
-	}
-	if err := r.Close(); err != nil {
+// prepare builds the job's drivers, and checks the user's own.
+func (r *Runner) prepare(ctx context.Context, job *Job) error {
+	r.reminder.Do(func() {
+		for _, repair := range leftovers.PendingRepairs(false) {
+			r.Note(leftovers.Reminder(repair))
+		}
+	})
+	r.preparing.Lock()
+	defer r.preparing.Unlock()
+	if err := job.Scenario.Workload.Prepare(ctx, r.Note); err != nil {
 		return err
 	}
-	r.Status(fmt.Sprintf("%s: starting the %s cluster", job.Scenario.Name, job.Host.Kind))
-	var err error
-	r.cluster, err = clusters.Start(ctx, job.Host, job.Scenario.Cluster, needs)
-	return err
+	return r.precheck.Run(ctx, job.Scenario.Workload.DriverUses(), r.Note)
 }
 
-// resetCluster readies the last run's cluster for the next.
-func (r *Runner) resetCluster(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, reuseTimeout)
-	defer cancel()
-	if err := r.cluster.DeleteTopics(ctx, r.topics); err != nil {
+// releaseFunc ends a run's use of its cluster. It takes the topics that the run has left there.
+type releaseFunc func(topics []string, sound bool) error
+
+// acquire returns the cluster of the turn's slot, or a view of it if other runs may be there too.
+func (r *Runner) acquire(ctx context.Context, t turn) (*clusters.Cluster, releaseFunc, error) {
+	cluster, err := t.slot.cluster.get(ctx, func() (*clusters.Cluster, error) {
+		r.starting.Lock()
+		defer r.starting.Unlock()
+		config := t.slot.config
+		config.Options.Note = r.Note
+		t.status(fmt.Sprintf("%s: starting the %s cluster", t.Job.Scenario.Name, config.Host.Kind))
+		return clusters.Start(ctx, config.Host, config.Spec, config.Options)
+	})
+	if err == nil && t.shares {
+		cluster, err = cluster.Share()
+	}
+	release := func(topics []string, sound bool) (err error) {
+		if t.shares {
+			err = cluster.Close()
+		}
+		t.slot.cluster.leaveTopics(topics)
+		t.leave(sound)
 		return err
 	}
-	return r.cluster.AwaitHealthy(ctx, reuseTimeout)
+	return cluster, release, err
 }
 
 // saveLogs works after an interrupt too, when the logs may be all that explains a run.
-func (r *Runner) saveLogs(ctx context.Context, dir string, since time.Time) {
+func (r *Runner) saveLogs(ctx context.Context, cluster *clusters.Cluster, dir string, since time.Time) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logsTimeout)
 	defer cancel()
-	if err := r.cluster.SaveLogs(ctx, filepath.Join(dir, logsDir), since); err != nil {
+	if err := cluster.SaveLogs(ctx, filepath.Join(dir, logsDir), since); err != nil {
 		r.Note("the nodes' logs are incomplete: " + err.Error())
 	}
 }

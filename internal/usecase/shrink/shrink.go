@@ -153,7 +153,7 @@ func (s *Shrinker) reproduces(ctx context.Context, c *scenarios.Scenario, abort 
 	s.errorsInARow++
 	if err == nil {
 		s.errorsInARow = 0
-	} else if s.errorsInARow == maxErrors {
+	} else if s.errorsInARow == maxErrors || run.IsUnusable(err) {
 		abort(err)
 	}
 	found := slices.Contains(run.Violations(result), s.Anomaly)

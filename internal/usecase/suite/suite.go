@@ -1,17 +1,13 @@
 package suite
 
 import (
-	"context"
 	"crypto/sha256"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
-	"github.com/ordeal-harness/ordeal/reports"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
@@ -97,90 +93,4 @@ func (s Suite) plan() (runs []plannedRun, digest string) {
 		}
 	}
 	return runs, fmt.Sprintf("%x", hash.Sum(nil)[:8])
-}
-
-const unfinished = "the suite stopped before this run had ended"
-
-// Run makes the runs in folders below dir, and tells done what became of each. The suite's reports
-// are there from the start, with the runs to come as errors, so one that is killed cannot look complete.
-func (s Suite) Run(
-	ctx context.Context, runner *run.Runner, dir string, done func(reports.Entry),
-) (reports.Suite, error) {
-	runs, digest := s.plan()
-	record := s.newRecord(runs, digest)
-	if err := reports.WriteSuite(dir, record); err != nil {
-		return record, err
-	}
-	writer := startWriter(func(s reports.Suite) error { return reports.RewriteSuite(dir, s, true) })
-	for i := 0; i < len(runs) && ctx.Err() == nil; i++ {
-		entry := &record.Entries[i]
-		began := time.Now()
-		s.runOne(ctx, runner, dir, runs[i], entry)
-		entry.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
-		if ctx.Err() == nil {
-			done(*entry)
-		}
-		if !writer.update(record) {
-			break
-		}
-	}
-	return record, writer.close()
-}
-
-// newRecord returns the record of a suite in which no run has ended yet.
-func (s Suite) newRecord(runs []plannedRun, digest string) reports.Suite {
-	record := reports.Suite{
-		Started: time.Now().UTC().Truncate(time.Millisecond),
-		Shard:   s.Shard,
-		Shards:  s.Shards,
-		Seed:    s.Seed,
-		Plan:    digest,
-	}
-	if remote := s.Hosts[0].Remote; remote != nil {
-		record.Target = fmt.Sprintf("%.4x", sha256.Sum256([]byte(remote.String())))
-	}
-	for _, p := range runs {
-		record.Entries = append(record.Entries, reports.Entry{
-			Scenario:        p.scenario.Name,
-			Kafka:           p.host.Kafka,
-			Expected:        describe(p.scenario.Expect),
-			ExpectedVerdict: p.scenario.Expect.Verdict,
-			Status:          reports.Errored,
-			Detail:          unfinished,
-		})
-	}
-	return record
-}
-
-func (s Suite) runOne(ctx context.Context, runner *run.Runner, dir string, p plannedRun, e *reports.Entry) {
-	job, err := run.NewJob(p.scenario, s.Options, p.host, p.seed)
-	if err != nil {
-		e.Status = reports.Skipped
-		e.Detail = err.Error()
-		return
-	}
-	runDir, err := run.NewFolder(dir, s.folderName(p))
-	if err == nil {
-		e.Dir = filepath.Base(runDir)
-		e.Result, err = runner.Run(ctx, job, runDir)
-	}
-	switch {
-	case ctx.Err() != nil:
-		MarkFailed(e, p.scenario.Expect.Verdict, unfinished)
-	case err != nil:
-		MarkFailed(e, p.scenario.Expect.Verdict, err.Error())
-	default:
-		Compare(e, p.scenario.Expect)
-	}
-}
-
-func (s Suite) folderName(p plannedRun) string {
-	name := p.scenario.Name
-	if len(s.Hosts) > 1 {
-		name += "-" + p.host.Kafka
-	}
-	if s.Repeat > 1 {
-		name += fmt.Sprintf("-seed-%d", p.seed)
-	}
-	return name
 }

@@ -1,0 +1,110 @@
+package hunt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/usecase/run"
+)
+
+// maxErrors in a row end a hunt: the harness or the cluster is broken.
+const maxErrors = 3
+
+// search is a hunt under way. It goes in rounds of runs that are made side by side, and takes in their results in the
+// order in which they were drawn. So the next round does not depend on which run ended first.
+type search struct {
+	*Hunt
+	summary   *Summary
+	generator *generator
+	began     time.Time
+	// seen holds the states that any run has reached.
+	seen         map[string]bool
+	errorsInARow int
+}
+
+func newSearch(h *Hunt, summary *Summary) *search {
+	return &search{
+		Hunt: h, summary: summary, generator: newGenerator(h.Start), began: time.Now(), seen: map[string]bool{},
+	}
+}
+
+func (s *search) run(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, s.For)
+	defer cancel()
+	for ctx.Err() == nil && !s.satisfied() {
+		jobs, err := s.generator.round(s.Runner.Limits.AtOnce)
+		if err != nil {
+			return err
+		}
+		if err := s.runRound(ctx, jobs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *search) satisfied() bool { return s.First && len(s.summary.Findings) > 0 }
+
+func (s *search) runRound(ctx context.Context, jobs []*run.Job) error {
+	var tasks []run.Task
+	for i, job := range jobs {
+		dir := filepath.Join(s.Dir, "current")
+		if i > 0 {
+			dir += fmt.Sprint("-", i+1)
+		}
+		if err := os.Mkdir(dir, 0o777); err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		tasks = append(tasks, run.Task{Job: job, Folder: func() (string, error) { return dir, nil }})
+	}
+	outcomes := make([]*run.Outcome, len(jobs))
+	failure := s.Runner.RunAll(ctx, tasks, func(o run.Outcome) bool {
+		outcomes[o.Index] = &o
+		return true
+	})
+	s.summary.Seconds = time.Since(s.began).Round(time.Second).Seconds()
+	for i, o := range outcomes {
+		if o == nil || cutShort(*o) || s.satisfied() {
+			continue
+		}
+		// The rest of the round is still taken in after an error, since it may hold a finding.
+		if err := s.takeIn(jobs[i], *o); failure == nil {
+			failure = err
+		}
+	}
+	return failure
+}
+
+// cutShort says that a run was stopped before it had shown anything.
+func cutShort(o run.Outcome) bool {
+	return o.Stopped && o.Err != nil && len(run.Violations(o.Result)) == 0
+}
+
+// takeIn adds a run to the coverage, the corpus and the summary. Its error ends the hunt.
+func (s *search) takeIn(job *run.Job, o run.Outcome) error {
+	a := attempt{scenario: job.Scenario, dir: o.Dir, result: o.Result, err: o.Err}
+	maps.Copy(s.seen, states(a.dir, a.result))
+	a.newStates = len(s.seen) - s.summary.States
+	s.summary.States = len(s.seen)
+	if a.err == nil && worthMutating(a.result) {
+		s.generator.keep(job, a.newStates)
+	}
+
+	s.errorsInARow++
+	if a.err == nil || o.Stopped {
+		s.errorsInARow = 0
+	}
+	if err := errors.Join(s.record(s.summary, a), s.summary.save(s.Dir)); err != nil {
+		return err
+	}
+	if s.errorsInARow == maxErrors || s.errorsInARow > 0 && s.summary.Runs == 1 {
+		return a.err
+	}
+	return nil
+}
