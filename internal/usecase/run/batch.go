@@ -34,8 +34,8 @@ type Outcome struct {
 // RunAll runs tasks, side by side within r.Limits. Whenever there is room, the first that fits begins. It calls ended,
 // on the caller's goroutine, for each run that it began.
 //
-// All runs stop if ctx ends, if ended returns false, or if the machine cannot start or remove clusters. Only the last is
-// an error. No run is under way when it returns.
+// All runs stop if ctx ends, if ended returns false, or if the machine cannot start or remove clusters. Only the last
+// is an error. No run is under way when it returns.
 func (r *Runner) RunAll(ctx context.Context, tasks []Task, ended func(Outcome) bool) error {
 	r.schedule.limits = r.Limits
 	r.schedule.limits.Runs = min(r.Limits.Runs, len(tasks))
