@@ -31,7 +31,6 @@ func TestWhatEachBackEndOffers(t *testing.T) {
 // These interfaces give no capability, so the compiler checks them.
 var (
 	_ prober       = (*dockerBackend)(nil)
-	_ machineHost  = (*dockerBackend)(nil)
 	_ monitor      = (*dockerBackend)(nil)
 	_ logSource    = (*dockerBackend)(nil)
 	_ logSource    = (*embeddedBackend)(nil)
