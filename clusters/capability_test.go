@@ -31,6 +31,7 @@ func TestWhatEachBackEndOffers(t *testing.T) {
 // These interfaces give no capability, so the compiler checks them.
 var (
 	_ prober       = (*dockerBackend)(nil)
+	_ machineHost  = (*dockerBackend)(nil)
 	_ monitor      = (*dockerBackend)(nil)
 	_ logSource    = (*dockerBackend)(nil)
 	_ logSource    = (*embeddedBackend)(nil)

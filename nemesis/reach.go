@@ -10,6 +10,13 @@ const (
 	ownRun
 )
 
+// StaysInRun says that another run on the same cluster cannot notice the fault. A mix counts as one that can be
+// noticed, since only a plan knows what it fires.
+func (f Fault) StaysInRun() bool {
+	k := f.kind()
+	return k.reach == ownRun && k.expand == nil
+}
+
 // StaysInRun says that no fault of the plan can be noticed by another run on the same cluster.
 func (p Plan) StaysInRun() bool {
 	for _, planned := range p.Faults {

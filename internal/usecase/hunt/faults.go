@@ -20,6 +20,7 @@ func (g *generator) addFault(s *scenarios.Scenario) {
 			candidates = append(candidates, f)
 		}
 	}
+	candidates = slices.DeleteFunc(candidates, g.leavesOut)
 	var best nemesis.Fault
 	for i := range 8 {
 		f := pick(g.rng, candidates...).Vary(setup, g.rng)
@@ -30,6 +31,8 @@ func (g *generator) addFault(s *scenarios.Scenario) {
 	g.tried[best.Variant()]++
 	g.schedule(s, best)
 }
+
+func (g *generator) leavesOut(f nemesis.Fault) bool { return g.ownRunOnly && !f.StaysInRun() }
 
 // addLatency slows every response for the whole run. On loopback a request is answered before the next is sent, so
 // nothing would be in flight when a fault comes.

@@ -2,6 +2,7 @@ package hunt
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -30,19 +31,16 @@ type generator struct {
 	corpus  []*corpusEntry
 	// tried counts the uses of each variant of a fault.
 	tried map[string]int
+	// seen holds the states of the runs that it has learned from.
+	seen map[string]bool
+	// ownRunOnly leaves out the faults that another run on the cluster could notice.
+	ownRunOnly bool
 }
 
 // corpusEntry is a scenario whose run was the first to reach some states.
 type corpusEntry struct {
 	scenario             *scenarios.Scenario
 	newStates, mutations int
-}
-
-// countMutation does nothing for nil, which stands for the base scenario.
-func (e *corpusEntry) countMutation() {
-	if e != nil {
-		e.mutations++
-	}
 }
 
 func newGenerator(start *run.Job) *generator {
@@ -52,7 +50,19 @@ func newGenerator(start *run.Job) *generator {
 		host:    start.Host,
 		rng:     rand.New(rand.NewPCG(uint64(start.Seed), 0)),
 		tried:   map[string]int{},
+		seen:    map[string]bool{},
 	}
+}
+
+// learn takes in the states that a job's run reached, and returns how many of them are new.
+func (g *generator) learn(job *run.Job, reached map[string]bool, wentWell bool) (newStates int) {
+	before := len(g.seen)
+	maps.Copy(g.seen, reached)
+	newStates = len(g.seen) - before
+	if wentWell {
+		g.keep(job, newStates)
+	}
+	return newStates
 }
 
 // keep adds a job's scenario to the corpus, if its run reached any new state.
@@ -82,11 +92,21 @@ func (g *generator) choose() (chosen *corpusEntry) {
 // next returns the base scenario as it is, and after that mutations.
 func (g *generator) next() (*run.Job, error) {
 	changes := 1 + g.rng.IntN(3)
+	parent := g.base
 	entry := g.choose()
-	entry.countMutation()
+	if entry != nil {
+		parent = entry.scenario
+		entry.mutations++
+	}
+	edit := func(s *scenarios.Scenario) {
+		s.Expect = scenarios.Expect{Verdict: checker.Pass}
+		if g.started {
+			g.mutate(s, entry == nil, changes)
+		}
+	}
 	var invalid error
 	for range maxDraws {
-		job, err := g.newJob(entry, changes)
+		job, err := g.newJob(parent, edit)
 		if err == nil {
 			g.started = true
 			return job, nil
@@ -96,18 +116,8 @@ func (g *generator) next() (*run.Job, error) {
 	return nil, fmt.Errorf("no variation of %s can run: %w", g.base.Name, invalid)
 }
 
-// newJob makes so many changes to an entry's scenario, or to the base scenario if entry is nil.
-func (g *generator) newJob(entry *corpusEntry, changes int) (*run.Job, error) {
-	parent := g.base
-	if entry != nil {
-		parent = entry.scenario
-	}
-	s, err := parent.Edit(func(s *scenarios.Scenario) {
-		s.Expect = scenarios.Expect{Verdict: checker.Pass}
-		if g.started {
-			g.mutate(s, entry == nil, changes)
-		}
-	}, "A plan that `ordeal hunt` made.")
+func (g *generator) newJob(parent *scenarios.Scenario, edit func(*scenarios.Scenario)) (*run.Job, error) {
+	s, err := parent.Edit(edit, "A plan that `ordeal hunt` made.")
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +130,7 @@ func (g *generator) mutate(s *scenarios.Scenario, fromScratch bool, changes int)
 		s.Faults = nil
 		changes++
 	}
+	s.Faults = slices.DeleteFunc(s.Faults, g.leavesOut)
 	if fromScratch && g.rng.IntN(3) > 0 || g.rng.IntN(8) == 0 {
 		g.addLatency(s)
 	}

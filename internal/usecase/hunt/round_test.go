@@ -2,59 +2,76 @@ package hunt
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"testing"
 
+	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
-// rounds returns the first so many of a hunt in which every run reaches something new.
-func rounds(t *testing.T, limits run.Limits, count int) (all [][]*run.Job) {
+// rounds returns the first so many of a hunt in which a run reaches one state for each variant of fault that it has.
+func rounds(t *testing.T, seed int64, limits run.Limits, count int) (all [][]draw) {
 	t.Helper()
-	g := generatorFor(t, scenarios.Options{})
+	base, err := scenarios.Load("keyed", scenarios.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	start, err := run.NewJob(base, scenarios.Options{}, clusters.Host{Kind: clusters.Embedded}, seed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := newPlanner(start, limits)
 	for range count {
-		jobs, err := g.round(limits.AtOnce)
+		draws, err := p.round()
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, job := range jobs {
-			g.keep(job, 1)
+		for _, d := range draws {
+			reached := map[string]bool{}
+			for _, f := range d.Scenario.Faults {
+				reached[fmt.Sprint(f.Variant(), f.When)] = true
+			}
+			p.learn(d, reached, true)
 		}
-		all = append(all, jobs)
+		all = append(all, draws)
 	}
 	return all
 }
 
-func samePlan(a, b *run.Job) bool {
+func samePlan(a, b draw) bool {
 	return a.Seed == b.Seed && bytes.Equal(a.Scenario.Source, b.Scenario.Source)
 }
 
-func TestRoundsFillOneClusterAndLeaveNodeFaultsTheirTurns(t *testing.T) {
+func TestExtraRunsFillAClusterAndChangeNoMainRun(t *testing.T) {
 	limits := run.Limits{Runs: 8, Nodes: 4}
-	all := rounds(t, limits, 20)
+	alone, filled := rounds(t, 1, run.Limits{}, 8), rounds(t, 1, limits, 8)
 	sizes := map[int]int{}
-	for _, jobs := range all[1:] {
-		sizes[len(jobs)]++
+	for i, draws := range filled {
+		sizes[len(draws)]++
+		if len(alone[i]) != 1 || !samePlan(alone[i][0], draws[0]) {
+			t.Errorf("round %d begins otherwise than with one job", i)
+		}
+		var jobs []*run.Job
+		for _, d := range draws {
+			jobs = append(jobs, d.Job)
+		}
 		if !limits.AtOnce(jobs) {
-			t.Errorf("%d jobs cannot run at once", len(jobs))
+			t.Errorf("the runs of round %d cannot be made at once", i)
 		}
 	}
-	if len(all[0]) != 1 || len(sizes) != 2 || sizes[1] < 3 || sizes[8] < 3 {
-		t.Errorf("the first round has %d runs, and the others %v", len(all[0]), sizes)
+	if len(filled[0]) != 1 || len(sizes) != 2 || sizes[8] == 0 {
+		t.Errorf("the first round has %d runs; rounds by size: %v", len(filled[0]), sizes)
 	}
-	if !slices.EqualFunc(slices.Concat(all...), slices.Concat(rounds(t, limits, 20)...), samePlan) {
+	if !slices.EqualFunc(slices.Concat(filled...), slices.Concat(rounds(t, 1, limits, 8)...), samePlan) {
 		t.Error("one seed gave two hunts")
 	}
 }
 
-func TestWithOneJobEachRoundIsTheNextDraw(t *testing.T) {
-	g := generatorFor(t, scenarios.Options{})
-	for _, jobs := range rounds(t, run.Limits{}, 10) {
-		want, err := g.next()
-		if err != nil || len(jobs) != 1 || !samePlan(jobs[0], want) {
-			t.Fatalf("%d jobs, %v", len(jobs), err)
-		}
-		g.keep(want, 1)
+func TestEachClusterGetsAMainRun(t *testing.T) {
+	second := rounds(t, 1, run.Limits{Runs: 3, Nodes: 16}, 2)[1]
+	if len(second) != 3 || slices.ContainsFunc(second, func(d draw) bool { return !d.isMain }) {
+		t.Errorf("%+v", second)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"time"
@@ -19,29 +18,25 @@ const maxErrors = 3
 // order in which they were drawn. So the next round does not depend on which run ended first.
 type search struct {
 	*Hunt
-	summary   *Summary
-	generator *generator
-	began     time.Time
-	// seen holds the states that any run has reached.
-	seen         map[string]bool
+	summary      *Summary
+	planner      *planner
+	began        time.Time
 	errorsInARow int
 }
 
 func newSearch(h *Hunt, summary *Summary) *search {
-	return &search{
-		Hunt: h, summary: summary, generator: newGenerator(h.Start), began: time.Now(), seen: map[string]bool{},
-	}
+	return &search{Hunt: h, summary: summary, planner: newPlanner(h.Start, h.Runner.Limits), began: time.Now()}
 }
 
 func (s *search) run(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, s.For)
 	defer cancel()
 	for ctx.Err() == nil && !s.satisfied() {
-		jobs, err := s.generator.round(s.Runner.Limits.AtOnce)
+		draws, err := s.planner.round()
 		if err != nil {
 			return err
 		}
-		if err := s.runRound(ctx, jobs); err != nil {
+		if err := s.runRound(ctx, draws); err != nil {
 			return err
 		}
 	}
@@ -50,9 +45,9 @@ func (s *search) run(ctx context.Context) error {
 
 func (s *search) satisfied() bool { return s.First && len(s.summary.Findings) > 0 }
 
-func (s *search) runRound(ctx context.Context, jobs []*run.Job) error {
+func (s *search) runRound(ctx context.Context, draws []draw) error {
 	var tasks []run.Task
-	for i, job := range jobs {
+	for i, d := range draws {
 		dir := filepath.Join(s.Dir, "current")
 		if i > 0 {
 			dir += fmt.Sprint("-", i+1)
@@ -61,9 +56,9 @@ func (s *search) runRound(ctx context.Context, jobs []*run.Job) error {
 			return err
 		}
 		defer os.RemoveAll(dir)
-		tasks = append(tasks, run.Task{Job: job, Folder: func() (string, error) { return dir, nil }})
+		tasks = append(tasks, run.Task{Job: d.Job, Folder: func() (string, error) { return dir, nil }})
 	}
-	outcomes := make([]*run.Outcome, len(jobs))
+	outcomes := make([]*run.Outcome, len(draws))
 	failure := s.Runner.RunAll(ctx, tasks, func(o run.Outcome) bool {
 		outcomes[o.Index] = &o
 		return true
@@ -74,7 +69,7 @@ func (s *search) runRound(ctx context.Context, jobs []*run.Job) error {
 			continue
 		}
 		// The rest of the round is still taken in after an error, since it may hold a finding.
-		if err := s.takeIn(jobs[i], *o); failure == nil {
+		if err := s.takeIn(draws[i], *o); failure == nil {
 			failure = err
 		}
 	}
@@ -87,14 +82,10 @@ func cutShort(o run.Outcome) bool {
 }
 
 // takeIn adds a run to the coverage, the corpus and the summary. Its error ends the hunt.
-func (s *search) takeIn(job *run.Job, o run.Outcome) error {
-	a := attempt{scenario: job.Scenario, dir: o.Dir, result: o.Result, err: o.Err}
-	maps.Copy(s.seen, states(a.dir, a.result))
-	a.newStates = len(s.seen) - s.summary.States
-	s.summary.States = len(s.seen)
-	if a.err == nil && worthMutating(a.result) {
-		s.generator.keep(job, a.newStates)
-	}
+func (s *search) takeIn(d draw, o run.Outcome) error {
+	a := attempt{scenario: d.Scenario, dir: o.Dir, result: o.Result, err: o.Err}
+	a.newStates = s.planner.learn(d, states(a.dir, a.result), a.err == nil && worthMutating(a.result))
+	s.summary.States += a.newStates
 
 	s.errorsInARow++
 	if a.err == nil || o.Stopped {

@@ -38,6 +38,15 @@ func (r Request) Limits(ctx context.Context, host clusters.Host) (Limits, error)
 	return Limits{Runs: workloads.RunsAtOnce(cmp.Or(r.Jobs, room.Cores*runsPerCore)), Nodes: room.Nodes}, nil
 }
 
+// Clusters returns how many runs like this one may each have a cluster at the same time. It is at least 1.
+func (l Limits) Clusters(job *Job) int {
+	d := job.demand()
+	if d.isolation == ownMachine {
+		return 1
+	}
+	return max(min(l.Runs, l.Nodes/nodesOf(d.cluster)), 1)
+}
+
 // AtOnce says whether all these jobs may run at the same time.
 func (l Limits) AtOnce(jobs []*Job) bool {
 	s := schedule{limits: l}
