@@ -19,10 +19,12 @@ type analysis struct {
 	// losses and lossy are worked out once, by the first check that needs them.
 	losses func() []loss
 	lossy  func() []bool
+	// duties has an entry for each group that is an effect of the user's service.
+	duties map[*facts.Group]*duty
 }
 
 func newAnalysis(f *facts.Facts, p policy, thorough bool) *analysis {
-	a := &analysis{Facts: f, policy: p, thorough: thorough}
+	a := &analysis{Facts: f, policy: p, thorough: thorough, duties: findDuties(f)}
 	a.losses = sync.OnceValue(a.findLosses)
 	a.lossy = sync.OnceValue(a.findLossy)
 	return a
@@ -68,6 +70,9 @@ type evidence struct {
 	page    string
 	// group is needed only where no record has a consumer.
 	group string
+	// output and state are those of an Example.
+	output string
+	state  *State
 }
 
 // recordRef is a record that some evidence points to.
@@ -124,6 +129,15 @@ func (a *analysis) place(partition int) string {
 
 // where names the offset of an observation.
 func (a *analysis) where(in *facts.Observations, row int) string {
+	if in == &a.Processes {
+		switch g := a.group(a.text(in.Group.At(row))); {
+		case g == nil || g.Effect == nil:
+		case g.Effect.Calls:
+			return fmt.Sprintf("call %d of %s", in.Offset.At(row)+1, g.Effect.Source)
+		case !in.InLog(row):
+			return g.Effect.Source
+		}
+	}
 	if !in.InLog(row) {
 		return "the sink of " + a.text(in.Group.At(row))
 	}

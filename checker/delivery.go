@@ -13,12 +13,19 @@ import (
 // delivery: a group processes every record in its topics' logs, wherever it chose to start.
 //
 // The evidence is a record of the final read that never took effect, below an offset at which the
-// group said that it would do no more. Above that it is a backlog, and so is one whose retry is.
+// group said that it would do no more. Above that it is a backlog, and so is one whose retry is. An effect
+// of the user's service owes only some records: see duty.
 func (c *check) delivery() {
 	if c.withoutProcessing() {
 		return
 	}
+	c.markOnlyStates()
 	for _, g := range c.Groups {
+		c.leaveStateUnchecked(anomaly.LostDelivery, g)
+		d := c.duties[g]
+		if !hasEachRecord(g) || d != nil && d.silent {
+			continue
+		}
 		var skipped []int
 		settled := column.NewBits(c.Records())
 		backlog := 0
@@ -28,7 +35,7 @@ func (c *check) delivery() {
 				c.examined++
 				root := c.Root(record)
 				switch {
-				case g.Done.Has(root):
+				case g.Done.Has(root), !d.owes(root):
 				case c.Partitions[partition].Final && c.Entries.Offset.At(entry) < drained && !g.Maybe.Has(root):
 					skipped = append(skipped, entry)
 				case settled.Add(root):
@@ -69,19 +76,19 @@ func (c *check) singleEffect() {
 		}
 		return
 	}
+	c.markOnlyStates()
 	p := &c.Processes
 	for _, g := range c.Groups {
+		c.leaveStateUnchecked(anomaly.Redelivery, g)
 		c.examined += int64(len(g.Firsts) + len(g.Repeats))
-		for _, repeat := range g.Repeats {
+		for _, repeat := range c.duties[g].ownRepeats(g) {
 			c.addAnomaly(anomaly.Redelivery, false, func() evidence {
 				again := int(repeat)
 				root := c.Root(p.Record(again))
 				sameRoot := func(row int32) bool { return c.Root(p.Record(int(row))) == root }
 				first := int(g.Firsts[slices.IndexFunc(g.Firsts, sameRoot)])
 				return evidence{
-					summary: fmt.Sprintf("%s was processed by %s, and %s later again by %s", c.label(root),
-						c.text(p.Client.At(first)), span(p.Time.At(again)-p.Time.At(first)),
-						c.text(p.Client.At(again))),
+					summary: c.describeRepeat(g, first, again),
 					time:    p.Time.At(first),
 					records: []recordRef{observedAt(p, first), observedAt(p, again)},
 				}
@@ -89,6 +96,22 @@ func (c *check) singleEffect() {
 		}
 	}
 	c.singleOutput()
+}
+
+// describeRepeat takes two rows of Processes.
+func (a *analysis) describeRepeat(g *facts.Group, first, again int) string {
+	p := &a.Processes
+	record := a.label(a.Root(p.Record(again)))
+	by := a.text(p.Client.At(first))
+	if g.Effect != nil && !p.InLog(again) {
+		return fmt.Sprintf("%s was processed by %s more than once, as %s shows", record, by, g.Effect.Source)
+	}
+	summary := fmt.Sprintf("%s was processed by %s, and %s later again by %s",
+		record, by, span(p.Time.At(again)-p.Time.At(first)), a.text(p.Client.At(again)))
+	if g.Effect != nil {
+		summary += ", in " + g.Effect.Source
+	}
+	return summary
 }
 
 func (c *check) singleOutput() {

@@ -42,6 +42,7 @@ func (a *analysis) report(result *Result, checked []*check) {
 			}
 		}
 	}
+	result.Unchecked = append(result.Unchecked, assumptions(result.Effects)...)
 	polled := firstObservations(&a.Polls, named)
 	processed := firstObservations(&a.Processes, named)
 	for kind := range anomaly.Count {
@@ -93,6 +94,7 @@ func (a *analysis) example(ev evidence, polled, processed map[int][]int, faults 
 			e.Group = a.Text(joined.Group)
 		}
 	}
+	a.describeEffect(&e, ev)
 	slices.Sort(e.Events)
 	e.Events = slices.Compact(e.Events)
 	for _, fault := range faults {
@@ -178,6 +180,9 @@ func (a *analysis) describe(r recordRef, group string, polled, processed map[int
 
 // inGroup says whether a row of Polls or Processes may be a group's. An empty group matches every row.
 func (a *analysis) inGroup(in *facts.Observations, row int, group string) bool {
+	if g := a.group(group); g != nil && g.Effect != nil {
+		return in == &a.Processes && a.text(in.Group.At(row)) == group
+	}
 	return group == "" || !slices.ContainsFunc(a.Others, func(e facts.Event) bool {
 		return e.Type == history.Join && int64(e.Client) == in.Client.At(row) && a.Text(e.Group) != group
 	})

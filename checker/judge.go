@@ -3,6 +3,7 @@ package checker
 import (
 	"fmt"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -46,6 +47,7 @@ func allChecks() []checkSpec {
 		{"total-order", kinds{anomaly.TotalReorder}, (*check).totalOrder},
 		{"delivery", kinds{anomaly.LostDelivery}, (*check).delivery},
 		{"single-effect", kinds{anomaly.Redelivery}, (*check).singleEffect},
+		{"right-effect", kinds{anomaly.WrongEffect}, (*check).rightEffects},
 		{"sink-state", kinds{anomaly.WrongState}, (*check).sinkState},
 		{"ownership", kinds{anomaly.DualOwner}, (*check).ownership},
 		{"isolation", kinds{anomaly.AbortedRead, anomaly.UncommittedRead}, (*check).isolation},
@@ -71,6 +73,10 @@ func judge(r *history.Reader, opts Options, checks []checkSpec) (*Result, error)
 			return nil, fmt.Errorf("the sink of the group %s is %q; write %s or %s, or leave it out",
 				g.Name, g.Sink, ledgerSink, statusSink)
 		}
+		if states := []string{"", history.StateSum, history.StateCount, history.StateLast}; g.Effect != nil &&
+			!slices.Contains(states, g.Effect.State) {
+			return nil, fmt.Errorf("the state of the group %s is %q; write one of %q", g.Name, g.Effect.State, states)
+		}
 	}
 	f, err := facts.Read(r)
 	if err != nil {
@@ -82,7 +88,7 @@ func judge(r *history.Reader, opts Options, checks []checkSpec) (*Result, error)
 		Settings: h.Settings, Rerun: h.Rerun,
 		Scopes: h.Scopes, Groups: h.Groups, HistoryVersion: h.Version, Problems: listProblems(f),
 	}
-	shared := newAnalysis(f, policy(claim), opts.Thorough)
+	shared := newAnalysis(f, newPolicy(claim, h.Groups), opts.Thorough)
 	checked := make([]*check, len(checks))
 	var work errgroup.Group
 	work.SetLimit(runtime.GOMAXPROCS(0))
@@ -91,6 +97,7 @@ func judge(r *history.Reader, opts Options, checks []checkSpec) (*Result, error)
 		return nil
 	})
 	work.Go(func() error {
+		result.Effects = shared.tallyEffects()
 		result.Faults = tallyFaults(f)
 		result.Incidents = findIncidents(shared, result.Faults)
 		return nil

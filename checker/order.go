@@ -26,9 +26,20 @@ func (c *check) processingOrder(kind anomaly.Kind) {
 		return
 	}
 	paired := false
+	// late holds the records that each group took out of order. A later stage is not to blame for those.
+	late := map[*facts.Group]map[int]bool{}
 	for _, g := range c.Groups {
+		c.leaveStateUnchecked(kind, g)
+		if !hasEachRecord(g) {
+			continue
+		}
 		if g.OutsideLog {
 			c.leaveUnchecked(kind, "the effects of "+g.Name+" are in no log, so their order is not known")
+		}
+		var inherited map[int]bool
+		if d := c.duties[g]; d != nil {
+			inherited = late[d.upstream]
+			late[g] = map[int]bool{}
 		}
 		done := c.newFrontier(byKey)
 		for _, first := range g.Firsts {
@@ -38,15 +49,20 @@ func (c *check) processingOrder(kind anomaly.Kind) {
 				continue
 			}
 			c.examined++
-			if ahead := done.add(record, row); ahead >= 0 {
+			ahead := done.add(record, row)
+			if ahead >= 0 && g.Effect != nil {
+				late[g][record] = true
+			}
+			if ahead >= 0 && !inherited[record] {
 				c.addAnomaly(kind, false, func() evidence { return c.reorderEvidence(row, ahead) })
 			}
 		}
 		paired = paired || done.paired
 	}
+	showsNoOrder := func(g *facts.Group) bool { return g.OutsideLog || keepsState(g) }
 	switch {
 	case paired:
-	case c.examined == 0 && slices.ContainsFunc(c.Groups, func(g *facts.Group) bool { return g.OutsideLog }):
+	case c.examined == 0 && slices.ContainsFunc(c.Groups, showsNoOrder):
 		c.notApplicable = "no effect has a place in a log"
 		c.checkLogCanShowOrder(kind)
 	default:

@@ -57,8 +57,13 @@ func (c *check) keyPlacement() {
 		}
 	}
 	outputs := slices.ContainsFunc(c.Partitions, func(p facts.Partition) bool { return p.Output })
+	// No order is owed in a dead-letter topic.
+	unordered := func(partition int) bool {
+		topic := c.Text(c.Partitions[partition].Topic)
+		return slices.ContainsFunc(c.Groups, func(g *facts.Group) bool { return diverts(g) && g.Output == topic })
+	}
 	for row := 0; outputs && row < c.Processes.Len(); row++ {
-		if c.Processes.InLog(row) && c.Partitions[c.Processes.Partition.Int(row)].Output {
+		if at := c.Processes.Partition.Int(row); at >= 0 && c.Partitions[at].Output && !unordered(at) {
 			see(&c.Processes, row, c.Processes.Record(row))
 		}
 	}

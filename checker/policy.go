@@ -8,7 +8,16 @@ import (
 )
 
 // policy is a valid claim, asked which anomalies it forbids.
-type policy history.Claim
+type policy struct {
+	history.Claim
+	// wantsLast says that a service's effect is to hold each key's last amount, whatever the claim.
+	wantsLast bool
+}
+
+func newPolicy(c history.Claim, groups []history.Group) policy {
+	keepsLast := func(g history.Group) bool { return g.Effect != nil && g.Effect.State == history.StateLast }
+	return policy{c, slices.ContainsFunc(groups, keepsLast)}
+}
 
 // forbids says whether an instance of a kind breaks the claim. An excused instance is one that the
 // design allows although its kind is forbidden; only the claim's own forbid list overrules that.
@@ -27,7 +36,7 @@ func (p policy) forbids(kind anomaly.Kind, excused bool) bool {
 	case anomaly.DuplicateWrite, anomaly.Redelivery:
 		return p.Delivery != history.AtLeastOnce
 	case anomaly.WrongState:
-		return p.Delivery == history.ExactlyOnce
+		return p.Delivery == history.ExactlyOnce || p.wantsLast
 	case anomaly.WriteReorder, anomaly.PollRewind:
 		return p.Order != history.NoOrder
 	case anomaly.KeyReorder:

@@ -18,7 +18,7 @@ func (c *check) pollOrder() {
 	polls := &c.Polls
 	c.examined = int64(polls.Len())
 	c.unit = "poll"
-	recordsPolls := func(g *facts.Group) bool { return g.Output == "" && !g.OutsideLog }
+	recordsPolls := func(g *facts.Group) bool { return g.Effect == nil && g.Output == "" && !g.OutsideLog }
 	switch {
 	case c.examined > 0:
 	case len(c.Groups) == 0 && !c.Imported():

@@ -52,7 +52,10 @@ func (c *check) progress() {
 	c.follow(c.producers(), &cleared, stalled)
 	blockers := sync.OnceValue(c.findBlockers)
 	for _, g := range c.Groups {
-		if g.OutsideLog {
+		if diverts(g) {
+			continue
+		}
+		if g.OutsideLog || keepsState(g) {
 			c.leaveUnchecked(anomaly.Stall, "the effects of "+g.Name+" are in no log, so their times are not known")
 			continue
 		}
@@ -193,6 +196,8 @@ func (a *analysis) consumers(g *facts.Group, blockers func() []int32) *worker {
 			switch {
 			case g.Done.Has(root):
 				return since, from, int64(done()[root])
+			case !a.duties[g].owes(root):
+				return 0, 0, 0
 			case a.Absent(record, from),
 				entry >= 0 && a.Entries.Offset.At(entry) < g.Drained[a.Entries.Partition.Int(entry)]:
 				return 0, 0, 0 // it was lost or passed over, which other checks find

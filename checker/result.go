@@ -32,6 +32,8 @@ type Result struct {
 	Checks      []Check     `json:"checks"`
 	Faults      []Fault     `json:"faults"`
 	Performance Performance `json:"price"`
+	// Effects has an entry for each effect of the user's service.
+	Effects []Effect `json:"effects,omitempty"`
 	// SendErrors are the errors that sends ended with most often, the most common first.
 	SendErrors []SendError `json:"send_errors,omitempty"`
 	// Settings, Rerun, Scopes and Groups repeat the history's header.
@@ -111,6 +113,13 @@ type Example struct {
 	Records []Record `json:"records,omitempty"`
 	// Group is the consumer group that it is about, if any.
 	Group string `json:"group,omitempty"`
+	// Stage and Effect name the stage of the user's service that made it, and the source in which it shows.
+	Stage  string `json:"stage,omitempty"`
+	Effect string `json:"effect,omitempty"`
+	// Input is a record as the service got it, and Output the effect that it had, where that is what is wrong.
+	Input  string `json:"input,omitempty"`
+	Output string `json:"output,omitempty"`
+	State  *State `json:"state,omitempty"`
 	// Events are the events to look at, counted from 0.
 	Events []int64 `json:"events,omitempty"`
 	// Faults describes the firings that were active then.

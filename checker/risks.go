@@ -19,7 +19,7 @@ type Risk = risk.Risk
 // must be valid, and the header must describe its faults and scopes as a Reader's does.
 func Risks(h history.Header) []Risk {
 	h.Claim = normalize(h.Claim)
-	return policy(h.Claim).forbidden(risk.Find(h))
+	return newPolicy(h.Claim, h.Groups).forbidden(risk.Find(h))
 }
 
 // forbidden returns one risk for each anomaly that the claim forbids, in the order of the kinds. It
@@ -65,7 +65,7 @@ func (a *analysis) risks(result *Result, checked []*check) []Risk {
 // inferredHeader returns the header with the claim that is being judged, and the inferred settings.
 func (a *analysis) inferredHeader() history.Header {
 	h := a.Header
-	h.Claim = history.Claim(a.policy)
+	h.Claim = a.policy.Claim
 	h.Settings = a.inferredSettings()
 	return h
 }

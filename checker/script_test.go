@@ -23,6 +23,7 @@ import (
 //	write ...         send, and sent
 //	consume ...       poll, and process
 //	effect ID ...     process, with no place in a log; it makes the history one of version 2
+//	entry GROUP ...   an effect of a service, in place of the group g: [stage=] [input=] [output=] [state=] [instead]
 //	log 1 - 2 / 3     a complete final read of two partitions, with a gap; the group has drained them
 //	wait SECONDS
 //	cut               the history has no end
@@ -74,6 +75,9 @@ func readAnomalyScripts(t *testing.T, kind string) []*script {
 	for _, s := range scripts {
 		pair := new(script)
 		g := &s.header.Groups[0]
+		if g.Effect != nil {
+			continue
+		}
 		lines := []string{
 			"write 901 @0", "write 902 @1", "consume 901 @0", "consume 902 @1", "state value=0", "log 901 902",
 		}
@@ -119,12 +123,14 @@ func (s *script) take(verb string, words []string) {
 		if kind, given := fields["fault"].(string); given {
 			s.header.Faults = []history.Fault{{Kind: kind}}
 		}
+	case "entry":
+		s.entry(bare, fields)
 	case "want":
 		s.want = strings.Join(words, " ")
 	case "cut":
 		s.cut = true
 	case "effect":
-		s.header.Version = 2
+		s.header.Version = max(s.header.Version, 2)
 		fields["id"], _ = strconv.Atoi(bare[0])
 		s.event("process", fields)
 		last := s.lines[len(s.lines)-1]
@@ -152,10 +158,35 @@ func (s *script) take(verb string, words []string) {
 	}
 }
 
+func (s *script) entry(bare []string, fields map[string]any) {
+	text := func(name string) string {
+		value, _ := fields[name].(string)
+		return value
+	}
+	if s.header.Version < 3 {
+		s.header.Groups = nil
+	}
+	s.header.Version = 3
+	s.header.Groups = append(s.header.Groups, history.Group{
+		Name: bare[0], Topics: []string{"t"}, Output: text("output"),
+		Effect: &history.Effect{
+			Stage: text("stage"), Input: cmp.Or(text("input"), "t"), Source: "source " + bare[0],
+			When: text("when"), Check: text("check"), State: text("state"), Instead: len(bare) > 1,
+		},
+	})
+}
+
 func (s *script) log(topic any, partitions []string) {
 	for _, step := range []string{"drained", "log-end", "read", "read-end"} {
 		for partition, ids := range partitions {
 			fields := map[string]any{"topic": topic, "partition": partition, "offset": len(strings.Fields(ids))}
+			if step == "drained" && s.header.Version == 3 {
+				for _, g := range s.header.Groups {
+					fields["group"] = g.Name
+					s.event(step, fields)
+				}
+				continue
+			}
 			if step != "read" {
 				s.event(step, fields)
 				continue

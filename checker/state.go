@@ -2,7 +2,6 @@ package checker
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
 	"github.com/ordeal-harness/ordeal/checker/internal/column"
@@ -34,16 +33,14 @@ func (c *check) sinkState() {
 	}
 	c.notApplicable = "no group has a sink that keeps state"
 	for _, g := range c.Groups {
-		if g.Sink == "" {
+		if g.Sink == "" && !keepsState(g) {
 			continue
 		}
 		c.notApplicable = ""
-		unfinished := slices.ContainsFunc(g.Inputs, func(partition int) bool {
-			drained, said := g.Drained[partition]
-			return !said || drained < c.Partitions[partition].End || !c.Log.Complete(c.Partitions[partition].Topic)
-		})
-		switch {
-		case !unfinished:
+		switch drained := c.drainedLogs(g); {
+		case drained && keepsState(g):
+			c.compareEffectState(g)
+		case drained:
 			c.compareState(g)
 		case c.policy.forbids(anomaly.WrongState, false):
 			c.inconclusive("the group %s did not drain complete logs, so its sink's state cannot be judged", g.Name)

@@ -113,7 +113,7 @@ func (a *analysis) runReasons(result *Result) (reasons []string) {
 	if !recovered || len(unrepaired) > 0 {
 		add("the cluster was not seen to recover from the faults")
 	}
-	return append(reasons, a.readerReasons()...)
+	return slices.Concat(reasons, a.readerReasons(), a.effectReasons(result.Effects))
 }
 
 // sendReasons rejects a workload of which brokers took less than half.
@@ -168,6 +168,7 @@ func (a *analysis) readerReasons() (reasons []string) {
 		case len(g.Topics) == 0 || slices.ContainsFunc(g.Topics, unknown):
 			reasons = append(reasons, fmt.Sprintf(
 				"the group %s reads the topics %q, and the history does not have them all", g.Name, g.Topics))
+		case g.Effect != nil: // it has reasons of its own
 		case g.Sink == "" && len(g.State) > 0 && a.policy.forbids(anomaly.WrongState, false):
 			reasons = append(reasons,
 				fmt.Sprintf("the group %s has a state, and the header does not say of which sink", g.Name))

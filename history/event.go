@@ -94,7 +94,7 @@ const (
 	// Drained says that a group will do nothing more below Offset: Group, Topic, Partition, Offset.
 	Drained
 	// State is an entity's final value in a group's sink: Group, Key, Value, and for the user's service Text (the
-	// effect that gave it). An Outcome of Fail says that the entity has no one whole number, and Text has why.
+	// effect that gave it). With the Outcome Fail it has no one whole number, and Text says what it has.
 	State
 	// Probe is a fresh client's attempt to write and read a topic of its own: Outcome, Began, Text.
 	Probe
@@ -132,6 +132,8 @@ const (
 	// Effect.Check does not hold, Unknown if it could not be read (Key then says why), and OK if it is only
 	// shown because its record is Exempt.
 	Output
+	// Deduplicated is an effect that did not take hold, since it had the idempotency key of an earlier one: Group, ID.
+	Deduplicated
 	// WireSetting is something that the proxy learned of a process of the user's service: Client, Key (one of the
 	// Setting constants), Text (its value).
 	WireSetting

@@ -93,6 +93,7 @@ var schemas = [lastType + 1]schema{
 	Exempt:         {"exempt", withGroup | withID, 0},
 	Input:          {"input", withID | withText, 0},
 	Output:         {"output", withGroup | withOutcome, withPartition | withOffset},
+	Deduplicated:   {"deduplicated", withGroup | withID, 0},
 	WireSetting:    {"wire-setting", withClient | withKey | withText, 0},
 	WireProduce:    {"wire-produce", withClient | inPartition | withOutcome, withOffset},
 	WireCommit:     {"wire-commit", withClient | withGroup | atOffset | withOutcome, 0},

@@ -23,6 +23,8 @@ type exampleView struct {
 	// Page is a link, or empty.
 	Page    string
 	Records table
+	// Stage made it. Input and Output are a record of the user's service, and the effect that it got.
+	Stage, Input, Output string
 }
 
 type table struct {
@@ -59,6 +61,9 @@ func viewAnomaly(a checker.Anomaly, pages map[string][]byte) anomalyView {
 			Events:  strings.Join(events, ", "),
 			Faults:  escape(strings.Join(e.Faults, "; ")),
 			Records: recordTable(e.Records),
+			Stage:   escape(e.Stage),
+			Input:   escape(e.Input),
+			Output:  escape(e.Output),
 		}
 		if _, ok := pages[e.Page]; ok {
 			example.Page = href(e.Page)

@@ -33,6 +33,8 @@ type runView struct {
 	Speed       string
 	// Clients is empty if all are built in.
 	Clients string
+	// Effects has a line for each effect of the user's service.
+	Effects []string
 }
 
 type checkView struct{ Name, Examined, NotApplicable string }
@@ -56,6 +58,7 @@ func viewRun(r *checker.Result) runView {
 		Settings:    viewSettings(r.Settings),
 		Explanation: viewExplanation(r),
 		Clients:     describeClients(r.Scopes),
+		Effects:     describeEffects(r.Effects),
 	}
 	if len(r.SendErrors) > 0 {
 		v.Errors = counted(r.SendErrors[0].Count, "send") + " ended with: " + escape(r.SendErrors[0].Error)
@@ -64,7 +67,7 @@ func viewRun(r *checker.Result) runView {
 		v.Seed = fmt.Sprintf("%d (it fixes the plan, not the timing)", r.Seed)
 		v.Speed = headline(r.Performance)
 	}
-	if !r.Cluster.Driven || r.Counts.Acked > 0 && r.Counts.Polled+r.Counts.Processed == 0 {
+	if !r.Cluster.Driven || r.Counts.Acked > 0 && r.Counts.Polled+r.Counts.Processed == 0 && r.Effects == nil {
 		v.Unchecked = describeUnchecked(r.Checks)
 	}
 	v.Unchecked = append(v.Unchecked, escapeAll(r.Unchecked)...)

@@ -42,6 +42,7 @@ func (s *screen) run(v runView) {
 	s.field("clients", v.Clients)
 	s.field("seed", v.Seed)
 	s.field("records", v.Records)
+	s.field("effects", v.Effects...)
 	s.field("errors", v.Errors)
 	s.field("speed", v.Speed)
 	s.field("faults", faults...)
@@ -51,6 +52,7 @@ func (s *screen) run(v runView) {
 		s.field("found", broke...)
 	}
 	s.field("example", v.firstExample())
+	s.effectExamples(v)
 	if v.Explanation != nil {
 		s.field("cause", v.Explanation.Cause)
 		s.field("fix", joined(" ", v.Explanation.Advice, v.Explanation.Settings()))

@@ -65,6 +65,8 @@ func newFileShape() *shape.Type {
 		"cluster.features": clusters.Properties("feature"),
 		"topic.config":     clusters.Properties("topic"),
 
+		"application.effects.*": workloads.EffectSources(),
+
 		"producers.partitioner":          workloads.Partitioners(),
 		"producers.handover.partitioner": workloads.Partitioners(),
 	})

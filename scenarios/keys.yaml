@@ -164,9 +164,24 @@ application.record: >-
 application.id-path: Where an output's JSON has its input's id, such as $.order.id. The default is $.id.
 application.id-header: The header in which inputs carry their id and outputs repeat it, in place of id-path.
 application.patience: How long the program must be quiet at the end, before no missing or second output is expected.
+application.codec: A command that encodes inputs and decodes the records of effects, as for Avro or Protobuf.
 application.effects: >-
-  Where the program's effects land: a list of one entry, which names its source. The only source is
-  {topic: "{{output}}"}, which is the default.
+  Where the program's effects land, each with one source. The default is [{topic: "{{output}}"}].
+
+application.effects.topic: A topic, which is created and read. {{input}} and {{output}} are filled in.
+application.effects.sql: A query, each row of which is an effect.
+application.effects.database: The database of sql, as postgres://…, mysql://…, sqlite:FILE or $VARIABLE.
+application.effects.http: A path that Ordeal serves under {{receiver}}, each call of which is an effect.
+application.effects.command: A command that prints all effects so far as JSON lines, and exits.
+application.effects.id: An expression for the id of the effect's input. The default is id-path or id-header.
+application.effects.when: An expression that holds for the inputs which are owed this effect.
+application.effects.check: An expression that must hold for each effect and its input.
+application.effects.instead: An input that lands here is owed nowhere else, as in a dead-letter topic.
+application.effects.idempotency-key: >-
+  An expression. An effect that repeats its value is dropped. For http, the default is the Idempotency-Key header.
+application.effects.state: Compare each key's final value with the sum, count or last of its amounts.
+application.effects.key: With state, an expression for the key. For a topic, the default is the record's key.
+application.effects.value: With state, an expression for the key's value.
 
 faults.kind: What breaks.
 faults.target: >-

@@ -50,7 +50,7 @@ func (c Config) Validate() error {
 			"with no custom partitioner and no drain: leave those out")
 	}
 	a, err := c.Application.Resolve()
-	return cmp.Or(err, effects.Validate(a))
+	return cmp.Or(err, keyerr.Under("application", effects.Validate(a)))
 }
 
 // Fits is Validate for what depends on the rest of the scenario: how long the load lasts, and how many partitions

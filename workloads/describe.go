@@ -16,9 +16,7 @@ func (c Config) Topics(name string) []string {
 	_, groups := c.resolved()
 	topics := []string{name}
 	if c.Application != nil {
-		if topic := effects.Topic(*c.Application, name); topic != "" {
-			topics = append(topics, topic)
-		}
+		topics = append(topics, effects.Topics(stageOf(*c.Application, name))...)
 	}
 	for _, g := range groups {
 		if topic := g.OutputTopic(name); topic != "" {
@@ -47,12 +45,7 @@ func (c Config) Header(topic string) history.Header {
 		program := cmp.Or(a.Image, cmp.Or(a.Command...))
 		settings := map[string]string{"program": program, "count": strconv.Itoa(a.Count)}
 		addScope("application", history.RoleApplication, program, settings)
-		h.Groups = append(h.Groups, history.Group{
-			Name:   spec.ApplicationGroup(topic),
-			Topics: []string{topic},
-			Output: effects.Topic(*a, topic),
-			Scope:  "application",
-		})
+		h.Groups = effects.Groups(stageOf(*a, topic), topic)
 	}
 	for i, g := range groups {
 		group := history.Group{Name: g.ID(topic), Topics: g.Topics(topic), Deduplicates: g.Deduplicate}
@@ -75,4 +68,11 @@ func libraryName(client drivers.Client) string {
 		return ""
 	}
 	return string(client)
+}
+
+func stageOf(a Application, topic string) effects.Stage {
+	return effects.Stage{
+		Group: spec.ApplicationGroup(topic), Input: topic, Output: spec.ApplicationTopic(topic),
+		Scope: "application", Application: a,
+	}
 }

@@ -26,6 +26,7 @@ func (l *Load) Finish(ctx context.Context) error {
 		},
 	}
 	if l.service != nil {
+		f.finishEffects = l.service.Finish
 		f.verifyEffects = l.service.Verify
 	}
 	return f.finish(ctx)
@@ -47,6 +48,8 @@ type finisher struct {
 
 	producersIdle func() bool
 	stopProducers func()
+	// finishEffects, if set, records the effects that only the end settles.
+	finishEffects func(context.Context) error
 	// verifyEffects, if set, fails unless all recorded effects still exist.
 	verifyEffects func(context.Context) error
 }
@@ -58,6 +61,9 @@ func (f finisher) finish(ctx context.Context) error {
 		f.logs.Probe(ctx)
 	}
 	f.stopProducers()
+	if f.finishEffects != nil {
+		stalled = errors.Join(stalled, f.finishEffects(ctx))
+	}
 	for _, r := range f.readers {
 		r.Stop()
 		if stalled != nil {

@@ -63,10 +63,36 @@ type Load struct {
 type service struct {
 	instances *application.Instances
 	*effects.Recorder
+	run effects.Run
+}
+
+// Progress has a position only where the last sentinel has had its effect.
+func (s *service) Progress() environment.Progress {
+	positions := environment.Offsets{}
+	for tp, sentinel := range s.run.Observer.Sentinels() {
+		if s.Processed().Has(sentinel.ID) {
+			positions[tp] = sentinel.Offset + 1
+		}
+	}
+	return environment.Progress{
+		Label: "the application", Topics: []string{s.run.Env.Topic},
+		Positions: positions, Inferred: true, Processed: s.Processed(),
+	}
+}
+
+// CheckIdle returns nil if every effect is seen, and no more are to be expected.
+func (s *service) CheckIdle(ctx context.Context) error {
+	quiet := func() bool { return time.Since(s.LastEffect()) > s.run.Env.Application.QuietPeriod }
+	if quiet() {
+		if err := s.CheckCaughtUp(ctx); err != nil || quiet() {
+			return err
+		}
+	}
+	return errors.New("the application still holds records")
 }
 
 // Diagnose ends a sentence with what the program printed last.
-func (s *service) Diagnose() string { return ". " + s.instances.LogTail() }
+func (s *service) Diagnose() string { return ". " + s.Trouble() + s.instances.LogTail() }
 
 // Stop ends the recording first, since what a dying program writes is no part of the run.
 func (s *service) Stop() {
@@ -127,5 +153,6 @@ func (l *Load) Close() (err error) {
 	}
 	l.watchers.Wait()
 	l.observer.Close()
+	l.env.CloseCodecs()
 	return err
 }

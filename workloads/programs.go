@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/internal/util/secret"
+	"github.com/ordeal-harness/ordeal/workloads/internal/effects"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -24,7 +25,11 @@ func (c Config) Programs() []Program {
 	if a == nil {
 		return nil
 	}
-	return []Program{{Role: "the application", Command: a.Command, Image: a.Image, Env: a.Env}}
+	programs := []Program{{Role: "the application", Command: a.Command, Image: a.Image, Env: a.Env}}
+	for _, command := range effects.Commands(*a) {
+		programs = append(programs, Program{Role: "a reader of the application's effects", Command: command})
+	}
+	return programs
 }
 
 // ProgramTexts lists the strings that reach the application, any of which may hold a secret or name a variable.
@@ -40,5 +45,5 @@ func (c Config) ProgramTexts() []secret.Text {
 	for name, value := range a.Env {
 		texts = append(texts, secret.Text{Name: name, Value: value})
 	}
-	return texts
+	return append(texts, effects.Texts(*a)...)
 }

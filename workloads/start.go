@@ -148,11 +148,12 @@ func (l *Load) startService(ctx context.Context) error {
 	if err := l.observer.CommitStart(ctx, spec.ApplicationGroup(l.env.Topic), l.env.Topic); err != nil {
 		return err
 	}
-	recorder, err := effects.Start(ctx, effects.Run{Env: l.env, Observer: l.observer})
+	run := effects.Run{Env: l.env, Observer: l.observer, Stage: stageOf(*l.env.Application, l.env.Topic)}
+	recorder, err := effects.Start(ctx, run)
 	if err != nil {
 		return err
 	}
-	l.service = &service{Recorder: recorder, instances: application.Start(ctx, l.env, recorder.Address())}
+	l.service = &service{Recorder: recorder, run: run, instances: application.Start(ctx, l.env, recorder.Address())}
 	return nil
 }
 

@@ -18,6 +18,7 @@ const (
 	TotalReorder
 	LostDelivery
 	Redelivery
+	WrongEffect
 	WrongState
 	DualOwner
 	AbortedRead
@@ -46,6 +47,8 @@ var kinds = [Count]struct{ name, meaning string }{
 	TotalReorder: {"total-reorder", "Records were first processed out of their order, across all keys."},
 	LostDelivery: {"lost-delivery", "A record is in the log, and a group that should have processed it never did."},
 	Redelivery:   {"redelivery", "One group applied a record's effect more than once."},
+	WrongEffect: {"wrong-effect",
+		"An effect of the application fails its check, cannot be read, or is for an input that is owed none."},
 	WrongState: {"wrong-state",
 		"A sink's final state differs from applying each logged record once, in send order."},
 	DualOwner:       {"dual-owner", "Two members of one generation of a group own the same partition."},

@@ -40,6 +40,7 @@ type Facts struct {
 	// SendErrors counts the sends that ended with each error.
 	SendErrors map[history.Name]int64
 	Probes     []Probe
+	Effects    Effects
 
 	Log    Log
 	Groups []*Group

@@ -120,6 +120,9 @@ func (r *reader) other(e *history.Event) {
 		if r.Imported() {
 			return // there are many, and they say nothing more
 		}
+	case history.Exempt, history.Input, history.Output, history.Deduplicated:
+		r.effect(other)
+		return
 	case history.Crash:
 		r.reset(e.Client)
 	case history.LogEnd:

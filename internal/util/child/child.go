@@ -81,6 +81,12 @@ func (p *Process) Wait() string {
 	return p.state.String()
 }
 
+// Succeeded waits like Wait, and reports whether the program exited with status 0.
+func (p *Process) Succeeded() bool {
+	<-p.ended
+	return p.state.Success()
+}
+
 // Killed waits like Wait, and reports whether SIGKILL ended the program. A shell reports that as exit status 137.
 func (p *Process) Killed() bool {
 	<-p.ended

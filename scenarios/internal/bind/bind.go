@@ -127,7 +127,24 @@ func (b binder) variant(v reflect.Value, t *shape.Type, given map[string]tree.Pa
 	return nil
 }
 
+// entry binds a key whose value goes into a map of strings.
+func (b binder) entry(into reflect.Value, f shape.Field, p tree.Pair, path string) error {
+	var text string
+	f.Entry = false
+	if err := b.field(reflect.ValueOf(&text).Elem(), f, p, path); err != nil || text == "" {
+		return err
+	}
+	if into.IsNil() {
+		into.Set(reflect.MakeMap(into.Type()))
+	}
+	into.SetMapIndex(reflect.ValueOf(f.Key), reflect.ValueOf(text))
+	return nil
+}
+
 func (b binder) field(v reflect.Value, f shape.Field, p tree.Pair, path string) error {
+	if f.Entry {
+		return b.entry(v, f, p, path)
+	}
 	if p.Value.Kind != tree.Null {
 		return b.value(v, f.Type, p.Value, path)
 	}

@@ -92,6 +92,9 @@ func pairs(v reflect.Value, t *shape.Type, keepDefaults bool) []*yaml.Node {
 	var content []*yaml.Node
 	for _, f := range t.Fields {
 		field := v.FieldByIndex(f.Index)
+		if f.Entry {
+			field = reflect.ValueOf(field.Interface().(map[string]string)[f.Key])
+		}
 		if field.IsZero() {
 			continue
 		}

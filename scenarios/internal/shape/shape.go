@@ -52,6 +52,8 @@ type Field struct {
 	Pointer bool
 	// Index is for reflect.Value.FieldByIndex.
 	Index []int
+	// Entry says that Index leads to a map of strings, which holds the value under Key.
+	Entry bool
 	Type  *Type
 }
 
@@ -176,6 +178,12 @@ func fields(g reflect.Type, path string, words map[string][]string) []Field {
 	for i := range g.NumField() {
 		f := g.Field(i)
 		key, option, _ := strings.Cut(f.Tag.Get("yaml"), ",")
+		if option == "inline" && f.Type.Kind() == reflect.Map {
+			for _, word := range words[Join(path, "*")] {
+				out = append(out, Field{Key: word, Index: f.Index, Entry: true, Type: &Type{Kind: String}})
+			}
+			continue
+		}
 		if option == "inline" {
 			for _, inner := range fields(f.Type, path, words) {
 				inner.Index = slices.Concat(f.Index, inner.Index)

@@ -7,4 +7,4 @@ application:
   count: 1
   patience: 1s
   effects:
-    - file: effects.jsonl
+    - file: "{{output}}.jsonl"

@@ -7,5 +7,5 @@ application:
   count: 1
   patience: 1s
   effects:
-    - file: effects.jsonl
+    - file: "{{output}}.jsonl"
 expect: {anomalies: [lost-delivery]}

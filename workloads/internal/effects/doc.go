@@ -1,9 +1,13 @@
-// Package effects reads what the user's program has done, from wherever that lands.
+// Package effects reads what the user's service has done, from wherever that lands.
 //
-// Nothing is known of the program but its effects. Each one carries the id of an input, and is recorded as the
-// processing of that input. A Source only reports effects. The Recorder finds their ids, writes the history, and
-// tells the drain how far the program has got.
+// Each entry of `effects` has a source, and is a group of its own in the history. A source only reports effects. It
+// is a Stream, whose effects stay as they landed, or a Table, whose rows may change, so that only its last reading
+// counts. An entry evaluates the scenario's expressions, and records what they gave: the input that an effect names,
+// the inputs that are owed nothing, the effects that fail their check, and each key's final value. The checker needs
+// no expression, and judges a stored history as it did the run.
 //
-// To add a source, implement Source in a file of its own, and add its kind to the list in kinds.go. A scenario
-// chooses it with `application.effects: [{KEY: VALUE}]`. A run has one source, and every input is owed one effect.
+// An effect that cannot be read is a wrong effect if others of its source can be. If none can, the scenario is more
+// likely at fault than the service, and the run ends with an error that shows the first.
+//
+// To add a source, implement Stream or Table in a file of its own, and add its kind to the list in kinds.go.
 package effects

@@ -5,20 +5,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/theory/jsonpath"
 	pathspec "github.com/theory/jsonpath/spec"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/internal/util/secret"
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
-
-// aroundID finds what the template of an input puts around an id, as in "order-{{id}}".
-var aroundID = regexp.MustCompile(`"([^"{}:,]*)\{\{id\}\}([^"{}:,]*)"`)
 
 // idFinder finds the id of an effect's input, in a header or at a path.
 type idFinder struct {
@@ -30,15 +29,40 @@ type idFinder struct {
 	secrets *secret.Set
 }
 
+// affix is what the template of an input puts around a placeholder, as in "order-{{id}}".
 type affix struct{ prefix, suffix string }
 
-func newIDFinder(a spec.Application, secrets *secret.Set) idFinder {
-	f := idFinder{header: a.IDHeader, path: a.IDPath, query: compilePath(a.IDPath), secrets: secrets}
-	for _, match := range aroundID.FindAllStringSubmatch(a.Record, -1) {
-		f.affixes = append(f.affixes, affix{prefix: match[1], suffix: match[2]})
+func affixesOf(name, template string) (affixes []affix) {
+	around := regexp.MustCompile(`"([^"{}:,]*)\{\{` + name + `\}\}([^"{}:,]*)"`)
+	for _, match := range around.FindAllStringSubmatch(template, -1) {
+		affixes = append(affixes, affix{prefix: match[1], suffix: match[2]})
 	}
-	f.affixes = append(f.affixes, affix{})
-	return f
+	return affixes
+}
+
+// strip removes the first affix that a text has.
+func strip(text string, affixes []affix) string {
+	for _, a := range affixes {
+		inner, hasPrefix := strings.CutPrefix(text, a.prefix)
+		if inner, hasSuffix := strings.CutSuffix(inner, a.suffix); hasPrefix && hasSuffix && inner != text {
+			return inner
+		}
+	}
+	return text
+}
+
+// newIDFinder takes the template of the inputs, which a later stage's application does not have.
+func newIDFinder(a spec.Application, template string, secrets *secret.Set) idFinder {
+	return idFinder{
+		header: a.IDHeader, path: a.IDPath, query: compilePath(a.IDPath), secrets: secrets,
+		affixes: append(affixesOf("id", template), affix{}),
+	}
+}
+
+// RecordIDs returns a function that finds the id in a record which an application wrote, by `id-path` or `id-header`.
+func RecordIDs(a spec.Application, secrets *secret.Set) func(*kgo.Record) (uint64, error) {
+	finder := newIDFinder(a, a.Record, secrets)
+	return func(r *kgo.Record) (uint64, error) { return finder.find(effectOf(r)) }
 }
 
 // compilePath does not use the library's parser, since `id-path` allows more than RFC 9535: a name may have any
@@ -61,6 +85,10 @@ func (f idFinder) find(e Effect) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
+	return f.parse(text)
+}
+
+func (f idFinder) parse(text string) (uint64, error) {
 	for _, a := range f.affixes {
 		digits := strings.TrimSuffix(strings.TrimPrefix(text, a.prefix), a.suffix)
 		digits = strings.TrimSuffix(digits, ".0") // a program that has only floating-point numbers may write 7.0
@@ -74,6 +102,9 @@ func (f idFinder) find(e Effect) (uint64, error) {
 func (f idFinder) text(e Effect) (string, error) {
 	if f.header != "" {
 		text, found := e.Headers[f.header]
+		if !found {
+			text, found = e.Headers[http.CanonicalHeaderKey(f.header)]
+		}
 		if !found {
 			return "", fmt.Errorf("it has no header %q", f.header)
 		}

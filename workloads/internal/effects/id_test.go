@@ -16,7 +16,7 @@ func idOf(a spec.Application, e Effect) string {
 	a, err := a.Resolve()
 	var id uint64
 	if err == nil {
-		id, err = newIDFinder(a, nil).find(e)
+		id, err = newIDFinder(a, a.Record, nil).find(e)
 	}
 	return fmt.Sprint(id, " ", err)
 }
@@ -59,7 +59,7 @@ func TestAnIDIsFoundInTheLastHeaderOfItsName(t *testing.T) {
 func TestAKeyStaysText(t *testing.T) {
 	a, _ := spec.Application{IDPath: "key"}.Resolve()
 	const key = `"{{id}}\`
-	if got, err := newIDFinder(a, nil).atPath(a.Render(7, []byte(key), 1, 1)); got != key {
+	if got, err := newIDFinder(a, a.Record, nil).atPath(a.Render(7, []byte(key), 1, 1)); got != key {
 		t.Error(got, err)
 	}
 }

@@ -1,13 +1,6 @@
 package effects
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-
-	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
-	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -15,56 +8,71 @@ import (
 func kinds() []kind {
 	return []kind{
 		topicKind(),
+		sqlKind(),
+		httpKind(),
+		commandKind(),
 	}
 }
 
-// Validate returns the first mistake in the application's `effects`, as a *keyerr.Error.
-func Validate(a spec.Application) error {
-	_, _, err := choose(a)
-	return err
+// kind is a sort of source, as a scenario names it.
+type kind struct {
+	// key chooses it in an entry of `effects`. Its value is in spec.Effect.Source, unless the kind has a field of its
+	// own, which value then spells.
+	key   string
+	value func(spec.Effect) string
+	// validate says what is wrong with an entry that has the key, given the entries before it.
+	validate func(e spec.Effect, earlier []spec.Effect) error
+
+	// One of stream and table opens the source.
+	stream func(Run, spec.Effect) (Stream, error)
+	table  func(Run, spec.Effect) (Table, error)
+
+	// log, if set, names the log in which a stream's effects have their places.
+	log func(Stage, spec.Effect) string
+	// calls says that its log is no topic, but the calls that the stage's receiver takes.
+	calls bool
+	// keyed says that its effects have a key of their own, so that `state` needs no `key`.
+	keyed bool
+	// unordered says that of two effects for one key, neither is the later.
+	unordered bool
 }
 
-// Topic names the topic that holds a valid application's effects, or returns "" if they land elsewhere.
-func Topic(a spec.Application, input string) string {
-	k, value, err := choose(a)
-	if err != nil || k.topic == nil {
-		return ""
+// valueIn returns what an entry has under the kind's key, or "".
+func (k kind) valueIn(e spec.Effect) string {
+	if k.value != nil {
+		return k.value(e)
 	}
-	return k.topic(input, value)
+	return e.Source[k.key]
 }
 
-// choose returns the kind of source that `effects` names, and its key's value.
-func choose(a spec.Application) (k kind, value string, err error) {
-	const section = "application.effects"
-	if a.Effects == nil {
-		return topicKind(), outputPlaceholder, nil
-	}
-	if len(a.Effects) != 1 {
-		return k, "", keyerr.Errorf(section, "it has %d entries, and Ordeal reads exactly one source: "+
-			`write one, such as {topic: "{{output}}"}, or leave effects out`, len(a.Effects))
-	}
-	k, value, err = chooseFrom(a.Effects[0])
-	return k, value, keyerr.Under(section+".0", err)
-}
-
-func chooseFrom(entry map[string]string) (chosen kind, value string, err error) {
-	all := kinds()
-	var keys []string
-	for _, k := range all {
-		keys = append(keys, k.key)
-	}
-	supported := strings.Join(keys, ", ")
-	for _, given := range slices.Sorted(maps.Keys(entry)) {
-		key, known := spelling.Find(given, keys)
-		if !known {
-			return chosen, "", fmt.Errorf("the key %s is not supported: an entry has only its source (%s), "+
-				"and id-path or id-header finds an effect's id", spelling.Quote(given), supported)
+// SourceKeys lists those that spec.Effect.Source can hold.
+func SourceKeys() (keys []string) {
+	for _, k := range kinds() {
+		if k.value == nil {
+			keys = append(keys, k.key)
 		}
-		chosen = all[slices.Index(keys, key)]
-		value = entry[given]
 	}
-	if len(entry) != 1 {
-		return chosen, "", fmt.Errorf("it names %d sources: give exactly one (%s)", len(entry), supported)
+	return keys
+}
+
+func defaultEntry() spec.Effect {
+	return spec.Effect{Source: map[string]string{topicKey: outputPlaceholder}}
+}
+
+// kindsOf returns the kinds that an entry names. A valid entry names one.
+func kindsOf(e spec.Effect) (named []kind) {
+	for _, k := range kinds() {
+		if k.valueIn(e) != "" {
+			named = append(named, k)
+		}
 	}
-	return chosen, value, keyerr.Under(chosen.key, chosen.validate(value))
+	return named
+}
+
+// entriesOf returns an application's `effects`, or the default.
+func entriesOf(a spec.Application) []spec.Effect {
+	if a.Effects == nil {
+		return []spec.Effect{defaultEntry()}
+	}
+	return a.Effects
 }

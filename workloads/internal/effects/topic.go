@@ -5,48 +5,64 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"regexp"
 	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
+	"github.com/ordeal-harness/ordeal/workloads/internal/codec"
 	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
 const (
+	topicKey          = "topic"
 	outputPlaceholder = "{{output}}"
 	rereadTimeout     = time.Minute
 )
 
-// topicKind is `topic: "{{output}}"`: each committed record of a topic that the run creates is one effect.
+var topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
+
+// topicKind is `topic: NAME`: each committed record of a topic that the run creates is one effect.
 func topicKind() kind {
+	name := func(s Stage, e spec.Effect) string {
+		return spec.Fill(e.Source[topicKey], map[string]string{"input": s.Input, "output": s.Output})
+	}
 	return kind{
-		key: "topic",
-		validate: func(value string) error {
-			if value != outputPlaceholder {
-				return fmt.Errorf("only the topic that Ordeal names is supported: write %q", outputPlaceholder)
+		key: topicKey,
+		validate: func(e spec.Effect, _ []spec.Effect) error {
+			err := checkPlaceholders(e.Source[topicKey], "input", "output")
+			if err == nil && !topicName.MatchString(name(Stage{Input: "i", Output: "o"}, e)) {
+				err = errors.New("a topic's name has only letters, digits, dots, hyphens and underscores")
 			}
-			return nil
+			if e.Source[topicKey] == "{{input}}" {
+				err = errors.New("each input would count as its own effect: name a topic that the application writes")
+			}
+			return keyerr.Under(topicKey, err)
 		},
-		open: func(run Run, _ string) (Source, error) {
-			return &topicSource{
-				run:   run,
-				topic: spec.ApplicationTopic(run.Env.Topic),
-				ids:   newIDFinder(*run.Env.Application, run.Env.Secrets),
-				seed:  maphash.MakeSeed(),
-				next:  environment.Offsets{},
-			}, nil
+		stream: func(run Run, e spec.Effect) (Stream, error) {
+			s := &topicSource{run: run, topic: name(run.Stage, e), seed: maphash.MakeSeed()}
+			if s.topic == run.Stage.Input {
+				return nil, errors.New("the application reads that topic, so each input would count as its own effect")
+			}
+			s.next = environment.Offsets{}
+			var err error
+			s.codec, err = run.Env.Codec(&run.Stage.Application)
+			return s, err
 		},
-		topic: func(input, _ string) string { return spec.ApplicationTopic(input) },
+		log:   name,
+		keyed: true,
 	}
 }
 
 type topicSource struct {
 	run   Run
 	topic string
-	ids   idFinder
+	// codec is nil if the records are JSON or text.
+	codec *codec.Codec
 	seed  maphash.Seed
 
 	mu sync.Mutex
@@ -54,8 +70,6 @@ type topicSource struct {
 	next   environment.Offsets
 	digest uint64
 }
-
-func (s *topicSource) Address() string { return s.topic }
 
 func (s *topicSource) Follow(ctx context.Context, report func(Effect)) error {
 	client, err := s.run.Env.HarnessClient(ctx, "output reader",
@@ -69,25 +83,41 @@ func (s *topicSource) Follow(ctx context.Context, report func(Effect)) error {
 	}
 	defer client.Close()
 	for ctx.Err() == nil {
-		client.PollFetches(ctx).EachRecord(func(r *kgo.Record) { s.read(r, report) })
+		for r := range client.PollFetches(ctx).RecordsAll() {
+			if err := s.read(r, report); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
 
-func (s *topicSource) read(r *kgo.Record, report func(Effect)) {
+func (s *topicSource) read(r *kgo.Record, report func(Effect)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	tp := environment.TopicPartition{Topic: r.Topic, Partition: r.Partition}
 	if r.Offset < s.next[tp] {
-		return // the log was truncated, which Verify finds
+		return nil // the log was truncated, which Verify finds
 	}
 	s.next[tp] = r.Offset + 1
 	if r.Attrs.IsControl() {
-		return
+		return nil
 	}
+	s.digest += s.hash(r)
 	e := effectOf(r)
-	s.digest += s.hash(e)
+	if s.codec != nil && len(r.Value) > 0 {
+		decoded, err := s.codec.Decode(r.Topic, r.Value)
+		switch {
+		case err == nil:
+			e.Body = decoded
+		case errors.Is(err, codec.ErrRefused):
+			e.Unreadable = err
+		default:
+			return err
+		}
+	}
 	report(e)
+	return nil
 }
 
 func effectOf(r *kgo.Record) Effect {
@@ -96,7 +126,8 @@ func effectOf(r *kgo.Record) Effect {
 		headers[h.Key] = string(h.Value)
 	}
 	tp := environment.TopicPartition{Topic: r.Topic, Partition: r.Partition}
-	return Effect{Body: r.Value, Headers: headers, Position: &Position{TopicPartition: tp, Offset: r.Offset}}
+	at := &Position{TopicPartition: tp, Offset: r.Offset, Time: r.Timestamp}
+	return Effect{Body: r.Value, Key: string(r.Key), Headers: headers, Position: at}
 }
 
 func (s *topicSource) CheckCaughtUp(ctx context.Context) error {
@@ -119,17 +150,15 @@ func (s *topicSource) Verify(ctx context.Context) error {
 	var digest uint64
 	err := s.run.Observer.Scan(ctx, s.next, rereadTimeout, func(b observe.Batch) {
 		for _, r := range b.Records {
-			digest += s.hash(effectOf(r))
+			digest += s.hash(r)
 		}
 	})
 	if err != nil || digest != s.digest {
-		return errors.Join(errors.New("the output topic no longer holds all that was read from it"), err)
+		return errors.Join(fmt.Errorf("the output topic %s no longer holds all that was read from it", s.topic), err)
 	}
 	return nil
 }
 
-// hash covers what the history has of an effect: its place, and its input's id.
-func (s *topicSource) hash(e Effect) uint64 {
-	id, _ := s.ids.find(e) // an effect without one has failed the run
-	return maphash.Comparable(s.seed, [3]int64{int64(e.Position.Partition), e.Position.Offset, int64(id)})
+func (s *topicSource) hash(r *kgo.Record) uint64 {
+	return maphash.Comparable(s.seed, [3]uint64{uint64(r.Partition), uint64(r.Offset), maphash.Bytes(s.seed, r.Value)})
 }

@@ -55,6 +55,10 @@ type Environment struct {
 	// Sent and Acked count the producers' records, and Processed the effects of all groups.
 	Sent, Acked, Processed atomic.Int64
 
+	// Inputs holds what Encode has written for the application.
+	Inputs Inputs
+
+	codecs codecs
 	began  atomic.Pointer[time.Time]
 	drains atomic.Int32
 }

@@ -34,7 +34,8 @@ func (e *Environment) Encode(body record.Record, into *kgo.Record) uint32 {
 	if e.Application == nil {
 		return body.Put(into.Key, into.Value)
 	}
-	into.Value = e.Application.Render(body.ID, e.Entity(body.Entity).Key, body.Seq, body.Value)
+	e.Inputs.Add(body)
+	into.Value = e.encodeInput(e.Application.Render(body.ID, e.Entity(body.Entity).Key, body.Seq, body.Value))
 	into.Context = context.WithValue(context.Background(), entityKey{}, body.Entity)
 	into.Headers = []kgo.RecordHeader{{Key: e.Application.Header(), Value: strconv.AppendUint(nil, body.ID, 10)}}
 	return record.Sum(into.Key, into.Value)

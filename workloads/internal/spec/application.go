@@ -34,7 +34,9 @@ type Application struct {
 	// QuietPeriod is how long the program must have no effect at the end, before no more are expected.
 	QuietPeriod time.Duration `yaml:"patience" default:"10s" min:"1s" max:"50s"`
 	// Effects says where the effects land. Package effects validates it, since it has the list of sources.
-	Effects []map[string]string `yaml:"effects"`
+	Effects []Effect `yaml:"effects"`
+	// Codec is a command that encodes the inputs, and decodes the records of its effects.
+	Codec []string `yaml:"codec"`
 }
 
 const defaultRecord = `{"id": "{{id}}", "key": "{{key}}", "seq": {{seq}}, "amount": {{amount}}}`

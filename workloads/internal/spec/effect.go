@@ -2,12 +2,11 @@ package spec
 
 // Effect is one entry of an application's `effects`. Package effects validates it, since it has the list of sources.
 type Effect struct {
-	// Exactly one of Topic, SQL, HTTP and Command is the source. Database goes with SQL.
-	Topic    string   `yaml:"topic"`
-	SQL      string   `yaml:"sql"`
-	Database string   `yaml:"database"`
-	HTTP     string   `yaml:"http"`
-	Command  []string `yaml:"command"`
+	// Source holds the keys that name a source with a text, such as "topic". A valid entry has one, or else Command.
+	Source  map[string]string `yaml:",inline"`
+	Command []string          `yaml:"command"`
+	// Database goes with the source "sql".
+	Database string `yaml:"database"`
 
 	// ID, When and Check are expressions. Without ID or State, `id-path` or `id-header` finds the input's id.
 	ID      string `yaml:"id"`

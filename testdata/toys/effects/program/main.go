@@ -6,6 +6,7 @@ import (
 	"flag"
 	"log"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -14,7 +15,8 @@ import (
 func main() {
 	drop := flag.Bool("drop", false, "leave out the tenth record")
 	flag.Parse()
-	file, err := os.OpenFile(os.Getenv("ORDEAL_OUTPUT"), os.O_WRONLY|os.O_APPEND, 0)
+	path := filepath.Join(os.TempDir(), os.Getenv("ORDEAL_OUTPUT")+".jsonl")
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -4,67 +4,43 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
-	"math"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"sync/atomic"
-	"time"
 
-	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
+	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-// fileKind is `file: NAME`: each line that the program appends to that file, in the run's folder, is one effect.
+// fileKind is `file: NAME`: each line of that file is one effect. The file is in the folder for temporary files, and
+// {{output}} makes its name one that no other run has.
 func fileKind() kind {
 	return kind{
 		key: "file",
-		validate: func(name string) error {
-			if !filepath.IsLocal(name) {
-				return errors.New("it is not a file's name: write one such as effects.jsonl")
+		validate: func(e spec.Effect, _ []spec.Effect) error {
+			if !filepath.IsLocal(e.Source["file"]) {
+				return keyerr.Errorf("file", "it is not a file's name: write one such as {{output}}.jsonl")
 			}
 			return nil
 		},
-		open: func(run Run, name string) (Source, error) {
-			path, err := filepath.Abs(filepath.Join(run.Env.Dir, name))
-			if err != nil {
-				return nil, err
-			}
-			// The file must be new, so that no earlier line counts as an effect.
-			file, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE|os.O_EXCL, 0o666)
-			return &fileSource{file: file}, err
+		table: func(run Run, e spec.Effect) (Table, error) {
+			name := spec.Fill(e.Source["file"], map[string]string{"output": run.Stage.Output})
+			return fileTable(filepath.Join(os.TempDir(), name)), nil
 		},
 	}
 }
 
-type fileSource struct {
-	file *os.File
-	// reported counts the bytes of the lines that have been reported.
-	reported atomic.Int64
-}
+type fileTable string
 
-func (s *fileSource) Address() string { return s.file.Name() }
-
-func (s *fileSource) Follow(ctx context.Context, report func(Effect)) error {
-	defer s.file.Close()
-	for wait.For(ctx, 10*time.Millisecond) {
-		added, err := io.ReadAll(io.NewSectionReader(s.file, s.reported.Load(), math.MaxInt32))
-		if err != nil {
-			return err
-		}
-		for line := range bytes.Lines(added) {
-			if bytes.HasSuffix(line, []byte("\n")) { // otherwise it is still being written
-				report(Effect{Body: line})
-				s.reported.Add(int64(len(line)))
-			}
-		}
+func (path fileTable) Read(context.Context) (lines []Effect, err error) {
+	data, err := os.ReadFile(string(path))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, notYet{err}
 	}
-	return nil
+	for line := range bytes.Lines(data) {
+		lines = append(lines, Effect{Body: line})
+	}
+	return lines, err
 }
 
-func (s *fileSource) CheckCaughtUp(context.Context) error {
-	info, err := s.file.Stat()
-	if err == nil && info.Size() != s.reported.Load() {
-		return errors.New("the file has lines that are not read yet")
-	}
-	return err
-}
+func (path fileTable) Close() error { return os.Remove(string(path)) }

@@ -1,0 +1,54 @@
+package reports
+
+import (
+	"github.com/ordeal-harness/ordeal/checker"
+)
+
+// describeEffects says what each effect of the user's service was owed, and what it had.
+func describeEffects(effects []checker.Effect) (lines []string) {
+	some := func(n int64, what string) string {
+		if n == 0 {
+			return ""
+		}
+		return number(n) + what
+	}
+	for _, e := range effects {
+		had := number(e.Had) + " had, " + number(e.Owed) + " owed"
+		switch {
+		case e.Instead:
+			had = number(e.Had) + " landed here instead"
+		case e.State != "":
+			had = "each key's " + e.State + ", of " + counted(e.Owed, "input")
+		}
+		counts := joined(", ", had, some(e.Exempt, " filtered out"), some(e.Diverted, " landed elsewhere"),
+			some(e.Deduplicated, " dropped by idempotency key"))
+		lines = append(lines, escape(joined(": ", e.Stage, e.Source, counts)))
+	}
+	return lines
+}
+
+// effectExamples follows the first example with its stage, and shows the first wrong effect beside its input.
+func (s *screen) effectExamples(v runView) {
+	first := v.firstExample()
+	for _, a := range v.Forbidden {
+		for _, e := range a.Examples {
+			if e.Summary == first {
+				s.field("stage", e.Stage)
+				break
+			}
+		}
+	}
+	for _, a := range v.Forbidden {
+		if len(a.Examples) == 0 || a.Examples[0].Output == "" {
+			continue
+		}
+		e := a.Examples[0]
+		if e.Summary != first {
+			s.field("example", e.Summary)
+			s.field("stage", e.Stage)
+		}
+		s.field("input", e.Input)
+		s.field("effect", e.Output)
+		return
+	}
+}
