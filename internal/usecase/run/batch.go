@@ -50,6 +50,8 @@ type turn struct {
 	// shares says that other runs may be on its cluster.
 	shares bool
 	status func(string)
+	// started is told how long the run took to get its load going, once it had the cluster.
+	started func(time.Duration)
 	// leave gives up the slot, and says whether the run went to its end with no problem. Only the first call counts.
 	leave func(sound bool)
 }
@@ -60,9 +62,10 @@ type batch struct {
 	run      func(context.Context, turn) Outcome
 	status   func(string)
 
-	waiting  []waitingTask
-	board    statusBoard
-	left     chan departure
+	waiting []waitingTask
+	board   statusBoard
+	// changes holds what runs ask to have done to the schedule.
+	changes  chan func()
 	outcomes chan Outcome
 	stop     context.CancelFunc
 	err      error
@@ -74,24 +77,19 @@ type waitingTask struct {
 	demand demand
 }
 
-type departure struct {
-	slot  *slot
-	sound bool
-}
-
 func (b *batch) runAll(ctx context.Context, tasks []Task, ended func(Outcome) bool) error {
 	ctx, b.stop = context.WithCancel(ctx)
 	defer b.stop()
 	b.board.show = b.status
-	b.left = make(chan departure)
+	b.changes = make(chan func())
 	b.outcomes = make(chan Outcome)
 	for i, task := range tasks {
 		b.waiting = append(b.waiting, waitingTask{Task: task, index: i, demand: task.Job.demand()})
 	}
 	for b.beginAll(ctx); b.schedule.running > 0; b.beginAll(ctx) {
 		select {
-		case d := <-b.left:
-			b.vacate(d)
+		case change := <-b.changes:
+			change()
 		case outcome := <-b.outcomes:
 			b.schedule.end()
 			if IsUnusable(outcome.Err) && ctx.Err() == nil {
@@ -135,15 +133,16 @@ func (b *batch) runTask(ctx context.Context, task waitingTask, slot *slot) {
 	leave := func(sound bool) {
 		if !hasLeft {
 			hasLeft = true
-			b.left <- departure{slot, sound}
+			b.changes <- func() { b.vacate(slot, sound) }
 		}
 	}
 	outcome := b.run(ctx, turn{
-		Task:   task.Task,
-		slot:   slot,
-		shares: task.demand.isolation == ownTopics && b.schedule.limits.Runs > 1,
-		status: func(line string) { b.board.set(task.index, line) },
-		leave:  leave,
+		Task:    task.Task,
+		slot:    slot,
+		shares:  task.demand.isolation == ownTopics && b.schedule.limits.Runs > 1,
+		status:  func(line string) { b.board.set(task.index, line) },
+		started: func(took time.Duration) { b.changes <- func() { slot.started(took) } },
+		leave:   leave,
 	})
 	leave(true) // it never got as far as the cluster
 	b.board.remove(task.index)
@@ -152,11 +151,11 @@ func (b *batch) runTask(ctx context.Context, task waitingTask, slot *slot) {
 	b.outcomes <- outcome
 }
 
-func (b *batch) vacate(d departure) {
-	if b.schedule.leave(d.slot, d.sound) {
-		b.fail(d.slot.cluster.close())
-	} else if d.slot.idle() {
-		d.slot.cluster.used = true
+func (b *batch) vacate(left *slot, sound bool) {
+	if b.schedule.leave(left, sound) {
+		b.fail(left.cluster.close())
+	} else if left.idle() {
+		left.cluster.used = true
 	}
 }
 

@@ -74,6 +74,8 @@ type fakeRuns struct {
 	began time.Time
 	// failures holds, by task, an error that ends its run half way.
 	failures map[int]error
+	// start is what each run says that it took to start.
+	start time.Duration
 
 	// slots and places have, for each task, its slot and the second in which it began.
 	slots    []*slot
@@ -84,6 +86,7 @@ type fakeRuns struct {
 func (f *fakeRuns) run(ctx context.Context, t turn, index int) Outcome {
 	f.places[index] = string(rune('0' + time.Since(f.began)/time.Second))
 	f.slots[index] = t.slot
+	t.started(f.start)
 	wait.For(ctx, time.Second/2)
 	if err := f.failures[index]; err != nil {
 		t.leave(false)
@@ -146,6 +149,16 @@ func TestWhereAndWhenRunsBegin(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAClusterThatIsSlowToStartRunsTakesOneAtATime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := fakeRuns{start: slowStart}
+		got, err := f.runAll(t.Context(), t, Limits{Runs: 16, Nodes: 8}, light, light, light)
+		if got != "a0 a1 a2" || err != nil {
+			t.Errorf("got %q, %v", got, err)
+		}
+	})
 }
 
 func TestNoRunJoinsAClusterOnWhichOneHadAProblem(t *testing.T) {

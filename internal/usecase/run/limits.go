@@ -47,13 +47,15 @@ func (l Limits) Clusters(job *Job) int {
 	return max(min(l.Runs, l.Nodes/nodesOf(d.cluster)), 1)
 }
 
-// AtOnce says whether all these jobs may run at the same time.
+// AtOnce says whether all these jobs may run at the same time, on a machine that keeps up with them.
 func (l Limits) AtOnce(jobs []*Job) bool {
 	s := schedule{limits: l}
 	for _, job := range jobs {
-		if slot, _ := s.admit(job.demand()); slot == nil {
+		slot, _ := s.admit(job.demand())
+		if slot == nil {
 			return false
 		}
+		slot.started(0)
 	}
 	return true
 }

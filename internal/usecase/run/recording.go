@@ -27,6 +27,8 @@ type recording struct {
 	topics           []string
 	secrets          *secret.Set
 	logFault, status func(string)
+	// started is told how long the load took to start.
+	started func(time.Duration)
 
 	history *history.Writer
 	// load and activity are for the status line. They are nil until the load has started.
@@ -83,6 +85,7 @@ func (r *recording) runPhases(ctx context.Context, abort func(error)) (reusable 
 		return false, err
 	}
 	defer func() { err = errors.Join(err, load.Close()) }()
+	r.started(r.history.Now())
 	r.load.Store(load)
 	r.activity.Store(new("load"))
 

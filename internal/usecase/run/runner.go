@@ -102,7 +102,7 @@ func (r *Runner) run(ctx context.Context, t turn, dir string, secrets *secret.Se
 	}
 	rec := &recording{
 		job: t.Job, dir: dir, cluster: cluster, topics: t.Job.Scenario.Workload.Topics(newTopicName(t.Job.Host)),
-		secrets: secrets, logFault: r.Fault, status: t.status,
+		secrets: secrets, logFault: r.Fault, status: t.status, started: t.started,
 	}
 	if err := rec.createHistory(); err != nil {
 		return nil, errors.Join(err, release(nil, true))

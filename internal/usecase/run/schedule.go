@@ -2,9 +2,13 @@ package run
 
 import (
 	"slices"
+	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
 )
+
+// slowStart is several times as long as a light run takes to create its topics and form its groups.
+const slowStart = 2500 * time.Millisecond
 
 // schedule decides which run may begin, and on which cluster. It only keeps count, and is for one goroutine.
 type schedule struct {
@@ -22,12 +26,25 @@ type slot struct {
 	// users counts the runs on it, and open says that another may join them.
 	users int
 	open  bool
+	// places is how many runs it takes for now. See started.
+	places int
 	// spoiled says that a run has had a problem on it.
 	spoiled bool
 	cluster lazyCluster
 }
 
 func (s *slot) idle() bool { return s.users == 0 }
+
+// started takes in how long one of its runs took to get its load going. Cores say nothing of what else the machine
+// is doing, and brokers that are short of time drop replicas and sessions by themselves. So, as in TCP's slow start,
+// a cluster begins with one place, and gets more only while it keeps up.
+func (s *slot) started(took time.Duration) {
+	if took < slowStart {
+		s.places = min(2*s.places, runsPerCluster)
+	} else {
+		s.places = max(s.places/2, 1)
+	}
+}
 
 func nodesOf(c clusters.Config) int { return max(c.Spec.Brokers+c.Spec.Controllers, leastNodes) }
 
@@ -40,12 +57,15 @@ func (s *schedule) admit(d demand) (chosen *slot, evicted []*slot) {
 	if s.full() || d.isolation == ownMachine && s.running > 0 {
 		return nil, nil
 	}
-	chosen = s.existing(d)
-	if chosen == nil {
+	chosen, mayJoinLater := s.existing(d)
+	if chosen == nil && !mayJoinLater {
 		chosen, evicted = s.add(d.cluster)
 	}
 	if chosen == nil {
 		return nil, nil
+	}
+	if chosen.idle() {
+		chosen.places = 1
 	}
 	chosen.users++
 	chosen.open = d.isolation == ownTopics
@@ -55,18 +75,20 @@ func (s *schedule) admit(d demand) (chosen *slot, evicted []*slot) {
 }
 
 // existing returns a slot that the run can join, or else an idle one with the right cluster, or nil.
-func (s *schedule) existing(d demand) (idle *slot) {
+func (s *schedule) existing(d demand) (idle *slot, mayJoinLater bool) {
 	for _, candidate := range s.slots {
 		joinable := candidate.open && d.isolation == ownTopics && candidate.users < runsPerCluster
 		switch {
 		case !candidate.idle() && !joinable, !candidate.config.Equal(d.cluster):
 		case candidate.idle():
 			idle = candidate
+		case candidate.users < candidate.places:
+			return candidate, false
 		default:
-			return candidate
+			mayJoinLater = true
 		}
 	}
-	return idle
+	return idle, mayJoinLater
 }
 
 // add makes a slot if there is room for it, in place of as many idle ones as it takes.
