@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/ordeal-harness/ordeal/checker/causes"
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
 	"github.com/ordeal-harness/ordeal/checker/internal/facts"
 	"github.com/ordeal-harness/ordeal/history"
@@ -112,7 +113,9 @@ func judge(r *history.Reader, opts Options, checks []checkSpec) (*Result, error)
 	_ = work.Wait() // none fails
 	result.SendErrors = mostCommonErrors(f)
 	shared.report(result, checked)
-	result.Risks = shared.risks(result, checked)
+	wire := causes.Read(f)
+	explain(result, wire)
+	result.Risks = shared.risks(result, checked, wire.Risks())
 	shared.conclude(result, checked)
 	return result, nil
 }

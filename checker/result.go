@@ -1,6 +1,9 @@
 package checker
 
-import "github.com/ordeal-harness/ordeal/history"
+import (
+	"github.com/ordeal-harness/ordeal/checker/causes"
+	"github.com/ordeal-harness/ordeal/history"
+)
 
 // The verdicts.
 const (
@@ -41,6 +44,8 @@ type Result struct {
 	Rerun    []string                     `json:"rerun,omitempty"`
 	Scopes   map[string]history.Scope     `json:"scopes,omitempty"`
 	Groups   []history.Group              `json:"groups,omitempty"`
+	// Clients describes the client libraries of the user's service, as the proxy saw them.
+	Clients []causes.Client `json:"clients,omitempty"`
 	// Problems are the Reasons that the harness recorded, in order, each with its code.
 	Problems []Problem `json:"problems,omitempty"`
 	// Unchecked says which guarantees could not be checked for some of the effects, and why.
@@ -126,6 +131,8 @@ type Example struct {
 	Faults []string `json:"faults,omitempty"`
 	// Page is a key of Result.Pages.
 	Page string `json:"page,omitempty"`
+	// Cause is set if the requests of the user's service show why it happened.
+	Cause *causes.Cause `json:"cause,omitempty"`
 }
 
 // Record is one record's part in an example. A time that does not apply is nil.

@@ -45,10 +45,10 @@ func (p policy) forbidden(open []Risk) []Risk {
 	return risks
 }
 
-// risks returns what the settings, or a key that was seen split, leave open and the history does not show.
-func (a *analysis) risks(result *Result, checked []*check) []Risk {
+// risks returns what the settings, the wire, or a key that was seen split, leave open and the history does not show.
+func (a *analysis) risks(result *Result, checked []*check, onTheWire []Risk) []Risk {
 	h := a.inferredHeader()
-	open := risk.Find(h)
+	open := append(risk.Find(h), onTheWire...)
 	explained := slices.ContainsFunc(open, func(r Risk) bool { return r.Anomaly == anomaly.KeySplit.String() })
 	for _, c := range checked {
 		if c.split != "" && !explained {

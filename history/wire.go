@@ -38,3 +38,11 @@ const (
 	// MemberEvicted says that the coordinator had dropped it from the group.
 	MemberEvicted = "evicted"
 )
+
+// The traits of faults on the receiver of a service's calls.
+const (
+	// RefusesCalls says that calls get an error, and have no effect.
+	RefusesCalls Trait = "refuses-calls"
+	// WithholdsAnswers says that calls have their effect, and their answers come late or never.
+	WithholdsAnswers Trait = "withholds-answers"
+)

@@ -12,6 +12,8 @@ type Diagnosis struct {
 	// Cause is one sentence. Proven says that it names a cause, and not only the lack of one.
 	Cause  string
 	Proven bool
+	// Code names the cause, such as "send-not-awaited", if it was found in the requests of the user's service.
+	Code string
 	// Advice says what to change, and Fix lists the settings that do it, such as "acks=all" or
 	// "consumers: {commit: in-sink}". Both are empty if no fix is known.
 	Advice string
@@ -32,8 +34,15 @@ func diagnosisOf(x *cause.Explanation) Diagnosis {
 		Anomaly: escape(x.Kind), Example: escape(x.Example.Summary),
 		Cause: escape(x.Cause), Proven: x.Proven, Advice: escape(x.Advice),
 	}
+	if found := x.Example.Cause; found != nil {
+		d.Code = escape(string(found.Code))
+	}
 	for _, fix := range x.Fixes {
-		d.Fix = append(d.Fix, escapeAll(fix.Settings)...)
+		settings := escapeAll(fix.Settings)
+		if fix.Library != "" {
+			settings[0] = fix.Place() + ": " + settings[0]
+		}
+		d.Fix = append(d.Fix, settings...)
 	}
 	return d
 }

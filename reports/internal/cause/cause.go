@@ -26,12 +26,16 @@ type Fix struct {
 	Role history.Role
 	// InScenario says that the settings are keys of the scenario, and not Kafka's properties.
 	InScenario bool
-	Settings   []string
+	// Library names the service's client library or framework, if the settings are in its words. They may be code.
+	Library  string
+	Settings []string
 }
 
 // Place says where the settings go.
 func (f Fix) Place() string {
 	switch {
+	case f.Library != "":
+		return "with " + f.Library
 	case f.InScenario:
 		return "the scenario's keys"
 	case f.Role == history.RoleTopic:

@@ -1,0 +1,74 @@
+package causes
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/checker/risk"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// Risks returns what the service's own producer settings leave open, whatever the claim. Only its writes to a topic
+// that is judged count: a framework's own topics have settings of their own.
+func (w *Wire) Risks() (risks []risk.Risk) {
+	if len(w.produces) == 0 {
+		return nil
+	}
+	if w.Sent > 0 {
+		log := w.Text(history.Name(w.Sends.Topic.At(0)))
+		risks = w.writeRisks(log, anomaly.LostWrite, anomaly.DuplicateWrite)
+	}
+	for _, g := range w.Groups {
+		if g.Effect == nil || g.Effect.State != "" {
+			continue
+		}
+		risks = append(risks, w.writeRisks(g.Output, anomaly.LostDelivery, anomaly.Redelivery)...)
+		if w.pipelinesAKey(g) {
+			risks = append(risks, risk.Risk{
+				Anomaly: anomaly.KeyReorder.String(), Settings: []string{"enable.idempotence=false"}, Fault: "inject-error",
+				Why: "the application had two batches of one key in flight, and a retry of the first would land second",
+			})
+		}
+	}
+	return risks
+}
+
+func (w *Wire) writeRisks(topic string, loss, repeat anomaly.Kind) (risks []risk.Risk) {
+	sends := w.produces[topic]
+	if i := slices.IndexFunc(sends, func(e *facts.Event) bool { return e.Seq >= 0 }); i >= 0 {
+		risks = append(risks, risk.Risk{
+			Anomaly: loss.String(), Settings: []string{fmt.Sprint("acks=", sends[i].Seq)}, Fault: "kill",
+			Why: "the application's writes are acknowledged before any follower has them",
+		})
+	}
+	if slices.ContainsFunc(sends, func(e *facts.Event) bool { return e.Seq != 0 && !w.idempotent(e) }) {
+		risks = append(risks, risk.Risk{
+			Anomaly: repeat.String(), Settings: []string{"enable.idempotence=false"}, Fault: "drop-ack",
+			Why: "a batch of the application's whose answer was lost is written again",
+		})
+	}
+	return risks
+}
+
+// pipelinesAKey says whether a request without idempotence was sent while another with the same key awaited its answer.
+func (w *Wire) pipelinesAKey(g *facts.Group) bool {
+	last := map[int64]*facts.Event{}
+	for _, row := range g.Firsts {
+		record := w.Processes.Record(int(row))
+		if !w.Processes.InLog(int(row)) || !w.Workload(record) {
+			continue
+		}
+		send := w.carrier(w.positionOf(&w.Processes, int(row)))
+		if send == nil || w.idempotent(send) {
+			continue
+		}
+		key := w.Sends.Key.At(record)
+		if before := last[key]; before != nil && before != send && before.Client == send.Client && send.Began < before.Time {
+			return true
+		}
+		last[key] = send
+	}
+	return false
+}

@@ -1,0 +1,18 @@
+package checker
+
+import "github.com/ordeal-harness/ordeal/checker/causes"
+
+// explain adds what the wire shows of the user's service: its clients, and the cause of each forbidden example.
+func explain(result *Result, wire *causes.Wire) {
+	result.Clients = wire.Clients()
+	for _, found := range result.Anomalies {
+		for i := 0; i < len(found.Examples) && !found.Allowed; i++ {
+			example := &found.Examples[i]
+			asked := causes.Example{Anomaly: found.Kind, Group: example.Group}
+			for _, r := range example.Records {
+				asked.Records = append(asked.Records, r.ID)
+			}
+			example.Cause = wire.Explain(asked)
+		}
+	}
+}
