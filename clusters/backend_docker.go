@@ -46,6 +46,9 @@ func (d *dockerBackend) start(ctx context.Context, c *Cluster) (err error) {
 		return err
 	}
 	base, err := findImage(ctx, d.engine, c.host, c.options.Note)
+	if err != nil && c.spec.Kafka == "" { // the next scenario would pull the same image, and deepen a rate limit
+		return unusable(ctx, err)
+	}
 	if err != nil {
 		return err
 	}

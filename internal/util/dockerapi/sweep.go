@@ -155,6 +155,9 @@ func together(calls ...func() error) error {
 func (e *Engine) Remove(ctx context.Context, id string) error {
 	for {
 		err := unlessGone(e.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true}))
+		if err == nil || e.isGone(ctx, id) {
+			return nil
+		}
 		if !cerrdefs.IsConflict(err) {
 			return err
 		}
@@ -164,6 +167,13 @@ func (e *Engine) Remove(ctx context.Context, id string) error {
 		case <-time.After(100 * time.Millisecond):
 		}
 	}
+}
+
+// isGone is asked after an error, since Podman reports trouble on the way, such as a DNS server that it does not have,
+// for a container that it did remove.
+func (e *Engine) isGone(ctx context.Context, id string) bool {
+	_, err := e.ContainerInspect(ctx, id)
+	return cerrdefs.IsNotFound(err)
 }
 
 func unlessGone(err error) error {
