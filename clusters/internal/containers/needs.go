@@ -40,8 +40,8 @@ func (e *UnmetError) Error() string {
 	switch e.Need {
 	case NeedsContainer:
 		return fmt.Sprintf("the daemon cannot start a container and attach to it: %v. It must allow a bridge "+
-			"network, a volume, NET_ADMIN and attach, as must any proxy of its socket; `ordeal clean` frees "+
-			"the networks of dead runs", e.Err)
+			"network, a volume, NET_ADMIN and attach, as must any proxy of its socket, and if rootless it needs "+
+			"/dev/net/tun. `ordeal clean` frees the networks of dead runs", e.Err)
 	case NeedsRules:
 		return fmt.Sprintf("a container cannot set nftables rules: %v. The daemon's kernel needs nf_tables: run "+
 			"`modprobe nf_tables` on its machine, or update Docker Desktop or the virtual machine", e.Err)

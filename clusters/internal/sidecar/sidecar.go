@@ -1,6 +1,7 @@
 package sidecar
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -70,7 +71,8 @@ func (s *Sidecar) Network() container.NetworkMode { return container.NetworkMode
 func (s *Sidecar) Start(ctx context.Context) error {
 	stream, err := s.engine.Attach(ctx, s.id, true)
 	if err != nil {
-		return fmt.Errorf("attach: %w", err)
+		// Podman sets the network up for an attach, whose error has only a status. That of a start has the reason.
+		return cmp.Or(s.engine.Start(ctx, s.id), fmt.Errorf("attach: %w", err))
 	}
 	replies, stdout := io.Pipe()
 	s.Agent, err = agent.NewClient(s.config.Serves, streams{stream.Conn, replies}, s.config.Reaches)
