@@ -16,15 +16,23 @@ type analysis struct {
 	*facts.Facts
 	policy   policy
 	thorough bool
-	// losses and lossy are worked out once, by the first check that needs them.
-	losses func() []loss
-	lossy  func() []bool
+	// forbidden holds the policy's answer for each kind: for an instance with no excuse, and for one with.
+	forbidden [anomaly.Count]struct{ plain, excused bool }
+	// These are worked out once, by the first check that needs them.
+	lateAppends func() lateAppends
+	losses      func() []loss
+	lossy       func() []bool
 	// duties has an entry for each group that is an effect of the user's service.
 	duties map[*facts.Group]*duty
 }
 
 func newAnalysis(f *facts.Facts, p policy, thorough bool) *analysis {
 	a := &analysis{Facts: f, policy: p, thorough: thorough, duties: findDuties(f)}
+	for kind := range anomaly.Kind(anomaly.Count) {
+		a.forbidden[kind].plain = p.forbids(kind, false)
+		a.forbidden[kind].excused = p.forbids(kind, true)
+	}
+	a.lateAppends = sync.OnceValue(a.findLateAppends)
 	a.losses = sync.OnceValue(a.findLosses)
 	a.lossy = sync.OnceValue(a.findLossy)
 	return a
@@ -90,7 +98,7 @@ func observedAt(in *facts.Observations, row int) recordRef { return recordRef{in
 // addAnomaly counts one instance. It calls example only for the first few.
 func (c *check) addAnomaly(kind anomaly.Kind, excused bool, example func() evidence) {
 	f := &c.found[kind][0]
-	if !c.policy.forbids(kind, excused) {
+	if forbidden := c.forbidden[kind]; !forbidden.plain || excused && !forbidden.excused {
 		f = &c.found[kind][1]
 	}
 	f.count++
@@ -119,10 +127,8 @@ func (a *analysis) place(partition int) string {
 	if a.Header.Origin == history.OriginJepsen {
 		return "key " + a.Text(p.Topic)
 	}
-	for _, other := range a.Partitions {
-		if other.Topic != p.Topic {
-			return fmt.Sprintf("partition %d of %s", p.ID, a.Text(p.Topic))
-		}
+	if a.Topics() > 1 {
+		return fmt.Sprintf("partition %d of %s", p.ID, a.Text(p.Topic))
 	}
 	return fmt.Sprintf("partition %d", p.ID)
 }
@@ -172,7 +178,7 @@ func (c *check) withoutProcessing() bool {
 func (a *analysis) firstCopies(partition int, visit func(entry, record int)) {
 	for _, row := range a.Log.Of(partition) {
 		record := a.Entries.Record(int(row))
-		if a.Log.First(record) == int(row) && record < a.Sent && !a.Aborted(record) {
+		if a.Log.IsFirst(int(row), record) && record < a.Sent && !a.Aborted(record) {
 			visit(int(row), record)
 		}
 	}

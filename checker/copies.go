@@ -2,7 +2,6 @@ package checker
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
 	"github.com/ordeal-harness/ordeal/checker/internal/column"
@@ -15,6 +14,9 @@ import (
 // offset is a replay, and one that was cut from the log and written again is there only once.
 func (c *check) singleCopy() {
 	c.examined = int64(c.Entries.Len())
+	if !c.Log.Repeated {
+		return
+	}
 	doubled := column.NewBits(c.Records())
 	for partition := range c.Partitions {
 		excused := c.policy.Delivery == history.ExactlyOnce && c.deduplicated(partition)
@@ -42,7 +44,7 @@ func (c *check) singleCopy() {
 // deduplicated says whether a partition has readers, and each drops the ids that it has seen.
 func (a *analysis) deduplicated(partition int) (all bool) {
 	for _, g := range a.Groups {
-		if slices.Contains(g.Inputs, partition) {
+		if g.HasInput(partition) {
 			all = g.Deduplicates
 			if !all {
 				break

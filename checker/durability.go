@@ -25,7 +25,7 @@ type loss struct {
 // a consumer got it: brokers hand out only what they have committed.
 func (c *check) durability() {
 	for record := range c.Sent {
-		if c.Acked(record) != facts.Never {
+		if c.WasAcked(record) {
 			c.examined++
 		}
 	}
@@ -87,10 +87,13 @@ func (a *analysis) findLosses() (losses []loss) {
 			losses = append(losses, loss{int32(record), -1, proven})
 		}
 	}
+	if a.Imported() || a.Log.HoldsAllSeen() {
+		return losses
+	}
 	counted := column.NewBits(a.Records())
-	for row := 0; row < a.Polls.Len() && !a.Imported(); row++ {
+	for row := range a.Polls.Len() {
 		record := a.Polls.Record(row)
-		if a.Log.Holds(record) || record >= a.Sent || a.Aborted(record) || a.Acked(record) != facts.Never {
+		if a.Log.Holds(record) || record >= a.Sent || a.Aborted(record) || a.WasAcked(record) {
 			continue
 		}
 		txn := a.TxnOf(record)

@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"github.com/ordeal-harness/ordeal/checker/internal/column"
 	"github.com/ordeal-harness/ordeal/history"
 )
 
@@ -11,9 +12,11 @@ type frontier struct {
 	*analysis
 	// byKey says whether keys are told apart.
 	byKey bool
-	keys  []keyMarks
+	// rows holds each key's row in keys, plus one.
+	rows []int32
+	keys column.Paged[keyMarks]
 	// overflow holds the marks that found no room in keys, by key and producer.
-	overflow map[uint64]*mark
+	overflow map[uint64]*numbered
 	// paired says that it has seen two records of which one precedes the other, so add could have failed.
 	paired bool
 }
@@ -21,14 +24,17 @@ type frontier struct {
 // keyMarks holds a key's last sent record, and the last numbered one of each of its first producers.
 type keyMarks struct {
 	newest  mark
-	highest [4]mark
+	clients [4]int32
+	highest [4]numbered
 }
 
 // mark is a record plus one, and what its caller knows it by. The zero mark is none.
-type mark struct {
-	record, tag int32
-	client      int32
-	seq         int64
+type mark struct{ record, tag int32 }
+
+// numbered is a mark with the number that its producer gave the record.
+type numbered struct {
+	mark
+	seq int64
 }
 
 func (a *analysis) newFrontier(byKey bool) *frontier {
@@ -36,26 +42,32 @@ func (a *analysis) newFrontier(byKey bool) *frontier {
 	if byKey {
 		keys = a.Names
 	}
-	return &frontier{analysis: a, byKey: byKey, keys: make([]keyMarks, keys), overflow: map[uint64]*mark{}}
+	return &frontier{analysis: a, byKey: byKey, rows: make([]int32, keys), overflow: map[uint64]*numbered{}}
 }
 
-func (f *frontier) marks(record int) (newest, highest *mark) {
+func (f *frontier) marks(record int) (newest *mark, highest *numbered) {
 	key := int64(0)
 	client := int32(f.Sends.Client.At(record))
 	if f.byKey {
 		key = f.Sends.Key.At(record)
 	}
-	k := &f.keys[key]
-	for i := range k.highest {
-		if m := &k.highest[i]; m.record == 0 || m.client == client {
-			m.client = client
-			return &k.newest, m
+	if f.rows[key] == 0 {
+		f.keys.Append(keyMarks{})
+		f.rows[key] = int32(f.keys.Len())
+	}
+	k := f.keys.At(int(f.rows[key]) - 1)
+	for tried := range uint(len(k.clients)) {
+		// Producers have names that follow each other, so this usually finds the place at once.
+		i := (uint(client) + tried) % uint(len(k.clients))
+		if k.clients[i] == client || k.highest[i].record == 0 {
+			k.clients[i] = client
+			return &k.newest, &k.highest[i]
 		}
 	}
 	id := uint64(key)<<32 | uint64(client)
 	highest = f.overflow[id]
 	if highest == nil {
-		highest = new(mark)
+		highest = new(numbered)
 		f.overflow[id] = highest
 	}
 	return &k.newest, highest
@@ -66,7 +78,9 @@ func (f *frontier) marks(record int) (newest, highest *mark) {
 func (f *frontier) add(record, tag int) (successor int) {
 	newest, highest := f.marks(record)
 	seq := f.Sends.Seq.At(record)
-	f.paired = f.paired || f.ordered(record, int(newest.record)-1) || f.ordered(record, int(highest.record)-1)
+	if !f.paired {
+		f.paired = f.ordered(record, int(newest.record)-1) || f.ordered(record, int(highest.record)-1)
+	}
 	successor = -1
 	switch {
 	case f.Outcome(record) != history.OK:
@@ -76,14 +90,12 @@ func (f *frontier) add(record, tag int) (successor int) {
 		f.Acked(record) < f.Sends.Position.At(int(newest.record)-1):
 		successor = int(newest.tag)
 	}
-	if int32(record) >= newest.record { // records are numbered in the order of their sends
-		newest.record = int32(record + 1)
-		newest.tag = int32(tag)
+	this := mark{int32(record + 1), int32(tag)}
+	if this.record > newest.record { // records are numbered in the order of their sends
+		*newest = this
 	}
 	if highest.record == 0 || seq > highest.seq {
-		highest.record = int32(record + 1)
-		highest.tag = int32(tag)
-		highest.seq = seq
+		*highest = numbered{this, seq}
 	}
 	return successor
 }

@@ -63,32 +63,15 @@ type offsetHolder struct {
 // The offset of a send with acks=0 is invented, and that of an unknown one is not relied on.
 func (c *check) offsets() {
 	// Nearly every observation agrees with its record's first copy. Only the others are kept.
-	var mismatched []offsetHolder
-	see := func(record, partition int, offset int64, in *facts.Observations, row int) {
-		first := c.Log.First(record)
-		matches := first >= 0 && c.Entries.Offset.At(first) == offset && c.Entries.Partition.Int(first) == partition
-		if !matches && offset >= 0 && !c.Partitions[partition].Output {
-			mismatched = append(mismatched, offsetHolder{partition, offset, recordRef{record, in, row}})
-		}
+	mismatched := c.mismatchedAcks()
+	c.examined += int64(c.Polls.Len() + c.Entries.Len())
+	if !c.Log.OfPolls {
+		mismatched = append(mismatched, c.mismatchedIn(&c.Polls)...)
 	}
-	for record := range c.Sent {
-		if c.HasOffset(record) {
-			end := c.EndOf(record)
-			c.examined++
-			see(record, c.Ends.Partition.Int(end), c.Ends.Offset.At(end), nil, 0)
-		}
-	}
-	c.examined += int64(c.Polls.Len())
-	for row := 0; row < c.Polls.Len() && !c.Log.OfPolls; row++ {
-		see(c.Polls.Record(row), c.Polls.Partition.Int(row), c.Polls.Offset.At(row), &c.Polls, row)
-	}
-	for row := range c.Processes.Len() {
-		see(c.Processes.Record(row), c.Processes.Partition.Int(row), c.Processes.Offset.At(row), &c.Processes, row)
-	}
+	mismatched = append(mismatched, c.mismatchedIn(&c.Processes)...)
 	for partition := range c.Partitions {
 		last := int64(-1)
 		for _, row := range c.Log.Of(partition) {
-			c.examined++
 			offset := c.Entries.Offset.At(int(row))
 			if offset == last && offset >= 0 {
 				mismatched = append(mismatched, offsetHolder{partition, offset, observedAt(&c.Entries, int(row))})
@@ -108,6 +91,43 @@ func (c *check) offsets() {
 		c.checkOffset(mismatched[:size])
 		mismatched = mismatched[size:]
 	}
+}
+
+// mismatchedAcks returns the acknowledgements that do not agree with their record's first copy.
+func (c *check) mismatchedAcks() (mismatched []offsetHolder) {
+	ends := &c.Ends
+	for run := range ends.Partition.Runs() {
+		for end := run.From; end < run.To; end++ {
+			record := ends.Record.Int(end)
+			if !c.HasOffset(record) {
+				continue
+			}
+			c.examined++
+			offset := ends.Offset.At(end)
+			if !c.FirstIsAt(record, int(run.Value), offset) && !c.Partitions[run.Value].Output {
+				mismatched = append(mismatched, offsetHolder{int(run.Value), offset, recordOnly(record)})
+			}
+		}
+	}
+	slices.SortFunc(mismatched, func(a, b offsetHolder) int { return cmp.Compare(a.record, b.record) })
+	return mismatched
+}
+
+// mismatchedIn returns the observations that do not agree with their record's first copy.
+func (c *check) mismatchedIn(in *facts.Observations) (mismatched []offsetHolder) {
+	for run := range in.Partition.Runs() {
+		partition := int(run.Value)
+		if partition < 0 || c.Partitions[partition].Output {
+			continue
+		}
+		for row := run.From; row < run.To; row++ {
+			offset := in.Offset.At(row)
+			if offset >= 0 && !c.FirstIsAt(in.Record(row), partition, offset) {
+				mismatched = append(mismatched, offsetHolder{partition, offset, observedAt(in, row)})
+			}
+		}
+	}
+	return mismatched
 }
 
 // checkOffset notes a conflict if those at one offset, with the log's own, are not all one record,

@@ -42,14 +42,13 @@ func (c *check) linearizability() {
 		windows += len(c.Log.Of(partition))/windowEntries + 1
 	}
 	take := c.sample(windows)
+	late := c.lateAppends().found
 	drawn := 0
 	for partition := range c.Partitions {
-		c.lateAppends(partition, func(late, early int) {
+		for drawn < min(len(late), maxExamples) && c.Entries.Partition.Int(int(late[drawn].late)) == partition {
+			c.pages[appendPage(drawn+1)] = c.appendWindow(partition, late[drawn]).Page()
 			drawn++
-			if drawn <= maxExamples {
-				c.pages[appendPage(drawn)] = c.appendWindow(partition, late, early).Page()
-			}
-		})
+		}
 		c.searchLog(partition, reads[partition], take)
 	}
 	c.searchCommits()
@@ -61,10 +60,13 @@ func appendPage(n int) string { return fmt.Sprintf("porcupine-appends-%d.html", 
 // sample returns a function that says yes to an even sample of that many calls, the first included.
 func (c *check) sample(windows int) func() bool {
 	stride := windows/sampledWindows + 1
+	if c.thorough || c.policy.names(anomaly.NotLinearizable) {
+		stride = 1
+	}
 	calls := -1
 	return func() bool {
 		calls++
-		return c.thorough || c.policy.names(anomaly.NotLinearizable) || calls%stride == 0
+		return calls%stride == 0
 	}
 }
 
@@ -89,11 +91,11 @@ func (a *analysis) appends(entries []int32, visible bool) (ops []linear.Op) {
 }
 
 // appendWindow holds two entries of a partition, and a few that follow each.
-func (a *analysis) appendWindow(partition, late, early int) linear.Window {
+func (a *analysis) appendWindow(partition int, l lateAppend) linear.Window {
 	const context = 4
 	rows := a.Log.Of(partition)
-	from := slices.Index(rows, int32(early))
-	to := slices.Index(rows, int32(late))
+	from := slices.Index(rows, l.early)
+	to := slices.Index(rows, l.late)
 	entries := slices.Concat(rows[from:min(from+context, to)], rows[to:min(to+context, len(rows))])
 	return linear.Window{Ops: a.appends(entries, false)}
 }

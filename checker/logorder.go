@@ -58,37 +58,47 @@ func (c *check) writeOrder() {
 // This is linearizability of appends, checked directly for every one. Writes that overlap in time
 // may stand in either order.
 func (c *check) appendOrder() {
-	found := 0
-	for partition := range c.Partitions {
-		c.lateAppends(partition, func(late, early int) {
-			found++
-			c.addAnomaly(anomaly.NotLinearizable, false, func() evidence {
-				record := c.Entries.Record(late)
-				return evidence{
-					summary: fmt.Sprintf("%s was acknowledged before %s was sent, "+
-						"and %s holds them at offsets %d and %d",
-						c.label(record), c.label(c.Entries.Record(early)), c.place(partition),
-						c.Entries.Offset.At(late), c.Entries.Offset.At(early)),
-					time:    c.Sends.Time.At(record),
-					records: []recordRef{observedAt(&c.Entries, late), observedAt(&c.Entries, early)},
-					page:    appendPage(found),
-				}
-			})
+	all := c.lateAppends()
+	c.examined = all.examined
+	for i, l := range all.found {
+		c.addAnomaly(anomaly.NotLinearizable, false, func() evidence {
+			late := int(l.late)
+			early := int(l.early)
+			record := c.Entries.Record(late)
+			return evidence{
+				summary: fmt.Sprintf("%s was acknowledged before %s was sent, and %s holds them at offsets %d and %d",
+					c.label(record), c.label(c.Entries.Record(early)), c.place(c.Entries.Partition.Int(late)),
+					c.Entries.Offset.At(late), c.Entries.Offset.At(early)),
+				time:    c.Sends.Time.At(record),
+				records: []recordRef{observedAt(&c.Entries, late), observedAt(&c.Entries, early)},
+				page:    appendPage(i + 1),
+			}
 		})
-		c.firstCopies(partition, func(int, int) { c.examined++ })
 	}
 }
 
-// lateAppends calls visit with each entry that stands after one which was sent after its acknowledgement.
-func (a *analysis) lateAppends(partition int, visit func(late, early int)) {
-	newest, newestEntry := -1, -1 // records are numbered in the order of their sends
-	a.firstCopies(partition, func(entry, record int) {
-		if record > newest {
-			newest = record
-			newestEntry = entry
-		} else if a.HasOffset(record) && a.Ends.Position.At(a.EndOf(record)) < a.Sends.Position.At(newest) &&
-			a.Entries.Offset.At(newestEntry) < a.Entries.Offset.At(entry) {
-			visit(entry, newestEntry)
-		}
-	})
+// lateAppend is an entry that stands after an early one, which was sent after its acknowledgement.
+type lateAppend struct{ late, early int32 }
+
+// lateAppends are those of all partitions, in order. examined counts the first copies.
+type lateAppends struct {
+	found    []lateAppend
+	examined int64
+}
+
+func (a *analysis) findLateAppends() (all lateAppends) {
+	for partition := range a.Partitions {
+		newest, newestEntry := -1, -1 // records are numbered in the order of their sends
+		a.firstCopies(partition, func(entry, record int) {
+			all.examined++
+			if record > newest {
+				newest = record
+				newestEntry = entry
+			} else if a.HasOffset(record) && a.Ends.Position.At(a.EndOf(record)) < a.Sends.Position.At(newest) &&
+				a.Entries.Offset.At(newestEntry) < a.Entries.Offset.At(entry) {
+				all.found = append(all.found, lateAppend{int32(entry), int32(newestEntry)})
+			}
+		})
+	}
+	return all
 }

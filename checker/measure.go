@@ -12,6 +12,8 @@ import (
 
 const (
 	maxBins = 240
+	// narrowestBin is in microseconds.
+	narrowestBin = 100_000
 	// maxListed bounds the partitions that a Performance lists. The fullest are kept.
 	maxListed = 1000
 )
@@ -19,18 +21,25 @@ const (
 // measurer counts and times what a history holds.
 type measurer struct {
 	*facts.Facts
-	// bin is a bin's width in microseconds.
-	bin      int64
-	timeline Timeline
+	// doublings of narrowestBin give a bin's width.
+	doublings uint
+	timeline  Timeline
+	// loads counts each client's processings in the group at hand, and is otherwise all zero.
+	loads []int64
+	// firstPolls is made when a group first needs it.
+	firstPolls *firstPolls
 }
 
+// bin returns the bin of a time. A shift and a constant divisor cost far less than a division.
+func (m *measurer) bin(time int64) int64 { return time / narrowestBin >> m.doublings }
+
 func measure(f *facts.Facts) (Counts, Timeline, Performance) {
-	m := &measurer{Facts: f, bin: 100_000}
-	for f.End/m.bin >= maxBins {
-		m.bin *= 2
+	m := &measurer{Facts: f, loads: make([]int64, f.Names)}
+	for m.bin(f.End) >= maxBins {
+		m.doublings++
 	}
 	m.timeline = Timeline{
-		Bin:   seconds(m.bin),
+		Bin:   seconds(narrowestBin << m.doublings),
 		Acked: m.series(), Failed: m.series(), Unknown: m.series(), Processed: m.series(),
 	}
 	counts, perf := m.sends()
@@ -40,9 +49,10 @@ func measure(f *facts.Facts) (Counts, Timeline, Performance) {
 		m.leaveOutHarness(&counts)
 	}
 	m.partitions(&counts, &perf)
+	members := m.members()
 	for _, g := range f.Groups {
 		counts.Processed += int64(len(g.Firsts) + len(g.Repeats))
-		perf.Groups = append(perf.Groups, m.group(g))
+		perf.Groups = append(perf.Groups, m.group(g, members[g.Name]))
 	}
 	m.trace()
 	return counts, m.timeline, perf
@@ -64,10 +74,9 @@ func (m *measurer) leaveOutHarness(counts *Counts) {
 	}
 }
 
-func (m *measurer) series() []int64 { return make([]int64, m.End/m.bin+1) }
+func (m *measurer) series() []int64 { return make([]int64, m.bin(m.End)+1) }
 
 func (m *measurer) sends() (counts Counts, perf Performance) {
-	var latencies histogram.Histogram
 	binned := make([]histogram.Histogram, len(m.timeline.Acked))
 	first := facts.Never
 	last := int64(0)
@@ -83,31 +92,32 @@ func (m *measurer) sends() (counts Counts, perf Performance) {
 			ended = m.Ends.Time.At(end)
 		}
 		switch {
-		case m.Acked(record) != facts.Never:
-			if txn := m.TxnOf(record); txn != nil {
-				ended = max(ended, txn.EndTime)
+		case m.WasAcked(record):
+			if m.InTxn(record) {
+				ended = max(ended, m.TxnOf(record).EndTime)
 			}
 			counts.Acked++
-			m.timeline.Acked[ended/m.bin]++
+			m.timeline.Acked[m.bin(ended)]++
 			if m.Root(record) == record {
-				latencies.Add(ended - sent)
-				binned[sent/m.bin].Add(ended - sent)
+				binned[m.bin(sent)].Add(ended - sent)
 				first = min(first, sent)
 				last = max(last, ended)
 				own++
 			}
 		case m.Aborted(record):
 			counts.Failed++
-			m.timeline.Failed[ended/m.bin]++
+			m.timeline.Failed[m.bin(ended)]++
 		default:
 			counts.Unknown++
-			m.timeline.Unknown[ended/m.bin]++
+			m.timeline.Unknown[m.bin(ended)]++
 		}
 	}
 	if last > first {
 		perf.Throughput = math.Round(float64(own) / seconds(last-first))
 	}
+	var latencies histogram.Histogram
 	for i := range binned {
+		latencies.Merge(&binned[i])
 		m.timeline.Latency = append(m.timeline.Latency, latencyOf(&binned[i]))
 	}
 	perf.AckLatency = latencyOf(&latencies)

@@ -94,18 +94,26 @@ func (c *check) noteMove(last *location, now recordRef, drains drains) {
 type drains struct {
 	// firings are those that add partitions, if the producers drain for them.
 	firings []window
-	events  []*facts.Event
+	// events holds the Drained events of each group and partition.
+	events map[drainer][]*facts.Event
+}
+
+type drainer struct {
+	group     string
+	partition int
 }
 
 func (a *analysis) findDrains() (d drains) {
 	draining := a.Header.Setting(history.RoleProducer, "on-add-partitions") == "drain"
+	d.events = map[drainer][]*facts.Event{}
 	started := map[uint64]int64{}
 	for i := range a.Others {
 		e := &a.Others[i]
 		start, known := started[e.Op]
 		switch {
 		case e.Type == history.Drained:
-			d.events = append(d.events, e)
+			by := drainer{a.Text(e.Group), a.PartitionOf(e)}
+			d.events[by] = append(d.events[by], e)
 		case draining && a.Starts(&e.Event, history.AddsPartitions):
 			started[e.Op] = e.Position
 		case e.Type == history.FaultProof && known:
@@ -128,13 +136,12 @@ func (a *analysis) drainedBetween(last *location, now recordRef, drains drains) 
 	}
 	readers := 0
 	for _, g := range a.Groups {
-		if !slices.Contains(g.Inputs, last.partition) {
+		if !g.HasInput(last.partition) {
 			continue
 		}
 		readers++
-		if !slices.ContainsFunc(drains.events, func(e *facts.Event) bool {
-			return e.Position < after && a.Text(e.Group) == g.Name &&
-				a.PartitionOf(e) == last.partition && e.Offset > a.Entries.Offset.At(last.row)
+		if !slices.ContainsFunc(drains.events[drainer{g.Name, last.partition}], func(e *facts.Event) bool {
+			return e.Position < after && e.Offset > a.Entries.Offset.At(last.row)
 		}) {
 			return false
 		}

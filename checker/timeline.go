@@ -61,7 +61,6 @@ type Move struct {
 func (m *measurer) trace() {
 	m.traceChanges()
 	if !m.Imported() && m.Sent > 0 {
-		m.traceLag()
 		m.traceMoves()
 	}
 }
@@ -108,37 +107,42 @@ func (m *measurer) traceChanges() {
 	}
 }
 
-func (m *measurer) traceLag() {
-	for _, g := range m.Groups {
-		series := make([][]int64, len(m.Partitions))
-		inputs := slices.SortedFunc(slices.Values(g.Inputs), func(a, b int) int {
-			return cmp.Compare(m.Partitions[a].ID, m.Partitions[b].ID)
-		})
-		for _, partition := range inputs {
-			if p := m.Partitions[partition]; int64(p.Topic) == m.firstTopic() && len(m.timeline.Lag) < maxTraced {
-				series[partition] = m.series()
-				m.timeline.Lag = append(m.timeline.Lag, Lag{p.ID, series[partition]})
-			}
+// lagTrace holds the series of each partition that is followed. It is nil if none is.
+type lagTrace [][]int64
+
+// traceLag adds a few partitions of the producers' topic to the timeline, if no earlier group reads that.
+func (m *measurer) traceLag(g *facts.Group) (traced lagTrace) {
+	topic := m.Text(history.Name(m.firstTopic()))
+	if m.Imported() || m.Sent == 0 || len(m.timeline.Lag) > 0 || !g.Reads(topic) {
+		return nil
+	}
+	partitions := slices.SortedFunc(slices.Values(m.PartitionsOf(topic)), func(a, b int) int {
+		return cmp.Compare(m.Partitions[a].ID, m.Partitions[b].ID)
+	})
+	traced = make(lagTrace, len(m.Partitions))
+	for _, partition := range partitions[:min(len(partitions), maxTraced)] {
+		traced[partition] = m.series()
+		m.timeline.Lag = append(m.timeline.Lag, Lag{m.Partitions[partition].ID, traced[partition]})
+	}
+	return traced
+}
+
+// add counts a record that waited from one bin to another.
+func (t lagTrace) add(f *facts.Facts, record int, from, to int64) {
+	if entry := f.Log.First(record); t != nil && entry >= 0 {
+		if lag := t[f.Entries.Partition.Int(entry)]; lag != nil {
+			lag[from]++
+			lag[to]--
 		}
-		if len(m.timeline.Lag) == 0 {
-			continue
+	}
+}
+
+// finish turns each bin's change into its total.
+func (t lagTrace) finish() {
+	for _, lag := range t {
+		for bin := 1; bin < len(lag); bin++ {
+			lag[bin] += lag[bin-1]
 		}
-		for _, row := range g.Firsts {
-			root := m.Root(m.Processes.Record(int(row)))
-			done := m.Processes.Time.At(int(row))
-			if entry := m.Log.First(root); entry >= 0 {
-				if lag := series[m.Entries.Partition.Int(entry)]; lag != nil {
-					lag[min(m.Sends.Time.At(root), done)/m.bin]++
-					lag[done/m.bin]--
-				}
-			}
-		}
-		for _, lag := range m.timeline.Lag {
-			for bin := 1; bin < len(lag.Records); bin++ {
-				lag.Records[bin] += lag.Records[bin-1]
-			}
-		}
-		return
 	}
 }
 

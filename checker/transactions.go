@@ -23,7 +23,7 @@ func (c *check) isolation() {
 	see := func(in *facts.Observations, row int) {
 		record := in.Record(row)
 		// Most reads are cleared without a look at the record's transaction.
-		if !c.Aborted(record) && (len(c.Txns) == 1 || c.Imported() && !c.pollsOwnSend(in, row)) {
+		if !c.Aborted(record) && (!c.InTxn(record) || c.Imported() && !c.pollsOwnSend(in, row, record)) {
 			return
 		}
 		txn := c.TxnOf(record)
@@ -36,7 +36,7 @@ func (c *check) isolation() {
 		case txn == nil:
 			return
 		case txn.Reported == history.Fail:
-		case c.pollsOwnSend(in, row):
+		case c.pollsOwnSend(in, row, record):
 			kind = anomaly.UncommittedRead
 			detail = "that was by its own transaction"
 		case !c.Imported() && in.Position.At(row) < txn.Commit:
@@ -59,6 +59,9 @@ func (c *check) isolation() {
 		}
 	}
 	c.examined = int64(c.Polls.Len() + c.Log.Read)
+	if len(c.Txns) == 1 && !c.AnyAborted() {
+		return
+	}
 	for row := range c.Polls.Len() {
 		see(&c.Polls, row)
 	}
@@ -71,8 +74,8 @@ func (c *check) isolation() {
 }
 
 // pollsOwnSend says whether an observation is a poll by the transaction that sent the record.
-func (a *analysis) pollsOwnSend(in *facts.Observations, row int) bool {
-	return in == &a.Polls && in.Txn.At(row) != 0 && in.Txn.At(row) == a.Sends.Txn.At(in.Record(row))
+func (a *analysis) pollsOwnSend(in *facts.Observations, row, record int) bool {
+	return in == &a.Polls && in.Txn.At(row) != 0 && in.Txn.At(row) == a.Sends.Txn.At(record)
 }
 
 // atomicity: a transaction's writes are all in the log, or none is.
@@ -166,18 +169,20 @@ func (c *check) readCycles() {
 // anyRead offers each read of one transaction by another to fits, until that says yes.
 func (a *analysis) anyRead(fits func(graph.Edge, recordRef) bool) bool {
 	for _, in := range []*facts.Observations{&a.Polls, &a.Processes} {
-		for row := range in.Len() {
-			reader := in.Txn.Int(row)
+		for run := range in.Txn.Runs() {
+			reader := int(run.Value)
 			if reader == 0 || a.Txns[reader].Reported == history.Fail {
 				continue
 			}
-			read := observedAt(in, row)
-			writer := a.Sends.Txn.Int(read.record)
-			if writer == 0 || writer == reader || a.Txns[writer].Reported == history.Fail {
-				continue
-			}
-			if fits(graph.Edge{From: int32(writer), To: int32(reader)}, read) {
-				return true
+			for row := run.From; row < run.To; row++ {
+				read := observedAt(in, row)
+				writer := a.Sends.Txn.Int(read.record)
+				if writer == 0 || writer == reader || a.Txns[writer].Reported == history.Fail {
+					continue
+				}
+				if fits(graph.Edge{From: int32(writer), To: int32(reader)}, read) {
+					return true
+				}
 			}
 		}
 	}

@@ -2,8 +2,6 @@ package history
 
 import (
 	"encoding/binary"
-	"errors"
-	"math"
 	"math/bits"
 	"slices"
 	"time"
@@ -130,54 +128,4 @@ func putNumber(out []byte, v int64) int {
 	size := (bits.Len64(u|1) + 6) / 7
 	binary.LittleEndian.PutUint64(out, (u<<1|1)<<(size-1))
 	return size
-}
-
-// decodeEvents decodes a payload, which has block.Slack of spare capacity, into out's storage.
-// The history has so far defined the names up to lastName.
-func decodeEvents(out []Event, payload []byte, lastName Name) ([]Event, error) {
-	var c eventCoder
-	out = slices.Grow(out[:0], blockEvents)[:blockEvents]
-	padded := payload[:len(payload)+block.Slack]
-	count, at := 0, 0
-	for ; at < len(payload); count++ {
-		if count == len(out) {
-			return nil, errors.New("it holds too many events")
-		}
-		// An event takes at most 147 bytes, so a byte indexes it with no bounds check.
-		in := (*[block.Slack]byte)(padded[at:])
-		typ := Type(in[0] & (1<<typeBits - 1))
-		if typ == 0 || typ > lastType {
-			return nil, errors.New("it holds an event of no known type")
-		}
-		last := &c.last[typ]
-		last[fieldTime] = c.time
-		size := uint(3)
-		for changed := binary.LittleEndian.Uint16(in[1:]); changed != 0; changed &= changed - 1 {
-			size = min(size, block.Slack-9)
-			word := binary.LittleEndian.Uint64(in[size:])
-			var u uint64
-			if byte(word) != 0 {
-				width := uint(bits.TrailingZeros64(word)) + 1
-				u = word >> (width & 63) & (math.MaxUint64 >> ((64 - 7*width) & 63))
-				size += width
-			} else {
-				u = binary.LittleEndian.Uint64(in[size+1:])
-				size += 9
-			}
-			last[bits.TrailingZeros16(changed)&15] += int64(u>>1) ^ -int64(u&1)
-		}
-		at += int(size)
-		c.time = last[fieldTime]
-		e := &out[count]
-		last.store(e)
-		e.Type = typ
-		e.Outcome = Outcome(in[0] >> typeBits)
-		if e.highestName() > lastName {
-			return nil, errors.New("it uses a name that no earlier block defines")
-		}
-	}
-	if at != len(payload) {
-		return nil, errors.New("its last event is incomplete")
-	}
-	return out[:count], nil
 }

@@ -7,24 +7,23 @@ type Groups struct {
 	starts []int32
 }
 
-// GroupBy sorts the rows below rows by key, which is below groups, or negative to leave a row out.
-// It calls key twice for each row.
-func GroupBy(rows, groups int, key func(row int) int) Groups {
+// GroupBy sorts a column's rows by their values, which are from 0 and below groups.
+func GroupBy(keys *Packed, groups int) Groups {
 	starts := make([]int32, groups+2)
-	for row := range rows {
-		if k := key(row); k >= 0 {
-			starts[k+2]++
-		}
+	for run := range keys.Runs() {
+		starts[run.Value+2] += int32(run.To - run.From)
 	}
 	for k := range groups {
 		starts[k+2] += starts[k+1]
 	}
-	sorted := make([]int32, starts[groups+1])
-	for row := range rows {
-		if k := key(row); k >= 0 {
-			sorted[starts[k+1]] = int32(row)
-			starts[k+1]++
+	sorted := make([]int32, keys.Len())
+	for run := range keys.Runs() {
+		at := starts[run.Value+1]
+		for row := run.From; row < run.To; row++ {
+			sorted[at] = int32(row)
+			at++
 		}
+		starts[run.Value+1] = at
 	}
 	return Groups{sorted, starts[:groups+1]}
 }

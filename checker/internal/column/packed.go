@@ -2,6 +2,7 @@ package column
 
 import (
 	"encoding/binary"
+	"iter"
 	"math"
 	"math/bits"
 )
@@ -9,13 +10,15 @@ import (
 const (
 	blockShift = 8
 	blockRows  = 1 << blockShift
+	// maxBlockBytes is the size of a block of whole words.
+	maxBlockBytes = 8 * blockRows
 	// padding lets the last value of a block be loaded as a whole word.
 	padding  = 8
-	maxArena = 64 << 10
+	maxArena = 256 << 10
 )
 
 // Packed is a column that is only appended to. Each block of rows is stored as distances from its
-// smallest value, in as few bits as the largest distance needs. So cost follows how much
+// smallest value, in about as few bits as the largest distance needs. So cost follows how much
 // neighbours differ, not how large they are, and a column of one value is nearly free.
 // The zero value is empty.
 type Packed struct {
@@ -25,8 +28,12 @@ type Packed struct {
 	tail   [blockRows]int64
 }
 
+// window begins at a block's bytes, and goes on into those of later blocks. Its fixed size spares
+// each read a check of bounds.
+type window = [maxBlockBytes + padding]byte
+
 type block struct {
-	data  []byte
+	data  *window
 	base  int64
 	width uint
 	mask  uint64
@@ -44,8 +51,8 @@ func (p *Packed) Append(v int64) {
 	}
 }
 
-// Add is Append for an int.
-func (p *Packed) Add(v int) { p.Append(int64(v)) }
+// Set gives the value of the row that a Table's column has under way.
+func (p *Packed) Set(row int, v int64) { p.tail[uint8(row)] = v }
 
 // At returns the value of a row below Len.
 func (p *Packed) At(row int) int64 {
@@ -54,56 +61,108 @@ func (p *Packed) At(row int) int64 {
 	}
 	b := &p.blocks[row>>blockShift]
 	bit := uint(uint8(row)) * b.width
-	return b.base + int64(binary.LittleEndian.Uint64(b.data[bit>>3:])>>(bit&7)&b.mask)
+	return b.base + int64(binary.LittleEndian.Uint64(b.data[bit>>3%maxBlockBytes:])>>(bit&7)&b.mask)
 }
 
 // Int is At for a value that fits an int.
 func (p *Packed) Int(row int) int { return int(p.At(row)) }
 
-func (p *Packed) pack() {
-	// Two of each, so that a comparison does not wait for the last.
-	low := p.tail[0]
-	high := p.tail[0]
-	low2 := p.tail[1]
-	high2 := p.tail[1]
-	for i := 0; i < blockRows-1; i += 2 {
-		a := p.tail[i]
-		b := p.tail[i+1]
-		low = min(low, a)
-		high = max(high, a)
-		low2 = min(low2, b)
-		high2 = max(high2, b)
-	}
-	low = min(low, low2)
-	high = max(high, high2)
-	width := uint(bits.Len64(uint64(high - low)))
-	if width > 56 {
-		width = 64 // a wider value that starts inside a byte would not fit one load
-	}
-	size := int(width) * blockRows / 8
-	if len(p.arena) < size+padding {
-		p.arena = make([]byte, min(maxArena, (len(p.blocks)+1)*size)+padding)
-	}
-	data := p.arena[:size+padding]
-	p.arena = p.arena[size:]
-	if width > 0 {
-		var word uint64
-		var filled, at uint
-		for _, v := range &p.tail {
-			distance := uint64(v - low)
-			word |= distance << (filled & 63)
-			filled += width
-			if filled >= 64 {
-				binary.LittleEndian.PutUint64(data[at:], word)
-				at += 8
-				filled = filled - 64
-				word = distance >> (width - filled)
+// Run is rows that follow each other and have one value. To is the row after its last.
+type Run struct {
+	From, To int
+	Value    int64
+}
+
+// Runs yields the longest runs, in order. It passes over a block of one value in one step.
+func (p *Packed) Runs() iter.Seq[Run] {
+	return func(yield func(Run) bool) {
+		for row := 0; row < p.rows; {
+			run := Run{From: row, Value: p.At(row)}
+			for row < p.rows && p.At(row) == run.Value {
+				if index := row >> blockShift; index < len(p.blocks) && p.blocks[index].width == 0 {
+					row |= blockRows - 1
+				}
+				row++
+			}
+			run.To = row
+			if !yield(run) {
+				return
 			}
 		}
 	}
+}
+
+func (p *Packed) pack() {
+	base, width := measure(&p.tail)
+	width = roundWidth(width)
+	size := int(width) * blockRows / 8
+	if len(p.arena) < len(window{}) {
+		p.arena = make([]byte, min(maxArena, len(p.blocks)*size+2*len(window{})))
+	}
+	data := (*window)(p.arena)
+	p.arena = p.arena[size:]
+	store(data, &p.tail, base, width)
 	if len(p.blocks) == cap(p.blocks) {
 		// Doubling leaves less garbage than append's growth by a quarter.
 		p.blocks = append(make([]block, 0, 2*len(p.blocks)+4), p.blocks...)
 	}
-	p.blocks = append(p.blocks, block{data, low, width, ^(math.MaxUint64 << width)})
+	p.blocks = append(p.blocks, block{data, base, width, ^(math.MaxUint64 << width)})
+}
+
+// measure returns the smallest value, and the bits that the largest distance from it needs.
+func measure(values *[blockRows]int64) (base int64, width uint) {
+	// Most columns are constant or rise, which is quicker to confirm than the smallest value is to find.
+	base = values[0]
+	if *(*[blockRows - 1]int64)(values[1:]) == *(*[blockRows - 1]int64)(values[:]) {
+		return base, 0
+	}
+	distances := int64(0)
+	for i := 0; i <= blockRows-4 && distances >= 0; i += 4 {
+		distances |= (values[i] - base) | (values[i+1] - base) | (values[i+2] - base) | (values[i+3] - base)
+	}
+	if distances < 0 {
+		high := base
+		for i := 0; i <= blockRows-4; i += 4 {
+			base = min(base, min(min(values[i], values[i+1]), min(values[i+2], values[i+3])))
+			high = max(high, max(max(values[i], values[i+1]), max(values[i+2], values[i+3])))
+		}
+		distances = high - base
+	}
+	return base, uint(bits.Len64(uint64(distances)))
+}
+
+// roundWidth rounds up to a width at which four values, two or one fill whole bytes of a word.
+func roundWidth(width uint) uint {
+	switch {
+	case width <= 16:
+		return (width + 1) &^ 1
+	case width <= 32:
+		return (width + 3) &^ 3
+	}
+	return (width + 7) &^ 7
+}
+
+// store writes the distances from base, a word at a time. Each word overwrites the unused end of the last.
+func store(data *window, values *[blockRows]int64, base int64, width uint) {
+	put := func(row int, word int64) {
+		binary.LittleEndian.PutUint64(data[uint(row)*width>>3%maxBlockBytes:], uint64(word))
+	}
+	shift := width & 63
+	switch {
+	case width == 0:
+	case width <= 16:
+		bases := ((base<<shift+base)<<shift+base)<<shift + base
+		for i := 0; i <= blockRows-4; i += 4 {
+			put(i, ((values[i+3]<<shift+values[i+2])<<shift+values[i+1])<<shift+values[i]-bases)
+		}
+	case width <= 32:
+		bases := base<<shift + base
+		for i := 0; i <= blockRows-2; i += 2 {
+			put(i, values[i+1]<<shift+values[i]-bases)
+		}
+	default:
+		for i, value := range values {
+			put(i, value-base)
+		}
+	}
 }

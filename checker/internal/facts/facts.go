@@ -26,6 +26,8 @@ type Facts struct {
 	Polls, Processes, Entries Observations
 	// Altered lists the observations that do not match their Send.
 	Altered []Alteration
+	// OutOfTurn says that some observation has no earlier Send.
+	OutOfTurn bool
 	// Jumps lists the polls that did not directly follow their consumer's last in that partition.
 	Jumps column.Paged[Jump]
 	// Resumes lists the first poll after each assignment, unless a seek came between. An imported history has none.
@@ -53,6 +55,10 @@ type Facts struct {
 	ends column.Paged[int32]
 	// marks holds each record's outcome and flags, which most checks ask for.
 	marks []uint8
+	// roots holds each record's root. It is nil if no record derives from another.
+	roots []int32
+	// topics holds the partitions of each topic, in order.
+	topics map[string][]int
 }
 
 // Txn is a transaction.
@@ -93,6 +99,12 @@ type Probe struct {
 	// Stepped is the time of the last Phase or FaultEnd before it.
 	Stepped int64
 }
+
+// PartitionsOf returns the indexes of a topic's partitions, in order.
+func (f *Facts) PartitionsOf(topic string) []int { return f.topics[topic] }
+
+// Topics counts the topics that have a partition.
+func (f *Facts) Topics() int { return len(f.topics) }
 
 // Imported says whether another tool recorded the history, in a format without end offsets.
 func (f *Facts) Imported() bool { return f.Header.Origin != "" }

@@ -20,11 +20,22 @@ type Group struct {
 	// Drained holds its last Drained offset in each partition, and State each entity's last State.
 	Drained map[int]int64
 	State   map[history.Name]*Event
-	// Inputs holds the partitions of its topics.
+	// Inputs holds the partitions of its topics, in order.
 	Inputs []int
 	// OutsideLog says that some of its effects have no place in a log. Those may have been recorded
 	// late and in any order.
 	OutsideLog bool
+
+	topics map[string]bool
+}
+
+// Reads says whether a topic is one of its own.
+func (g *Group) Reads(topic string) bool { return g.topics[topic] }
+
+// HasInput says whether a partition is one of Inputs.
+func (g *Group) HasInput(partition int) bool {
+	_, found := slices.BinarySearch(g.Inputs, partition)
+	return found
 }
 
 // maxGroups bounds the memory of a history that names ever more groups.
@@ -41,7 +52,7 @@ func (r *reader) gatherGroups() error {
 			g = &Group{
 				Group: described, Declared: declared,
 				Done: column.NewBits(r.Records()), Maybe: column.NewBits(r.Records()),
-				Drained: map[int]int64{}, State: map[history.Name]*Event{},
+				Drained: map[int]int64{}, State: map[history.Name]*Event{}, topics: map[string]bool{},
 			}
 			byText[g.Name] = g
 			r.Groups = append(r.Groups, g)
@@ -62,11 +73,13 @@ func (r *reader) gatherGroups() error {
 			return fmt.Errorf("the header lists the group %q twice", described.Name)
 		}
 		g := add(described, true)
-		for index, p := range r.Partitions {
-			if slices.Contains(g.Topics, r.Text(p.Topic)) {
-				g.Inputs = append(g.Inputs, index)
+		for _, topic := range g.Topics {
+			if !g.topics[topic] {
+				g.topics[topic] = true
+				g.Inputs = append(g.Inputs, r.PartitionsOf(topic)...)
 			}
 		}
+		slices.Sort(g.Inputs)
 	}
 	for i := 0; i < len(r.Others) && len(r.Groups) <= maxGroups; i++ {
 		switch e := &r.Others[i]; e.Type {
@@ -76,13 +89,11 @@ func (r *reader) gatherGroups() error {
 			named(e.Group).State[e.Key] = e
 		}
 	}
-	var g *Group
-	for row, last := 0, -1; row < r.Processes.Len() && len(r.Groups) <= maxGroups; row++ {
-		if name := r.Processes.Group.Int(row); name != last {
-			g = named(history.Name(name))
-			last = name
+	for run := range r.Processes.Group.Runs() {
+		if len(r.Groups) > maxGroups {
+			break
 		}
-		r.addEffect(g, row)
+		r.addEffects(named(history.Name(run.Value)), run.From, run.To)
 	}
 	if len(r.Groups) > maxGroups {
 		return errTooManyGroups
@@ -90,24 +101,28 @@ func (r *reader) gatherGroups() error {
 	return nil
 }
 
-func (r *reader) addEffect(g *Group, row int) {
-	root := r.Root(r.Processes.Record(row))
-	outcome := history.OK
-	if !r.Processes.InLog(row) {
-		g.OutsideLog = true
-	}
-	if txn := r.Processes.Txn.Int(row); txn > 0 {
-		outcome = r.Txns[txn].Actual
-	}
-	switch {
-	case outcome == history.Unknown:
-		g.Maybe.Add(root)
-	case outcome == history.Fail:
-	case !g.Done.Add(root):
-		g.Repeats = append(g.Repeats, int32(row))
-	case g.Firsts == nil:
-		g.Firsts = append(make([]int32, 0, min(r.Records(), r.Processes.Len())/len(r.Groups)), int32(row))
-	default:
-		g.Firsts = append(g.Firsts, int32(row))
+// addEffects takes rows of Processes.
+func (r *reader) addEffects(g *Group, from, to int) {
+	p := &r.Processes
+	for row := from; row < to; row++ {
+		root := r.Root(p.Record(row))
+		outcome := history.OK
+		if r.outsideLog && !p.InLog(row) {
+			g.OutsideLog = true
+		}
+		if len(r.Txns) > 1 && p.Txn.At(row) > 0 {
+			outcome = r.Txns[p.Txn.At(row)].Actual
+		}
+		switch {
+		case outcome == history.Unknown:
+			g.Maybe.Add(root)
+		case outcome == history.Fail:
+		case !g.Done.Add(root):
+			g.Repeats = append(g.Repeats, int32(row))
+		case g.Firsts == nil:
+			g.Firsts = append(make([]int32, 0, min(r.Records(), p.Len())/len(r.Groups)), int32(row))
+		default:
+			g.Firsts = append(g.Firsts, int32(row))
+		}
 	}
 }

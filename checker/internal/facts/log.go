@@ -20,6 +20,8 @@ type Log struct {
 	Read int
 	// OfPolls says that every poll is its record's only entry.
 	OfPolls bool
+	// Repeated says that some record has more than one entry.
+	Repeated bool
 	// first holds each record's first copy as a row of Entries, plus one.
 	first []int32
 	held  column.Bits
@@ -30,13 +32,25 @@ type Log struct {
 // First returns the entry that is a record's first copy, or -1.
 func (l *Log) First(record int) int { return int(l.first[record]) - 1 }
 
+// IsFirst says whether an entry of a record is its first copy.
+func (l *Log) IsFirst(entry, record int) bool { return !l.Repeated || l.First(record) == entry }
+
 // Holds says whether a record was read in the log.
 func (l *Log) Holds(record int) bool { return l.held.Has(record) }
+
+// HoldsAllSeen says whether every record that a poll returned was read in the log.
+func (l *Log) HoldsAllSeen() bool { return l.held.HasAll(l.Seen) && l.held.HasAll(l.SeenInFailedPoll) }
 
 // Complete says whether the final read reached the end of every partition of a topic.
 func (l *Log) Complete(topic history.Name) bool {
 	_, complete := l.complete[topic]
 	return complete
+}
+
+// FirstIsAt says whether a record's first copy is at an offset of a partition.
+func (f *Facts) FirstIsAt(record, partition int, offset int64) bool {
+	first := f.Log.First(record)
+	return first >= 0 && f.Entries.Offset.At(first) == offset && f.Entries.Partition.Int(first) == partition
 }
 
 // Absent says whether the final read proves that the log lacked a record at a position. It proves
@@ -56,36 +70,25 @@ func (r *reader) buildLog() {
 	log.held = column.NewBits(r.Records())
 	log.Seen = column.NewBits(r.Records())
 	log.SeenInFailedPoll = column.NewBits(r.Records())
-	r.enterUnread()
-	log.Groups = column.GroupBy(entries.Len(), len(r.Partitions), entries.Partition.Int)
-	order := func(a, b int32) int {
-		if by := cmp.Compare(entries.Offset.At(int(a)), entries.Offset.At(int(b))); by != 0 {
-			return by
-		}
-		return cmp.Compare(a, b)
-	}
-	clear(log.first)
+	r.enterPolls()
+	entries.rows.Close()
+	log.Groups = column.GroupBy(&entries.Partition, len(r.Partitions))
 	for partition := range r.Partitions {
 		rows := log.Of(partition)
-		for i, last := 0, int64(-1); i < len(rows); i++ {
-			offset := entries.Offset.At(int(rows[i]))
-			if offset < last {
-				slices.SortFunc(rows, order)
-				break
-			}
-			last = offset
-		}
+		sortByOffset(rows, &entries.Offset)
 		for _, row := range rows {
 			record := entries.Record(int(row))
 			if log.first[record] == 0 {
 				log.first[record] = row + 1
+			} else {
+				log.Repeated = true
 			}
 			if int(row) < log.Read {
 				log.held.Add(record)
-				log.Seen.Add(record)
 			}
 		}
 	}
+	log.Seen.AddAll(log.held)
 	log.complete = map[history.Name]int64{}
 	for _, p := range r.Partitions {
 		if began, known := log.complete[p.Topic]; !known || p.EndPosition < began {
@@ -99,65 +102,26 @@ func (r *reader) buildLog() {
 	}
 }
 
-// enterUnread adds the entries of partitions that had no final read, each once.
-func (r *reader) enterUnread() {
-	log := &r.Log
-	entries := &r.Entries
-	type copyOf struct {
-		record, partition int
-		offset            int64
+// sortByOffset keeps the order of rows that have one offset.
+func sortByOffset(rows []int32, offsets *column.Packed) {
+	sorted := 0
+	for last := int64(-1); sorted < len(rows) && offsets.At(int(rows[sorted])) >= last; sorted++ {
+		last = offsets.At(int(rows[sorted]))
 	}
-	unread := slices.ContainsFunc(r.Partitions, func(p Partition) bool { return !p.Final })
-	var offsets []int64 // of each record's first entry, whose partition plus one is kept in first for now
-	if unread {
-		offsets = make([]int64, r.Records())
+	if sorted == len(rows) {
+		return
 	}
-	further := map[copyOf]bool{}
-	log.OfPolls = unread && entries.Len() == 0
-	enter := func(c copyOf, from *Stamps, row int) {
-		first := int(log.first[c.record]) - 1
-		switch {
-		case first == c.partition && offsets[c.record] == c.offset:
-			return
-		case c.offset < 0 || r.Partitions[c.partition].Final || further[c]:
-			log.OfPolls = false
-			return
-		case first < 0:
-			log.first[c.record] = int32(c.partition + 1)
-			offsets[c.record] = c.offset
-		default:
-			further[c] = true
-			log.OfPolls = false
-		}
-		entries.record.Add(c.record)
-		entries.Partition.Add(c.partition)
-		entries.Offset.Append(c.offset)
-		entries.Position.Append(from.Position.At(row))
-		entries.Time.Append(from.Time.At(row))
+	type entry struct {
+		offset int64
+		row    int32
 	}
-	enterPoll := func(row int, into column.Bits) {
-		record := r.Polls.Record(row)
-		into.Add(record)
-		if unread {
-			enter(copyOf{record, r.Polls.Partition.Int(row), r.Polls.Offset.At(row)}, &r.Polls.Stamps, row)
-		}
+	entries := make([]entry, len(rows))
+	for i, row := range rows {
+		entries[i] = entry{offsets.At(int(row)), row}
 	}
-	failed := r.failedPolls
-	for row := range r.Polls.Len() {
-		if len(failed) > 0 && int(failed[0]) == row {
-			failed = failed[1:]
-		} else {
-			enterPoll(row, log.Seen)
-		}
-	}
-	log.Read = entries.Len()
-	for _, row := range r.failedPolls {
-		enterPoll(int(row), log.SeenInFailedPoll)
-	}
-	for record := 0; unread && r.Imported() && record < r.Sent; record++ {
-		if end := r.EndOf(record); r.HasOffset(record) {
-			enter(copyOf{record, r.Ends.Partition.Int(end), r.Ends.Offset.At(end)}, &r.Ends.Stamps, end)
-		}
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.offset, b.offset) })
+	for i, e := range entries {
+		rows[i] = e.row
 	}
 }
 

@@ -31,11 +31,11 @@ type cursor struct {
 }
 
 func (r *reader) poll(e *history.Event) {
-	row := int32(r.Polls.Len())
+	r.Polls.Txn.Set(r.Polls.Len(), int64(r.txn(e.Txn)))
+	r.Polls.Client.Set(r.Polls.Len(), int64(e.Client))
+	r.Polls.Op.Set(r.Polls.Len(), int64(e.Op))
 	partition := r.observe(&r.Polls, e)
-	r.Polls.Client.Add(int(e.Client))
-	r.Polls.Op.Append(int64(e.Op))
-	r.Polls.Txn.Add(r.txn(e.Txn))
+	row := int32(r.Polls.Len() - 1)
 	if e.Group != r.lastPollGroup && e.Group != 0 && len(r.PollGroups) <= maxGroups {
 		r.PollGroups[e.Group] = true
 		r.lastPollGroup = e.Group
@@ -82,14 +82,13 @@ func (r *reader) cursorOf(client history.Name, partition int) *cursor {
 	if r.lastCursor != nil && r.lastCursor.key == key {
 		return r.lastCursor
 	}
-	c := r.cursors[key]
-	if c == nil {
-		c = &cursor{key: key, read: stretch{-1, -1}}
-		r.cursors[key] = c
+	c, added := r.cursors.Find(key)
+	if added {
+		*c = cursor{key: key, read: stretch{-1, -1}}
 	}
-	if resets := r.resets[client]; c.resets != resets {
+	if int(client) < len(r.resets) && c.resets != r.resets[client] {
 		r.forgetPosition(c)
-		c.resets = resets
+		c.resets = r.resets[client]
 	}
 	r.lastCursor = c
 	return c
@@ -109,6 +108,9 @@ func (r *reader) move(e *history.Event) {
 
 // reset lets a client's next record be any, in every partition.
 func (r *reader) reset(client history.Name) {
+	for len(r.resets) <= int(client) {
+		r.resets = append(r.resets, 0)
+	}
 	r.resets[client]++
 	r.lastCursor = nil
 }
@@ -128,7 +130,7 @@ func (r *reader) endStretch(c *cursor) {
 
 // endStretches ends those that are open, and joins those that overlap.
 func (r *reader) endStretches() {
-	for _, c := range r.cursors {
+	for c := range r.cursors.Values() {
 		r.endStretch(c)
 	}
 	for i := range r.Partitions {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/column"
@@ -25,16 +26,24 @@ type reader struct {
 	// shown is the part of reserve that is for firings and changes.
 	shown int64
 
-	// lastPlace and lastPartition remember the last look-up.
-	lastPlace     uint64
+	// places finds a partition's index. The other three remember the last look-up.
+	places        column.Cached[int]
+	lastTopic     history.Name
+	lastID        int32
 	lastPartition int
-	txns          column.Index
-	unsent        []unsent
+	// outputs holds the topics that are a group's Output, and not also its input.
+	outputs map[string]bool
+	txns    column.Index
+	unsent  []unsent
+	// sums holds each record's checksum, as sent.
+	sums column.Paged[uint32]
+	// derived says that some record derives from another, and outsideLog that some effect has no place in a log.
+	derived, outsideLog bool
 
-	cursors    map[uint64]*cursor
+	cursors    column.Cached[cursor]
 	lastCursor *cursor
 	// resets counts each client's crashes and aborts, after which it may stand anywhere.
-	resets map[history.Name]int32
+	resets []int32
 	// lastPollGroup spares most polls a look at PollGroups.
 	lastPollGroup history.Name
 }
@@ -45,9 +54,15 @@ func Read(from *history.Reader) (*Facts, error) {
 		Facts: &Facts{
 			Header: from.Header(), Text: shortened(from.Text), Txns: make([]Txn, 1),
 			SendErrors: map[history.Name]int64{},
-			PollGroups: map[history.Name]bool{}, partitions: map[uint64]int{},
+			PollGroups: map[history.Name]bool{}, partitions: map[uint64]int{}, topics: map[string][]int{},
 		},
-		lastPartition: -1, cursors: map[uint64]*cursor{}, resets: map[history.Name]int32{},
+		lastTopic: noTopic, outputs: map[string]bool{},
+	}
+	r.makeTables()
+	for _, g := range r.Header.Groups {
+		if g.Output != "" && !slices.Contains(g.Topics, g.Output) {
+			r.outputs[g.Output] = true
+		}
 	}
 	for {
 		events, err := from.Next()
@@ -60,55 +75,65 @@ func Read(from *history.Reader) (*Facts, error) {
 		if r.position+int64(len(events)) > maxEvents {
 			return nil, fmt.Errorf("the history has more than %d events, the limit; record a shorter run", maxEvents)
 		}
-		for i := range events {
-			if err := r.add(&events[i]); err != nil {
-				return nil, fmt.Errorf("event %d, counted from 0: %w", r.position, err)
-			}
-			r.position++
+		if err := r.add(events); err != nil {
+			return nil, fmt.Errorf("event %d, counted from 0: %w", r.position, err)
 		}
 		from.Reserve(r.reserve())
 	}
 	r.Events = r.position
 	r.End = r.now
 	r.Truncated = from.Truncated()
-	r.endStretches()
-	r.addUnsent()
-	r.ids.Seal()
-	r.markRecords()
-	r.buildLog()
-	r.settleTxns()
-	return r.Facts, r.gatherGroups()
+	return r.Facts, r.derive()
 }
 
-func (r *reader) add(e *history.Event) error {
-	r.now = max(r.now, e.Time.Microseconds())
-	r.Names = max(r.Names, int(max(e.Client, e.Group, e.Topic, e.Key))+1)
-	switch e.Type {
-	case history.Send:
-		return r.send(e)
-	case history.Sent:
-		return r.sent(e)
-	case history.Poll:
-		r.poll(e)
-	case history.Process:
-		r.observe(&r.Processes, e)
-		r.Processes.Client.Add(int(e.Client))
-		r.Processes.Group.Add(int(e.Group))
-		r.Processes.Txn.Add(r.txn(e.Txn))
-	case history.Read:
-		partition := r.observe(&r.Entries, e)
-		r.Partitions[partition].Final = true
-	case history.TxnCommit, history.TxnAbort, history.TxnEnd:
-		return r.stepTxn(e)
-	default:
-		r.other(e)
+// derive works out what needs the whole history.
+func (r *reader) derive() error {
+	r.addUnsent()
+	r.closeTables()
+	r.ids.Seal()
+	// The log takes longest, so it is built beside the rest. Only transactions need it.
+	var logging sync.WaitGroup
+	defer logging.Wait()
+	logging.Go(r.buildLog)
+	r.endStretches()
+	r.markRecords()
+	if len(r.Txns) > 1 {
+		logging.Wait()
+		r.settleTxns()
+	}
+	return r.gatherGroups()
+}
+
+func (r *reader) add(events []history.Event) (err error) {
+	for i := range events {
+		e := &events[i]
+		r.now = max(r.now, e.Time.Microseconds())
+		if names := history.Name(r.Names); e.Client >= names || e.Group >= names || e.Topic >= names || e.Key >= names {
+			r.Names = int(max(e.Client, e.Group, e.Topic, e.Key)) + 1
+		}
+		switch e.Type {
+		case history.Send:
+			err = r.send(e)
+		case history.Sent:
+			err = r.sent(e)
+		case history.Poll:
+			r.poll(e)
+		case history.Process:
+			r.process(e)
+		case history.Read:
+			partition := r.observe(&r.Entries, e)
+			r.Partitions[partition].Final = true
+		case history.TxnCommit, history.TxnAbort, history.TxnEnd:
+			err = r.stepTxn(e)
+		default:
+			r.other(e)
+		}
+		if err != nil {
+			return err
+		}
+		r.position++
 	}
 	return nil
-}
-
-func (r *reader) stamp(s *Stamps) {
-	s.Position.Append(r.position)
-	s.Time.Append(r.now)
 }
 
 func (r *reader) other(e *history.Event) {
@@ -146,23 +171,30 @@ func (r *reader) other(e *history.Event) {
 }
 
 func (r *reader) partition(topic history.Name, id int32) int {
-	place := placeOf(topic, id)
-	if place == r.lastPlace && r.lastPartition >= 0 {
-		return r.lastPartition
+	if topic != r.lastTopic || id != r.lastID {
+		r.findPartition(topic, id)
 	}
-	index, known := r.partitions[place]
-	if !known {
-		index = len(r.Partitions)
-		r.partitions[place] = index
-		output := slices.ContainsFunc(r.Header.Groups, func(g history.Group) bool {
-			return g.Output != "" && g.Output == r.Text(topic) && !slices.Contains(g.Topics, g.Output)
-		})
-		r.Partitions = append(r.Partitions, Partition{Topic: topic, ID: id, End: -1, Reached: -1, Output: output})
-	}
-	r.lastPlace = place
-	r.lastPartition = index
-	return index
+	return r.lastPartition
 }
+
+func (r *reader) findPartition(topic history.Name, id int32) {
+	place := placeOf(topic, id)
+	index, added := r.places.Find(place)
+	if added {
+		*index = len(r.Partitions)
+		text := r.Text(topic)
+		r.partitions[place] = *index
+		r.topics[text] = append(r.topics[text], *index)
+		r.Partitions = append(r.Partitions,
+			Partition{Topic: topic, ID: id, End: -1, Reached: -1, Output: r.outputs[text]})
+	}
+	r.lastTopic = topic
+	r.lastID = id
+	r.lastPartition = *index
+}
+
+// noTopic is a name that no history can reach.
+const noTopic = math.MaxUint32
 
 func placeOf(topic history.Name, id int32) uint64 { return uint64(topic)<<32 | uint64(uint32(id)) }
 

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/column"
@@ -14,7 +15,12 @@ func (f *Facts) Records() int { return f.ids.Len() }
 func (f *Facts) ID(record int) uint64 { return f.ids.ID(record) }
 
 // Root returns the record that a record derives from in the end, which may be itself.
-func (f *Facts) Root(record int) int { return record - f.Sends.root.Int(record) }
+func (f *Facts) Root(record int) int {
+	if f.roots == nil {
+		return record
+	}
+	return int(f.roots[record])
+}
 
 // Source returns the record that a record was made from, or itself.
 func (f *Facts) Source(record int) int { return record - f.Sends.source.Int(record) }
@@ -22,12 +28,15 @@ func (f *Facts) Source(record int) int { return record - f.Sends.source.Int(reco
 // EndOf returns a record's row in Ends, or -1.
 func (f *Facts) EndOf(record int) int { return int(*f.ends.At(record)) - 1 }
 
+// InTxn says whether a record was sent in a transaction.
+func (f *Facts) InTxn(record int) bool { return f.marks[record]&inTxn != 0 }
+
 // TxnOf returns a record's transaction, or nil.
 func (f *Facts) TxnOf(record int) *Txn {
-	if txn := f.Sends.Txn.Int(record); txn > 0 {
-		return &f.Txns[txn]
+	if !f.InTxn(record) {
+		return nil
 	}
-	return nil
+	return &f.Txns[f.Sends.Txn.At(record)]
 }
 
 // Outcome returns how a record's send ended, whatever became of its transaction.
@@ -40,21 +49,25 @@ func (f *Facts) Aborted(record int) bool {
 	return f.marks[record]&aborted != 0
 }
 
+// WasAcked says that a record was acknowledged. In a transaction that takes its commit.
+func (f *Facts) WasAcked(record int) bool { return f.marks[record]&acknowledged != 0 }
+
+// AnyAborted says whether any record is Aborted.
+func (f *Facts) AnyAborted() bool {
+	return slices.ContainsFunc(f.marks, func(mark uint8) bool { return mark&aborted != 0 })
+}
+
 // Acked returns the position at which a record was acknowledged, or Never. In a transaction that
 // is its commit.
 func (f *Facts) Acked(record int) int64 {
-	if f.Outcome(record) != history.OK {
+	if !f.WasAcked(record) {
 		return Never
 	}
 	position := f.Ends.Position.At(f.EndOf(record))
-	txn := f.TxnOf(record)
-	switch {
-	case txn == nil:
-		return position
-	case txn.Reported == history.OK, f.Imported() && txn.Actual == history.OK:
+	if txn := f.TxnOf(record); txn != nil {
 		return max(position, txn.End)
 	}
-	return Never
+	return position
 }
 
 // HasOffset says that a broker gave a record an offset, which one that was sent with acks=0 lacks.
@@ -67,39 +80,75 @@ func (f *Facts) Harness(record int) bool { return f.marks[record]&harness != 0 }
 
 // Workload says that a record is one of the load's own: sent, derived from no other, and not the harness's.
 func (f *Facts) Workload(record int) bool {
-	return record < f.Sent && !f.Harness(record) && f.Root(record) == record
+	return record < f.Sent && f.marks[record]&(harness|derived) == 0
 }
 
 // The parts of a mark.
 const (
-	outcomeBits = 3
-	placed      = 4
-	aborted     = 8
-	harness     = 16
+	outcomeBits  = 3
+	placed       = 4
+	aborted      = 8
+	harness      = 16
+	derived      = 32
+	inTxn        = 64
+	acknowledged = 128
 )
 
-func (f *Facts) markRecords() {
-	f.marks = make([]uint8, f.Records())
-	harnessKeys := column.NewBits(f.Names)
-	for name := 0; name < f.Names && !f.Imported(); name++ {
-		if strings.HasPrefix(f.Text(history.Name(name)), history.HarnessKeyPrefix) {
-			harnessKeys.Add(name)
+// markRecords sets the marks, but for what a transaction's outcome changes.
+func (r *reader) markRecords() {
+	marks := make([]uint8, r.Records())
+	for record := range marks {
+		marks[record] = uint8(history.Unknown)
+	}
+	for end := range r.Ends.Outcome.Len() {
+		mark := uint8(r.Ends.Outcome.At(end))
+		switch history.Outcome(mark) {
+		case history.Fail:
+			mark |= aborted
+		case history.OK:
+			mark |= acknowledged
+			if r.Ends.Offset.At(end) >= 0 {
+				mark |= placed
+			}
+		}
+		marks[r.Ends.Record.At(end)] = mark
+	}
+	for record := 0; len(r.Txns) > 1 && record < r.Sent; record++ {
+		if r.Sends.Txn.At(record) > 0 {
+			marks[record] |= inTxn
 		}
 	}
-	for record := range f.marks {
-		outcome := history.Unknown
-		end := f.EndOf(record)
-		if end >= 0 {
-			outcome = history.Outcome(f.Ends.Outcome.At(end))
+	r.marks = marks
+	if r.derived {
+		r.findRoots()
+	}
+	if !r.Imported() {
+		r.markHarness()
+	}
+}
+
+func (f *Facts) findRoots() {
+	f.roots = make([]int32, f.Records())
+	for record := range f.roots {
+		f.roots[record] = int32(record)
+		if source := f.Source(record); source != record {
+			f.roots[record] = f.roots[source]
+			f.marks[record] |= derived
 		}
-		f.marks[record] = uint8(outcome)
-		switch {
-		case outcome == history.Fail:
-			f.marks[record] |= aborted
-		case outcome == history.OK && f.Ends.Offset.At(end) >= 0:
-			f.marks[record] |= placed
+	}
+}
+
+func (f *Facts) markHarness() {
+	keys := column.NewBits(f.Names)
+	found := false
+	for name := range f.Names {
+		if strings.HasPrefix(f.Text(history.Name(name)), history.HarnessKeyPrefix) {
+			keys.Add(name)
+			found = true
 		}
-		if !f.Imported() && harnessKeys.Has(f.Sends.Key.Int(f.Root(record))) {
+	}
+	for record := 0; found && record < len(f.marks); record++ {
+		if keys.Has(f.Sends.Key.Int(f.Root(record))) {
 			f.marks[record] |= harness
 		}
 	}

@@ -17,7 +17,8 @@ func (r *reader) send(e *history.Event) error {
 			return fmt.Errorf("record %d derives from record %d, which no earlier send has", e.ID, e.Source)
 		}
 	}
-	if index := r.txn(e.Txn); index > 0 {
+	index := r.txn(e.Txn)
+	if index > 0 {
 		txn := &r.Txns[index]
 		if txn.sender != 0 && txn.sender != e.Client+1 {
 			return fmt.Errorf("two clients send in transaction %d; "+
@@ -25,29 +26,29 @@ func (r *reader) send(e *history.Event) error {
 		}
 		txn.sender = e.Client + 1
 	}
-	r.addRecord(e, source)
+	r.addRecord(e, source, index)
 	r.Sent++
 	return nil
 }
 
-func (r *reader) addRecord(e *history.Event, source int) int {
+func (r *reader) addRecord(e *history.Event, source, txn int) int {
 	s := &r.Sends
 	record := r.ids.Add(e.ID)
-	r.stamp(&s.Stamps)
-	s.Client.Add(int(e.Client))
-	s.Topic.Add(int(e.Topic))
-	s.Key.Add(int(e.Key))
-	s.Seq.Append(e.Seq)
-	s.Sum.Append(int64(e.Sum))
-	s.Value.Append(e.Value)
-	s.Txn.Add(r.txn(e.Txn))
-	if source < 0 {
-		s.source.Add(0)
-		s.root.Add(0)
-	} else {
-		s.source.Add(record - source)
-		s.root.Add(record - r.Root(source))
+	s.Position.Set(record, r.position)
+	s.Time.Set(record, r.now)
+	s.Client.Set(record, int64(e.Client))
+	s.Topic.Set(record, int64(e.Topic))
+	s.Key.Set(record, int64(e.Key))
+	s.Seq.Set(record, e.Seq)
+	s.Value.Set(record, e.Value)
+	s.Txn.Set(record, int64(txn))
+	s.source.Set(record, 0)
+	if source >= 0 {
+		s.source.Set(record, int64(record-source))
+		r.derived = true
 	}
+	s.rows.EndRow()
+	r.sums.Append(e.Sum)
 	r.ends.Append(0)
 	return record
 }
@@ -68,12 +69,16 @@ func (r *reader) sent(e *history.Event) error {
 		partition = r.partition(history.Name(r.Sends.Topic.At(record)), e.Partition)
 		offset = max(e.Offset, history.NoOffset)
 	}
-	r.stamp(&r.Ends.Stamps)
-	r.Ends.Record.Add(record)
-	r.Ends.Outcome.Add(int(e.Outcome))
-	r.Ends.Partition.Add(partition)
-	r.Ends.Offset.Append(offset)
-	*r.ends.At(record) = int32(r.Ends.Outcome.Len())
+	ends := &r.Ends
+	row := ends.rows.Len()
+	*r.ends.At(record) = int32(row + 1)
+	ends.Position.Set(row, r.position)
+	ends.Time.Set(row, r.now)
+	ends.Record.Set(row, int64(record))
+	ends.Outcome.Set(row, int64(e.Outcome))
+	ends.Partition.Set(row, int64(partition))
+	ends.Offset.Set(row, offset)
+	ends.rows.EndRow()
 	if e.Outcome != history.OK && e.Text != 0 {
 		r.SendErrors[e.Text]++
 	}

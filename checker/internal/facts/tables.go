@@ -10,15 +10,17 @@ type Stamps struct{ Position, Time column.Packed }
 // Sends has a row for each record.
 type Sends struct {
 	Stamps
-	Client, Topic, Key, Seq, Sum, Value, Txn column.Packed
-	// source and root are distances back, so that records which derive from nothing cost nothing.
-	source, root column.Packed
+	Client, Topic, Key, Seq, Value, Txn column.Packed
+	// source is a distance back, so that records which derive from nothing cost nothing.
+	source column.Packed
+	rows   column.Table
 }
 
 // Ends has a row for each Sent. Partition is an index of Facts.Partitions, or -1.
 type Ends struct {
 	Stamps
 	Record, Outcome, Partition, Offset column.Packed
+	rows                               column.Table
 }
 
 // Observations has a row for each time that a record was seen. Each table fills the columns that its
@@ -26,22 +28,39 @@ type Ends struct {
 type Observations struct {
 	Stamps
 	Partition, Offset, Client, Group, Op, Txn column.Packed
-	// record is negative for one that had no Send yet. It then leads to late.
+	// record is -1 for one that has no Send yet, until the whole history is read.
 	record column.Packed
-	late   []int32
+	rows   column.Table
+}
+
+// makeTables names the columns that each table fills.
+func (f *Facts) makeTables() {
+	s := &f.Sends
+	s.rows = column.NewTable(&s.Position, &s.Time, &s.Client, &s.Topic, &s.Key, &s.Seq, &s.Value, &s.Txn, &s.source)
+	e := &f.Ends
+	e.rows = column.NewTable(&e.Position, &e.Time, &e.Record, &e.Outcome, &e.Partition, &e.Offset)
+	f.Polls.makeTable(&f.Polls.Client, &f.Polls.Op, &f.Polls.Txn)
+	f.Processes.makeTable(&f.Processes.Client, &f.Processes.Group, &f.Processes.Txn)
+	f.Entries.makeTable()
+}
+
+func (s *Observations) makeTable(own ...*column.Packed) {
+	s.rows = column.NewTable(append(own, &s.Position, &s.Time, &s.record, &s.Partition, &s.Offset)...)
+}
+
+func (f *Facts) closeTables() {
+	f.Sends.rows.Close()
+	f.Ends.rows.Close()
+	f.Polls.rows.Close()
+	f.Processes.rows.Close()
+	f.Entries.rows.Close()
 }
 
 // Len returns the number of rows.
-func (s *Observations) Len() int { return s.record.Len() }
+func (s *Observations) Len() int { return s.rows.Len() }
 
 // Record returns the record that a row saw.
-func (s *Observations) Record(row int) int {
-	record := s.record.Int(row)
-	if record < 0 {
-		return int(s.late[-record-1])
-	}
-	return record
-}
+func (s *Observations) Record(row int) int { return int(s.record.At(row)) }
 
 // InLog says whether a row has a partition and an offset. Only a row of Processes can lack them.
 func (s *Observations) InLog(row int) bool { return s.Partition.At(row) >= 0 }

@@ -12,6 +12,10 @@ func (r *reader) txn(id uint64) int {
 	if id == 0 {
 		return 0
 	}
+	return r.findTxn(id)
+}
+
+func (r *reader) findTxn(id uint64) int {
 	index := r.txns.Find(id)
 	if index < 0 {
 		index = r.txns.Add(id)
@@ -61,9 +65,6 @@ func (r *reader) settleTxns() {
 			txn.Actual = history.Unknown
 		}
 	}
-	if len(r.Txns) == 1 {
-		return
-	}
 	for record := range r.Sent {
 		txn := r.TxnOf(record)
 		switch {
@@ -83,6 +84,12 @@ func (r *reader) settleTxns() {
 	for i := range r.Txns {
 		if txn := &r.Txns[i]; txn.Actual == history.Unknown && txn.Commit == Never {
 			txn.Actual = history.Fail // nobody has asked for it to commit
+		}
+	}
+	for record := range r.Sent {
+		txn := r.TxnOf(record)
+		if txn != nil && txn.Reported != history.OK && (!r.Imported() || txn.Actual != history.OK) {
+			r.marks[record] &^= acknowledged
 		}
 	}
 }

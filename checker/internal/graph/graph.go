@@ -18,7 +18,11 @@ type Graph struct {
 
 // New returns a graph that has no edge from a node to itself.
 func New(nodes int, edges []Edge) *Graph {
-	return &Graph{nodes, edges, column.GroupBy(len(edges), nodes, func(edge int) int { return int(edges[edge].From) })}
+	var from column.Packed
+	for _, edge := range edges {
+		from.Append(int64(edge.From))
+	}
+	return &Graph{nodes, edges, column.GroupBy(&from, nodes)}
 }
 
 // Components returns the lowest node of each set of nodes that all reach each other, by Tarjan's method.

@@ -8,9 +8,9 @@ import (
 // Each power of two has 1<<precision buckets, so a quantile is off by under 2%.
 const precision = 6
 
-// Histogram counts values that are not negative. The zero value is empty.
+// Histogram counts fewer than 2^31 values that are not negative. The zero value is empty.
 type Histogram struct {
-	buckets    []int64
+	buckets    []int32
 	count, max int64
 }
 
@@ -20,11 +20,25 @@ func (h *Histogram) Add(value int64) {
 	shift := max(bits.Len64(uint64(value))-precision-1, 0)
 	bucket := shift<<precision + int(value>>shift)
 	if bucket >= len(h.buckets) {
-		h.buckets = append(h.buckets, make([]int64, bucket+1-len(h.buckets))...)
+		h.grow(bucket + 1)
 	}
 	h.buckets[bucket]++
 	h.count++
 	h.max = max(h.max, value)
+}
+
+// Merge counts the values of another histogram.
+func (h *Histogram) Merge(other *Histogram) {
+	h.grow(len(other.buckets))
+	for bucket, count := range other.buckets {
+		h.buckets[bucket] += count
+	}
+	h.count += other.count
+	h.max = max(h.max, other.max)
+}
+
+func (h *Histogram) grow(buckets int) {
+	h.buckets = append(h.buckets, make([]int32, max(buckets-len(h.buckets), 0))...)
 }
 
 // Max returns the highest value, or 0.
@@ -34,7 +48,7 @@ func (h *Histogram) Max() int64 { return h.max }
 func (h *Histogram) Quantile(share float64) int64 {
 	rank := int64(math.Ceil(share * float64(h.count)))
 	for bucket, count := range h.buckets {
-		rank -= count
+		rank -= int64(count)
 		if rank <= 0 {
 			shift := max(bucket>>precision-1, 0)
 			return int64(bucket-shift<<precision) << shift

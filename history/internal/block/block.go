@@ -17,7 +17,7 @@ const (
 	MaxPayload = 4 << 20
 	// Slack is the spare capacity after a payload that Reader.Next returns, so that a decoder
 	// can load whole words near its end.
-	Slack = 256
+	Slack = 256 + 8
 
 	headSize = 13 // kind, length, the payload's checksum, the checksum of those three
 )
