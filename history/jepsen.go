@@ -58,6 +58,9 @@ func (m *byValue[T]) slot(v edn.Value) *T {
 	}
 	n := v.Int()
 	page := uint64(n) / pageSlots
+	if page < uint64(len(m.small)) && m.large == nil {
+		return &m.small[page][uint64(n)%pageSlots]
+	}
 	if page > uint64(len(m.small))+1 || m.large != nil && m.large[n] != nil {
 		return lookUp(&m.large, n)
 	}
@@ -88,26 +91,32 @@ type operation struct {
 func (j *jepsen) decode(in *edn.Reader) error {
 	for j.out.err == nil {
 		v, err := in.Next()
-		switch {
-		case errors.Is(err, edn.ErrCut) && j.kafka:
-			return errTruncated
-		case errors.Is(err, edn.ErrCut):
-			return fmt.Errorf("line %d: the history is cut off before its first complete send or poll, "+
-				"so there is nothing to judge", in.Line())
-		case errors.Is(err, io.EOF) && !j.kafka:
-			return errors.New("it has no :send, :poll or :txn operation, " +
-				"so it is not a history of Jepsen's or Maelstrom's Kafka workload")
-		case errors.Is(err, io.EOF):
-			j.emit(&Event{Type: Phase, Text: j.out.name(PhaseEnd)})
-			return nil
-		case err != nil:
-			return err
+		if err != nil {
+			return j.end(err, in.Line())
 		}
 		if err := j.take(v); err != nil {
 			return fmt.Errorf("line %d: %w", in.Line(), err)
 		}
 	}
 	return j.out.err
+}
+
+// end takes the error that ended the input on a line.
+func (j *jepsen) end(err error, line int) error {
+	switch {
+	case errors.Is(err, edn.ErrCut) && j.kafka:
+		return errTruncated
+	case errors.Is(err, edn.ErrCut):
+		return fmt.Errorf("line %d: the history is cut off before its first complete send or poll, "+
+			"so there is nothing to judge", line)
+	case errors.Is(err, io.EOF) && !j.kafka:
+		return errors.New("it has no :send, :poll or :txn operation, " +
+			"so it is not a history of Jepsen's or Maelstrom's Kafka workload")
+	case errors.Is(err, io.EOF):
+		j.emit(&Event{Type: Phase, Text: j.out.name(PhaseEnd)})
+		return nil
+	}
+	return err
 }
 
 func (j *jepsen) emit(e *Event) {

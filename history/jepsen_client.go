@@ -20,13 +20,22 @@ type jepsenRecord struct {
 type jepsenProcess struct {
 	name Name
 	seq  int64
-	// open holds the sends of the operation under way, and txn its transaction.
+	// open holds the sends of the operation under way, or zero for one that has ended, and txn its transaction.
 	open []uint64
 	txn  uint64
+	// ended counts zeros at the start of open, so that a long operation is not searched from there each time.
+	ended int
 
 	// assigned is sorted.
 	assigned   []Name
 	subscribed bool
+}
+
+// begin forgets the last operation.
+func (p *jepsenProcess) begin() {
+	p.open = p.open[:0]
+	p.ended = 0
+	p.txn = 0
 }
 
 func (j *jepsen) key(v edn.Value) *jepsenKey {
@@ -55,7 +64,7 @@ func (j *jepsen) client(op *operation, outcome Outcome) (err error) {
 	p := *slot
 	f := string(op.f.Text())
 	switch {
-	case f == ":send" || f == ":poll" || f == ":txn" || op.value.At(0).At(0).Is(":send"):
+	case f == ":send" || f == ":poll" || f == ":txn" || op.value.First().First().Is(":send"):
 		j.kafka = true
 		if outcome == 0 {
 			err = j.invoke(p, op.value)
@@ -71,39 +80,40 @@ func (j *jepsen) client(op *operation, outcome Outcome) (err error) {
 	return err
 }
 
-// isSend says whether a micro-operation is a send. If it is not, it is a poll.
-func isSend(micro edn.Value) (bool, error) {
-	f := micro.At(0).Text()
-	switch {
-	case micro.Kind() != edn.Sequence:
-	case string(f) == ":send" && micro.Len() == 3:
-		return true, nil
-	case string(f) == ":poll":
-		return false, nil
+// isSend says whether a micro-operation is a send, which has three items.
+func isSend(micro edn.Value) bool {
+	return micro.Kind() == edn.Sequence && micro.Len() == 3 && micro.First().Is(":send")
+}
+
+// checkPoll refuses a micro-operation that is no send, unless it is a poll.
+func checkPoll(micro edn.Value) error {
+	if micro.Kind() == edn.Sequence && micro.First().Is(":poll") {
+		return nil
 	}
-	return false, fmt.Errorf("%q is neither [:send key value] nor [:poll ...], "+
+	return fmt.Errorf("%q is neither [:send key value] nor [:poll ...], "+
 		"so this is not a history of the Kafka workload", clip(micro.Text()))
 }
 
 func (j *jepsen) invoke(p *jepsenProcess, micros edn.Value) error {
-	p.open = p.open[:0]
-	p.txn = 0
+	p.begin()
 	if micros.Kind() != edn.Sequence && !micros.Is("nil") {
 		return fmt.Errorf("the :value %q is not a vector of sends and polls, "+
 			"so this is not a history of the Kafka workload", clip(micros.Text()))
 	}
 	for micro := range micros.Items() {
-		if send, err := isSend(micro); err != nil {
-			return err
-		} else if !send {
+		if !isSend(micro) {
+			if err := checkPoll(micro); err != nil {
+				return err
+			}
 			continue
 		}
 		if p.txn == 0 && micros.Len() > 1 {
 			j.txns++
 			p.txn = j.txns
 		}
-		key := j.key(micro.At(1))
-		value := micro.At(2)
+		k := micro.Second()
+		key := j.key(k)
+		value := k.Next()
 		r := j.record(key, value)
 		if r.sent {
 			return fmt.Errorf("%s is sent for the second time; values must be unique within a key", clip(micro.Text()))
@@ -137,11 +147,11 @@ func (j *jepsen) complete(p *jepsenProcess, op *operation, outcome Outcome) erro
 	}
 	var polled []Name // kept only where it matters
 	for micro := range op.value.Items() {
-		send, err := isSend(micro)
-		if send {
+		var err error
+		if isSend(micro) {
 			err = j.completeSend(p, micro, outcome, failure)
-		} else if err == nil {
-			err = j.poll(p, op, micro.At(1), outcome, &polled)
+		} else {
+			err = j.poll(p, op, micro, outcome, &polled)
 		}
 		if err != nil {
 			return err
@@ -158,28 +168,33 @@ func (j *jepsen) complete(p *jepsenProcess, op *operation, outcome Outcome) erro
 	for i := 0; outcome == Fail && i < len(polled); i++ {
 		j.seek(p, polled[i])
 	}
-	p.open = p.open[:0]
-	p.txn = 0
+	p.begin()
 	return nil
 }
 
 func (j *jepsen) completeSend(p *jepsenProcess, micro edn.Value, outcome Outcome, failure Name) (err error) {
-	e := Event{Type: Sent, Outcome: outcome, Offset: NoOffset, Text: failure}
-	value := micro.At(2)
+	offset := NoOffset
+	key := micro.Second()
+	value := key.Next()
 	if value.Kind() == edn.Sequence {
-		if e.Offset, value, err = offsetAndValue(value); err != nil {
+		if offset, value, err = offsetAndValue(value); err != nil {
 			return err
 		}
 	}
-	e.ID = j.record(j.key(micro.At(1)), value).id
-	at := slices.Index(p.open, e.ID)
+	id := j.record(j.key(key), value).id
+	at := slices.Index(p.open[p.ended:], id)
 	if at < 0 {
 		return fmt.Errorf("%s completes, and its process did not invoke it", clip(micro.Text()))
 	}
-	p.open[at] = 0
-	if at == 0 { // so that a long operation is not searched from its start each time
-		p.open = p.open[1:]
+	p.open[p.ended+at] = 0
+	if at == 0 {
+		p.ended++
 	}
+	e := j.out.next(Sent, j.now)
+	e.ID = id
+	e.Outcome = outcome
+	e.Offset = offset
+	e.Text = failure
 	switch {
 	case outcome == Fail:
 		e.Offset = NoOffset
@@ -187,17 +202,17 @@ func (j *jepsen) completeSend(p *jepsenProcess, micro edn.Value, outcome Outcome
 		e.Outcome = OK
 		e.Text = 0
 	}
-	j.emit(&e)
 	return nil
 }
 
 func offsetAndValue(pair edn.Value) (offset int64, value edn.Value, err error) {
-	first, second, _ := pair.Pair()
-	switch {
-	case first.Kind() == edn.Int:
-		return max(first.Int(), NoOffset), second, nil
-	case first.Is("nil"):
-		return NoOffset, second, nil
+	if pair.Kind() == edn.Sequence && pair.Len() == 2 {
+		switch first := pair.First(); {
+		case first.Kind() == edn.Int:
+			return max(first.Int(), NoOffset), first.Next(), nil
+		case first.Is("nil"):
+			return NoOffset, first.Next(), nil
+		}
 	}
 	return 0, value, fmt.Errorf("%q is not [offset value], with an offset that is nil or below 2^63", clip(pair.Text()))
 }

@@ -43,8 +43,8 @@ func (n *jepsenNemesis) repairs(f, value string) []string {
 // landing is Fail for a fault that completed with an error, or that hit an empty set of nodes.
 func landing(op *operation) Outcome {
 	nodes := op.value
-	if nodes.At(0).Is(":isolated") {
-		nodes = nodes.At(1)
+	if nodes.First().Is(":isolated") {
+		nodes = nodes.Second()
 	}
 	if op.failure.Kind() != edn.Missing && !op.failure.Is("nil") || nodes.Kind() == edn.Map && nodes.Len() == 0 {
 		return Fail

@@ -7,7 +7,11 @@ import (
 	"github.com/ordeal-harness/ordeal/history/internal/edn"
 )
 
-func (j *jepsen) poll(p *jepsenProcess, op *operation, records edn.Value, outcome Outcome, polled *[]Name) error {
+func (j *jepsen) poll(p *jepsenProcess, op *operation, micro edn.Value, outcome Outcome, polled *[]Name) error {
+	if err := checkPoll(micro); err != nil {
+		return err
+	}
+	records := micro.Second()
 	if kind := records.Kind(); kind != edn.Map && kind != edn.Missing && !records.Is("nil") {
 		return fmt.Errorf("a poll returns %q, which is not a map from keys to records", clip(records.Text()))
 	}
@@ -24,7 +28,7 @@ func (j *jepsen) poll(p *jepsenProcess, op *operation, records edn.Value, outcom
 		if first {
 			*polled = append(*polled, key.name)
 		}
-		if first && p.subscribed || rebalanced(op.rebalances, k) {
+		if first && p.subscribed || op.rebalances.Len() > 0 && rebalanced(op.rebalances, k) {
 			j.seek(p, key.name)
 		}
 		for pair := range pairs.Items() {

@@ -60,8 +60,10 @@ func (s *stream) next(t Type, at time.Duration) *Event {
 	if len(s.batch.events) == blockEvents {
 		s.flush()
 	}
-	s.batch.events = append(s.batch.events, Event{})
-	e := &s.batch.events[len(s.batch.events)-1]
+	count := len(s.batch.events)
+	s.batch.events = s.batch.events[:count+1]
+	e := &s.batch.events[count]
+	*e = Event{}
 	e.Type = t
 	e.Time = at
 	return e
@@ -81,7 +83,7 @@ func (s *stream) flush() {
 		select {
 		case s.batch = <-s.free:
 		case <-s.stop:
-			s.batch = new(batch)
+			s.batch = newBatch()
 			s.err = errClosed
 		}
 	}

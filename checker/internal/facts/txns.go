@@ -88,10 +88,15 @@ func (r *reader) settleTxns() {
 	}
 	for record := range r.Sent {
 		txn := r.TxnOf(record)
-		if txn != nil && txn.Reported != history.OK && (!r.Imported() || txn.Actual != history.OK) {
+		if txn != nil && !r.seenToCommit(txn) {
 			r.marks[record] &^= acknowledged
 		}
 	}
+}
+
+// seenToCommit says whether a transaction's end acknowledges its sends.
+func (f *Facts) seenToCommit(txn *Txn) bool {
+	return txn.Reported == history.OK || f.Imported() && txn.Actual == history.OK && txn.End != Never
 }
 
 // doubled makes room for one more. Doubling copies less than append's growth by a quarter.

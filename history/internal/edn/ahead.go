@@ -59,7 +59,7 @@ func (r *Reader) Next() (Value, error) {
 		r.next = 0
 	}
 	r.next++
-	return Value{r.current, r.current.roots[r.next-1][0]}, nil
+	return r.current.value(r.current.roots[r.next-1][0]), nil
 }
 
 // Line returns the line on which the current value begins.

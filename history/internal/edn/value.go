@@ -31,27 +31,31 @@ type node struct {
 
 // Value is valid until its Reader's next call of Next.
 type Value struct {
-	s  *page
-	at int32
+	page *page
+	// node is the one at that place of the page's tape, or nil for a missing value.
+	node *node
+	at   int32
 }
+
+func (p *page) value(at int32) Value { return Value{p, &p.tape[at], at} }
 
 // Kind returns the value's kind.
 func (v Value) Kind() Kind {
-	if v.s == nil {
+	if v.node == nil {
 		return Missing
 	}
-	return v.s.tape[v.at].kind
+	return v.node.kind
 }
 
 // Int returns an Int's value.
-func (v Value) Int() int64 { return v.s.tape[v.at].number }
+func (v Value) Int() int64 { return v.node.number }
 
 // Text returns the value as it is spelt, or nothing for a missing one.
 func (v Value) Text() []byte {
-	if v.s == nil {
+	if v.node == nil {
 		return nil
 	}
-	return v.s.buf[v.s.tape[v.at].start:v.s.tape[v.at].end]
+	return v.page.buf[v.node.start:v.node.end]
 }
 
 // Is says whether the value is spelt so.
@@ -59,37 +63,40 @@ func (v Value) Is(text string) bool { return string(v.Text()) == text }
 
 // Len returns the number of a collection's items, in which a map's keys and values both count.
 func (v Value) Len() int {
-	if v.Kind() < Sequence {
+	if v.node == nil || v.node.kind < Sequence {
 		return 0
 	}
-	return int(v.s.tape[v.at].number)
+	return int(v.node.number)
 }
 
-// At returns a collection's item, or a missing value.
-func (v Value) At(index int) Value {
-	if index >= v.Len() {
+// First returns a collection's first item, or a missing value.
+func (v Value) First() Value {
+	if v.Len() == 0 {
 		return Value{}
 	}
-	at := v.at + 1
-	for range index {
-		at = v.s.tape[at].next
-	}
-	return Value{v.s, at}
+	return v.page.value(v.at + 1)
 }
 
-// Pair returns the two items of a sequence that has two.
-func (v Value) Pair() (first, second Value, ok bool) {
-	if v.s == nil || v.s.tape[v.at].kind != Sequence || v.s.tape[v.at].number != 2 {
-		return first, second, false
+// Second returns a collection's second item, or a missing value.
+func (v Value) Second() Value {
+	if v.Len() < 2 {
+		return Value{}
 	}
-	return Value{v.s, v.at + 1}, Value{v.s, v.s.tape[v.at+1].next}, true
+	return v.page.value(v.page.tape[v.at+1].next)
 }
+
+// Next returns the item after this one, which must not be its collection's last.
+func (v Value) Next() Value { return v.page.value(v.node.next) }
 
 // Items yields a collection's items.
 func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
-		for at, left := v.at+1, v.Len(); left > 0 && yield(Value{v.s, at}); left-- {
-			at = v.s.tape[at].next
+		for at, left := v.at+1, v.Len(); left > 0; left-- {
+			item := v.page.value(at)
+			at = item.node.next
+			if !yield(item) {
+				return
+			}
 		}
 	}
 }
@@ -98,11 +105,12 @@ func (v Value) Items() iter.Seq[Value] {
 func (v Value) Pairs() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
 		for at, left := v.at+1, v.Len(); left > 1; left -= 2 {
-			value := v.s.tape[at].next
-			if !yield(Value{v.s, at}, Value{v.s, value}) {
+			key := v.page.value(at)
+			value := key.Next()
+			at = value.node.next
+			if !yield(key, value) {
 				return
 			}
-			at = v.s.tape[value].next
 		}
 	}
 }
