@@ -102,7 +102,7 @@ bench-produce:
 	go run ./workloads/internal/bench -cluster docker
 
 bench-check: build $(BASELINE)
-	go run ./checker/internal/bench -ordeal $(ORDEAL) -jepsen "$(JEPSEN)"
+	go run ./checker/internal/bench -ordeal $(ORDEAL) -baseline $(BASELINE) -jepsen "$(JEPSEN)"
 
 # One shard of one night. All shards of a night need the same NIGHT, which is also their seed.
 # ATTEMPT gives a shard that is run again a folder of its own.

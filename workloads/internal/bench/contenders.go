@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -22,7 +23,8 @@ import (
 )
 
 func (b *bench) recording(ctx context.Context, topic string, watch func(func() int64)) error {
-	writer, err := history.Create(filepath.Join(b.dir, topic), history.Header{})
+	path := filepath.Join(b.dir, topic)
+	writer, err := history.Create(path, history.Header{})
 	if err != nil {
 		return err
 	}
@@ -37,7 +39,7 @@ func (b *bench) recording(ctx context.Context, topic string, watch func(func() i
 	producers := produce.Start(ctx, env, b.spec)
 	watch(env.Acked.Load)
 	producers.Wait()
-	return writer.Close()
+	return errors.Join(writer.Close(), os.Remove(path))
 }
 
 func (b *bench) bare(ctx context.Context, topic string, watch func(func() int64)) error {

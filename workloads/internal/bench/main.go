@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -17,21 +18,22 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
-const rounds = 3
-
 // contender is one way to send.
 type contender struct {
 	name string
 	// warmUp passes between its first acknowledgement and the measurement.
 	warmUp time.Duration
 	// send sends until ctx ends. It gives watch a count of its acknowledgements.
-	send  func(ctx context.Context, topic string, watch func(acked func() int64)) error
+	send func(ctx context.Context, topic string, watch func(acked func() int64)) error
+	// rates has one for each round.
 	rates []float64
 }
 
-// median is that of the rounds after the first.
-func (c *contender) median() float64 {
-	return slices.Sorted(slices.Values(c.rates[len(c.rates)-rounds:]))[rounds/2]
+// quartiles returns the lower one, the median and the upper one.
+func quartiles(values []float64) (low, median, high float64) {
+	sorted := slices.Sorted(slices.Values(values))
+	last := len(sorted) - 1
+	return sorted[last/4], (sorted[last/2] + sorted[last-last/2]) / 2, sorted[last-last/4]
 }
 
 type bench struct {
@@ -40,20 +42,22 @@ type bench struct {
 	spec    spec.Producers
 	dir     string
 	window  time.Duration
+	rounds  int
 }
 
 func main() {
 	kind := flag.String("cluster", clusters.Auto, "the kind of cluster, as for ordeal run")
+	rounds := flag.Int("rounds", 0, "how often each producer is measured (default 16 embedded, and otherwise 4)")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *kind)
+	err := run(ctx, *kind, *rounds)
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, kind string) error {
+func run(ctx context.Context, kind string, rounds int) error {
 	hosts, err := clusters.Choose(ctx, clusters.Choice{Cluster: kind}, func(note string) { log.Print(note) })
 	if err != nil {
 		return err
@@ -68,47 +72,66 @@ func run(ctx context.Context, kind string) error {
 	}
 	defer os.RemoveAll(dir)
 
-	b := &bench{host: hosts[0], spec: producers, dir: dir, window: time.Second}
+	b := &bench{host: hosts[0], spec: producers, dir: dir, window: time.Second, rounds: 16}
 	contenders := []*contender{
 		{name: "Ordeal, recording", warmUp: b.window / 2, send: b.recording},
 		{name: "bare franz-go", warmUp: b.window / 2, send: b.bare},
 	}
 	if !b.host.InProcess() {
 		b.window *= 3
+		b.rounds = 4
 		verifiable := &contender{name: "VerifiableProducer", warmUp: 5 * time.Second, send: b.verifiable}
 		contenders = append(contenders, verifiable)
 		if err := maven.FetchKafka(ctx, b.dir, clusters.DefaultKafka, "kafka-tools"); err != nil {
 			return err
 		}
 	}
+	if rounds > 0 {
+		b.rounds = rounds
+	}
 	if err := errors.Join(b.measureAll(ctx, contenders), b.closeCluster()); err != nil {
 		return err
 	}
-	for _, c := range contenders {
-		fmt.Printf("produce, %s: %-20s %8.0f records a second; Ordeal has %.2f times that\n",
-			b.host.Kind, c.name, c.median(), contenders[0].median()/c.median())
-	}
+	b.report(contenders[0], contenders[1:])
 	return nil
 }
 
-func (b *bench) measureAll(ctx context.Context, contenders []*contender) error {
-	for round := range rounds + 1 {
-		if err := b.prepareCluster(ctx); err != nil {
-			return err
+// report compares rates of one round only, since the machine's speed drifts between rounds.
+func (b *bench) report(ours *contender, others []*contender) {
+	_, rate, _ := quartiles(ours.rates)
+	fmt.Printf("produce, %s: %-20s %8.0f records a second\n", b.host.Kind, ours.name, rate)
+	for _, c := range others {
+		var ratios []float64
+		for round, rate := range c.rates {
+			ratios = append(ratios, ours.rates[round]/rate)
 		}
-		for i, c := range contenders {
-			if round == 0 && i > 0 { // the first round only warms the brokers up
-				break
-			}
+		_, rate, _ := quartiles(c.rates)
+		low, median, high := quartiles(ratios)
+		fmt.Printf("produce, %s: %-20s %8.0f records a second; Ordeal has %.2f times that "+
+			"(%.2f to %.2f in the middle half of %d rounds)\n", b.host.Kind, c.name, rate, median, low, high, b.rounds)
+	}
+}
+
+// measureAll reverses the order in each round, so that no contender gains by its place.
+func (b *bench) measureAll(ctx context.Context, contenders []*contender) error {
+	warmUp := *contenders[0] // for the brokers; its rate is dropped
+	if err := b.measure(ctx, &warmUp, "bench-warm-up"); err != nil {
+		return err
+	}
+	order := slices.Clone(contenders)
+	for round := range b.rounds {
+		for i, c := range order {
 			if err := b.measure(ctx, c, fmt.Sprintf("bench-%d-%d", round, i)); err != nil {
 				return err
 			}
 		}
+		slices.Reverse(order)
 	}
 	return nil
 }
 
-// prepareCluster starts in-process brokers afresh for each round, since they keep every record in memory.
+// prepareCluster starts in-process brokers afresh, and with the same heap each time. They keep every
+// record in memory, so a later contender would find pages mapped and collections rare.
 func (b *bench) prepareCluster(ctx context.Context) error {
 	if b.cluster != nil && !b.host.InProcess() {
 		return nil
@@ -117,6 +140,7 @@ func (b *bench) prepareCluster(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	debug.FreeOSMemory()
 	b.cluster, err = clusters.Start(ctx, b.host, clusters.Spec{Brokers: 3, Controllers: 1}, clusters.Options{})
 	return err
 }
@@ -131,6 +155,9 @@ func (b *bench) closeCluster() error {
 }
 
 func (b *bench) measure(ctx context.Context, c *contender, topic string) error {
+	if err := b.prepareCluster(ctx); err != nil {
+		return err
+	}
 	if err := b.cluster.CreateTopics(ctx, []string{topic}, clusters.Topic{Partitions: 3}); err != nil {
 		return err
 	}
