@@ -16,7 +16,7 @@ type frontier struct {
 	rows []int32
 	keys column.Paged[keyMarks]
 	// overflow holds the marks that found no room in keys, by key and producer.
-	overflow map[uint64]*numbered
+	overflow column.Map[numbered]
 	// paired says that it has seen two records of which one precedes the other, so add could have failed.
 	paired bool
 }
@@ -42,7 +42,7 @@ func (a *analysis) newFrontier(byKey bool) *frontier {
 	if byKey {
 		keys = a.Names
 	}
-	return &frontier{analysis: a, byKey: byKey, rows: make([]int32, keys), overflow: map[uint64]*numbered{}}
+	return &frontier{analysis: a, byKey: byKey, rows: make([]int32, keys)}
 }
 
 func (f *frontier) marks(record int) (newest *mark, highest *numbered) {
@@ -64,12 +64,7 @@ func (f *frontier) marks(record int) (newest *mark, highest *numbered) {
 			return &k.newest, &k.highest[i]
 		}
 	}
-	id := uint64(key)<<32 | uint64(client)
-	highest = f.overflow[id]
-	if highest == nil {
-		highest = new(numbered)
-		f.overflow[id] = highest
-	}
+	highest, _ = f.overflow.Put(uint64(key)<<32 | uint64(client))
 	return &k.newest, highest
 }
 

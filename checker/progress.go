@@ -2,8 +2,6 @@ package checker
 
 import (
 	"fmt"
-	"iter"
-	"slices"
 	"sync"
 	"time"
 
@@ -16,14 +14,17 @@ const (
 	stallAfter = 60 * time.Second
 	// longPause is the shortest stall that is an incident once it has cleared.
 	longPause = 10 * time.Second
+	// stretchSteps are passed over together where they can be.
+	stretchSteps = 32
 )
 
 // worker is the producers together, or one group.
 type worker struct {
 	// idle says what it did not do, and waits what a record waited for.
 	idle, waits string
-	// steps yields the position and time of each piece of new work that it did.
-	steps iter.Seq2[int64, int64]
+	// step returns the position and time of each of its steps, in order, and whether that was new work.
+	steps int
+	step  func(index int) (position, time int64, isNew bool)
 	// wait returns the time and position from which a record waited for it, and the position until which.
 	wait func(record int) (since, from, until int64)
 	// settled counts the first records, none of which waits any longer.
@@ -89,7 +90,20 @@ func (c *check) follow(w *worker, cleared *incident, stalled map[int64]bool) {
 			}
 		}
 	}
-	for position, now := range w.steps {
+	for index := 0; index < w.steps; index++ {
+		// A stretch of steps that takes less than a pause, and holds no probe, can show nothing.
+		if far := index + stretchSteps - 1; index%stretchSteps == 0 && far < w.steps {
+			position, now, isNew := w.step(far)
+			if isNew && now-last < longPause.Microseconds() && (len(probes) == 0 || probes[0].Position >= position) {
+				index = far
+				last = now
+				continue
+			}
+		}
+		position, now, isNew := w.step(index)
+		if !isNew {
+			continue
+		}
 		probeUntil(position)
 		if now-last >= longPause.Microseconds() {
 			record, since := c.oldest(w, position-1)
@@ -126,14 +140,10 @@ func (a *analysis) producers() *worker {
 	crashes := sync.OnceValue(func() map[int64]int64 { return firstCrashes(a.Facts) })
 	return &worker{
 		idle: "no send was acknowledged", waits: "for its answer",
-		steps: func(yield func(int64, int64) bool) {
-			for end := range a.Ends.Outcome.Len() {
-				record := a.Ends.Record.Int(end)
-				acked := a.Outcome(record) == history.OK && a.Workload(record)
-				if acked && !yield(a.Ends.Position.At(end), a.Ends.Time.At(end)) {
-					return
-				}
-			}
+		steps: a.Ends.Outcome.Len(),
+		step: func(end int) (position, time int64, isNew bool) {
+			record := a.Ends.Record.Int(end)
+			return a.Ends.Position.At(end), a.Ends.Time.At(end), a.Outcome(record) == history.OK && a.Workload(record)
 		},
 		wait: func(record int) (since, from, until int64) {
 			if !a.Workload(record) {
@@ -175,17 +185,15 @@ func (a *analysis) consumers(g *facts.Group, blockers func() []int32) *worker {
 	})
 	return &worker{
 		idle: g.Name + " processed nothing new", waits: "for it",
-		steps: func(yield func(int64, int64) bool) {
-			for _, row := range g.Firsts {
-				if !yield(p.Position.At(int(row)), p.Time.At(int(row))) {
-					return
-				}
-			}
+		steps: len(g.Firsts),
+		step: func(index int) (position, time int64, isNew bool) {
+			row := int(g.Firsts[index])
+			return p.Position.At(row), p.Time.At(row), true
 		},
 		wait: func(record int) (since, from, until int64) {
 			root := a.Root(record)
 			from = a.Acked(record)
-			if from == facts.Never || !slices.Contains(g.Topics, a.text(a.Sends.Topic.At(record))) {
+			if from == facts.Never || !g.Reads(a.text(a.Sends.Topic.At(record))) {
 				return 0, 0, 0
 			}
 			end := a.EndOf(record)

@@ -87,45 +87,67 @@ const (
 // and outcome, sixteen bits that say which fields changed, and the changes. Time changes from the
 // previous event; the other fields from the previous event of the same type.
 type eventCoder struct {
-	time int64
-	last [lastType + 1]row
+	time time.Duration
+	last [lastType + 1]Event
+
+	// out holds the event under way, of which size bytes are written.
+	out     *codedEvent
+	size    int
+	changed fieldSet
 }
 
 func (c *eventCoder) append(dst []byte, e *Event, at time.Duration) []byte {
-	var now row
-	now.load(e)
-	now[fieldTime] = int64(at)
-	last := &c.last[e.Type]
-	last[fieldTime] = c.time
-	c.time = int64(at)
-
 	start := len(dst)
 	dst = slices.Grow(dst, block.Slack)
-	out := dst[start : start+block.Slack]
-	size := 3
-	changed := uint16(0)
-	for f, value := range &now {
-		if change := value - last[f]; change != 0 {
-			changed |= 1 << f
-			size += putNumber(out[size:], change)
-			last[f] = value
-		}
-	}
-	out[0] = byte(e.Type) | byte(e.Outcome)<<typeBits
-	binary.LittleEndian.PutUint16(out[1:], changed)
-	return dst[:start+size]
+	c.out = (*codedEvent)(dst[start : start+block.Slack])
+	c.size = 3
+	c.changed = 0
+	last := &c.last[e.Type]
+	c.change(fieldTime, int64(at-c.time))
+	c.change(fieldBegan, int64(e.Began-last.Began))
+	c.change(fieldID, int64(e.ID-last.ID))
+	c.change(fieldSource, int64(e.Source-last.Source))
+	c.change(fieldTxn, int64(e.Txn-last.Txn))
+	c.change(fieldOp, int64(e.Op-last.Op))
+	c.change(fieldSeq, e.Seq-last.Seq)
+	c.change(fieldOffset, e.Offset-last.Offset)
+	c.change(fieldValue, e.Value-last.Value)
+	c.change(fieldSum, int64(e.Sum)-int64(last.Sum))
+	c.change(fieldPartition, int64(e.Partition)-int64(last.Partition))
+	c.change(fieldClient, int64(e.Client)-int64(last.Client))
+	c.change(fieldGroup, int64(e.Group)-int64(last.Group))
+	c.change(fieldTopic, int64(e.Topic)-int64(last.Topic))
+	c.change(fieldKey, int64(e.Key)-int64(last.Key))
+	c.change(fieldText, int64(e.Text)-int64(last.Text))
+	c.time = at
+	*last = *e
+	c.out[0] = byte(e.Type) | byte(e.Outcome)<<typeBits
+	binary.LittleEndian.PutUint16(c.out[1:], uint16(c.changed))
+	return dst[:start+c.size]
 }
 
-// putNumber writes v, zigzagged, in one to nine bytes. The trailing zeros of the first byte
-// count the bytes that follow, so a decoder needs no branch for each byte.
-func putNumber(out []byte, v int64) int {
-	u := uint64(v<<1) ^ uint64(v>>63)
-	if u >= 1<<56 {
-		out[0] = 0
-		binary.LittleEndian.PutUint64(out[1:], u)
-		return 9
+func (c *eventCoder) change(f field, by int64) {
+	if by != 0 {
+		c.put(f, by)
 	}
-	size := (bits.Len64(u|1) + 6) / 7
-	binary.LittleEndian.PutUint64(out, (u<<1|1)<<(size-1))
-	return size
+}
+
+// put writes a field's change, zigzagged, in one to nine bytes. The trailing zeros of the first byte
+// count the bytes that follow, so a decoder needs no branch for each byte.
+func (c *eventCoder) put(f field, by int64) {
+	c.changed |= 1 << (f & 15)
+	at := uint8(c.size)
+	switch u := uint64(by<<1) ^ uint64(by>>63); {
+	case u < 1<<7:
+		c.out[at] = byte(u<<1 | 1)
+		c.size++
+	case u < 1<<56:
+		size := uint(bits.Len64(u)+6) / 7
+		binary.LittleEndian.PutUint64(c.out[at:], (u<<1|1)<<(size-1))
+		c.size += int(size)
+	default:
+		c.out[at] = 0
+		binary.LittleEndian.PutUint64(c.out[at+1:], u)
+		c.size += 9
+	}
 }

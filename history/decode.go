@@ -131,7 +131,7 @@ func (in *codedEvent) apply(e *Event) int {
 	return int(at)
 }
 
-// number reads what putNumber wrote, and returns it with the place after it.
+// number reads what eventCoder.put wrote, and returns it with the place after it.
 func (in *codedEvent) number(at uint8) (int64, uint8) {
 	form := &numberForms[in[at]]
 	u := binary.LittleEndian.Uint64(in[at+form.skip:]) >> (form.shift & 63) & form.mask

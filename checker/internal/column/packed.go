@@ -2,7 +2,6 @@ package column
 
 import (
 	"encoding/binary"
-	"iter"
 	"math"
 	"math/bits"
 )
@@ -66,31 +65,6 @@ func (p *Packed) At(row int) int64 {
 
 // Int is At for a value that fits an int.
 func (p *Packed) Int(row int) int { return int(p.At(row)) }
-
-// Run is rows that follow each other and have one value. To is the row after its last.
-type Run struct {
-	From, To int
-	Value    int64
-}
-
-// Runs yields the longest runs, in order. It passes over a block of one value in one step.
-func (p *Packed) Runs() iter.Seq[Run] {
-	return func(yield func(Run) bool) {
-		for row := 0; row < p.rows; {
-			run := Run{From: row, Value: p.At(row)}
-			for row < p.rows && p.At(row) == run.Value {
-				if index := row >> blockShift; index < len(p.blocks) && p.blocks[index].width == 0 {
-					row |= blockRows - 1
-				}
-				row++
-			}
-			run.To = row
-			if !yield(run) {
-				return
-			}
-		}
-	}
-}
 
 func (p *Packed) pack() {
 	base, width := measure(&p.tail)

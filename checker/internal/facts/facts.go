@@ -47,7 +47,7 @@ type Facts struct {
 	Log    Log
 	Groups []*Group
 
-	partitions map[uint64]int
+	partitions column.Map[int32]
 	ids        column.Index
 	// failedPolls lists the rows of Polls whose operation failed or got no answer.
 	failedPolls []int32

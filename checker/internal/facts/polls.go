@@ -82,7 +82,7 @@ func (r *reader) cursorOf(client history.Name, partition int) *cursor {
 	if r.lastCursor != nil && r.lastCursor.key == key {
 		return r.lastCursor
 	}
-	c, added := r.cursors.Find(key)
+	c, added := r.cursors.Put(key)
 	if added {
 		*c = cursor{key: key, read: stretch{-1, -1}}
 	}

@@ -26,8 +26,7 @@ type reader struct {
 	// shown is the part of reserve that is for firings and changes.
 	shown int64
 
-	// places finds a partition's index. The other three remember the last look-up.
-	places        column.Cached[int]
+	// These remember the last look-up of a partition.
 	lastTopic     history.Name
 	lastID        int32
 	lastPartition int
@@ -40,7 +39,7 @@ type reader struct {
 	// derived says that some record derives from another, and outsideLog that some effect has no place in a log.
 	derived, outsideLog bool
 
-	cursors    column.Cached[cursor]
+	cursors    column.Map[cursor]
 	lastCursor *cursor
 	// resets counts each client's crashes and aborts, after which it may stand anywhere.
 	resets []int32
@@ -54,7 +53,7 @@ func Read(from *history.Reader) (*Facts, error) {
 		Facts: &Facts{
 			Header: from.Header(), Text: shortened(from.Text), Txns: make([]Txn, 1),
 			SendErrors: map[history.Name]int64{},
-			PollGroups: map[history.Name]bool{}, partitions: map[uint64]int{}, topics: map[string][]int{},
+			PollGroups: map[history.Name]bool{}, topics: map[string][]int{},
 		},
 		lastTopic: noTopic, outputs: map[string]bool{},
 	}
@@ -167,7 +166,7 @@ func (r *reader) other(e *history.Event) {
 		r.stepped = r.now
 	}
 	r.show(e)
-	r.Others = append(r.Others, other)
+	r.Others = append(doubled(r.Others), other)
 }
 
 func (r *reader) partition(topic history.Name, id int32) int {
@@ -178,19 +177,17 @@ func (r *reader) partition(topic history.Name, id int32) int {
 }
 
 func (r *reader) findPartition(topic history.Name, id int32) {
-	place := placeOf(topic, id)
-	index, added := r.places.Find(place)
+	index, added := r.partitions.Put(placeOf(topic, id))
 	if added {
-		*index = len(r.Partitions)
+		*index = int32(len(r.Partitions))
 		text := r.Text(topic)
-		r.partitions[place] = *index
-		r.topics[text] = append(r.topics[text], *index)
-		r.Partitions = append(r.Partitions,
+		r.topics[text] = append(r.topics[text], int(*index))
+		r.Partitions = append(doubled(r.Partitions),
 			Partition{Topic: topic, ID: id, End: -1, Reached: -1, Output: r.outputs[text]})
 	}
 	r.lastTopic = topic
 	r.lastID = id
-	r.lastPartition = *index
+	r.lastPartition = int(*index)
 }
 
 // noTopic is a name that no history can reach.
@@ -199,4 +196,6 @@ const noTopic = math.MaxUint32
 func placeOf(topic history.Name, id int32) uint64 { return uint64(topic)<<32 | uint64(uint32(id)) }
 
 // PartitionOf returns the index of the partition that one of Others names.
-func (f *Facts) PartitionOf(e *Event) int { return f.partitions[placeOf(e.Topic, e.Partition)] }
+func (f *Facts) PartitionOf(e *Event) int {
+	return int(f.partitions.Get(placeOf(e.Topic, e.Partition)))
+}

@@ -1,6 +1,8 @@
 package facts
 
 import (
+	"iter"
+
 	"github.com/ordeal-harness/ordeal/checker/internal/column"
 )
 
@@ -61,6 +63,9 @@ func (s *Observations) Len() int { return s.rows.Len() }
 
 // Record returns the record that a row saw.
 func (s *Observations) Record(row int) int { return int(s.record.At(row)) }
+
+// RowsOf yields the rows that saw one of a few records, which are sorted.
+func (s *Observations) RowsOf(records []int64) iter.Seq[int] { return s.record.RowsOf(records) }
 
 // InLog says whether a row has a partition and an offset. Only a row of Processes can lack them.
 func (s *Observations) InLog(row int) bool { return s.Partition.At(row) >= 0 }

@@ -54,10 +54,11 @@ type producer struct {
 	// hasSent says that it has sent, and so holds metadata of the topic.
 	hasSent atomic.Bool
 
-	limiter *rate.Limiter
-	seq     int64
-	sends   []history.Event
-	txn     transaction
+	limiter  *rate.Limiter
+	seq      int64
+	sends    []history.Event
+	txn      transaction
+	outcomes outcomes
 
 	// toThreads leads to the threads, if there are several. unsent counts what they still hold.
 	toThreads       chan *kgo.Record
@@ -144,11 +145,13 @@ func (p *producer) close() {
 		p.threads.Wait()
 	}
 	p.client.Close()
+	p.recordOutcomes()
 }
 
 // crash ends the producer abruptly. why is empty if a fault asked for that.
 func (p *producer) crash(why string) {
 	p.lifetime.Kill()
+	p.recordOutcomes()
 	p.env.History.Record(history.Event{Type: history.Crash, Client: p.name, Text: p.env.History.Name(why)})
 }
 
@@ -156,6 +159,7 @@ func (p *producer) crash(why string) {
 func (p *producer) flush() {
 	p.unsent.Wait()
 	if p.client.Flush(p.lifetime) == nil {
+		p.recordOutcomes()
 		p.endTxn()
 	}
 }

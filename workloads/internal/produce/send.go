@@ -112,26 +112,6 @@ func (p *producer) produce(records []kgo.Record) {
 	}
 }
 
-func (p *producer) sendEnded(r *kgo.Record, err error) {
-	if err != nil && !p.alive() {
-		return // a crashed process would not see this error
-	}
-	sent := p.env.SentEvent(r, err)
-	if p.spec.Config.Acks == spec.AcksNone {
-		sent.Offset = history.NoOffset // the client has invented it
-	}
-	p.env.History.Record(sent)
-	if !p.slot.answered.Load() {
-		p.slot.answered.Store(true)
-	}
-	if err != nil {
-		p.txn.sendFailed.Store(true)
-		return
-	}
-	p.env.Acked.Add(1)
-	p.all.noteWrite(r, sent.ID)
-}
-
 func (p *producer) startThreads() {
 	if p.spec.Threads == 1 {
 		return

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"math/rand/v2"
-	"sync"
 )
 
 // Size is the length of the shortest value. A longer one is padded.
@@ -19,19 +18,6 @@ const (
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-const (
-	// paddingStarts is as many as the longest value has bytes, at least. paddingStride spreads ids over them.
-	paddingStarts = 1 << 20
-	paddingStride = 648_391
-)
-
-// padding does not compress. With zeros, a fetch of 1 MB could unpack to 1 GB.
-var padding = sync.OnceValue(func() []byte {
-	random := make([]byte, 2*paddingStarts)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(random) // it cannot fail
-	return random
-})
 
 // Record is what a value says.
 type Record struct {
@@ -49,6 +35,7 @@ type Record struct {
 
 // Put writes r at the start of value, pads the rest, and returns the record's checksum.
 func (r Record) Put(key, value []byte) uint32 {
+	pad(value, r.ID)
 	value[0] = validMark
 	if r.Poisoned {
 		value[0] = poisonedMark
@@ -59,10 +46,18 @@ func (r Record) Put(key, value []byte) uint32 {
 	binary.BigEndian.PutUint64(value[8:], r.ID)
 	binary.BigEndian.PutUint64(value[16:], r.Origin)
 	binary.BigEndian.PutUint32(value[24:], r.Seq)
-	copy(value[Size:], padding()[r.ID*paddingStride%paddingStarts:])
 	sum := Sum(key, value)
 	binary.BigEndian.PutUint32(value[sumAt:], sum)
 	return sum
+}
+
+// pad fills what follows the first Size bytes, and may spoil a few of those. The padding does not compress:
+// with zeros, a fetch of 1 MB could unpack to 1 GB.
+func pad(value []byte, id uint64) {
+	random := rand.NewPCG(id, 0)
+	for end := len(value); end > Size; end -= 8 {
+		binary.LittleEndian.PutUint64(value[end-8:], random.Uint64())
+	}
 }
 
 // Get reads a value. It returns the zero Record for one that Put did not write.
