@@ -92,7 +92,9 @@ func (a *analysis) inferredSettings() map[string]map[string]string {
 			}
 		}
 	}
-	if acked && !placed && a.Header.Origin != history.OriginJepsen { // Jepsen may just not know an offset
+	// Jepsen may just not know an offset, and the answer of a service that is driven from outside has none.
+	knowsOffsets := a.Header.Origin != history.OriginJepsen && len(a.Header.ScopesOf(history.RoleApplication)) == 0
+	if acked && !placed && knowsOffsets {
 		assume(history.RoleProducer, "acks", "0")
 	}
 	if len(used) > 1 && !a.Imported() {
