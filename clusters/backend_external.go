@@ -31,6 +31,8 @@ type externalBackend struct {
 	mu sync.Mutex
 	// created holds the topics that this run asked for, each with the way to remove its note on disk.
 	created map[string]func()
+	// reserved holds the fixed names that were free.
+	reserved fixedNames
 }
 
 func (*externalBackend) info() backendInfo {
@@ -103,10 +105,14 @@ func (e *externalBackend) createTopic(ctx context.Context, topic admin.NewTopic)
 	return e.cluster.createTopic(ctx, topic)
 }
 
-// remember notes a topic on disk before it is made, so that a later run can remove it if this one is killed.
+// remember notes a topic on disk before it is made, so that a later run can remove it if this one is killed. One
+// with a fixed name gets no note, since by then that name may be somebody else's.
 func (e *externalBackend) remember(topic string) (err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if e.reserved.hasTopic(topic) {
+		e.created[topic] = func() {}
+	}
 	if e.created[topic] == nil {
 		e.created[topic], err = leftovers.Note(e.clusterID + " " + topic)
 	}
@@ -125,18 +131,19 @@ func (e *externalBackend) removeAbandoned(ctx context.Context) {
 	})
 }
 
-// remove deletes a topic that a run made, and the groups that are named after it.
+// remove deletes a topic that a run made, and the groups that are named after it, unless its name was fixed.
 func (e *externalBackend) remove(ctx context.Context, topic string) error {
 	c := e.cluster
+	namedAfter := func(group string) bool { return strings.HasPrefix(group, topic+"-") && !e.reserved.hasTopic(topic) }
 	return c.await(ctx, cleanupTimeout, func(ctx context.Context) error {
-		return errors.Join(c.admin.DeleteGroups(ctx, topic+"-"), c.admin.DeleteTopics(ctx, []string{topic}))
+		return errors.Join(c.admin.DeleteGroups(ctx, namedAfter), c.admin.DeleteTopics(ctx, []string{topic}))
 	})
 }
 
 func (e *externalBackend) close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
-	var failures []error
+	failures := []error{e.removeReserved(ctx)}
 	for _, topic := range e.topics() {
 		if err := e.remove(ctx, topic); err != nil {
 			failures = append(failures, fmt.Errorf(

@@ -7,13 +7,22 @@ import (
 	"github.com/ordeal-harness/ordeal/history"
 )
 
-type crashConsumer struct{}
+type crashConsumer struct {
+	Group string `yaml:"group" json:"group,omitempty"`
+	Aim   string `yaml:"aim" json:"aim,omitempty" enum:"before-commit,after-commit"`
+}
 
-func (crashConsumer) kind() kind {
+func (c crashConsumer) kind() kind {
 	return kind{
-		name:         "crash-consumer",
-		summary:      "Kills a consumer in the middle of a batch, and replaces it.",
-		precondition: Preconditions.CheckCrashConsumer,
+		name:    "crash-consumer",
+		summary: "Kills a consumer in the middle of a batch, and replaces it.",
+		keys: map[string]string{
+			"group": groupKey,
+			"aim": "For an application: kill it while its commit is held back, or just after a commit " +
+				"while its Produce requests are. Its session then ends at once.",
+		},
+		reach:        ownRun,
+		precondition: func(p Preconditions) error { return p.CheckCrashConsumer(c.Group, c.Aim != "") },
 		evidence:     []history.Trait{history.CrashesClients},
 		hunt:         Traits{Causes: OnRebalance},
 		awaitsSend:   true,
@@ -21,7 +30,7 @@ func (crashConsumer) kind() kind {
 	}
 }
 
-func (crashConsumer) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
-	f.begin("")
-	return workloadProof(f.Workload.CrashConsumer(ctx, f.For, f.rng))
+func (c crashConsumer) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
+	f.begin(c.Group)
+	return workloadProof(f.Workload.CrashConsumer(ctx, c.Group, c.Aim, f.For, f.rng))
 }

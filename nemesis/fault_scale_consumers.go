@@ -8,16 +8,18 @@ import (
 )
 
 type scaleConsumers struct {
-	To int `yaml:"to" json:"to,omitempty" min:"1" max:"64"`
+	To    int    `yaml:"to" json:"to,omitempty" min:"1" max:"64"`
+	Group string `yaml:"group" json:"group,omitempty"`
 }
 
 func (s scaleConsumers) kind() kind {
 	return kind{
 		name:         "scale-consumers",
 		summary:      "Changes the number of a group's members, and changes it back.",
-		keys:         map[string]string{"to": "The number of members. The default is one more."},
+		keys:         map[string]string{"to": "The number of members. The default is one more.", "group": groupKey},
 		validate:     s.validate,
-		precondition: Preconditions.CheckScaleConsumers,
+		reach:        ownRun,
+		precondition: func(p Preconditions) error { return p.CheckScaleConsumers(s.Group) },
 		hunt:         Traits{Causes: OnRebalance},
 		awaitsSend:   true,
 		mixable:      true,
@@ -33,6 +35,6 @@ func (s scaleConsumers) validate(Fault, Setup) error {
 }
 
 func (s scaleConsumers) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
-	f.begin("")
-	return workloadProof(f.Workload.ScaleConsumers(ctx, s.To, f.For, f.rng))
+	f.begin(s.Group)
+	return workloadProof(f.Workload.ScaleConsumers(ctx, s.Group, s.To, f.For, f.rng))
 }

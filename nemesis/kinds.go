@@ -32,6 +32,7 @@ func actions() []Action {
 		freezeConsumer{},
 		crashProducer{},
 		scaleConsumers{},
+		restartConsumers{},
 		sinkOutage{},
 		poison{},
 		command{},

@@ -32,11 +32,12 @@ func (noWorkload) Grow(_ context.Context, add func() error) (bool, string, error
 	return true, "", add()
 }
 
-func (noWorkload) Coordinated() (string, string) { return "group", "txn" }
-func (noWorkload) CheckCrashConsumer() error     { return nil }
-func (noWorkload) CheckFreezeConsumer() error    { return nil }
-func (noWorkload) CheckScaleConsumers() error    { return nil }
-func (noWorkload) CheckFailSink() error          { return nil }
-func (noWorkload) CheckSendUndecodable() error   { return nil }
-func (noWorkload) CheckGroupCoordinator() error  { return nil }
-func (noWorkload) CheckTransactions() error      { return nil }
+func (noWorkload) Coordinated() (string, string)         { return "group", "txn" }
+func (noWorkload) CheckCrashConsumer(string, bool) error { return nil }
+func (noWorkload) CheckRestartConsumers(string) error    { return nil }
+func (noWorkload) CheckFreezeConsumer(string) error      { return nil }
+func (noWorkload) CheckScaleConsumers(string) error      { return nil }
+func (noWorkload) CheckFailSink(string) error            { return nil }
+func (noWorkload) CheckSendUndecodable() error           { return nil }
+func (noWorkload) CheckGroupCoordinator() error          { return nil }
+func (noWorkload) CheckTransactions() error              { return nil }

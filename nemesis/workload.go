@@ -25,12 +25,25 @@ type Producers interface {
 	Grow(ctx context.Context, add func() error) (landed bool, measured string, err error)
 }
 
-// Consumers is the part of a Workload that reads.
+// groupKey describes the key `group`, which every fault on consumers has.
+const groupKey = "The consumer group or the application's stage that it hits, by its name. " +
+	"The default is a seeded choice."
+
+// Consumers is the part of a Workload that reads. An empty group leaves the choice to rng.
 type Consumers interface {
-	CrashConsumer(ctx context.Context, down time.Duration, rng *rand.Rand) (landed bool, measured string)
-	FreezeConsumer(ctx context.Context, lasts time.Duration, rng *rand.Rand) (landed bool, measured string)
-	ScaleConsumers(ctx context.Context, to int, lasts time.Duration, rng *rand.Rand) (landed bool, measured string)
-	FailSink(ctx context.Context, lasts time.Duration, rng *rand.Rand) (landed bool, measured string)
+	CrashConsumer(
+		ctx context.Context, group, aim string, down time.Duration, rng *rand.Rand,
+	) (landed bool, measured string)
+	FreezeConsumer(
+		ctx context.Context, group string, pastSession bool, lasts time.Duration, rng *rand.Rand,
+	) (landed bool, measured string)
+	RestartConsumers(
+		ctx context.Context, group string, grace, down time.Duration, rng *rand.Rand,
+	) (landed bool, measured string)
+	ScaleConsumers(
+		ctx context.Context, group string, to int, lasts time.Duration, rng *rand.Rand,
+	) (landed bool, measured string)
+	FailSink(ctx context.Context, group string, lasts time.Duration, rng *rand.Rand) (landed bool, measured string)
 }
 
 // Preconditions is the workload's configuration, as validation asks about it. Each method returns nil if the workload
@@ -44,10 +57,11 @@ type Preconditions interface {
 
 // ConsumerPreconditions has a check for each method of Consumers.
 type ConsumerPreconditions interface {
-	CheckCrashConsumer() error
-	CheckFreezeConsumer() error
-	CheckScaleConsumers() error
-	CheckFailSink() error
+	CheckCrashConsumer(group string, aimed bool) error
+	CheckRestartConsumers(group string) error
+	CheckFreezeConsumer(group string) error
+	CheckScaleConsumers(group string) error
+	CheckFailSink(group string) error
 }
 
 // workloadProof is the result of a fault that the workload injected into itself.

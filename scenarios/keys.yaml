@@ -11,7 +11,7 @@ cluster: The cluster to start.
 topic: The topics of the run.
 producers: The producers and their records.
 consumers: The consumer groups, at most 8. One group needs no list, and an empty list runs none.
-application: Your own program, in place of consumers.
+application: Your own program, in place of consumers. A list holds its stages, each of which reads an earlier one.
 faults: What breaks, and when.
 suites: The suites of verify that a catalogue scenario is in. Every one is in full.
 expect: The result that verify asks for. The checker never sees it.
@@ -149,21 +149,33 @@ consumers.config.request.timeout.ms: How long a request may go unanswered. The d
 consumers.config.retry.backoff.ms: The wait before a retry.
 consumers.config.metadata.max.age.ms: How often metadata is refreshed, and so how soon new partitions are read.
 
+application.name: The name of a stage, in reports and in a fault's group. Each of several stages needs one.
 application.command: >-
   The program and its arguments, run with no shell from the working directory. With image, the arguments of its
   entry point.
-application.image: A Docker image that is present. It runs in the host's network.
+application.image: A Docker image that is present.
 application.env: >-
-  More environment variables. Here and in command, {{bootstrap}}, {{input}}, {{output}}, {{group}} and {{instance}}
-  are filled in.
+  More environment variables. Here and in command, {{bootstrap}}, {{input}}, {{output}}, {{group}}, {{instance}},
+  {{port}} and {{receiver}} are filled in.
 application.count: How many instances run.
 application.restart: Start an instance again when it exits by itself. Otherwise that ends the run.
+application.input: >-
+  A fixed name for the topic that it reads, or writes if it is driven. A later stage's default is the output of the one
+  before.
+application.output: A fixed name for the topic that is {{output}}.
+application.group: A fixed name for its consumer group.
+application.start-timeout: How long it may take to begin work, at the start and after restart-consumers.
+application.before: A command that runs to its end before each run, as to start or empty a database.
+application.after: A command that runs after each run, however that ended.
+application.drive: For a program that produces. Ordeal gives it each record, and its answer is the acknowledgement.
+application.drive.http: The URL to which each record is POSTed. A status of 2xx is ok, and all else is unknown.
 application.record: >-
   The JSON of an input record, with {{id}}, {{key}}, {{seq}} and {{amount}} filled in. The default has each under
   its name.
 application.id-path: Where an output's JSON has its input's id, such as $.order.id. The default is $.id.
 application.id-header: The header in which inputs carry their id and outputs repeat it, in place of id-path.
-application.patience: How long the program must be quiet at the end, before no missing or second output is expected.
+application.patience: >-
+  How long a program that has shown that it is done must be quiet, before no missing or second effect is expected.
 application.codec: A command that encodes inputs and decodes the records of effects, as for Avro or Protobuf.
 application.effects: >-
   Where the program's effects land, each with one source. The default is [{topic: "{{output}}"}].

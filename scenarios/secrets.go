@@ -26,7 +26,7 @@ func (p *programTexts) collect(n *tree.Node) {
 	for _, pair := range n.Pairs {
 		value := pair.Value
 		switch strings.ToLower(pair.Key) {
-		case "command", "codec", "run", "repair":
+		case "command", "before", "after", "codec", "run", "repair":
 			words := value.Items
 			if value.Kind == tree.Scalar {
 				words = []*tree.Node{value}
@@ -42,7 +42,7 @@ func (p *programTexts) collect(n *tree.Node) {
 				p.texts = append(p.texts, secret.Text{Name: variable.Key, Value: scalar(variable.Value)})
 				p.nodes = append(p.nodes, variable.Value)
 			}
-		case "database":
+		case "database", "http":
 			p.texts = append(p.texts, secret.Text{Value: scalar(value)})
 			p.nodes = append(p.nodes, value)
 		case "record":

@@ -47,7 +47,7 @@ func TestSecretsLeaveTheSourceAndOutliveAnEdit(t *testing.T) {
 	if both := string(s.Source) + string(edited.Source); strings.Contains(both, "made-up") {
 		t.Error(both)
 	}
-	got := edited.Workload.Application.Env["A_TOKEN"]
+	got := edited.Workload.Application[0].Env["A_TOKEN"]
 	if got != "${secret:A_TOKEN_2}" || edited.Secrets["A_TOKEN_2"] != "made-up-4" {
 		t.Error(got, edited.Secrets)
 	}

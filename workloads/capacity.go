@@ -10,8 +10,8 @@ type Site = capacity.Site
 func (c Config) Exceeds(site Site) string {
 	p, groups := c.resolved()
 	w := capacity.Workload{Site: site, Producers: p, Groups: groups, Topics: 1}
-	if a := c.application(); a != nil {
-		w.Producers.RecordSize = max(len(a.Record), p.RecordSize)
+	if c.Application != nil {
+		w.Producers.RecordSize = max(len(c.stages(anyRun)[0].Application.Record), p.RecordSize)
 		w.Topics = len(c.Topics("any"))
 	}
 	for _, g := range groups {

@@ -2,23 +2,21 @@ package workloads
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
-	"github.com/ordeal-harness/ordeal/workloads/internal/effects"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
 // Config is the `producers`, `consumers` and `application` sections of a scenario, as its loader returns them. The
 // zero Config is a safe workload: keyed idempotent producers, and one group that commits after processing.
 type Config struct {
-	Producers   Producers    `yaml:"producers"`
-	Consumers   []Group      `yaml:"consumers" default:"[{}]"`
-	Application *Application `yaml:"application"`
+	Producers   Producers     `yaml:"producers"`
+	Consumers   []Group       `yaml:"consumers" default:"[{}]"`
+	Application []Application `yaml:"application" min:"1" max:"8"`
 }
 
 type (
@@ -26,7 +24,7 @@ type (
 	Producers = spec.Producers
 	// Group is one consumer group of the `consumers` section.
 	Group = spec.Group
-	// Application is the `application` section.
+	// Application is one stage of the `application` section.
 	Application = spec.Application
 )
 
@@ -41,16 +39,7 @@ func (c Config) Validate() error {
 	if err != nil || c.Application == nil {
 		return err
 	}
-	_, defaultGroups := Config{}.resolved()
-	if len(groups) > 0 && !reflect.DeepEqual(groups, defaultGroups) {
-		return keyerr.Errorf("consumers", "the application takes their place: leave them out")
-	}
-	if p.Client.Driven() || strings.HasPrefix(p.Partitioner, "by-") || p.OnAddPartitions == spec.Drain {
-		return keyerr.Errorf("producers", "an application is fed by the built-in client, "+
-			"with no custom partitioner and no drain: leave those out")
-	}
-	a, err := c.Application.Resolve()
-	return cmp.Or(err, keyerr.Under("application", effects.Validate(a)))
+	return c.validateApplication(p, groups)
 }
 
 // Fits is Validate for what depends on the rest of the scenario: how long the load lasts, and how many partitions
@@ -118,13 +107,4 @@ func (c Config) resolved() (Producers, []Group) {
 		return p, nil
 	}
 	return p, groups
-}
-
-// application returns the `application` section with its defaults, or nil.
-func (c Config) application() *Application {
-	if c.Application == nil {
-		return nil
-	}
-	resolved, _ := c.Application.Resolve()
-	return &resolved
 }

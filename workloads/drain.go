@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,6 +52,7 @@ type drainer struct {
 type furthest struct {
 	processed int64
 	positions environment.Offsets
+	moved     time.Time
 }
 
 // drain waits until the producers are idle and every reader has reached the end of its logs, and returns those ends.
@@ -106,6 +108,10 @@ func (d *drainer) noteMovement() {
 
 // advance counts only positions in the producers' topic, since in any other a repeat has a new offset.
 func (f *furthest) advance(p environment.Progress, topic string) (moved bool) {
+	if p.Moved.After(f.moved) {
+		f.moved = p.Moved
+		moved = true
+	}
 	if processed := p.Processed.Len(); processed > f.processed {
 		f.processed = processed
 		moved = true
@@ -126,17 +132,18 @@ func (d *drainer) checkReaders(ctx context.Context, ends environment.Offsets) (e
 	for _, r := range d.readers {
 		p := r.Progress()
 		behind := d.behind(p, ends)
+		unproven := p.Unproven
 		if p.Inferred {
-			for _, tp := range behind {
-				unknown[tp] = true
-			}
+			unproven = behind
+		}
+		for _, tp := range unproven {
+			unknown[tp] = true
 		}
 		switch {
-		case err != nil: // the first reason is enough
-		case len(behind) > 0:
+		case len(behind) == 0: // each is asked, so that their quiet periods run side by side
+			err = cmp.Or(err, r.CheckIdle(ctx))
+		case err == nil: // the first reason is enough
 			err = fmt.Errorf("%s in %s%s", describePosition(p, behind[0], ends), behind[0].Describe(), r.Diagnose())
-		default:
-			err = r.CheckIdle(ctx)
 		}
 	}
 	if len(unknown) > 0 && d.sentinelsDue() {

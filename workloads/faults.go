@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
+	"github.com/ordeal-harness/ordeal/workloads/internal/application"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
 	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
@@ -17,59 +18,83 @@ import (
 )
 
 // Each method in this file injects a fault, holds it and repairs it before it returns. landed says whether the
-// fault met the workload, and measured says how that is known. rng chooses among the possible targets.
+// fault met the workload, and measured says how that is known. rng chooses among the possible targets, unless
+// group names one.
 
 const noTarget = "no group can take this fault"
 
-// faultTarget is a consumer group, or the instances of the user's program.
-type faultTarget interface {
-	Crash(ctx context.Context, down time.Duration) (landed bool, measured string)
-	Freeze(ctx context.Context, lasts time.Duration) (landed bool, measured string)
-	Scale(ctx context.Context, to int, lasts time.Duration) (landed bool, measured string)
-}
-
-// CrashProducer kills a producer that has sends under way, and replaces it after down.
+// CrashProducer kills a producer that has sends under way, or an instance of a driven application, and replaces it
+// after down.
 func (l *Load) CrashProducer(ctx context.Context, down time.Duration, rng *rand.Rand) (landed bool, measured string) {
+	if gateway := l.gateway(); gateway != nil {
+		return gateway.Instances.CrashSender(ctx, down)
+	}
 	return l.producers.Crash(ctx, down, rng)
 }
 
-// CrashConsumer kills a consumer in the middle of its work, and replaces it after down.
-func (l *Load) CrashConsumer(ctx context.Context, down time.Duration, rng *rand.Rand) (landed bool, measured string) {
-	target, found := pick(rng, l.targets(checkCrash))
-	if !found {
-		return false, noTarget
+// CrashConsumer kills a consumer in the middle of its work, and replaces it after down. Only an application takes an
+// aim: Ordeal sees into its own consumers, and always kills one at its weakest moment.
+func (l *Load) CrashConsumer(
+	ctx context.Context, group, aim string, down time.Duration, rng *rand.Rand,
+) (landed bool, measured string) {
+	if stage, found := pick(rng, l.stagesThatPass(group, checkReads)); found {
+		return stage.Crash(ctx, aim, down)
 	}
-	return target.Crash(ctx, down)
+	if g, found := pick(rng, l.groupsThatPass(group, checkCrash)); found {
+		return g.Crash(ctx, down)
+	}
+	return false, noTarget
 }
 
-// FreezeConsumer suspends a consumer that has work, as a long garbage collection would, and then wakes it.
-func (l *Load) FreezeConsumer(ctx context.Context, lasts time.Duration, rng *rand.Rand) (landed bool, measured string) {
-	target, found := pick(rng, l.targets(checkFreeze))
-	if !found {
-		return false, noTarget
+// FreezeConsumer suspends a consumer that has work, as a long garbage collection would, and then wakes it. Ordeal's
+// own consumers always stay frozen past their session.
+func (l *Load) FreezeConsumer(
+	ctx context.Context, group string, pastSession bool, lasts time.Duration, rng *rand.Rand,
+) (landed bool, measured string) {
+	if stage, found := pick(rng, l.stagesThatPass(group, checkReads)); found {
+		return stage.Freeze(ctx, lasts, pastSession)
 	}
-	return target.Freeze(ctx, lasts)
+	if g, found := pick(rng, l.groupsThatPass(group, checkFreeze)); found {
+		return g.Freeze(ctx, lasts)
+	}
+	return false, noTarget
+}
+
+// RestartConsumers replaces a group's members one at a time. Each has grace to shut down, and is replaced after down.
+func (l *Load) RestartConsumers(
+	ctx context.Context, group string, grace, down time.Duration, rng *rand.Rand,
+) (landed bool, measured string) {
+	if stage, found := pick(rng, l.stagesThatPass(group, anyStage)); found {
+		return stage.Restart(ctx, grace, down)
+	}
+	if g, found := pick(rng, l.groupsThatPass(group, checkCrash)); found {
+		return g.Restart(ctx, grace, down)
+	}
+	return false, noTarget
 }
 
 // ScaleConsumers changes a group's size to that many members, or by one if to is zero. It changes it back after
 // lasts, unless that is zero.
 func (l *Load) ScaleConsumers(
-	ctx context.Context, to int, lasts time.Duration, rng *rand.Rand,
+	ctx context.Context, group string, to int, lasts time.Duration, rng *rand.Rand,
 ) (landed bool, measured string) {
-	target, found := pick(rng, l.targets(checkScale))
-	if !found {
-		return false, noTarget
+	if stage, found := pick(rng, l.stagesThatPass(group, checkReads)); found {
+		return stage.Scale(ctx, to, lasts)
 	}
-	return target.Scale(ctx, to, lasts)
+	if g, found := pick(rng, l.groupsThatPass(group, checkScale)); found {
+		return g.Scale(ctx, to, lasts)
+	}
+	return false, noTarget
 }
 
 // FailSink takes a group's sink down until it has refused a write, and for lasts more.
-func (l *Load) FailSink(ctx context.Context, lasts time.Duration, rng *rand.Rand) (landed bool, measured string) {
-	group, found := pick(rng, l.groupsThatPass(checkSink))
-	if !found {
-		return false, noTarget
+func (l *Load) FailSink(
+	ctx context.Context, group string, lasts time.Duration, rng *rand.Rand,
+) (landed bool, measured string) {
+	if g, found := pick(rng, l.groupsThatPass(group, checkSink)); found {
+		return g.FailSink(ctx, lasts)
 	}
-	return group.FailSink(ctx, lasts)
+	return false, noTarget
 }
 
 // SendUndecodable sends a record that no consumer can decode. If a group waits for a correction, that is published
@@ -113,20 +138,19 @@ func (l *Load) publishCorrection(ctx context.Context, bad record.Record) error {
 	return err
 }
 
-// targets returns the application if there is one, and otherwise the groups that pass check.
-func (l *Load) targets(check func(Group) error) []faultTarget {
-	if l.service != nil {
-		return []faultTarget{l.service.instances}
+func (l *Load) stagesThatPass(name string, check func(Application) error) (stages []*application.Instances) {
+	for i, a := range l.stages {
+		if stageIsNamed(a, name) && check(a) == nil {
+			stages = append(stages, l.service.Instances[i])
+		}
 	}
-	var targets []faultTarget
-	for _, g := range l.groupsThatPass(check) {
-		targets = append(targets, g)
-	}
-	return targets
+	return stages
 }
 
-func (l *Load) groupsThatPass(check func(Group) error) []*consume.Group {
-	return slices.DeleteFunc(slices.Clone(l.groups), func(g *consume.Group) bool { return check(g.Spec) != nil })
+func (l *Load) groupsThatPass(name string, check func(Group) error) []*consume.Group {
+	return slices.DeleteFunc(slices.Clone(l.groups), func(g *consume.Group) bool {
+		return !groupIsNamed(g.Spec, name) || check(g.Spec) != nil
+	})
 }
 
 func pick[T any](rng *rand.Rand, from []T) (picked T, found bool) {

@@ -18,11 +18,11 @@ func (l *Load) Finish(ctx context.Context) error {
 		logs:          l.observer,
 		readers:       l.readers(),
 		finalTopics:   l.finalTopics,
-		producersIdle: l.producers.Ended,
+		producersIdle: l.senders.Ended,
 		stopProducers: func() {
 			l.stopSampling()
-			l.killProducers()
-			l.producers.Wait()
+			l.killSenders()
+			l.senders.Wait()
 		},
 	}
 	if l.service != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
 	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/produce"
+	"github.com/ordeal-harness/ordeal/workloads/internal/service"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -110,7 +111,7 @@ func (l *Load) groupsReadFrom(first int32) bool {
 
 // keyMoves follows each key's latest acknowledged record, from the moment at which a change begins.
 type keyMoves struct {
-	producers *produce.Producers
+	latestOf func(entity int) produce.Write
 	// partitions is how many there were at that moment.
 	partitions int32
 	latest     []produce.Write
@@ -124,9 +125,16 @@ type keyMoves struct {
 	moved map[int]bool
 }
 
+func (l *Load) latestWrite(entity int) produce.Write {
+	if gateway := l.gateway(); gateway != nil {
+		return gateway.Log.Latest(entity)
+	}
+	return l.producers.Latest(entity)
+}
+
 func (l *Load) watchKeys(partitions int32) *keyMoves {
 	m := &keyMoves{
-		producers:   l.producers,
+		latestOf:    l.latestWrite,
 		partitions:  partitions,
 		latest:      make([]produce.Write, l.spec.Keys),
 		unprocessed: make([]bool, l.spec.Keys),
@@ -134,10 +142,12 @@ func (l *Load) watchKeys(partitions int32) *keyMoves {
 	}
 	var processed []*environment.IDSet
 	for _, r := range l.readers() {
-		processed = append(processed, r.Progress().Processed)
+		if _, writesLog := r.(*service.Gateway); !writesLog {
+			processed = append(processed, r.Progress().Processed)
+		}
 	}
 	for key := range m.latest {
-		m.latest[key] = l.producers.Latest(key)
+		m.latest[key] = m.latestOf(key)
 		id := m.latest[key].ID
 		lacks := func(ids *environment.IDSet) bool { return !ids.Has(id) }
 		if id != 0 && (len(processed) == 0 || slices.ContainsFunc(processed, lacks)) {
@@ -150,7 +160,7 @@ func (l *Load) watchKeys(partitions int32) *keyMoves {
 
 func (m *keyMoves) update() {
 	for key, previous := range m.latest {
-		now := m.producers.Latest(key)
+		now := m.latestOf(key)
 		if now == previous {
 			continue
 		}

@@ -8,15 +8,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/clusters/readers"
+	"github.com/ordeal-harness/ordeal/clusters/tap"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/util/secret"
-	"github.com/ordeal-harness/ordeal/workloads/internal/application"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
-	"github.com/ordeal-harness/ordeal/workloads/internal/effects"
 	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
 	"github.com/ordeal-harness/ordeal/workloads/internal/produce"
+	"github.com/ordeal-harness/ordeal/workloads/internal/service"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -26,8 +25,8 @@ type Env struct {
 	Seeds []string
 	// Direct dials the broker that advertises an address, around any proxy.
 	Direct func(ctx context.Context, network, addr string) (net.Conn, error)
-	// Readers lists the connections through the proxies that are fetching records. It is nil without proxies.
-	Readers func() []*readers.Conn
+	// OpenTap opens ports to the brokers for one instance of the application.
+	OpenTap func() (*tap.Tap, error)
 	// Topic is the producers' topic. All of Config.Topics must exist.
 	Topic string
 	// CreateTopic creates one more, for the probe that follows a stall.
@@ -45,75 +44,57 @@ type Env struct {
 
 // Load is a running workload.
 type Load struct {
-	env       *environment.Environment
-	spec      spec.Producers
+	env     *environment.Environment
+	spec    spec.Producers
+	senders senders
+	// producers are the senders, or nil if the application is driven.
 	producers *produce.Producers
 	observer  *observe.Observer
 	// A Load has groups or a service, and not both.
 	groups  []*consume.Group
-	service *service
+	service *service.Service
+	// stages are those of the service, resolved.
+	stages []Application
 	// finalTopics are those of the final read.
 	finalTopics []string
 
-	cancel, killProducers, stopSampling context.CancelFunc
-	watchers                            sync.WaitGroup
+	cancel, killSenders, stopSampling context.CancelFunc
+	watchers                          sync.WaitGroup
 }
 
-// service is the user's program: its running instances, and the record of their effects.
-type service struct {
-	instances *application.Instances
-	*effects.Recorder
-	run effects.Run
+// senders is what makes the load: the producers, or the callers of a driven application.
+type senders interface {
+	Stop()
+	Ended() bool
+	Wait()
 }
 
-// Progress has a position only where the last sentinel has had its effect.
-func (s *service) Progress() environment.Progress {
-	positions := environment.Offsets{}
-	for tp, sentinel := range s.run.Observer.Sentinels() {
-		if s.Processed().Has(sentinel.ID) {
-			positions[tp] = sentinel.Offset + 1
-		}
-	}
-	return environment.Progress{
-		Label: "the application", Topics: []string{s.run.Env.Topic},
-		Positions: positions, Inferred: true, Processed: s.Processed(),
-	}
-}
-
-// CheckIdle returns nil if every effect is seen, and no more are to be expected.
-func (s *service) CheckIdle(ctx context.Context) error {
-	quiet := func() bool { return time.Since(s.LastEffect()) > s.run.Env.Application.QuietPeriod }
-	if quiet() {
-		if err := s.CheckCaughtUp(ctx); err != nil || quiet() {
-			return err
-		}
-	}
-	return errors.New("the application still holds records")
-}
-
-// Diagnose ends a sentence with what the program printed last.
-func (s *service) Diagnose() string { return ". " + s.Trouble() + s.instances.LogTail() }
-
-// Stop ends the recording first, since what a dying program writes is no part of the run.
-func (s *service) Stop() {
-	s.Recorder.Stop()
-	s.instances.Stop()
-}
-
-// readers returns whatever reads the producers' records: the groups, or the service.
-func (l *Load) readers() []reader {
-	if l.service != nil {
-		return []reader{l.service}
-	}
-	var all []reader
+// readers returns whatever the end of a run waits for: the groups, or the application's stages.
+func (l *Load) readers() (all []reader) {
 	for _, g := range l.groups {
 		all = append(all, g)
+	}
+	if gateway := l.gateway(); gateway != nil {
+		all = append(all, gateway)
+	}
+	if l.service != nil {
+		for _, stage := range l.service.Stages {
+			all = append(all, stage)
+		}
 	}
 	return all
 }
 
+// gateway is nil unless the application is driven.
+func (l *Load) gateway() *service.Gateway {
+	if l.service == nil {
+		return nil
+	}
+	return l.service.Gateway
+}
+
 // StopProducers has the producers invoke no more sends. Those under way go on.
-func (l *Load) StopProducers() { l.producers.Stop() }
+func (l *Load) StopProducers() { l.senders.Stop() }
 
 // Progress counts the producers' records, and the effects of all groups.
 func (l *Load) Progress() (sent, acked, processed int64) {
@@ -126,7 +107,7 @@ func (l *Load) Coordinated() (group, transactionalID string) {
 		transactionalID = l.producers.TransactionalID(0)
 	}
 	if l.service != nil {
-		group = spec.ApplicationGroup(l.env.Topic)
+		group = l.service.Group()
 	}
 	for _, g := range slices.Backward(l.groups) {
 		if usesCoordinator(g.Spec) {
@@ -139,14 +120,14 @@ func (l *Load) Coordinated() (group, transactionalID string) {
 	return group, transactionalID
 }
 
-// Close ends every client abruptly, and closes the sinks.
+// Close ends every client abruptly, closes the sinks, and runs the application's `after`.
 func (l *Load) Close() (err error) {
 	l.cancel()
-	if l.producers != nil {
-		l.producers.Wait()
+	if l.senders != nil {
+		l.senders.Wait()
 	}
 	if l.service != nil {
-		l.service.Stop()
+		err = l.service.Close()
 	}
 	for _, g := range l.groups {
 		err = errors.Join(err, g.Close())

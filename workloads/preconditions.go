@@ -1,10 +1,13 @@
 package workloads
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
@@ -18,20 +21,32 @@ var (
 )
 
 // CheckCrashConsumer is the precondition of Load.CrashConsumer.
-func (c Config) CheckCrashConsumer() error { return c.checkAnyConsumer(checkCrash) }
+func (c Config) CheckCrashConsumer(group string, aimed bool) error {
+	if aimed && c.Application == nil {
+		return errors.New("aim is for an application, and Ordeal's own consumers always die at their weakest moment: " +
+			"leave it out")
+	}
+	return c.checkAnyConsumer(group, checkCrash, checkReads)
+}
 
 // CheckFreezeConsumer is the precondition of Load.FreezeConsumer.
-func (c Config) CheckFreezeConsumer() error { return c.checkAnyConsumer(checkFreeze) }
+func (c Config) CheckFreezeConsumer(group string) error {
+	return c.checkAnyConsumer(group, checkFreeze, checkReads)
+}
+
+// CheckRestartConsumers is the precondition of Load.RestartConsumers.
+func (c Config) CheckRestartConsumers(group string) error {
+	return c.checkAnyConsumer(group, checkCrash, anyStage)
+}
 
 // CheckScaleConsumers is the precondition of Load.ScaleConsumers.
-func (c Config) CheckScaleConsumers() error { return c.checkAnyConsumer(checkScale) }
+func (c Config) CheckScaleConsumers(group string) error {
+	return c.checkAnyConsumer(group, checkScale, checkReads)
+}
 
 // CheckFailSink is the precondition of Load.FailSink.
-func (c Config) CheckFailSink() error {
-	if c.Application != nil {
-		return errNoSink
-	}
-	return c.checkAnyConsumer(checkSink)
+func (c Config) CheckFailSink(group string) error {
+	return c.checkAnyConsumer(group, checkSink, func(Application) error { return errNoSink })
 }
 
 // CheckSendUndecodable is the precondition of Load.SendUndecodable.
@@ -55,7 +70,7 @@ func (c Config) CheckSendUndecodable() error {
 // CheckGroupCoordinator returns nil if some consumer talks to a group coordinator.
 func (c Config) CheckGroupCoordinator() error {
 	_, groups := c.resolved()
-	if c.Application == nil && !slices.ContainsFunc(groups, usesCoordinator) {
+	if !slices.ContainsFunc(c.Application, Application.HasEffects) && !slices.ContainsFunc(groups, usesCoordinator) {
 		return errors.New("no group joins or commits through a coordinator: change membership or commit")
 	}
 	return nil
@@ -71,21 +86,52 @@ func (c Config) CheckTransactions() error {
 	return nil
 }
 
-// checkAnyConsumer returns nil if there is an application or a group that passes check, and otherwise the last
-// group's error.
-func (c Config) checkAnyConsumer(check func(Group) error) error {
-	if c.Application != nil {
-		return nil
-	}
+// checkAnyConsumer returns nil if a group or a stage passes its check, and otherwise the last one's error. Unless name
+// is empty, only the one with that name counts.
+func (c Config) checkAnyConsumer(name string, checkGroup func(Group) error, checkStage func(Application) error) error {
+	var names []string
+	var errs []error
 	_, groups := c.resolved()
-	err := errNoGroup
 	for _, g := range groups {
-		err = check(g)
-		if err == nil {
-			break
+		names = append(names, g.Name)
+		if groupIsNamed(g, name) {
+			errs = append(errs, checkGroup(g))
 		}
 	}
-	return err
+	for _, a := range c.Application {
+		names = append(names, cmp.Or(a.Name, a.Group, unnamedStage))
+		if stageIsNamed(a, name) {
+			errs = append(errs, checkStage(a))
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return errNoGroup
+	case len(errs) == 0:
+		return fmt.Errorf("no group or stage is named %s: write one of %s",
+			spelling.Quote(name), strings.Join(names, ", "))
+	case slices.Contains(errs, nil):
+		return nil
+	}
+	return errs[len(errs)-1]
+}
+
+// unnamedStage is what a fault's `group` calls an application that has no name.
+const unnamedStage = "application"
+
+func groupIsNamed(g Group, name string) bool { return name == "" || name == g.Name }
+
+func stageIsNamed(a Application, name string) bool {
+	return name == "" || name == cmp.Or(a.Name, unnamedStage) || name == a.Group
+}
+
+func anyStage(Application) error { return nil }
+
+func checkReads(a Application) error {
+	if a.Drive != nil {
+		return errors.New(a.Label() + " is driven, and so is a producer: use crash-producer or restart-consumers")
+	}
+	return nil
 }
 
 func checkCrash(g Group) error {

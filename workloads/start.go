@@ -10,10 +10,8 @@ import (
 
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
-	"github.com/ordeal-harness/ordeal/workloads/internal/application"
 	"github.com/ordeal-harness/ordeal/workloads/internal/capacity"
 	"github.com/ordeal-harness/ordeal/workloads/internal/consume"
-	"github.com/ordeal-harness/ordeal/workloads/internal/effects"
 	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/observe"
 	"github.com/ordeal-harness/ordeal/workloads/internal/produce"
@@ -32,6 +30,10 @@ func Start(ctx context.Context, c Config, env Env) (*Load, error) {
 	if err := cmp.Or(c.Validate(), c.checkClients()); err != nil {
 		return nil, err
 	}
+	stages := c.stages(env.Topic)
+	for i := range stages {
+		stages[i].Application.Record = env.Secrets.Reveal(stages[i].Application.Record)
+	}
 	shared, err := c.environment(ctx, env)
 	if err != nil {
 		return nil, err
@@ -39,7 +41,11 @@ func Start(ctx context.Context, c Config, env Env) (*Load, error) {
 	producers, groups := c.resolved()
 	topics := c.Topics(env.Topic)
 	l := &Load{env: shared, spec: producers, finalTopics: topics}
+	for _, stage := range stages {
+		l.stages = append(l.stages, stage.Application)
+	}
 	if c.Application != nil {
+		shared.Application = &l.stages[0]
 		l.finalTopics = []string{env.Topic} // its outputs are in the history as effects, and not as records
 	}
 	ctx, l.cancel = context.WithCancel(ctx)
@@ -53,7 +59,12 @@ func Start(ctx context.Context, c Config, env Env) (*Load, error) {
 			env.Fail(err)
 		}
 	})
-	if err := l.startClients(ctx, groups); err != nil {
+	if c.Application == nil {
+		err = l.startClients(ctx, groups)
+	} else {
+		err = l.startService(ctx, stages)
+	}
+	if err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	env.History.Record(history.Event{Type: history.Phase, Text: env.History.Name(history.PhaseLoad)})
@@ -67,22 +78,17 @@ func (c Config) environment(ctx context.Context, env Env) (*environment.Environm
 	if err != nil {
 		return nil, err
 	}
-	a := c.application()
-	if a != nil {
-		a.Record = env.Secrets.Reveal(a.Record)
-	}
 	producers, _ := c.resolved()
 	return &environment.Environment{
 		Seeds:       env.Seeds,
 		Direct:      env.Direct,
-		Readers:     env.Readers,
+		OpenTap:     env.OpenTap,
 		CreateTopic: env.CreateTopic,
 		Topic:       env.Topic,
 		Seed:        env.Seed,
 		Duration:    env.Duration,
 		Entities:    produce.Entities(producers, env.History),
 		RecordSize:  producers.RecordSize,
-		Application: a,
 		Drivers:     commands,
 		History:     env.History,
 		Dir:         env.Dir,
@@ -120,14 +126,12 @@ func (l *Load) startClients(ctx context.Context, groups []Group) error {
 }
 
 func (l *Load) startProducers(ctx context.Context) {
-	ctx, l.killProducers = context.WithCancel(ctx)
+	ctx, l.killSenders = context.WithCancel(ctx)
 	l.producers = produce.Start(ctx, l.env, l.spec)
+	l.senders = l.producers
 }
 
 func (l *Load) startReaders(ctx context.Context, groups []Group) error {
-	if l.env.Application != nil {
-		return l.startService(ctx)
-	}
 	for _, g := range groups {
 		mayStartAtEnd := g.Defaults == spec.Library || g.Config.OffsetReset == spec.Latest
 		if mayStartAtEnd && g.Client.Driven() && g.Commit != spec.Never {
@@ -141,19 +145,6 @@ func (l *Load) startReaders(ctx context.Context, groups []Group) error {
 		}
 		l.groups = append(l.groups, group)
 	}
-	return nil
-}
-
-func (l *Load) startService(ctx context.Context) error {
-	if err := l.observer.CommitStart(ctx, spec.ApplicationGroup(l.env.Topic), l.env.Topic); err != nil {
-		return err
-	}
-	run := effects.Run{Env: l.env, Observer: l.observer, Stage: stageOf(*l.env.Application, l.env.Topic)}
-	recorder, err := effects.Start(ctx, run)
-	if err != nil {
-		return err
-	}
-	l.service = &service{Recorder: recorder, run: run, instances: application.Start(ctx, l.env, recorder.Address())}
 	return nil
 }
 

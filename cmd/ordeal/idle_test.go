@@ -27,8 +27,8 @@ faults: [{kind: %[2]s, at: 200ms, for: 1s}, {kind: %[2]s, when: repair, at: 200m
 	for kind, verb := range map[string]string{"crash-consumer": "ended", "freeze-consumer": "was frozen"} {
 		o := expect(t, 0, "PASS", embedded(t, "run", scenario(t, fmt.Sprintf(text, program, kind)))...)
 		if said := o.stdout + o.stderr; strings.Contains(said, "landed: application 2.") ||
-			!strings.Contains(said, "application 1.1 "+verb) || !strings.Contains(said, "no records: application 2.") {
-			t.Errorf("%s did not go on from the standby to the worker:\n%s", kind, said)
+			!strings.Contains(said, "application 1.1 "+verb) {
+			t.Errorf("%s hit the standby, and not the worker:\n%s", kind, said)
 		}
 	}
 }

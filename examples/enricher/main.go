@@ -43,7 +43,6 @@ func main() {
 		kgo.SessionTimeout(2*time.Second),
 		kgo.HeartbeatInterval(200*time.Millisecond),
 		kgo.FetchMaxWait(200*time.Millisecond),
-		kgo.AlwaysRetryEOF(), // a proxy accepts and then closes while its broker is dead
 	)
 	if err != nil {
 		log.Fatal(err)

@@ -4,21 +4,20 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// DeleteGroups deletes the groups whose id has a prefix. Their members must be dead. It fails while
+// DeleteGroups deletes the groups whose id matches. Their members must be dead. It fails while
 // a coordinator still counts one, which it asks the coordinator to drop.
-func (c *Client) DeleteGroups(ctx context.Context, prefix string) error {
+func (c *Client) DeleteGroups(ctx context.Context, matches func(id string) bool) error {
 	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
 	defer cancel()
 	client := kadm.NewClient(c.routed)
 	listed, err := client.ListGroups(ctx)
-	ours := slices.DeleteFunc(listed.Groups(), func(id string) bool { return !strings.HasPrefix(id, prefix) })
+	ours := slices.DeleteFunc(listed.Groups(), func(id string) bool { return !matches(id) })
 	if err != nil || len(ours) == 0 { // to kadm, no names can mean all groups
 		return err
 	}

@@ -48,6 +48,9 @@ func (j *Job) intent() []string {
 		s.Name, s.Workload.Topics(topicPrefix+"RANDOM"), s.Topic.Partitions,
 		s.Duration, producer["rate"], producer["record-size"],
 	)}
+	if _, groups := s.Workload.FixedNames(); len(groups) > 0 {
+		lines = append(lines, fmt.Sprintf("the groups %q; nothing runs if one of these names is in use", groups))
+	}
 	for _, f := range j.plan.Faults {
 		switch {
 		case f.LeftOut != "":

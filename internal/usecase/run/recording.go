@@ -106,18 +106,24 @@ func (r *recording) runPhases(ctx context.Context, abort func(error)) (reusable 
 	if problem != nil && ctx.Err() == nil {
 		r.recordProblem(code, problem.Error())
 	}
-	return problem == nil, nil
+	// Under fixed names, the next run would meet this one's offsets, members and internal topics.
+	fixedTopics, fixedGroups := r.job.Scenario.Workload.FixedNames()
+	return problem == nil && len(fixedTopics)+len(fixedGroups) == 0, nil
 }
 
 func (r *recording) startLoad(ctx context.Context, abort func(error)) (*workloads.Load, error) {
 	s := r.job.Scenario
+	fixedTopics, fixedGroups := s.Workload.FixedNames()
+	if err := r.cluster.Reserve(ctx, fixedTopics, fixedGroups); err != nil {
+		return nil, err
+	}
 	if err := r.cluster.CreateTopics(ctx, r.topics, s.Topic); err != nil {
 		return nil, err
 	}
 	return workloads.Start(ctx, s.Workload, workloads.Env{
 		Seeds:    r.cluster.Seeds(),
 		Direct:   r.cluster.Direct,
-		Readers:  r.cluster.Readers,
+		OpenTap:  r.cluster.Taps(r.history, r.secrets).Open,
 		Topic:    r.topics[0],
 		Seed:     r.job.Seed,
 		Duration: s.Duration,

@@ -32,7 +32,10 @@ func (j *Job) secrets(credentials []secret.Text) (*secret.Set, error) {
 	set := secret.New(os.Environ(), j.Scenario.Secrets)
 	set.Withhold(child.PasswordVariable)
 	set.Learn(credentials)
-	missing := set.Learn(j.Scenario.Workload.ProgramTexts())
+	var missing []string
+	for _, texts := range j.Scenario.Workload.ProgramTexts() {
+		missing = append(missing, set.Learn(texts)...)
+	}
 	for _, f := range j.plan.Faults {
 		if f.LeftOut != "" {
 			continue

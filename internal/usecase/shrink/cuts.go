@@ -28,8 +28,10 @@ var cuts = []struct {
 	}},
 	{"one producer", func(s *scenarios.Scenario) { s.Workload.Producers.Count = 1 }},
 	{"one consumer", func(s *scenarios.Scenario) {
-		if a := s.Workload.Application; a != nil {
-			a.Count = 1
+		for i := range s.Workload.Application {
+			s.Workload.Application[i].Count = 1
+		}
+		if s.Workload.Application != nil {
 			return
 		}
 		for i := range s.Workload.Consumers {

@@ -8,12 +8,13 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
 
 // groupGuard leads a Process's group, and kills it when its input closes. No text of the user's reaches this shell.
-const groupGuard = `trap "" HUP; read -r _; kill -9 0`
+const groupGuard = `trap "" HUP TERM; read -r _; kill -9 0`
 
 // PasswordVariable may hold the password of an external cluster. No child inherits it.
 const PasswordVariable = "ORDEAL_SASL_PASSWORD"
@@ -31,6 +32,10 @@ type Process struct {
 	kill  context.CancelFunc
 	ended chan struct{}
 	state *os.ProcessState
+	// lingerUntil, if set, lets the rest of the group outlive the program until it is closed.
+	lingerUntil atomic.Pointer[chan struct{}]
+	// cutShort says that the rest was killed before that.
+	cutShort bool
 }
 
 // Start starts argv with no shell, and with env added to Ordeal's own environment. It is killed when
@@ -64,6 +69,13 @@ func Start(ctx context.Context, argv, env []string, stdin io.Reader, stdout, std
 	go func() {
 		_ = program.Wait() // ProcessState holds the outcome.
 		p.state = program.ProcessState
+		if until := p.lingerUntil.Load(); until != nil {
+			select {
+			case <-*until:
+			case <-ctx.Done():
+				p.cutShort = true
+			}
+		}
 		stopGuard()
 		close(p.ended)
 	}()
@@ -91,7 +103,8 @@ func (p *Process) Succeeded() bool {
 func (p *Process) Killed() bool {
 	<-p.ended
 	status, known := p.state.Sys().(syscall.WaitStatus)
-	return known && status.Signaled() && status.Signal() == kill || p.state.ExitCode() == 128+int(kill)
+	signaled := known && status.Signaled() && status.Signal() == kill
+	return signaled || p.cutShort || p.state.ExitCode() == 128+int(kill)
 }
 
 // Freeze stops the program, or lets it go on.

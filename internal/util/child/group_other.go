@@ -8,7 +8,7 @@ import (
 )
 
 // These let Ordeal build where there are no process groups. There Start fails, for want of a guard.
-const kill, stop, resume = syscall.SIGKILL, syscall.SIGKILL, syscall.SIGKILL
+const kill, stop, resume, terminate = syscall.SIGKILL, syscall.SIGKILL, syscall.SIGKILL, syscall.SIGKILL
 
 func inGroup(int) *syscall.SysProcAttr { return nil }
 

@@ -5,9 +5,10 @@ package child
 import "syscall"
 
 const (
-	kill   = syscall.SIGKILL
-	stop   = syscall.SIGSTOP
-	resume = syscall.SIGCONT
+	kill      = syscall.SIGKILL
+	stop      = syscall.SIGSTOP
+	resume    = syscall.SIGCONT
+	terminate = syscall.SIGTERM
 )
 
 // inGroup puts a process in the group of a leader, or with 0 in a new one.

@@ -111,8 +111,13 @@ func (t *Tree) End(limit time.Duration) bool {
 // Run runs argv with no shell and no terminal, so that Ctrl-C does not reach it. It leaves alone what the program
 // starts in the background, unless ctx ends first.
 func Run(ctx context.Context, argv []string, output io.Writer) error {
+	return RunWith(ctx, argv, nil, output)
+}
+
+// RunWith is Run with env added to Ordeal's own environment.
+func RunWith(ctx context.Context, argv, env []string, output io.Writer) error {
 	program := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	program.Env = environ()
+	program.Env = append(environ(), env...)
 	program.SysProcAttr = inSession()
 	program.Stdout, program.Stderr = output, output
 	program.Cancel = func() error { return signalGroup(program.Process.Pid, kill) }

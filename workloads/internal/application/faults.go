@@ -4,113 +4,121 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
-	"github.com/ordeal-harness/ordeal/clusters/readers"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 )
 
+// The moments at which a crash can be aimed.
 const (
-	// hangUpTimeout bounds the wait for the connections of a dead instance to close.
-	hangUpTimeout = 250 * time.Millisecond
-	// inFlight is the time in which a proxy has read what an instance sent before it froze.
-	inFlight = 100 * time.Millisecond
+	// beforeCommit lies between an effect and its commit.
+	beforeCommit = "before-commit"
+	// afterCommit lies between a commit and its effect, in a program that commits first.
+	afterCommit = "after-commit"
 )
 
-// Crash kills instances until one was reading a partition, and replaces them after down. None is replaced sooner,
-// since its joining would take the partitions from the one that is sought.
-func (in *Instances) Crash(ctx context.Context, down time.Duration) (landed bool, measured string) {
-	s := search{instances: in, crash: &crash{released: make(chan struct{}), down: down}}
-	defer func() {
-		close(s.crash.released)
-		if len(s.tried) > 0 {
-			wait.For(ctx, down)
-		}
-	}()
-	for t := s.next(ctx); t != nil; t = s.next(ctx) {
-		t.Kill()
-		status := t.Wait()
-		if len(t.fetching) == 0 || anyHangsUp(ctx, t.fetching) {
-			return t.Killed(), s.found(fmt.Sprintf("%s ended (%s) while outputs flowed", t.label, status))
-		}
-		s.standbys = append(s.standbys, t.label)
+const sessionEnded = "; its session was ended at once"
+
+// Crash kills an instance that is reading records, and replaces it after down. Unless aim is empty, it waits for
+// that moment, and spares the group the wait for the dead member's session.
+func (in *Instances) Crash(ctx context.Context, aim string, down time.Duration) (landed bool, measured string) {
+	end := newEnding()
+	t := in.takeWorker(ctx, end)
+	if t == nil {
+		return false, in.missed()
 	}
-	return false, s.missed()
-}
-
-func anyHangsUp(ctx context.Context, conns []*readers.Conn) bool {
-	return wait.Until(ctx, hangUpTimeout, func() bool {
-		return slices.ContainsFunc(conns, func(c *readers.Conn) bool { return c.HungUp.Load() })
-	})
-}
-
-// Freeze stops an instance that is reading a partition for lasts. One that is not is woken early.
-func (in *Instances) Freeze(ctx context.Context, lasts time.Duration) (landed bool, measured string) {
-	s := search{instances: in}
-	for t := s.next(ctx); t != nil; t = s.next(ctx) {
-		standby, err := freeze(ctx, t, lasts)
-		in.putBack(t)
-		if err != nil {
-			return false, fmt.Sprintf("%s could not be frozen and woken: %v", t.label, err)
-		}
-		if !standby {
-			return true, s.found(fmt.Sprintf("%s was frozen for %s while outputs flowed", t.label, lasts))
-		}
-		s.standbys = append(s.standbys, t.label)
+	defer end.replaceAfter(ctx, down)
+	release := func() {}
+	moment := "while it was reading records"
+	switch aim {
+	case beforeCommit:
+		release, moment = t.slot.tap.BeforeCommit(ctx)
+	case afterCommit:
+		release, moment = t.slot.tap.AfterCommit(ctx)
 	}
-	return false, s.missed()
+	landed, measured = t.kill(moment)
+	release()
+	if aim != "" && t.slot.tap.Expire(ctx) {
+		measured += sessionEnded
+	}
+	return landed, measured
 }
 
-func freeze(ctx context.Context, t *target, lasts time.Duration) (standby bool, err error) {
+// CrashSender kills a driven instance that is taking requests, and replaces it after down. Every other time its
+// Produce requests are held first, which shows an answer that comes before its acknowledgement. To hold them always
+// would hide the moment after a write, at which an outbox repeats it.
+func (in *Instances) CrashSender(ctx context.Context, down time.Duration) (landed bool, measured string) {
+	end := newEnding()
+	t := in.takeWorker(ctx, end)
+	if t == nil {
+		return false, in.missed()
+	}
+	defer end.replaceAfter(ctx, down)
+	if in.senderCrashes.Add(1)%2 == 0 {
+		return t.kill("while it was taking requests")
+	}
+	release, moment := t.slot.tap.BeforeAck(ctx)
+	defer release()
+	return t.kill(moment)
+}
+
+func (t *target) kill(moment string) (landed bool, measured string) {
+	t.Kill()
+	status := t.Wait()
+	return t.Killed(), fmt.Sprintf("%s ended (%s) %s", t.label, status, moment)
+}
+
+// Freeze stops an instance that is reading records for lasts. With pastSession it loses its partitions meanwhile,
+// however long its session is.
+func (in *Instances) Freeze(ctx context.Context, lasts time.Duration, pastSession bool) (landed bool, measured string) {
+	t := in.takeWorker(ctx, nil)
+	if t == nil {
+		return false, in.missed()
+	}
+	defer in.putBack(t)
 	if err := t.Freeze(true); err != nil {
-		return false, err
+		return false, fmt.Sprintf("%s could not be frozen: %v", t.label, err)
 	}
-	standby = allKeepFetching(ctx, t.fetching, lasts)
-	return standby, t.Freeze(false)
-}
-
-// putBack offers an instance to faults again, unless it has ended meanwhile.
-func (in *Instances) putBack(t *target) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	if t.slot.label == t.label {
-		t.slot.current = t.process
-		t.slot.lastTouched = time.Now()
+	landed = true
+	measured = fmt.Sprintf("%s was frozen for %s while it was reading records", t.label, lasts)
+	if pastSession && len(t.slot.tap.Groups()) > 0 {
+		landed = t.slot.tap.Expire(ctx)
+		if landed {
+			measured += sessionEnded
+		} else {
+			measured += ", but its session could not be ended"
+		}
 	}
-}
-
-// allKeepFetching waits for lasts, unless it sees that all these connections still fetch, and says whether they do.
-func allKeepFetching(ctx context.Context, conns []*readers.Conn, lasts time.Duration) bool {
-	if len(conns) == 0 || lasts <= inFlight {
-		wait.For(ctx, lasts)
-		return false
+	wait.For(ctx, lasts)
+	if err := t.Freeze(false); err != nil {
+		return false, fmt.Sprintf("%s could not be woken: %v", t.label, err)
 	}
-	wait.For(ctx, inFlight)
-	before := map[*readers.Conn]int64{}
-	for _, c := range conns {
-		before[c] = c.Fetches.Load()
-	}
-	return wait.Until(ctx, lasts-inFlight, func() bool {
-		return !slices.ContainsFunc(conns, func(c *readers.Conn) bool { return c.Fetches.Load() == before[c] })
-	})
+	return landed, measured
 }
 
 // Scale changes the number of instances, and changes it back after lasts, unless that is zero. If to is zero it is one
 // more than at the start. If there are that many already, it goes back to the number at the start.
 func (in *Instances) Scale(ctx context.Context, to int, lasts time.Duration) (landed bool, measured string) {
 	to = cmp.Or(to, in.spec.Count+1)
-	from := in.resize(to)
+	from := in.scaleTo(to)
 	if from == to {
 		to = in.spec.Count
-		in.resize(to)
+		in.scaleTo(to)
 	}
 	landed = from != to && wait.Until(ctx, environment.FaultTimeout, in.newestRuns)
 	if lasts > 0 && wait.For(ctx, lasts) {
-		in.resize(from)
+		in.scaleTo(from)
 	}
-	return landed, fmt.Sprintf("the application went from %d instances to %d", from, to)
+	return landed, fmt.Sprintf("%s went from %d instances to %d", in.spec.Label(), from, to)
+}
+
+func (in *Instances) scaleTo(count int) (before int) {
+	before, err := in.resize(count)
+	if err != nil {
+		in.env.Fail(err)
+	}
+	return before
 }
 
 func (in *Instances) newestRuns() bool {

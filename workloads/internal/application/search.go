@@ -2,86 +2,82 @@ package application
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
+	"time"
 
-	"github.com/ordeal-harness/ordeal/clusters/readers"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
-	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 )
 
-// target is an instance that a fault has taken.
+const (
+	// takeoverTimeout bounds the wait for a stage to work again. By default a group waits 45 s for a dead member.
+	takeoverTimeout = time.Minute
+	// readingWindow is how far an instance's last records may lie behind the stage's, for it to count as reading.
+	readingWindow = time.Second
+)
+
+// target is an instance that a fault has taken. No other fault can, until it has ended or is put back.
 type target struct {
 	process
 	slot  *slot
 	label string
-	// fetching are the connections of all instances that were fetching records. It is empty if there is only one
-	// instance, or no way to know.
-	fetching []*readers.Conn
 }
 
-// search takes a fault through the instances, until it has hit one that is reading a partition.
-type search struct {
-	instances *Instances
-	// crash, if set, is given to the slot of each instance that is taken.
-	crash *crash
-	tried []*slot
-	// standbys are the labels of those that were not reading.
-	standbys []string
-}
-
-// next takes the untried instance that was left alone longest, at a moment when effects are flowing. Nothing shows
-// whether it is in the middle of a batch, and that makes it likeliest. It returns nil if there is none.
-func (s *search) next(ctx context.Context) (taken *target) {
-	in := s.instances
-	processed := in.env.Processed.Load()
-	tried := func(sl *slot) bool { return slices.Contains(s.tried, sl) }
-	wait.Until(ctx, environment.FaultTimeout, func() bool {
+// takeWorker waits until the stage is at work, and takes the working instance that was left alone longest. It returns
+// nil if there is none. end is nil unless the caller will end the instance.
+func (in *Instances) takeWorker(ctx context.Context, end *ending) (taken *target) {
+	atWork := in.watchWork()
+	wait.Until(ctx, takeoverTimeout, func() bool {
+		if !atWork() {
+			return false
+		}
 		in.mu.Lock()
 		defer in.mu.Unlock()
-		untried := slices.DeleteFunc(slices.Clone(in.slots), tried)
-		if in.env.Processed.Load() > processed {
-			taken = s.take(untried)
+		idle := func(s *slot) bool { return s.current == nil || !in.working(s) }
+		if workers := slices.DeleteFunc(slices.Clone(in.slots), idle); len(workers) > 0 {
+			byLastTouch := func(a, b *slot) int { return a.lastTouched.Compare(b.lastTouched) }
+			taken = slices.MinFunc(workers, byLastTouch).take(end)
 		}
-		return taken != nil || len(untried) == 0
+		return taken != nil
 	})
 	return taken
 }
 
-// take returns nil if none of the slots can be hit now. The caller holds Instances.mu.
-func (s *search) take(slots []*slot) *target {
-	running := slices.DeleteFunc(slices.Clone(slots), func(sl *slot) bool { return sl.current == nil })
-	if len(running) == 0 {
-		return nil
+// watchWork returns what says whether the stage has fetched records, or shown other work, since this call.
+func (in *Instances) watchWork() func() bool {
+	began := time.Now()
+	work := in.spec.Work()
+	return func() bool { return in.spec.Work() > work || in.LastRecords().After(began) }
+}
+
+// working says whether an instance has a share of the stage's work, unlike a standby, a member without partitions or
+// one that is starting. The caller holds in.mu.
+func (in *Instances) working(s *slot) bool {
+	if in.spec.Drive != nil {
+		return s.serving.Load()
 	}
-	chosen := slices.MinFunc(running, func(a, b *slot) int { return a.lastTouched.Compare(b.lastTouched) })
-	taken := &target{process: chosen.current, slot: chosen, label: chosen.label}
-	if in := s.instances; in.env.Readers != nil && len(in.slots) > 1 {
-		taken.fetching = in.env.Readers()
-		if len(taken.fetching) == 0 {
-			return nil
-		}
-	}
-	chosen.current = nil
-	chosen.crash = s.crash
-	s.tried = append(s.tried, chosen)
+	own := s.tap.LastRecords()
+	return !own.IsZero() && lastRecords(in.slots).Sub(own) < readingWindow
+}
+
+// take needs a current instance. The caller holds Instances.mu.
+func (s *slot) take(end *ending) *target {
+	taken := &target{process: s.current, slot: s, label: s.label}
+	s.current = nil
+	s.ending = end
 	return taken
 }
 
-// found completes the proof of a search that hit a reading instance.
-func (s *search) found(measured string) string {
-	if len(s.standbys) == 0 {
-		return measured
+// putBack offers an instance to faults again, unless it has ended meanwhile.
+func (in *Instances) putBack(t *target) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if t.slot.label == t.label {
+		t.slot.current = t.process
+		t.slot.lastTouched = time.Now()
 	}
-	return fmt.Sprintf("%s; hit before it, and reading no records: %s", measured, strings.Join(s.standbys, ", "))
 }
 
-// missed is the proof of one that did not.
-func (s *search) missed() string {
-	if len(s.standbys) == 0 {
-		return "the application wrote nothing, so it had no work to lose"
-	}
-	return fmt.Sprintf("no instance that was hit (%s) was reading records: repeat the fault with `every`, "+
-		"or lower application.count", strings.Join(s.standbys, ", "))
+// missed is the proof of a fault that found no worker.
+func (in *Instances) missed() string {
+	return "no instance of " + in.spec.Label() + " was at work, so none had any to lose"
 }

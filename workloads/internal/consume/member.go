@@ -2,6 +2,7 @@ package consume
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/history"
@@ -24,6 +25,9 @@ type member struct {
 	// restartAfter is how long the slot stays empty after a crash.
 	restartAfter time.Duration
 	lastCommit   time.Time
+	// shutdown is set when a restart has taken the member, and stopping when that has told it to stop.
+	shutdown atomic.Pointer[shutdown]
+	stopping atomic.Bool
 
 	// workQueues lead to the workers. They are nil if the member processes inline.
 	workQueues []chan job
@@ -78,7 +82,7 @@ func (m *member) run() {
 		m.client.(transactor).initTransactions()
 		handle = m.handlePollInTransaction
 	}
-	for m.alive() && !m.slot.leaving.Load() {
+	for m.alive() && !m.leaving() {
 		next := m.client.poll(handle)
 		wait.For(m.lifetime, time.Until(next))
 	}
@@ -86,7 +90,10 @@ func (m *member) run() {
 	m.lifetime.Kill()
 	m.workers.Wait()
 	m.release(m.owned())
+	m.completeShutdown()
 }
+
+func (m *member) leaving() bool { return m.slot.leaving.Load() || m.stopping.Load() }
 
 // handlePoll processes and commits, in the order that the group's `commit` asks for.
 func (m *member) handlePoll(int) {

@@ -51,7 +51,7 @@ type endedFreeze struct {
 // checkTrigger fires the group's trigger if this is its moment. The caller holds m.mu, as for all in this file.
 func (m *member) checkTrigger(now moment) {
 	t := m.group.trigger.Load()
-	if t == nil || !m.alive() || m.slot.leaving.Load() {
+	if t == nil || !m.alive() || m.leaving() {
 		return
 	}
 	if t.freeze {

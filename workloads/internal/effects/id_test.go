@@ -13,7 +13,8 @@ import (
 // idOf returns the id that is found and the error, as "7 <nil>".
 func idOf(a spec.Application, e Effect) string {
 	a.Command = []string{"program"}
-	a, err := a.Resolve()
+	stages, err := spec.ResolveStages([]spec.Application{a}, "in")
+	a = stages[0]
 	var id uint64
 	if err == nil {
 		id, err = newIDFinder(a, a.Record, nil).find(e)
@@ -57,7 +58,7 @@ func TestAnIDIsFoundInTheLastHeaderOfItsName(t *testing.T) {
 }
 
 func TestAKeyStaysText(t *testing.T) {
-	a, _ := spec.Application{IDPath: "key"}.Resolve()
+	a := spec.Application{IDPath: "$.key"}
 	const key = `"{{id}}\`
 	if got, err := newIDFinder(a, a.Record, nil).atPath(a.Render(7, []byte(key), 1, 1)); got != key {
 		t.Error(got, err)

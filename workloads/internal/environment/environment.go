@@ -10,7 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/ordeal-harness/ordeal/clusters/readers"
+	"github.com/ordeal-harness/ordeal/clusters/tap"
 	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/util/child"
@@ -26,8 +26,8 @@ type Environment struct {
 	Seeds []string
 	// Direct dials a broker and not its proxy.
 	Direct func(ctx context.Context, network, addr string) (net.Conn, error)
-	// Readers lists the connections that are fetching records. It may be nil.
-	Readers     func() []*readers.Conn
+	// OpenTap opens ports to the brokers for one instance of the application.
+	OpenTap     func() (*tap.Tap, error)
 	CreateTopic func(ctx context.Context, topic string) error
 
 	// Topic is the producers' topic.
@@ -37,8 +37,10 @@ type Environment struct {
 	Entities []Entity
 	// RecordSize is the length of every value.
 	RecordSize int
-	// Application, if set, gives records the form in which the user's program reads them.
+	// Application, if set, is the first stage of the user's program. It gives records their form.
 	Application *spec.Application
+	// FindID is set if that stage writes the records itself, and finds the id in one.
+	FindID func(*kgo.Record) uint64
 	// Drivers holds the command of each client that has one.
 	Drivers map[drivers.Client][]string
 
@@ -100,8 +102,6 @@ func (e *Environment) ClientOptions(ctx context.Context, name string, t Timing) 
 		kgo.WithContext(ctx),
 		kgo.ClientID(name),
 		kgo.DisableClientMetrics(),
-		// A proxy or a published port accepts and then closes while its broker is dead.
-		kgo.AlwaysRetryEOF(),
 		kgo.RequestTimeoutOverhead(t.RequestTimeout),
 		kgo.RetryBackoffFn(func(int) time.Duration { return t.RetryBackoff }),
 		kgo.MetadataMinAge(100 * time.Millisecond),
@@ -115,5 +115,6 @@ func (e *Environment) HarnessClient(ctx context.Context, name string, more ...kg
 	timing := Timing{RequestTimeout: 3 * time.Second, RetryBackoff: 100 * time.Millisecond, MetadataMaxAge: time.Second}
 	options := e.ClientOptions(ctx, name, timing)
 	options = append(options, kgo.Dialer(e.Direct), kgo.FetchMaxBytes(spec.HarnessFetchBytes))
+	options = append(options, kgo.AlwaysRetryEOF()) // a published port accepts and then closes while its broker is dead
 	return kgo.NewClient(append(options, more...)...)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 )
 
 // TopicPartition is a partition of a topic.
@@ -50,4 +51,8 @@ type Progress struct {
 	Inferred bool
 	// Processed holds the ids of the producers' records that it has processed at least once. It keeps growing.
 	Processed *IDSet
+	// Moved is when it last got further in a way that the fields above do not show.
+	Moved time.Time
+	// Unproven lists partitions of the producers' topic in which a sentinel could show that it is done.
+	Unproven []TopicPartition
 }

@@ -54,6 +54,9 @@ func (e *Environment) EntityOf(sent *kgo.Record) uint32 {
 
 // RecordID returns the id that Encode gave a record, or 0.
 func (e *Environment) RecordID(r *kgo.Record) uint64 {
+	if e.FindID != nil {
+		return e.FindID(r)
+	}
 	if e.Application == nil || len(r.Headers) == 0 {
 		return record.Get(r.Value).ID
 	}

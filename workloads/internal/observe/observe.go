@@ -34,6 +34,7 @@ type Observer struct {
 
 	mu        sync.Mutex
 	sentinels map[environment.TopicPartition]Sentinel
+	rounds    int
 }
 
 // New returns an observer of these topics.

@@ -2,7 +2,9 @@ package observe
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -27,7 +29,7 @@ func (o *Observer) Probe(ctx context.Context) {
 func (o *Observer) probe(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	topic := o.env.Topic + "-probe"
+	topic := "ordeal-" + strings.ToLower(rand.Text()) + "-probe" // the run's own topic may have a fixed name
 	if err := o.env.CreateTopic(ctx, topic); err != nil {
 		return err
 	}

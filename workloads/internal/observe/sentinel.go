@@ -43,9 +43,10 @@ func (o *Observer) SendSentinels(ctx context.Context, partitions []environment.T
 	}
 	defer client.Close()
 
+	amount := o.nextAmount()
 	var records []*kgo.Record
 	for _, tp := range partitions {
-		records = append(records, o.invokeSentinel(tp))
+		records = append(records, o.invokeSentinel(tp, amount))
 	}
 	results := client.ProduceSync(ctx, records...)
 
@@ -63,18 +64,30 @@ func (o *Observer) SendSentinels(ctx context.Context, partitions []environment.T
 	return nil
 }
 
+// nextAmount differs from round to round for an application, so that some sentinels pass a filter on amounts.
+func (o *Observer) nextAmount() int8 {
+	if o.env.Application == nil {
+		return 1
+	}
+	amounts := [...]int8{1, 100, -100}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.rounds++
+	return amounts[(o.rounds-1)%len(amounts)]
+}
+
 // invokeSentinel makes a record and records its Send. It has a sender of its own, and its partition's own key, so that
 // it is in no order with any other.
-func (o *Observer) invokeSentinel(tp environment.TopicPartition) *kgo.Record {
+func (o *Observer) invokeSentinel(tp environment.TopicPartition, amount int8) *kgo.Record {
 	h := o.env.History
 	id := o.env.IDs.Add(1)
 	number := environment.SentinelEntity + uint32(tp.Partition)
 	entity := o.env.Entity(number)
-	body := record.Record{ID: id, Origin: id, Entity: number, Value: 1, Seq: 1}
+	body := record.Record{ID: id, Origin: id, Entity: number, Value: amount, Seq: 1}
 	r := &kgo.Record{Topic: tp.Topic, Partition: tp.Partition, Key: entity.Key, Value: make([]byte, record.Size)}
 	h.Record(history.Event{
 		Type: history.Send, Client: h.Name(fmt.Sprint("sender of sentinel ", id)), Topic: h.Name(tp.Topic),
-		Key: entity.Name, ID: id, Seq: 1, Value: 1, Sum: o.env.Encode(body, r),
+		Key: entity.Name, ID: id, Seq: 1, Value: int64(amount), Sum: o.env.Encode(body, r),
 	})
 	return r
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,9 +17,10 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
-// Application is the `application` section: the user's own program, which reads the producers' topic and has one
-// effect for each record.
+// Application is one stage of the `application` section: a program of the user's own, which reads a topic and has
+// effects, or is driven and writes one.
 type Application struct {
+	Name string `yaml:"name"`
 	// Command is run with no shell. With Image, it holds the arguments of the entry point.
 	Command []string          `yaml:"command"`
 	Image   string            `yaml:"image"`
@@ -26,12 +28,20 @@ type Application struct {
 	Count   int               `yaml:"count" default:"2" min:"1" max:"64"`
 	// Restart starts an instance again when it exits by itself. Otherwise that ends the run.
 	Restart bool `yaml:"restart"`
+	// Input, Output and Group are fixed names. ResolveStages fills in the others.
+	Input        string        `yaml:"input"`
+	Output       string        `yaml:"output"`
+	Group        string        `yaml:"group"`
+	StartTimeout time.Duration `yaml:"start-timeout" default:"1m" min:"1s" max:"30m"`
+	Before       []string      `yaml:"before"`
+	After        []string      `yaml:"after"`
+	Drive        *Drive        `yaml:"drive"`
 	// Record is the template of an input record's JSON.
 	Record string `yaml:"record"`
 	// IDPath or IDHeader says where an effect carries the id of its input.
 	IDPath   string `yaml:"id-path"`
 	IDHeader string `yaml:"id-header"`
-	// QuietPeriod is how long the program must have no effect at the end, before no more are expected.
+	// QuietPeriod is how long a program that has shown that it is done must have no effect, before no more are expected.
 	QuietPeriod time.Duration `yaml:"patience" default:"10s" min:"1s" max:"50s"`
 	// Effects says where the effects land. Package effects validates it, since it has the list of sources.
 	Effects []Effect `yaml:"effects"`
@@ -39,68 +49,82 @@ type Application struct {
 	Codec []string `yaml:"codec"`
 }
 
+// Drive says how records reach a program that produces.
+type Drive struct {
+	// HTTP is the URL to which each is POSTed.
+	HTTP string `yaml:"http" required:"true"`
+}
+
 const defaultRecord = `{"id": "{{id}}", "key": "{{key}}", "seq": {{seq}}, "amount": {{amount}}}`
 
 var (
-	placeholder  = regexp.MustCompile(`\{\{([a-zA-Z_-]+)\}\}`)
 	jsonPath     = regexp.MustCompile(`^\$(\.[^.\[\]]+|\[\d{1,6}\])*$`)
 	variableName = regexp.MustCompile(`^[^=\x00]+$`)
+	httpURL      = regexp.MustCompile(`^https?://[^/?#\s]+\S*$`)
 )
 
-// RunPlaceholders are the names that are filled in, in the application's command and environment.
-func RunPlaceholders() []string { return []string{"bootstrap", "input", "output", "group", "instance"} }
-
-// Resolve returns the section with its defaults, and its first mistake.
-func (a Application) Resolve() (Application, error) {
+// resolve returns the stage with its defaults, and its first mistake that no other stage has a part in.
+func (a Application) resolve(path string) (Application, error) {
 	err := defaults.Set(&a)
 	idInBothPlaces := a.IDPath != "" && a.IDHeader != ""
 	a.Record = cmp.Or(a.Record, defaultRecord)
 	if a.IDHeader == "" && !strings.HasPrefix(a.IDPath, "$") {
 		a.IDPath = "$." + cmp.Or(a.IDPath, "id")
 	}
-	return a, cmp.Or(err, a.checkNames(), firstBroken("application",
+	return a, cmp.Or(err, keyerr.Under(path, a.checkNames()), firstBroken(path,
 		rule{a.Image == "" && (len(a.Command) == 0 || a.Command[0] == ""), "command",
 			"there is nothing to run: give command or image"},
+		rule{len(a.Before) > 0 && a.Before[0] == "", "before", "its first word must name a program"},
+		rule{len(a.After) > 0 && a.After[0] == "", "after", "its first word must name a program"},
+		rule{a.Drive != nil && !httpURL.MatchString(a.Drive.HTTP), "drive.http",
+			`this is not a URL: write one such as "http://127.0.0.1:{{port}}/orders"`},
 		rule{idInBothPlaces, "id-header",
 			"an output has its id in one place: leave this or id-path out"},
 		rule{a.IDHeader == "" && !jsonPath.MatchString(a.IDPath), "id-path",
 			"this is not a path: write names and indexes, such as $.orders[0].id"},
+	))
+}
+
+func (a Application) checkRecord(path string) error {
+	return firstBroken(path,
 		rule{a.IDHeader == "" && !strings.Contains(a.Record, "{{id}}"), "record",
 			"it has no {{id}}, so no output could name its input: add it, or use id-header"},
 		rule{!json.Valid(a.Render(1, []byte("k"), 1, 1)), "record",
 			`it is not JSON once it is filled in: put {{key}} in quotes, as in {"account": "{{key}}"}`},
-	))
+	)
 }
 
 // checkNames refuses an unknown placeholder, and a name that no environment variable can have.
 func (a Application) checkNames() error {
 	err := cmp.Or(
 		checkPlaceholders("record", a.Record, []string{"id", "key", "seq", "amount"}),
-		checkPlaceholders("command", strings.Join(a.Command, " "), RunPlaceholders()),
+		checkPlaceholders("command", strings.Join(a.Command, " "), InstancePlaceholders()),
+		checkPlaceholders("before", strings.Join(a.Before, " "), runPlaceholders()),
+		checkPlaceholders("after", strings.Join(a.After, " "), runPlaceholders()),
 	)
+	if a.Drive != nil {
+		known := append(runPlaceholders(), "instance", "port")
+		err = cmp.Or(err, checkPlaceholders("drive.http", a.Drive.HTTP, known))
+	}
 	for name, value := range a.Env {
-		err = cmp.Or(err, checkPlaceholders("env", value, RunPlaceholders()))
+		err = cmp.Or(err, checkPlaceholders("env", value, InstancePlaceholders()))
 		if err == nil && !variableName.MatchString(name) {
-			err = keyerr.Errorf("application.env", "%s cannot name a variable", spelling.Quote(name))
+			err = keyerr.Errorf("env", "%s cannot name a variable", spelling.Quote(name))
 		}
 	}
 	return err
 }
 
-func checkPlaceholders(key, text string, known []string) error {
-	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
-		if name := match[1]; !slices.Contains(known, name) {
-			hint := spelling.Hint(name, known)
-			return keyerr.Errorf("application."+key, "%s is not filled in here; %s", match[0], hint)
-		}
+// KeyThatUses returns "command" or "env" if that has a placeholder, and otherwise "".
+func (a Application) KeyThatUses(name string) string {
+	uses := func(text string) bool { return strings.Contains(text, "{{"+name+"}}") }
+	switch {
+	case slices.ContainsFunc(a.Command, uses):
+		return "command"
+	case slices.ContainsFunc(slices.Collect(maps.Values(a.Env)), uses):
+		return "env"
 	}
-	return nil
-}
-
-// Fill replaces each {{name}} once, so that a value is never taken for a placeholder.
-func Fill(text string, values map[string]string) string {
-	valueOf := func(found string) string { return values[strings.Trim(found, "{}")] }
-	return placeholder.ReplaceAllStringFunc(text, valueOf)
+	return ""
 }
 
 // Render returns the value of an input record.
@@ -116,9 +140,3 @@ func (a Application) Render(id uint64, key []byte, seq uint32, amount int8) []by
 
 // Header names the header in which inputs carry their id.
 func (a Application) Header() string { return cmp.Or(a.IDHeader, "ordeal-id") }
-
-// ApplicationGroup is the group id that the application is given in a run whose main topic is run.
-func ApplicationGroup(run string) string { return run + "-application" }
-
-// ApplicationTopic is the topic that it writes.
-func ApplicationTopic(run string) string { return run + ".output" }
