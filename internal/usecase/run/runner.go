@@ -155,7 +155,9 @@ func (r *Runner) acquire(ctx context.Context, t turn) (*clusters.Cluster, releas
 		if t.shares {
 			err = cluster.Close()
 		}
-		t.slot.cluster.leaveTopics(topics)
+		if sound { // otherwise the cluster is removed, and a fixed name among the topics may be somebody else's
+			t.slot.cluster.leaveTopics(topics)
+		}
 		t.leave(sound)
 		return err
 	}
