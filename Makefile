@@ -1,5 +1,6 @@
 # Variables: ARGS goes to `ordeal verify`, JEPSEN to the checker's benchmark.
-.PHONY: build agents cross dist example track-record verify verify-dist test test-long lint fuzz
+.PHONY: build agents cross dist example track-record test test-long lint fuzz
+.PHONY: verify verify-podman verify-mounted verify-dist
 .PHONY: bench bench-check bench-produce bench-start bench-suite bench-hunt nightly nightly-report screenshot
 ORDEAL := bin/ordeal
 FUZZTIME ?= 5m
@@ -50,6 +51,13 @@ track-record: build
 
 verify: build
 	$(ORDEAL) verify $(ARGS)
+
+# On real Kafka, with Podman, and from a container that has the daemon's socket mounted.
+verify-podman:
+	@.ci/podman $(ARGS)
+
+verify-mounted:
+	@.ci/mounted $(ARGS)
 
 # Runs `ordeal verify` on real Kafka from the archive that `make dist` made, and after a `go install`.
 verify-dist:
