@@ -93,6 +93,12 @@ func (n *Network) SetOpen(ctx context.Context, port int, open bool) error {
 	return n.sidecar.Agent.SetPorts(ctx, map[uint16]bool{uint16(port): open})
 }
 
+// Wait returns when no connection can pass any more, after Close or before, and says why.
+func (n *Network) Wait() error {
+	<-n.sidecar.Ended()
+	return n.sidecar.Explain(nil)
+}
+
 // Close closes the ports and their connections.
 func (n *Network) Close() {
 	for _, listener := range n.listeners {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	cerrdefs "github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
@@ -13,10 +14,13 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters/loopback"
 	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 // statusKilled is the exit status of a program that SIGKILL ended.
 const statusKilled = 128 + 9
+
+var errCutOff = errors.New("its container lost the way to Ordeal's ports")
 
 // imageRun describes one instance of an image.
 type imageRun struct {
@@ -39,7 +43,7 @@ type imageProcess struct {
 	// undo holds what remove does first, last step first.
 	undo  []func()
 	ctx   context.Context
-	kill  context.CancelFunc
+	kill  context.CancelCauseFunc
 	ended chan struct{}
 	// status and killed are set before ended is closed.
 	status string
@@ -53,7 +57,7 @@ func startImage(ctx context.Context, r imageRun) (*imageProcess, error) {
 		return nil, err
 	}
 	p := &imageProcess{engine: e, ended: make(chan struct{})}
-	p.ctx, p.kill = context.WithCancel(ctx)
+	p.ctx, p.kill = context.WithCancelCause(ctx)
 	err = p.create(r)
 	if err == nil {
 		err = p.launch(r.Log)
@@ -87,11 +91,12 @@ func (p *imageProcess) create(r imageRun) error {
 		return err
 	}
 	p.undo = append(p.undo, network.Close)
+	// An instance that went on without its ports would be blamed for a stall.
+	go func() { p.cutOff(network.Wait()) }()
 	if r.Watch != nil {
 		p.undo = append(p.undo, r.Watch(func(port int, open bool) {
-			if err := network.SetOpen(p.ctx, port, open); err != nil && p.ctx.Err() == nil {
-				_, _ = fmt.Fprintf(r.Log, "ordeal: ending this instance, which has lost port %d: %v\n", port, err)
-				p.kill()
+			if err := network.SetOpen(p.ctx, port, open); err != nil {
+				p.cutOff(err)
 			}
 		}))
 	}
@@ -114,7 +119,8 @@ func (p *imageProcess) launch(log io.Writer) error {
 		return err
 	}
 	stopKiller := context.AfterFunc(p.ctx, func() {
-		if err := p.signal("SIGKILL"); err != nil && !cerrdefs.IsConflict(err) { // a conflict: it has exited
+		if p.signal("SIGKILL") != nil {
+			wait.For(watching, time.Second) // it may have just exited, and then its status is on the way
 			output.Close()
 			unwatch()
 		}
@@ -129,13 +135,19 @@ func (p *imageProcess) launch(log io.Writer) error {
 		if err != nil {
 			p.status = "no answer from the Docker daemon: " + err.Error()
 		}
+		if cause := context.Cause(p.ctx); errors.Is(cause, errCutOff) {
+			p.killed = false
+			p.status = cause.Error()
+		}
 		_ = p.remove() // a later run sweeps what is left
 	}()
 	return nil
 }
 
+func (p *imageProcess) cutOff(why error) { p.kill(fmt.Errorf("%w: %w", errCutOff, why)) }
+
 func (p *imageProcess) remove() error {
-	p.kill()
+	p.Kill()
 	for _, undo := range slices.Backward(p.undo) {
 		undo()
 	}
@@ -149,7 +161,7 @@ func (p *imageProcess) signal(name string) error {
 }
 
 // Kill sends SIGKILL.
-func (p *imageProcess) Kill() { p.kill() }
+func (p *imageProcess) Kill() { p.kill(nil) }
 
 // Terminate sends SIGTERM. A container that has exited needs none.
 func (p *imageProcess) Terminate() { _ = p.signal("SIGTERM") }

@@ -11,8 +11,8 @@ import (
 )
 
 // portsIn returns the ports of this machine's loopback that an image may need, as a command would: the brokers', the
-// receiver's, a database's. They are all that listen, where the system lists them, and otherwise those that its settings
-// name. A port on which nothing listens is left to the image, which may want to listen there itself.
+// receiver's, a database's. They are all that listen, where the system lists them, and otherwise those that its
+// settings name. A port on which nothing listens is left to the image, which may want to listen there itself.
 func portsIn(settings []string) []int {
 	table, err := os.ReadFile("/proc/net/tcp")
 	if err != nil {

@@ -68,6 +68,19 @@ func greeter(t *testing.T, greeting string) (net.Listener, *net.TCPAddr) {
 	return listener, listener.Addr().(*net.TCPAddr)
 }
 
+func TestAnImageThatLosesItsSidecarEndsAndSaysSo(t *testing.T) {
+	p, err := startImage(t.Context(), imageRun{Image: callerImage(t), Args: []string{"/caller", ":0"}, Log: t.Output()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := p.engine.ContainerKill(t.Context(), "ordeal-"+p.run+"-application-agent", "SIGKILL"); err != nil {
+		t.Error(err)
+	}
+	if status := p.Wait(); p.Killed() || !strings.Contains(status, "the agent of the application ended") {
+		t.Error(status)
+	}
+}
+
 func TestPortsGoIntoAnImageAndComeOutOfIt(t *testing.T) {
 	name := callerImage(t)
 	_, database := greeter(t, "database")
