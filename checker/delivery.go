@@ -114,8 +114,19 @@ func (a *analysis) describeRepeat(g *facts.Group, first, again int) string {
 	return summary
 }
 
+// outputs holds the roots that have an output in each topic, as words of 64 bits.
+type outputs struct{ words column.Map[uint64] }
+
+// add reports whether the output is new.
+func (o *outputs) add(topic int64, root int) bool {
+	word, _ := o.words.Put(uint64(topic)<<32 | uint64(root/64))
+	before := *word
+	*word |= 1 << (root % 64)
+	return *word != before
+}
+
 func (c *check) singleOutput() {
-	written := map[int64]column.Bits{} // the roots that have an output, by topic
+	var written outputs
 	retries := map[[2]int64]bool{}
 	for record := range c.Sent {
 		root := c.Root(record)
@@ -127,14 +138,11 @@ func (c *check) singleOutput() {
 		retry, known := retries[route]
 		if !known {
 			retry = slices.ContainsFunc(c.Groups, func(g *facts.Group) bool {
-				return slices.Contains(g.Topics, c.text(route[0])) && slices.Contains(g.Topics, c.text(route[1]))
+				return g.Reads(c.text(route[0])) && g.Reads(c.text(route[1]))
 			})
 			retries[route] = retry
 		}
-		if written[topic] == nil {
-			written[topic] = column.NewBits(c.Records())
-		}
-		if retry || written[topic].Add(root) {
+		if retry || written.add(topic, root) {
 			continue
 		}
 		c.addAnomaly(anomaly.Redelivery, false, func() evidence {

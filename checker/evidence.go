@@ -9,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
-	"github.com/ordeal-harness/ordeal/checker/internal/column"
 	"github.com/ordeal-harness/ordeal/checker/internal/facts"
 	"github.com/ordeal-harness/ordeal/history"
 )
@@ -19,7 +18,7 @@ func (a *analysis) report(result *Result, checked []*check) {
 	result.Anomalies = []Anomaly{}
 	result.Pages = map[string][]byte{}
 	var found [anomaly.Count][2]finding
-	named := column.NewBits(a.Records())
+	var named []int64
 	for _, c := range checked {
 		result.Checks = append(result.Checks, Check{
 			Name: c.name, Examined: c.examined, Of: c.of, NotApplicable: c.notApplicable,
@@ -36,13 +35,14 @@ func (a *analysis) report(result *Result, checked []*check) {
 				all.examples = append(all.examples, f.examples...)
 				for _, ev := range f.examples {
 					for _, r := range ev.records {
-						named.Add(r.record)
+						named = append(named, int64(r.record))
 					}
 				}
 			}
 		}
 	}
 	result.Unchecked = append(result.Unchecked, assumptions(result.Effects)...)
+	slices.Sort(named)
 	polled := firstObservations(&a.Polls, named)
 	processed := firstObservations(&a.Processes, named)
 	for kind := range anomaly.Count {
@@ -59,12 +59,12 @@ func (a *analysis) report(result *Result, checked []*check) {
 	}
 }
 
-// firstObservations returns the first few rows of each of these records.
-func firstObservations(in *facts.Observations, records column.Bits) map[int][]int {
+// firstObservations returns the first few rows of each of these records, which are sorted.
+func firstObservations(in *facts.Observations, records []int64) map[int][]int {
 	const few = 32
 	rows := map[int][]int{}
-	for row := range in.Len() {
-		if record := in.Record(row); records.Has(record) && len(rows[record]) < few {
+	for row := range in.RowsOf(records) {
+		if record := in.Record(row); len(rows[record]) < few {
 			rows[record] = append(rows[record], row)
 		}
 	}

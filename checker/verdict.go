@@ -124,7 +124,7 @@ func (a *analysis) sendReasons(result *Result) []string {
 			continue
 		}
 		sent++
-		if a.Acked(record) != facts.Never {
+		if a.WasAcked(record) {
 			acked++
 		} else if a.Outcome(record) != history.OK && !a.Log.Holds(record) {
 			refused++
@@ -146,20 +146,14 @@ func (a *analysis) sendReasons(result *Result) []string {
 // readerReasons says where the final read or a group fell short.
 func (a *analysis) readerReasons() (reasons []string) {
 	unread := map[int64]bool{}
-	last := int64(-1)
-	for record := range a.Sent {
-		if topic := a.Sends.Topic.At(record); topic != last {
-			last = topic
-			if !unread[topic] && !a.Log.Complete(history.Name(topic)) {
-				unread[topic] = true
-				reasons = append(reasons,
-					fmt.Sprintf("the final read of %s did not reach the end of every partition", a.text(topic)))
-			}
+	for run := range a.Sends.Topic.Runs() {
+		if topic := run.Value; run.From < a.Sent && !unread[topic] && !a.Log.Complete(history.Name(topic)) {
+			unread[topic] = true
+			reasons = append(reasons,
+				fmt.Sprintf("the final read of %s did not reach the end of every partition", a.text(topic)))
 		}
 	}
-	unknown := func(topic string) bool {
-		return !slices.ContainsFunc(a.Partitions, func(p facts.Partition) bool { return a.Text(p.Topic) == topic })
-	}
+	unknown := func(topic string) bool { return len(a.PartitionsOf(topic)) == 0 }
 	for _, g := range a.Groups {
 		switch {
 		case !g.Declared:
