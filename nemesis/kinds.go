@@ -35,6 +35,9 @@ func actions() []Action {
 		restartConsumers{},
 		sinkOutage{},
 		poison{},
+		slowReceiver{},
+		failReceiver{},
+		dropAnswer{},
 		command{},
 		mix{},
 	}

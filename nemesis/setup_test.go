@@ -26,6 +26,7 @@ var (
 type noWorkload struct {
 	Producers
 	Consumers
+	Receiver
 }
 
 func (noWorkload) Grow(_ context.Context, add func() error) (bool, string, error) {
@@ -40,4 +41,5 @@ func (noWorkload) CheckScaleConsumers(string) error      { return nil }
 func (noWorkload) CheckFailSink(string) error            { return nil }
 func (noWorkload) CheckSendUndecodable() error           { return nil }
 func (noWorkload) CheckGroupCoordinator() error          { return nil }
+func (noWorkload) CheckReceiver() error                  { return nil }
 func (noWorkload) CheckTransactions() error              { return nil }

@@ -13,6 +13,7 @@ import (
 type Workload interface {
 	Producers
 	Consumers
+	Receiver
 	// Coordinated returns a group id and a transactional id that are in use.
 	Coordinated() (group, transactionalID string)
 }
@@ -53,6 +54,7 @@ type Preconditions interface {
 	CheckSendUndecodable() error
 	CheckGroupCoordinator() error
 	CheckTransactions() error
+	CheckReceiver() error
 }
 
 // ConsumerPreconditions has a check for each method of Consumers.

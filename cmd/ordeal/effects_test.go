@@ -1,0 +1,72 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestAServiceIsJudgedByItsEffects(t *testing.T) {
+	const receiverFaults = "[{kind: fail-receiver, at: 100ms, for: 50ms}, {kind: drop-answer, at: 300ms, for: 50ms}, " +
+		"{kind: slow-receiver, at: 500ms, for: 50ms, latency: 50ms}]"
+	const crash = "[{kind: crash-consumer, at: 400ms}]"
+	const total = `{topic: "{{output}}", state: sum, value: output}`
+	program := build(t, "cmd/ordeal/testdata/billing")
+	for name, c := range map[string]struct {
+		job, effects, faults string
+		code                 int
+		shows                []string
+	}{
+		"amounts doubled": {
+			"double", `{topic: "{{output}}", id: output.id, check: output.amount == input.amount}`, "[]",
+			1, []string{"wrong-effect", "input     {", "effect    {"},
+		},
+		"balances on the heap": {"sum-on-heap", total, crash, 1, []string{"wrong-state", "the sum of its amounts"}},
+		"an aggregate":         {"sum-on-heap", total, "[]", 0, []string{"each key's sum"}},
+		"a filter and a dead-letter topic": {
+			"sort", `{topic: "{{output}}", when: input.amount > 0}, {topic: orders.DLT, instead: true}`, "[]",
+			0, []string{"filtered out", "landed here instead", "no value in topic"},
+		},
+		"a table, through a crash": {
+			"book", `{sql: select * from payments, database: "sqlite:${DB}", id: output.id,
+			  check: output.dollars * 100 == input.amount},
+			 {sql: "select account, sum(dollars) as total from payments group by account", database: "sqlite:${DB}",
+			  state: sum, key: output.account, value: output.total * 100}`, crash,
+			0, []string{"their order is not known"},
+		},
+		"a call that is repeated":        {"charge", "{http: /charges}", receiverFaults, 1, []string{"redelivery"}},
+		"a call with an idempotency key": {"charge-once", "{http: /charges}", receiverFaults, 0, []string{"dropped by"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			file := scenario(t, strings.NewReplacer(
+				"JOB", program+", "+c.job, "FILE", filepath.Join(dir, "billing.db"),
+				"EFFECTS", strings.ReplaceAll(c.effects, "\t", " "), "FAULTS", c.faults,
+			).Replace("claim: {delivery: exactly-once, order: key}\nduration: 800ms\nproducers: {rate: 100, keys: 5}\n"+
+				"application: {command: [JOB], count: 1, patience: 1s, env: {DB: FILE}, effects: [EFFECTS]}\nfaults: FAULTS"))
+			out := filepath.Join(dir, "run")
+			expect(t, c.code, c.shows[0], "run", file, "--cluster", "embedded", "--out", out)
+			for _, words := range c.shows {
+				expect(t, c.code, words, "check", out)
+			}
+			if page, _ := os.ReadFile(filepath.Join(out, "report.html")); !strings.Contains(string(page), "<dt>Effects") {
+				t.Error("the page does not list the effects")
+			}
+		})
+	}
+}
+
+func TestAMistakeInAnEffectHasItsLine(t *testing.T) {
+	for entry, words := range map[string]string{
+		"topic: a\n      when: input.amount >":        ":6: application.effects.0.when: unexpected token",
+		"topic: a\n      check: inptu.amount > 0":     ":6: application.effects.0.check: unknown name inptu",
+		"topic: a\n      http: /charges":              ":6: application.effects.0.http: an effect has one source",
+		"topic: a\n      state: sum\n      value: 1":  ":6: application.effects.0.state: under at-least-once",
+		"sql: select 1\n      database: oracle://x/y": ":6: application.effects.0.database: it is not the URL",
+	} {
+		file := scenario(t, "claim: {order: key}\napplication:\n  command: [service]\n  effects:\n    - "+entry)
+		expect(t, 2, words, embedded(t, "run", file)...)
+	}
+}
