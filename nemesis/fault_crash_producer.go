@@ -12,7 +12,7 @@ type crashProducer struct{}
 func (crashProducer) kind() kind {
 	return kind{
 		name:       "crash-producer",
-		summary:    "Kills a producer that has sends under way, or an instance of a driven application, and replaces it.",
+		summary:    "Kills a producer or a driven application that has sends under way, and replaces it.",
 		reach:      ownRun,
 		evidence:   []history.Trait{history.CrashesClients},
 		awaitsSend: true,

@@ -29,7 +29,8 @@ func (c Config) Topics(name string) []string {
 
 // Header returns the part of a history's header that describes the workload on a topic: Groups, Settings and
 // Scopes. The settings are the effective ones, by scenario key and Kafka property, in the scopes "producer",
-// "application" and "consumer" (the first stage or group), and "application NAME" and "consumer NAME" (each further one).
+// "application" and "consumer" (the first stage or group), and "application NAME" and "consumer NAME"
+// (each further one).
 func (c Config) Header(topic string) history.Header {
 	h := history.Header{Settings: map[string]map[string]string{}, Scopes: map[string]history.Scope{}}
 	addScope := func(name string, role history.Role, program string, settings map[string]string) {

@@ -58,7 +58,7 @@ func TestAnIDIsFoundInTheLastHeaderOfItsName(t *testing.T) {
 }
 
 func TestAKeyStaysText(t *testing.T) {
-	a := spec.Application{IDPath: "$.key"}
+	a := spec.Application{IDPath: "$.key", Record: `{"key": "{{key}}"}`}
 	const key = `"{{id}}\`
 	if got, err := newIDFinder(a, a.Record, nil).atPath(a.Render(7, []byte(key), 1, 1)); got != key {
 		t.Error(got, err)

@@ -104,6 +104,7 @@ func (s *Stage) look(ctx context.Context) error {
 		hasState:         s.hasState(),
 		gaps:             findGaps(s.env, s.awaits, s.Processed().Has),
 	}
+	e.mayBeLate = e.mayBeLate || s.Effects() == 0 // nothing else shows that a state is still to come
 	quiet, enough := e.quietNeeded(s.Spec.QuietPeriod)
 	s.unproven = nil
 	if s.takesSentinels() && (!enough || quiet > s.Spec.QuietPeriod) {

@@ -41,7 +41,7 @@ type Application struct {
 	// IDPath or IDHeader says where an effect carries the id of its input.
 	IDPath   string `yaml:"id-path"`
 	IDHeader string `yaml:"id-header"`
-	// QuietPeriod is how long a program that has shown that it is done must have no effect, before no more are expected.
+	// QuietPeriod is how long a program that has shown that it is done must have no effect.
 	QuietPeriod time.Duration `yaml:"patience" default:"10s" min:"1s" max:"50s"`
 	// Effects says where the effects land. Package effects validates it, since it has the list of sources.
 	Effects []Effect `yaml:"effects"`

@@ -41,7 +41,7 @@ func ResolveStages(given []Application, run string) (stages []Application, err e
 		a.Group = cmp.Or(a.Group, run+"-"+cmp.Or(a.Name, "application"))
 		err = cmp.Or(err, mistake, given[i].checkFixedNames(path), firstBroken(path,
 			rule{a.Name == "" && len(given) > 1, "name", "each of several stages needs one"},
-			rule{i > 0 && given[i].Record != "", "record", "only the first stage gets Ordeal's records: leave this out"},
+			rule{i > 0 && given[i].Record != "", "record", "only the first stage has one: leave this out"},
 			rule{i > 0 && a.Drive != nil, "drive", "only the first stage can be driven"},
 		), a.checkDistinct(path, stages))
 		stages = append(stages, a)
@@ -62,10 +62,11 @@ func (a Application) checkFixedNames(path string) error {
 
 func (a Application) checkDistinct(path string, earlier []Application) error {
 	has := func(same func(Application) bool) bool { return slices.ContainsFunc(earlier, same) }
+	usesOutput := func(e Application) bool { return e.Input == a.Output || e.Output == a.Output }
 	return firstBroken(path,
 		rule{has(func(e Application) bool { return e.Name == a.Name }), "name", "an earlier stage has it too"},
 		rule{has(func(e Application) bool { return e.Group == a.Group }), "group", "an earlier stage has it too"},
-		rule{a.Output == a.Input || has(func(e Application) bool { return e.Input == a.Output || e.Output == a.Output }),
+		rule{a.Output == a.Input || has(usesOutput),
 			"output", "this stage or an earlier one uses that topic already: each needs an output of its own"},
 	)
 }
