@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/ordeal-harness/ordeal/clusters/internal/admin"
 	"github.com/ordeal-harness/ordeal/clusters/internal/nodeconfig"
 	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
@@ -136,7 +138,7 @@ func (c *Cluster) Reusable() bool {
 
 // SaveLogs writes what each node has logged since a time to a new file in dir, which it creates. It does
 // nothing if the back end has no logs.
-func (c *Cluster) SaveLogs(ctx context.Context, dir string, since time.Time) (err error) {
+func (c *Cluster) SaveLogs(ctx context.Context, dir string, since time.Time) error {
 	source, ok := c.backend.(logSource)
 	if !ok {
 		return nil
@@ -144,10 +146,11 @@ func (c *Cluster) SaveLogs(ctx context.Context, dir string, since time.Time) (er
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
+	var copies errgroup.Group
 	for name, copyTo := range source.logs(ctx, since) {
-		err = errors.Join(err, saveLog(filepath.Join(dir, name+".log"), copyTo))
+		copies.Go(func() error { return saveLog(filepath.Join(dir, name+".log"), copyTo) })
 	}
-	return err
+	return copies.Wait()
 }
 
 func saveLog(path string, copyTo func(io.Writer) error) error {

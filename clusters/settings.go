@@ -69,6 +69,7 @@ func (s Spec) brokerSettings(zooKeeper bool) map[string]string {
 	} else {
 		settings["broker.session.timeout.ms"] = "3000"
 		settings["broker.heartbeat.interval.ms"] = "100"
+		settings["controller.quorum.append.linger.ms"] = "1"
 	}
 	maps.Copy(settings, s.Config)
 	return settings
