@@ -34,6 +34,18 @@ func (g *generator) addFault(s *scenarios.Scenario) {
 
 func (g *generator) leavesOut(f nemesis.Fault) bool { return g.ownRunOnly && !f.StaysInRun() }
 
+// withoutOrphans drops each fault that waits for a moment which no other brings about any more. It would wait out its
+// time limit, and hold up the whole round.
+func withoutOrphans(faults []nemesis.Fault) []nemesis.Fault {
+	return slices.DeleteFunc(slices.Clone(faults), func(f nemesis.Fault) bool {
+		causes := func(other nemesis.Fault) bool {
+			inTime := other.At == nil || f.At == nil || *other.At >= *f.At
+			return other.Traits().Causes == f.When && other.When == "" && inTime
+		}
+		return f.When != "" && f.When != nemesis.OnCommit && !slices.ContainsFunc(faults, causes)
+	})
+}
+
 // addLatency slows every response for the whole run. On loopback a request is answered before the next is sent, so
 // nothing would be in flight when a fault comes.
 func (g *generator) addLatency(s *scenarios.Scenario) {

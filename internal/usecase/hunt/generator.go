@@ -149,6 +149,9 @@ func (g *generator) mutate(s *scenarios.Scenario, fromScratch bool, changes int)
 			g.addFault(s)
 		}
 	}
+	if g.ownRunOnly {
+		s.Faults = withoutOrphans(s.Faults)
+	}
 	if len(s.Faults) == 0 {
 		g.addFault(s)
 	}

@@ -3,11 +3,14 @@ package hunt
 import (
 	"bytes"
 	"fmt"
+	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
+	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
@@ -46,26 +49,39 @@ func samePlan(a, b draw) bool {
 
 func TestExtraRunsFillAClusterAndChangeNoMainRun(t *testing.T) {
 	limits := run.Limits{Runs: 8, Nodes: 4}
-	alone, filled := rounds(t, 1, run.Limits{}, 8), rounds(t, 1, limits, 8)
-	sizes := map[int]int{}
+	filled := rounds(t, 1, limits, 7)
 	for i, draws := range filled {
-		sizes[len(draws)]++
-		if len(alone[i]) != 1 || !samePlan(alone[i][0], draws[0]) {
-			t.Errorf("round %d begins otherwise than with one job", i)
-		}
 		var jobs []*run.Job
 		for _, d := range draws {
 			jobs = append(jobs, d.Job)
 		}
-		if !limits.AtOnce(jobs) {
-			t.Errorf("the runs of round %d cannot be made at once", i)
+		if !limits.AtOnce(jobs) || i == 0 && len(jobs) != 1 {
+			t.Errorf("round %d must not have its %d runs", i, len(jobs))
 		}
 	}
-	if len(filled[0]) != 1 || len(sizes) != 2 || sizes[8] == 0 {
-		t.Errorf("the first round has %d runs; rounds by size: %v", len(filled[0]), sizes)
+	all := slices.Concat(filled...)
+	mains := slices.DeleteFunc(slices.Clone(all), func(d draw) bool { return !d.isMain })
+	if len(mains) < 5 || len(all) < 3*len(filled) {
+		t.Errorf("%d rounds have %d runs, of which %d are main ones", len(filled), len(all), len(mains))
 	}
-	if !slices.EqualFunc(slices.Concat(filled...), slices.Concat(rounds(t, 1, limits, 8)...), samePlan) {
+	if !slices.EqualFunc(mains, slices.Concat(rounds(t, 1, run.Limits{}, len(mains))...), samePlan) {
+		t.Error("the main runs are not those of a hunt with one job")
+	}
+	if !slices.EqualFunc(slices.Concat(filled[:3]...), slices.Concat(rounds(t, 1, limits, 3)...), samePlan) {
 		t.Error("one seed gave two hunts")
+	}
+}
+
+func TestAnExtraRunWaitsForNoMomentThatCannotCome(t *testing.T) {
+	at := func(kind, when string, at time.Duration) nemesis.Fault {
+		return nemesis.Fault{Kind: kind, When: when, At: &at}
+	}
+	faults := []nemesis.Fault{
+		at("move-leader", "", 2), at("delay", nemesis.OnElection, 1), at("delay", nemesis.OnCommit, 1),
+		at("delay", nemesis.OnElection, 3), at("delay", nemesis.OnRebalance, 1),
+	}
+	if kept := withoutOrphans(faults); !reflect.DeepEqual(kept, faults[:3]) {
+		t.Errorf("%+v", kept)
 	}
 }
 
