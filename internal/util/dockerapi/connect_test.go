@@ -39,7 +39,9 @@ func answers(http.ResponseWriter, *http.Request) {}
 
 func TestOnlyADaemonThatIsNotThereCountsAsAbsent(t *testing.T) {
 	absent := placeAt("unix://"+filepath.Join(t.TempDir(), "none"), "the test", false)
-	failing := socketOf(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no space left", 503) })
+	failing := socketOf(t, func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "no space left", http.StatusServiceUnavailable)
+	})
 	hangsUp := socketOf(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	windows := socketOf(t, func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Ostype", "windows") })
 	stopped := httptest.NewServer(nil)

@@ -13,7 +13,8 @@ import (
 	"github.com/docker/docker/api/types/container"
 )
 
-// podman serves containers, and refuses to remove a run's sidecar before the container that uses its network.
+// podman serves containers, and refuses to remove a run's sidecar before the container that uses its network. As
+// one without its DNS server does, it reports an error for a sidecar that it has removed.
 type podman struct {
 	mu         sync.Mutex
 	containers map[string]container.Summary
@@ -30,6 +31,14 @@ func (p *podman) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "container has dependent containers which must be removed before it", 500)
 	case r.Method == http.MethodDelete:
 		delete(p.containers, id)
+		if isSidecar {
+			http.Error(w, "netavark: remove aardvark entries: no such file", 500)
+		}
+	case id == "json" && !strings.HasSuffix(r.URL.Path, "/containers/json"):
+		if _, exists := p.containers[path.Base(path.Dir(r.URL.Path))]; !exists {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		_, _ = w.Write([]byte("{}"))
 	case id == "json":
 		_ = json.NewEncoder(w).Encode(slices.Collect(maps.Values(p.containers)))
 	default:
