@@ -69,7 +69,7 @@ func (c *check) offsets() {
 		mismatched = append(mismatched, c.mismatchedIn(&c.Polls)...)
 	}
 	mismatched = append(mismatched, c.mismatchedIn(&c.Processes)...)
-	for partition := range c.Partitions {
+	for _, partition := range c.Log.Crowded {
 		last := int64(-1)
 		for _, row := range c.Log.Of(partition) {
 			offset := c.Entries.Offset.At(int(row))
@@ -96,17 +96,19 @@ func (c *check) offsets() {
 // mismatchedAcks returns the acknowledgements that do not agree with their record's first copy.
 func (c *check) mismatchedAcks() (mismatched []offsetHolder) {
 	ends := &c.Ends
-	for run := range ends.Partition.Runs() {
-		for end := run.From; end < run.To; end++ {
-			record := ends.Record.Int(end)
-			if !c.HasOffset(record) {
-				continue
-			}
-			c.examined++
-			offset := ends.Offset.At(end)
-			if !c.FirstIsAt(record, int(run.Value), offset) && !c.Partitions[run.Value].Output {
-				mismatched = append(mismatched, offsetHolder{int(run.Value), offset, recordOnly(record)})
-			}
+	entries := &c.Entries
+	for end := range ends.Record.Len() {
+		record := ends.Record.Int(end)
+		if !c.HasOffset(record) {
+			continue
+		}
+		c.examined++
+		first := c.Log.First(record)
+		partition := ends.Partition.Int(end)
+		offset := ends.Offset.At(end)
+		agrees := first >= 0 && entries.Offset.At(first) == offset && entries.Partition.Int(first) == partition
+		if !agrees && !c.Partitions[partition].Output {
+			mismatched = append(mismatched, offsetHolder{partition, offset, recordOnly(record)})
 		}
 	}
 	slices.SortFunc(mismatched, func(a, b offsetHolder) int { return cmp.Compare(a.record, b.record) })
@@ -115,16 +117,14 @@ func (c *check) mismatchedAcks() (mismatched []offsetHolder) {
 
 // mismatchedIn returns the observations that do not agree with their record's first copy.
 func (c *check) mismatchedIn(in *facts.Observations) (mismatched []offsetHolder) {
-	for run := range in.Partition.Runs() {
-		partition := int(run.Value)
-		if partition < 0 || c.Partitions[partition].Output {
-			continue
-		}
-		for row := run.From; row < run.To; row++ {
-			offset := in.Offset.At(row)
-			if offset >= 0 && !c.FirstIsAt(in.Record(row), partition, offset) {
-				mismatched = append(mismatched, offsetHolder{partition, offset, observedAt(in, row)})
-			}
+	entries := &c.Entries
+	for row := range in.Len() {
+		first := c.Log.First(in.Record(row))
+		partition := in.Partition.Int(row)
+		offset := in.Offset.At(row)
+		agrees := first >= 0 && entries.Offset.At(first) == offset && entries.Partition.Int(first) == partition
+		if !agrees && offset >= 0 && !c.Partitions[partition].Output {
+			mismatched = append(mismatched, offsetHolder{partition, offset, observedAt(in, row)})
 		}
 	}
 	return mismatched

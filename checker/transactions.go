@@ -75,7 +75,7 @@ func (c *check) isolation() {
 
 // pollsOwnSend says whether an observation is a poll by the transaction that sent the record.
 func (a *analysis) pollsOwnSend(in *facts.Observations, row, record int) bool {
-	return in == &a.Polls && in.Txn.At(row) != 0 && in.Txn.At(row) == a.Sends.Txn.At(record)
+	return in == &a.Polls && a.InTxn(record) && in.Txn.At(row) == a.Sends.Txn.At(record)
 }
 
 // atomicity: a transaction's writes are all in the log, or none is.
@@ -169,20 +169,18 @@ func (c *check) readCycles() {
 // anyRead offers each read of one transaction by another to fits, until that says yes.
 func (a *analysis) anyRead(fits func(graph.Edge, recordRef) bool) bool {
 	for _, in := range []*facts.Observations{&a.Polls, &a.Processes} {
-		for run := range in.Txn.Runs() {
-			reader := int(run.Value)
+		for row := range in.Len() {
+			reader := in.Txn.Int(row)
 			if reader == 0 || a.Txns[reader].Reported == history.Fail {
 				continue
 			}
-			for row := run.From; row < run.To; row++ {
-				read := observedAt(in, row)
-				writer := a.Sends.Txn.Int(read.record)
-				if writer == 0 || writer == reader || a.Txns[writer].Reported == history.Fail {
-					continue
-				}
-				if fits(graph.Edge{From: int32(writer), To: int32(reader)}, read) {
-					return true
-				}
+			record := in.Record(row)
+			writer := a.Sends.Txn.Int(record)
+			if writer == 0 || writer == reader || a.Txns[writer].Reported == history.Fail {
+				continue
+			}
+			if fits(graph.Edge{From: int32(writer), To: int32(reader)}, recordRef{record, in, row}) {
+				return true
 			}
 		}
 	}

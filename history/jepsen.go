@@ -8,6 +8,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/history/internal/edn"
 	"github.com/ordeal-harness/ordeal/history/internal/input"
+	"github.com/ordeal-harness/ordeal/history/internal/kafkaop"
 )
 
 func importedHeader(origin string) Header {
@@ -22,9 +23,7 @@ func openJepsen(in io.Reader) (Header, decoder) {
 	h.Claim.Forbid = []string{"duplicate-write"}
 	return h, func(out *stream) error {
 		j := &jepsen{out: out}
-		values := edn.NewReader(in, input.MaxLine)
-		defer values.Close()
-		return j.decode(values)
+		return j.decode(kafkaop.NewReader(in, input.MaxLine))
 	}
 }
 
@@ -37,6 +36,8 @@ type jepsen struct {
 	nemesis   jepsenNemesis
 	// These hold the last number given out.
 	ids, txns, ops uint64
+	// polled holds the keys that the completion at hand has polled, where that matters.
+	polled []Name
 	// kafka says that an operation of the Kafka workload was met.
 	kafka bool
 }
@@ -52,11 +53,11 @@ type byValue[T any] struct {
 }
 
 // slot returns the place for a value, which holds the zero T at first.
-func (m *byValue[T]) slot(v edn.Value) *T {
-	if v.Kind() != edn.Int {
-		return lookUp(&m.other, string(v.Text()))
+func (m *byValue[T]) slot(v *kafkaop.Term) *T {
+	if !v.IsInt {
+		return lookUp(&m.other, string(v.Text))
 	}
-	n := v.Int()
+	n := v.Int
 	page := uint64(n) / pageSlots
 	if page < uint64(len(m.small)) && m.large == nil {
 		return &m.small[page][uint64(n)%pageSlots]
@@ -82,19 +83,13 @@ func lookUp[K comparable, T any](m *map[K]*T, key K) *T {
 	return found
 }
 
-// operation holds the entries of one of Jepsen's maps that matter.
-type operation struct {
-	kind, f, process, value, failure, rebalances edn.Value
-	rewinds                                      bool
-}
-
-func (j *jepsen) decode(in *edn.Reader) error {
+func (j *jepsen) decode(in *kafkaop.Reader) error {
 	for j.out.err == nil {
-		v, err := in.Next()
+		op, err := in.Next()
 		if err != nil {
 			return j.end(err, in.Line())
 		}
-		if err := j.take(v); err != nil {
+		if err := j.take(op); err != nil {
 			return fmt.Errorf("line %d: %w", in.Line(), err)
 		}
 	}
@@ -123,51 +118,11 @@ func (j *jepsen) emit(e *Event) {
 	j.out.emit(e, j.now)
 }
 
-func (j *jepsen) take(v edn.Value) error {
-	if v.Kind() != edn.Map {
-		return fmt.Errorf("syntax error: %q is not an operation, which is a map", clip(v.Text()))
-	}
-	var op operation
-	for key, value := range v.Pairs() {
-		switch string(key.Text()) {
-		case ":type":
-			op.kind = value
-		case ":f":
-			op.f = value
-		case ":process":
-			op.process = value
-		case ":value":
-			op.value = value
-		case ":error":
-			op.failure = value
-		case ":rebalance-log":
-			op.rebalances = value
-		case ":seek-to-beginning?":
-			op.rewinds = value.Is("true")
-		case ":time":
-			if value.Kind() == edn.Int {
-				j.now = max(j.now, time.Duration(value.Int()))
-			}
-		}
-	}
-	var outcome Outcome
-	switch string(op.kind.Text()) {
-	case ":invoke":
-	case ":ok":
-		outcome = OK
-	case ":fail":
-		outcome = Fail
-	case ":info":
-		outcome = Unknown
-	default:
-		return errors.New("an operation needs a :type of :invoke, :ok, :fail or :info")
-	}
-	switch {
-	case op.process.Kind() == edn.Missing || op.f.Kind() == edn.Missing:
-		return errors.New("an operation needs a :process and an :f")
-	case op.process.Is(":nemesis"):
-		j.fault(&op)
+func (j *jepsen) take(op *kafkaop.Op) error {
+	j.now = max(j.now, time.Duration(op.Time))
+	if op.Process.Is(":nemesis") {
+		j.fault(op)
 		return nil
 	}
-	return j.client(&op, outcome)
+	return j.client(op, [...]Outcome{kafkaop.OK: OK, kafkaop.Fail: Fail, kafkaop.Info: Unknown}[op.Type])
 }

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ordeal-harness/ordeal/history/internal/edn"
+	"github.com/ordeal-harness/ordeal/history/internal/input"
+	"github.com/ordeal-harness/ordeal/history/internal/kafkaop"
 )
 
 type jepsenKey struct {
@@ -38,15 +39,15 @@ func (p *jepsenProcess) begin() {
 	p.txn = 0
 }
 
-func (j *jepsen) key(v edn.Value) *jepsenKey {
-	slot := j.keys.slot(v)
+func (j *jepsen) key(k *kafkaop.Term) *jepsenKey {
+	slot := j.keys.slot(k)
 	if *slot == nil {
-		*slot = &jepsenKey{name: j.out.nameBytes(v.Text())}
+		*slot = &jepsenKey{name: j.out.nameBytes(k.Text)}
 	}
 	return *slot
 }
 
-func (j *jepsen) record(key *jepsenKey, value edn.Value) *jepsenRecord {
+func (j *jepsen) record(key *jepsenKey, value *kafkaop.Term) *jepsenRecord {
 	r := key.records.slot(value)
 	if r.id == 0 {
 		j.ids++
@@ -56,22 +57,19 @@ func (j *jepsen) record(key *jepsenKey, value edn.Value) *jepsenRecord {
 }
 
 // client takes an operation of a client. An invocation has no outcome.
-func (j *jepsen) client(op *operation, outcome Outcome) (err error) {
-	slot := j.processes.slot(op.process)
+func (j *jepsen) client(op *kafkaop.Op, outcome Outcome) (err error) {
+	slot := j.processes.slot(&op.Process)
 	if *slot == nil {
-		*slot = &jepsenProcess{name: j.out.name("process " + string(op.process.Text()))}
+		*slot = &jepsenProcess{name: j.out.name("process " + string(op.Process.Text))}
 	}
 	p := *slot
-	f := string(op.f.Text())
+	j.kafka = j.kafka || op.Workload
 	switch {
-	case f == ":send" || f == ":poll" || f == ":txn" || op.value.First().First().Is(":send"):
-		j.kafka = true
-		if outcome == 0 {
-			err = j.invoke(p, op.value)
-		} else {
-			err = j.complete(p, op, outcome)
-		}
-	case (f == ":assign" || f == ":subscribe") && outcome == OK:
+	case op.Workload && outcome == 0:
+		err = j.invoke(p, op)
+	case op.Workload:
+		err = j.complete(p, op, outcome)
+	case (op.F.Is(":assign") || op.F.Is(":subscribe")) && outcome == OK:
 		j.assign(p, op)
 	}
 	if outcome == Unknown {
@@ -80,43 +78,22 @@ func (j *jepsen) client(op *operation, outcome Outcome) (err error) {
 	return err
 }
 
-// isSend says whether a micro-operation is a send, which has three items.
-func isSend(micro edn.Value) bool {
-	return micro.Kind() == edn.Sequence && micro.Len() == 3 && micro.First().Is(":send")
-}
-
-// checkPoll refuses a micro-operation that is no send, unless it is a poll.
-func checkPoll(micro edn.Value) error {
-	if micro.Kind() == edn.Sequence && micro.First().Is(":poll") {
-		return nil
-	}
-	return fmt.Errorf("%q is neither [:send key value] nor [:poll ...], "+
-		"so this is not a history of the Kafka workload", clip(micro.Text()))
-}
-
-func (j *jepsen) invoke(p *jepsenProcess, micros edn.Value) error {
+func (j *jepsen) invoke(p *jepsenProcess, op *kafkaop.Op) error {
 	p.begin()
-	if micros.Kind() != edn.Sequence && !micros.Is("nil") {
-		return fmt.Errorf("the :value %q is not a vector of sends and polls, "+
-			"so this is not a history of the Kafka workload", clip(micros.Text()))
-	}
-	for micro := range micros.Items() {
-		if !isSend(micro) {
-			if err := checkPoll(micro); err != nil {
-				return err
-			}
+	for i := range op.Steps {
+		send := &op.Steps[i]
+		if send.Kind != kafkaop.Send {
 			continue
 		}
-		if p.txn == 0 && micros.Len() > 1 {
+		if p.txn == 0 && op.Micros > 1 {
 			j.txns++
 			p.txn = j.txns
 		}
-		k := micro.Second()
-		key := j.key(k)
-		value := k.Next()
-		r := j.record(key, value)
+		key := j.key(&send.Key)
+		r := j.record(key, &send.Value)
 		if r.sent {
-			return fmt.Errorf("%s is sent for the second time; values must be unique within a key", clip(micro.Text()))
+			return fmt.Errorf("%s is sent for the second time; values must be unique within a key",
+				input.Clip(send.Text))
 		}
 		r.sent = true
 		p.seq++
@@ -128,10 +105,9 @@ func (j *jepsen) invoke(p *jepsenProcess, micros edn.Value) error {
 		e.ID = r.id
 		e.Seq = p.seq
 		e.Txn = p.txn
-		if value.Kind() == edn.Int {
-			e.Value = value.Int()
-		} else {
-			e.Text = j.out.nameBytes(value.Text())
+		e.Value = send.Value.Int
+		if !send.Value.IsInt {
+			e.Text = j.out.nameBytes(send.Value.Text)
 		}
 	}
 	if p.txn != 0 {
@@ -140,21 +116,22 @@ func (j *jepsen) invoke(p *jepsenProcess, micros edn.Value) error {
 	return nil
 }
 
-func (j *jepsen) complete(p *jepsenProcess, op *operation, outcome Outcome) error {
+func (j *jepsen) complete(p *jepsenProcess, op *kafkaop.Op, outcome Outcome) error {
 	var failure Name
 	if outcome != OK {
-		failure = j.out.name(clipTo(op.failure.Text(), 200))
+		failure = j.out.name(input.ClipTo(op.Error.Text(), 200))
 	}
-	var polled []Name // kept only where it matters
-	for micro := range op.value.Items() {
-		var err error
-		if isSend(micro) {
-			err = j.completeSend(p, micro, outcome, failure)
-		} else {
-			err = j.poll(p, op, micro, outcome, &polled)
-		}
-		if err != nil {
-			return err
+	j.polled = j.polled[:0]
+	for i := 0; i < len(op.Steps); i++ {
+		switch step := &op.Steps[i]; step.Kind {
+		case kafkaop.Send:
+			if err := j.completeSend(p, step, outcome, failure); err != nil {
+				return err
+			}
+		case kafkaop.Poll:
+			j.ops++
+		case kafkaop.Fetch:
+			i += j.fetch(p, op, op.Steps[i:], outcome)
 		}
 	}
 	for _, id := range p.open {
@@ -165,26 +142,18 @@ func (j *jepsen) complete(p *jepsenProcess, op *operation, outcome Outcome) erro
 	if p.txn != 0 {
 		j.emit(&Event{Type: TxnEnd, Client: p.name, Txn: p.txn, Outcome: outcome, Text: failure})
 	}
-	for i := 0; outcome == Fail && i < len(polled); i++ {
-		j.seek(p, polled[i])
+	for i := 0; outcome == Fail && i < len(j.polled); i++ {
+		j.seek(p, j.polled[i])
 	}
 	p.begin()
 	return nil
 }
 
-func (j *jepsen) completeSend(p *jepsenProcess, micro edn.Value, outcome Outcome, failure Name) (err error) {
-	offset := NoOffset
-	key := micro.Second()
-	value := key.Next()
-	if value.Kind() == edn.Sequence {
-		if offset, value, err = offsetAndValue(value); err != nil {
-			return err
-		}
-	}
-	id := j.record(j.key(key), value).id
+func (j *jepsen) completeSend(p *jepsenProcess, send *kafkaop.Step, outcome Outcome, failure Name) error {
+	id := j.record(j.key(&send.Key), &send.Value).id
 	at := slices.Index(p.open[p.ended:], id)
 	if at < 0 {
-		return fmt.Errorf("%s completes, and its process did not invoke it", clip(micro.Text()))
+		return fmt.Errorf("%s completes, and its process did not invoke it", input.Clip(send.Text))
 	}
 	p.open[p.ended+at] = 0
 	if at == 0 {
@@ -193,7 +162,7 @@ func (j *jepsen) completeSend(p *jepsenProcess, micro edn.Value, outcome Outcome
 	e := j.out.next(Sent, j.now)
 	e.ID = id
 	e.Outcome = outcome
-	e.Offset = offset
+	e.Offset = send.Offset
 	e.Text = failure
 	switch {
 	case outcome == Fail:
@@ -203,16 +172,4 @@ func (j *jepsen) completeSend(p *jepsenProcess, micro edn.Value, outcome Outcome
 		e.Text = 0
 	}
 	return nil
-}
-
-func offsetAndValue(pair edn.Value) (offset int64, value edn.Value, err error) {
-	if pair.Kind() == edn.Sequence && pair.Len() == 2 {
-		switch first := pair.First(); {
-		case first.Kind() == edn.Int:
-			return max(first.Int(), NoOffset), first.Next(), nil
-		case first.Is("nil"):
-			return NoOffset, first.Next(), nil
-		}
-	}
-	return 0, value, fmt.Errorf("%q is not [offset value], with an offset that is nil or below 2^63", clip(pair.Text()))
 }

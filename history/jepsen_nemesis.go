@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/history/internal/edn"
+	"github.com/ordeal-harness/ordeal/history/internal/input"
+	"github.com/ordeal-harness/ordeal/history/internal/kafkaop"
 )
 
 // jepsenNemesis follows the nemesis, whose invocations and completions are both :info.
@@ -41,21 +43,21 @@ func (n *jepsenNemesis) repairs(f, value string) []string {
 }
 
 // landing is Fail for a fault that completed with an error, or that hit an empty set of nodes.
-func landing(op *operation) Outcome {
-	nodes := op.value
+func landing(op *kafkaop.Op) Outcome {
+	nodes := op.Value
 	if nodes.First().Is(":isolated") {
 		nodes = nodes.Second()
 	}
-	if op.failure.Kind() != edn.Missing && !op.failure.Is("nil") || nodes.Kind() == edn.Map && nodes.Len() == 0 {
+	if op.Error.Kind() != edn.Missing && !op.Error.Is("nil") || nodes.Kind() == edn.Map && nodes.Len() == 0 {
 		return Fail
 	}
 	return OK
 }
 
-func (j *jepsen) fault(op *operation) {
+func (j *jepsen) fault(op *kafkaop.Op) {
 	n := &j.nemesis
-	f := strings.TrimPrefix(clip(op.f.Text()), ":")
-	value := clipTo(op.value.Text(), 200)
+	f := strings.TrimPrefix(input.Clip(op.F.Text), ":")
+	value := input.ClipTo(op.Value.Text(), 200)
 	if n.active == nil {
 		n.active = map[string][]uint64{}
 	}

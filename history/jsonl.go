@@ -59,7 +59,7 @@ func parseHeaderLine(line []byte) (Header, error) {
 	// An origin relaxes what a pass needs, so it is no place for a label.
 	if h.Origin != "" && h.Origin != OriginJepsen && h.Origin != OriginVerifiable {
 		return h, fmt.Errorf(`"origin" is only for exports of imported histories, and %q is not one; leave it out`,
-			clip([]byte(h.Origin)))
+			input.Clip([]byte(h.Origin)))
 	}
 	return h, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/ordeal-harness/ordeal/history/internal/flatjson"
+	"github.com/ordeal-harness/ordeal/history/internal/input"
 )
 
 // lineParser turns lines into events.
@@ -109,7 +110,7 @@ func (p *lineParser) member(name []byte, kind flatjson.Kind, value []byte) error
 		return p.number(f, kind, value)
 	}
 	if kind != flatjson.String {
-		return fmt.Errorf("%q must be a string, not %s", name, clip(value))
+		return fmt.Errorf("%q must be a string, not %s", name, input.Clip(value))
 	}
 	switch f {
 	case fieldType:
@@ -142,7 +143,7 @@ func (p *lineParser) setType(value []byte) error {
 
 func (p *lineParser) number(f field, kind flatjson.Kind, value []byte) error {
 	if kind == flatjson.String {
-		return fmt.Errorf("%q must be a number, not the string %q", fieldNames[f], clip(value))
+		return fmt.Errorf("%q must be a number, not the string %q", fieldNames[f], input.Clip(value))
 	}
 	size := 64
 	if f == fieldSum || f == fieldPartition {
@@ -151,14 +152,14 @@ func (p *lineParser) number(f field, kind flatjson.Kind, value []byte) error {
 	if f.isUnsigned() || f == fieldSum {
 		u, err := strconv.ParseUint(string(value), 10, size)
 		if err != nil {
-			return fmt.Errorf("%q must be a whole number from 0 to 2^%d-1, not %s", fieldNames[f], size, clip(value))
+			return fmt.Errorf("%q must be a whole number from 0 to 2^%d-1, not %s", fieldNames[f], size, input.Clip(value))
 		}
 		p.values[f] = int64(u)
 		return nil
 	}
 	n, err := strconv.ParseInt(string(value), 10, size)
 	if err != nil {
-		return fmt.Errorf("%q must be a whole number below 2^%d, not %s", fieldNames[f], size-1, clip(value))
+		return fmt.Errorf("%q must be a whole number below 2^%d, not %s", fieldNames[f], size-1, input.Clip(value))
 	}
 	p.values[f] = n
 	return nil

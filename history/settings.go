@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/ordeal-harness/ordeal/history/internal/input"
 )
 
 // Role says what a scope's settings configure.
@@ -59,7 +61,7 @@ func (h Header) checkScopes() error {
 	for _, scope := range slices.Sorted(maps.Keys(h.Settings)) {
 		if !slices.Contains(roles, h.RoleOf(scope)) {
 			return fmt.Errorf(`the settings of %q have no known role; under "scopes", give them one of %q`,
-				clip([]byte(scope)), roles)
+				input.Clip([]byte(scope)), roles)
 		}
 	}
 	return nil

@@ -61,7 +61,7 @@ func (s *source) detect() (err error) {
 			"byte order mark; if it is text, save it as UTF-8")
 	default:
 		return fmt.Errorf("it begins %q, and is no history that Ordeal reads: its own, JSON Lines, "+
-			"Jepsen's or Maelstrom's history.edn, or the output of Kafka's verifiable clients", clipTo(first, 24))
+			"Jepsen's or Maelstrom's history.edn, or the output of Kafka's verifiable clients", input.ClipTo(first, 24))
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ var (
 
 const (
 	// batchesAhead lets a decoder run on while its reader is busy.
-	batchesAhead = 8
+	batchesAhead = 6
 	// maxNameMemory bounds the names of one history, each counted with nameOverhead.
 	maxNameMemory = 512 << 20
 	nameOverhead  = 64

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"time"
+
+	"github.com/ordeal-harness/ordeal/history/internal/input"
 )
 
 type verifiableLine struct {
@@ -40,7 +42,7 @@ func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
 	case "producer_send_error":
 		return v.sent(file, line, Event{
 			Time: e.Time, Outcome: Unknown, Partition: NoPartition, Offset: NoOffset,
-			Text: v.out.name(clip([]byte(line.Message))),
+			Text: v.out.name(input.Clip([]byte(line.Message))),
 		})
 	case "producer_send_success":
 		file.acked++
@@ -136,10 +138,10 @@ func (v *verifiable) sent(file *verifiableFile, line *verifiableLine, end Event)
 	switch {
 	case err != nil:
 		return fmt.Errorf("the value %q does not end in the counter that VerifiableProducer writes",
-			clip([]byte(value.text)))
+			input.Clip([]byte(value.text)))
 	case send.Client != 0:
 		return fmt.Errorf("the value %q was sent before, so the two cannot be told apart; "+
-			"give each producer a --value-prefix of its own, and each file once", clip([]byte(value.text)))
+			"give each producer a --value-prefix of its own, and each file once", input.Clip([]byte(value.text)))
 	}
 	send.Client = file.name
 	send.Seq = counter

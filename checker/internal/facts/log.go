@@ -22,6 +22,8 @@ type Log struct {
 	OfPolls bool
 	// Repeated says that some record has more than one entry.
 	Repeated bool
+	// Crowded lists the partitions that may have two entries at one offset.
+	Crowded []int
 	// first holds each record's first copy as a row of Entries, plus one.
 	first []int32
 	held  column.Bits
@@ -47,12 +49,6 @@ func (l *Log) Complete(topic history.Name) bool {
 	return complete
 }
 
-// FirstIsAt says whether a record's first copy is at an offset of a partition.
-func (f *Facts) FirstIsAt(record, partition int, offset int64) bool {
-	first := f.Log.First(record)
-	return first >= 0 && f.Entries.Offset.At(first) == offset && f.Entries.Partition.Int(first) == partition
-}
-
 // Absent says whether the final read proves that the log lacked a record at a position. It proves
 // nothing about what happened after its end offsets were taken.
 func (f *Facts) Absent(record int, position int64) bool {
@@ -75,7 +71,10 @@ func (r *reader) buildLog() {
 	log.Groups = column.GroupBy(&entries.Partition, len(r.Partitions))
 	for partition := range r.Partitions {
 		rows := log.Of(partition)
-		sortByOffset(rows, &entries.Offset)
+		if !rise(rows, &entries.Offset) {
+			sortByOffset(rows, &entries.Offset)
+			log.Crowded = append(log.Crowded, partition)
+		}
 		for _, row := range rows {
 			record := entries.Record(int(row))
 			if log.first[record] == 0 {
@@ -102,15 +101,21 @@ func (r *reader) buildLog() {
 	}
 }
 
+// rise says whether each row has a higher offset than the last.
+func rise(rows []int32, offsets *column.Packed) bool {
+	last := history.NoOffset
+	for _, row := range rows {
+		offset := offsets.At(int(row))
+		if offset <= last {
+			return false
+		}
+		last = offset
+	}
+	return true
+}
+
 // sortByOffset keeps the order of rows that have one offset.
 func sortByOffset(rows []int32, offsets *column.Packed) {
-	sorted := 0
-	for last := int64(-1); sorted < len(rows) && offsets.At(int(rows[sorted])) >= last; sorted++ {
-		last = offsets.At(int(rows[sorted]))
-	}
-	if sorted == len(rows) {
-		return
-	}
 	type entry struct {
 		offset int64
 		row    int32

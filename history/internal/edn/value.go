@@ -31,13 +31,13 @@ type node struct {
 
 // Value is valid until its Reader's next call of Next.
 type Value struct {
-	page *page
-	// node is the one at that place of the page's tape, or nil for a missing value.
+	reader *Reader
+	// node is the one at that place of the reader's tape, or nil for a missing value.
 	node *node
 	at   int32
 }
 
-func (p *page) value(at int32) Value { return Value{p, &p.tape[at], at} }
+func (r *Reader) valueAt(at int32) Value { return Value{r, &r.tape[at], at} }
 
 // Kind returns the value's kind.
 func (v Value) Kind() Kind {
@@ -55,7 +55,7 @@ func (v Value) Text() []byte {
 	if v.node == nil {
 		return nil
 	}
-	return v.page.buf[v.node.start:v.node.end]
+	return v.reader.buf[v.node.start:v.node.end]
 }
 
 // Is says whether the value is spelt so.
@@ -74,7 +74,7 @@ func (v Value) First() Value {
 	if v.Len() == 0 {
 		return Value{}
 	}
-	return v.page.value(v.at + 1)
+	return v.reader.valueAt(v.at + 1)
 }
 
 // Second returns a collection's second item, or a missing value.
@@ -82,17 +82,17 @@ func (v Value) Second() Value {
 	if v.Len() < 2 {
 		return Value{}
 	}
-	return v.page.value(v.page.tape[v.at+1].next)
+	return v.reader.valueAt(v.reader.tape[v.at+1].next)
 }
 
 // Next returns the item after this one, which must not be its collection's last.
-func (v Value) Next() Value { return v.page.value(v.node.next) }
+func (v Value) Next() Value { return v.reader.valueAt(v.node.next) }
 
 // Items yields a collection's items.
 func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		for at, left := v.at+1, v.Len(); left > 0; left-- {
-			item := v.page.value(at)
+			item := v.reader.valueAt(at)
 			at = item.node.next
 			if !yield(item) {
 				return
@@ -105,7 +105,7 @@ func (v Value) Items() iter.Seq[Value] {
 func (v Value) Pairs() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
 		for at, left := v.at+1, v.Len(); left > 1; left -= 2 {
-			key := v.page.value(at)
+			key := v.reader.valueAt(at)
 			value := key.Next()
 			at = value.node.next
 			if !yield(key, value) {
