@@ -179,9 +179,10 @@ func (in text) name(at uint) uint {
 
 func (in text) is(at uint, c byte) bool { return at < uint(len(in)) && in[at] == c }
 
+// has first tries the one byte that tells most of our words apart, since comparing them whole is a call.
 func (in text) has(at uint, word string) bool {
-	end := at + uint(len(word))
-	return end <= uint(len(in)) && string(in[at:end]) == word
+	return in.is(at+2, word[2]) &&
+		at+uint(len(word)) <= uint(len(in)) && string(in[at:at+uint(len(word))]) == word
 }
 
 // skip reads one byte that must be there.

@@ -1,7 +1,5 @@
 package produce
 
-import "github.com/twmb/franz-go/pkg/kgo"
-
 // partitionBits is the room that a packed Write has for its partition.
 const partitionBits = 20
 
@@ -17,8 +15,8 @@ func (all *Producers) Latest(entity int) Write {
 	return Write{ID: packed >> partitionBits, Partition: int32(packed & (1<<partitionBits - 1))}
 }
 
-func (all *Producers) noteWrite(r *kgo.Record, id uint64) {
-	if r.Partition >= 0 {
-		all.latest[all.env.EntityOf(r)].Store(id<<partitionBits | uint64(r.Partition))
+func (all *Producers) noteWrite(s *send) {
+	if s.record.Partition >= 0 {
+		all.latest[s.entity].Store(s.id<<partitionBits | uint64(s.record.Partition))
 	}
 }

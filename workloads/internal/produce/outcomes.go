@@ -4,8 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/twmb/franz-go/pkg/kgo"
-
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
@@ -14,30 +12,26 @@ import (
 // by one, and recording them together saves a lock and a reading of the clock for each.
 type outcomes struct {
 	mu      sync.Mutex
-	waiting []outcome
+	waiting []*send
 
 	// recording is held while some are recorded, and guards the buffers for that.
 	recording sync.Mutex
-	taken     []outcome
+	taken     []*send
 	events    []history.Event
 }
 
-type outcome struct {
-	record *kgo.Record
-	err    error
-}
-
 // sendEnded has an outcome recorded at once, on another goroutine. Those that come until that runs go with it.
-func (p *producer) sendEnded(r *kgo.Record, err error) {
+func (p *producer) sendEnded(s *send, err error) {
 	if err != nil {
 		if !p.alive() {
 			return // a crashed process would not see this error
 		}
 		p.txn.sendFailed.Store(true)
 	}
+	s.err = err
 	o := &p.outcomes
 	o.mu.Lock()
-	o.waiting = append(o.waiting, outcome{r, err})
+	o.waiting = append(o.waiting, s)
 	first := len(o.waiting) == 1
 	o.mu.Unlock()
 	if first {
@@ -59,23 +53,34 @@ func (p *producer) recordOutcomes() {
 	clear(o.taken)
 }
 
-func (p *producer) record(ended []outcome) {
-	events := p.outcomes.events[:0]
-	for _, o := range ended {
-		events = append(events, p.env.SentEvent(o.record, o.err))
-		if p.spec.Config.Acks == spec.AcksNone {
-			events[len(events)-1].Offset = history.NoOffset // the client has invented it
-		}
-	}
+func (p *producer) record(ended []*send) {
+	events := slices.Grow(p.outcomes.events[:0], len(ended))[:len(ended)]
 	p.outcomes.events = events
+	for i, s := range ended {
+		p.describe(s, &events[i])
+	}
 	p.env.History.Record(events...)
 	p.slot.answered.Store(true)
 	acked := int64(0)
-	for i, o := range ended {
-		if o.err == nil {
+	for _, s := range ended {
+		if s.err == nil {
 			acked++
-			p.all.noteWrite(o.record, events[i].ID)
+			p.all.noteWrite(s)
+			p.release(s)
 		}
 	}
 	p.env.Acked.Add(acked)
+}
+
+func (p *producer) describe(s *send, as *history.Event) {
+	if s.err != nil {
+		*as = p.env.SentEvent(&s.record, s.err)
+		return
+	}
+	*as = history.Event{
+		Type: history.Sent, ID: s.id, Outcome: history.OK, Partition: s.record.Partition, Offset: s.record.Offset,
+	}
+	if p.spec.Config.Acks == spec.AcksNone {
+		as.Offset = history.NoOffset // the client has invented it
+	}
 }

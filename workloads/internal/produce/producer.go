@@ -56,12 +56,17 @@ type producer struct {
 
 	limiter  *rate.Limiter
 	seq      int64
-	sends    []history.Event
 	txn      transaction
 	outcomes outcomes
 
+	// slab gives the next sends. made and events are the buffers of one burst.
+	slab       *slab
+	spareSlabs sync.Pool
+	made       []*send
+	events     []history.Event
+
 	// toThreads leads to the threads, if there are several. unsent counts what they still hold.
-	toThreads       chan *kgo.Record
+	toThreads       chan *send
 	unsent, threads sync.WaitGroup
 }
 

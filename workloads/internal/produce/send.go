@@ -3,9 +3,9 @@ package produce
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/time/rate"
 
 	"github.com/ordeal-harness/ordeal/history"
@@ -57,12 +57,10 @@ func (p *producer) sendDue() {
 }
 
 func (p *producer) send(count int) {
-	size := p.env.RecordSize
-	records := make([]kgo.Record, count)
-	values := make([]byte, count*size)
 	firstID := p.env.IDs.Add(uint64(count)) - uint64(count) + 1
-	p.sends = p.sends[:0]
-	for i := range records {
+	p.made = p.made[:0]
+	p.events = slices.Grow(p.events[:0], count)[:count]
+	for i := range p.events {
 		p.seq++
 		id := firstID + uint64(i)
 		body := record.Record{ID: id, Origin: id, Seq: uint32(p.seq), Producer: uint16(p.slot.index)}
@@ -71,22 +69,24 @@ func (p *producer) send(count int) {
 			body.Poisoned = true
 			defer func(r record.Record) { made <- r }(body) // its correction must follow its Send
 		}
-		entity := p.env.Entities[body.Entity]
-		r := &records[i]
-		r.Topic = p.env.Topic
-		r.Value = values[i*size:][:size]
+		entity := &p.env.Entities[body.Entity]
+		s := p.newSend()
+		s.id = id
+		s.entity = body.Entity
+		s.record.Topic = p.env.Topic
 		if p.spec.RecordKey != spec.None {
-			r.Key = entity.Key
+			s.record.Key = entity.Key
 		}
-		p.sends = append(p.sends, history.Event{
+		p.made = append(p.made, s)
+		p.events[i] = history.Event{
 			Type: history.Send, Client: p.name, Topic: p.topic, Key: entity.Name, ID: id, Seq: p.seq,
-			Value: int64(body.Value), Txn: p.txn.id, Sum: p.env.Encode(body, r),
-		})
+			Value: int64(body.Value), Txn: p.txn.id, Sum: p.env.Encode(body, &s.record),
+		}
 	}
-	p.env.History.Record(p.sends...)
+	p.env.History.Record(p.events...)
 	p.env.Sent.Add(int64(count))
 	p.hasSent.Store(true)
-	p.produce(records)
+	p.produce(p.made)
 }
 
 // takePoison returns where to report the record that it is asked to poison, or nil.
@@ -100,15 +100,14 @@ func (p *producer) takePoison() chan record.Record {
 	return nil
 }
 
-func (p *producer) produce(records []kgo.Record) {
-	promise := p.sendEnded // one allocation for all
-	for i := range records {
+func (p *producer) produce(sends []*send) {
+	for _, s := range sends {
 		if p.toThreads == nil {
-			p.client.Produce(p.lifetime, &records[i], promise)
+			p.client.Produce(p.lifetime, &s.record, s.promise)
 			continue
 		}
 		p.unsent.Add(1)
-		p.toThreads <- &records[i]
+		p.toThreads <- s
 	}
 }
 
@@ -116,14 +115,14 @@ func (p *producer) startThreads() {
 	if p.spec.Threads == 1 {
 		return
 	}
-	p.toThreads = make(chan *kgo.Record, p.burst())
+	p.toThreads = make(chan *send, p.burst())
 	for range p.spec.Threads {
 		p.threads.Go(func() {
-			for r := range p.toThreads {
+			for s := range p.toThreads {
 				if 2*len(p.toThreads) < cap(p.toThreads) { // with a backlog they race anyway, and must keep up
 					wait.For(p.lifetime, rand.N(threadWork))
 				}
-				p.client.Produce(p.lifetime, r, p.sendEnded)
+				p.client.Produce(p.lifetime, &s.record, s.promise)
 				p.unsent.Done()
 			}
 		})
