@@ -27,8 +27,9 @@ func (w *Wire) Risks() (risks []risk.Risk) {
 		risks = append(risks, w.writeRisks(g.Output, anomaly.LostDelivery, anomaly.Redelivery)...)
 		if w.pipelinesAKey(g) {
 			risks = append(risks, risk.Risk{
-				Anomaly: anomaly.KeyReorder.String(), Settings: []string{"enable.idempotence=false"}, Fault: "inject-error",
-				Why: "the application had two batches of one key in flight, and a retry of the first would land second",
+				Anomaly: anomaly.KeyReorder.String(), Settings: []string{"enable.idempotence=false"},
+				Fault: "inject-error",
+				Why:   "the application had two batches of one key in flight, and a retry of the first would land second",
 			})
 		}
 	}
@@ -65,7 +66,8 @@ func (w *Wire) pipelinesAKey(g *facts.Group) bool {
 			continue
 		}
 		key := w.Sends.Key.At(record)
-		if before := last[key]; before != nil && before != send && before.Client == send.Client && send.Began < before.Time {
+		before := last[key]
+		if before != nil && before != send && before.Client == send.Client && send.Began < before.Time {
 			return true
 		}
 		last[key] = send

@@ -51,7 +51,8 @@ func (w *Wire) unconfirmed(sends []*facts.Event) *Cause {
 		if send.Seq != 1 || send.Outcome != history.OK {
 			continue
 		}
-		overwritten := slices.ContainsFunc(w.written[place{w.Text(send.Topic), send.Partition}], func(e *facts.Event) bool {
+		written := w.written[place{w.Text(send.Topic), send.Partition}]
+		overwritten := slices.ContainsFunc(written, func(e *facts.Event) bool {
 			return e.Began > send.Time && e.Offset < send.Offset+send.Value
 		})
 		if overwritten {

@@ -124,8 +124,8 @@ func (s *stage) stateLost(a *account) *Cause {
 	} else if p.terminated != nil {
 		fate = "was stopped"
 	}
-	return s.because(StateLost, before, "had committed up to offset %d of partition %d and then %s; the final value is "+
-		"just what %s added up by itself, so the state before that was lost.",
+	return s.because(StateLost, before, "had committed up to offset %d of partition %d and then %s; "+
+		"the final value is just what %s added up by itself, so the state before that was lost.",
 		turnBegan, a.partition, fate, s.Text(last.Client))
 }
 
@@ -152,8 +152,8 @@ func (s *stage) addedAgain(a *account) *Cause {
 	if step == nil || len(surpluses) >= maxSums {
 		return nil
 	}
-	return s.because(RepeatedBeforeCommit, step.Client, "%s with records of partition %d added to the state and not yet "+
-		"committed; the surplus of %d is just what such records add a second time.",
+	return s.because(RepeatedBeforeCommit, step.Client, "%s with records of partition %d added to the state and "+
+		"not yet committed; the surplus of %d is just what such records add a second time.",
 		s.describeStep(step), a.partition, a.found-a.expected)
 }
 

@@ -64,7 +64,8 @@ func (w *Wire) lostWrite(record int) *Cause {
 		}
 		return w.because(AnswerBeforeAck, w.steps[ended].Client, summary, w.ID(record), early, then)
 	case early > 0 && failed != nil:
-		return w.because(AnswerBeforeAck, failed.Client, summary, w.ID(record), early, "its send had "+w.failure(failed))
+		then := "its send had " + w.failure(failed)
+		return w.because(AnswerBeforeAck, failed.Client, summary, w.ID(record), early, then)
 	case failed != nil && failed.Time <= answered:
 		return w.because(AnswerBeforeAck, failed.Client, "answered for record %d with a success after its send had %s.",
 			w.ID(record), w.failure(failed))

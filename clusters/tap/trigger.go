@@ -48,7 +48,8 @@ func (t *Tap) AfterCommit(ctx context.Context) (release func(), moment string) {
 	patience := min(p.commitInterval()*5/4+time.Second, longestWait)
 	produces := time.Since(p.lastProduce) < patience
 	p.mu.Unlock()
-	return p.await(ctx, &trigger{holdProduce: true, awaitsProduce: produces, moment: "while it made no commit"}, patience)
+	trig := &trigger{holdProduce: true, awaitsProduce: produces, moment: "while it made no commit"}
+	return p.await(ctx, trig, patience)
 }
 
 // BeforeAck is BeforeCommit for a process that only produces: its Produce requests are kept from the broker for a

@@ -18,7 +18,7 @@ func javaClient() library {
 		causes.CommitBeforeEffect:    {"enable.auto.commit=false", "consumer.commitSync() after the batch is done"},
 		causes.SendNotAwaited:        {"producer.send(record).get() before consumer.commitSync()"},
 		causes.CommitAfterFailedSend: {"retries=2147483647", "get() on each send's Future before the commit"},
-		causes.DroppedAtShutdown:     {"consumer.wakeup() in the shutdown hook", "producer.flush() before the last commit"},
+		causes.DroppedAtShutdown:     {"consumer.wakeup() at shutdown", "producer.flush() before the last commit"},
 		causes.RepeatedBeforeCommit:  {"transactional.id", "producer.sendOffsetsToTransaction(offsets, groupMetadata)"},
 		causes.AnswerBeforeAck:       {"producer.send(record).get() before the answer"},
 		causes.AcksNotAll:            safe,
@@ -77,7 +77,7 @@ func kafkaConnect() library {
 func librdkafka() library {
 	safe := []string{"acks=all", "enable.idempotence=true"}
 	return library{name: "librdkafka", fixes: fixes{
-		causes.CommitBeforeEffect:    {"enable.auto.offset.store=false", "store_offsets() or commit() after the effect"},
+		causes.CommitBeforeEffect:    {"enable.auto.offset.store=false", "store_offsets() after the effect"},
 		causes.SendNotAwaited:        {"enable.auto.offset.store=false", "flush() before store_offsets() or commit()"},
 		causes.CommitAfterFailedSend: {"enable.idempotence=true", "check each delivery report: flush() hides errors"},
 		causes.DroppedAtShutdown:     {"produce() and flush() the last batch before commit() and close()"},
@@ -104,7 +104,9 @@ func franzGo() library {
 }
 
 func sarama() library {
-	safe := []string{"Producer.RequiredAcks = sarama.WaitForAll", "Producer.Idempotent = true", "Net.MaxOpenRequests = 1"}
+	safe := []string{
+		"Producer.RequiredAcks = sarama.WaitForAll", "Producer.Idempotent = true", "Net.MaxOpenRequests = 1",
+	}
 	return library{name: "sarama", fixes: fixes{
 		causes.CommitBeforeEffect:    {"session.MarkMessage after the effect"},
 		causes.SendNotAwaited:        {"SyncProducer.SendMessage before session.MarkMessage"},
@@ -123,7 +125,7 @@ func kafkaJS() library {
 		causes.CommitBeforeEffect:    {"await the work in eachMessage, or call resolveOffset after it in eachBatch"},
 		causes.SendNotAwaited:        {"await producer.send() in eachMessage"},
 		causes.CommitAfterFailedSend: {"let the error of producer.send() leave eachMessage"},
-		causes.DroppedAtShutdown:     {"eachBatchAutoResolve: false", "await consumer.disconnect() before the producer's"},
+		causes.DroppedAtShutdown:     {"eachBatchAutoResolve: false", "disconnect the consumer before the producer"},
 		causes.ReorderedByWorkers:    {"partitionsConsumedConcurrently in place of Promise.all over a batch"},
 		causes.RepeatedBeforeCommit:  {"transactionalId", "transaction.sendOffsets()"},
 		causes.AnswerBeforeAck:       {"await producer.send() before the answer"},
