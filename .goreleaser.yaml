@@ -19,15 +19,16 @@ archives:
     files: [README.md, CHANGELOG.md, docs]
 checksum:
   name_template: checksums.txt
+# The cache of Docker's older builder mixes up the platforms of an image from scratch.
 dockers:
   - goarch: amd64
     image_templates: ["ordeal/ordeal:{{ .Version }}-amd64"]
-    build_flag_templates: [--platform=linux/amd64]
+    build_flag_templates: [--no-cache, --platform=linux/amd64]
     dockerfile: .ci/Dockerfile
     extra_files: [bin/image.tar]
   - goarch: arm64
     image_templates: ["ordeal/ordeal:{{ .Version }}-arm64"]
-    build_flag_templates: [--platform=linux/arm64]
+    build_flag_templates: [--no-cache, --platform=linux/arm64]
     dockerfile: .ci/Dockerfile
     extra_files: [bin/image.tar]
 release:
