@@ -44,6 +44,12 @@ example:
 	CGO_ENABLED=0 GOOS=linux go build -o bin/example/enricher ./examples/enricher
 	@if docker info >/dev/null 2>&1; then docker build -q -t ordeal-example/enricher -f examples/enricher/Dockerfile bin/example; fi
 
+# Each service must break its claim on real Kafka, and its mended twin must keep it.
+SERVICES := $(addprefix example-,payments totals connect gateway)
+.PHONY: $(SERVICES)
+$(SERVICES): example-%:
+	@.ci/example $* $(ARGS)
+
 # Each public bug must show on the version that has it, and not on its counterpart.
 track-record: build
 	$(ORDEAL) verify docs/track-record/*.yaml --cluster docker $(ARGS)

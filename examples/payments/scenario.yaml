@@ -4,7 +4,12 @@ claim: {delivery: exactly-once, order: none}
 duration: 12s
 producers: {rate: 100}
 application:
-  command: [java, -XX:TieredStopAtLevel=1, -cp, examples/payments/target/classes:examples/payments/target/dependency/*, example.Payments]
+  command:
+    - java
+    - -XX:TieredStopAtLevel=1
+    - -cp
+    - examples/payments/target/classes:examples/payments/target/dependency/*
+    - example.Payments
   env: {SPRING_KAFKA_BOOTSTRAP_SERVERS: "{{bootstrap}}"}
   input: payments
   group: bookkeeping
@@ -12,8 +17,10 @@ application:
   before: [psql, -f, examples/payments/schema.sql]
   patience: 3s
   effects:
-    # The server and the login are in PGHOST, PGUSER and the like.
-    - {sql: "select payment, cents from bookings", database: "postgres://", id: output.payment, check: output.cents == input.amount}
+    - sql: select payment, cents from bookings
+      database: postgres:// # the server and the login are in PGHOST, PGUSER and the like
+      id: output.payment
+      check: output.cents == input.amount
 faults:
   - {kind: crash-consumer, aim: before-commit, at: 2s}
   - {kind: kill, target: leader, at: 6s, for: 2s}

@@ -4,7 +4,12 @@ claim: {delivery: exactly-once, order: none}
 duration: 12s
 producers: {rate: 100, keys: 10}
 application:
-  command: [java, -XX:TieredStopAtLevel=1, -cp, examples/totals/target/classes:examples/totals/target/dependency/*, example.Totals]
+  command:
+    - java
+    - -XX:TieredStopAtLevel=1
+    - -cp
+    - examples/totals/target/classes:examples/totals/target/dependency/*
+    - example.Totals
   env:
     KAFKA_BROKERS: "{{bootstrap}}"
     STATE_DIR: examples/totals/target/state/{{instance}}
