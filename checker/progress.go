@@ -56,7 +56,11 @@ func (c *check) progress() {
 		if diverts(g) {
 			continue
 		}
-		if g.OutsideLog || keepsState(g) {
+		if keepsState(g) {
+			c.leaveUnchecked(anomaly.Stall, "the state of "+g.Name+" names no input, so no input's delay is known")
+			continue
+		}
+		if g.OutsideLog {
 			c.leaveUnchecked(anomaly.Stall, "the effects of "+g.Name+" are in no log, so their times are not known")
 			continue
 		}

@@ -40,7 +40,7 @@ func diagnosisOf(x *cause.Explanation) Diagnosis {
 	for _, fix := range x.Fixes {
 		settings := escapeAll(fix.Settings)
 		if fix.Library != "" {
-			settings[0] = fix.Place() + ": " + settings[0]
+			settings[0] = "With " + fix.Library + ": " + settings[0]
 		}
 		d.Fix = append(d.Fix, settings...)
 	}

@@ -17,7 +17,7 @@ func TestAFixIsInTheWordsOfTheProcessThatErred(t *testing.T) {
 		effect string
 		want   string
 	}{
-		{settings{"library": java}, causes.SendNotAwaited, "topic", "with Spring for Apache Kafka: kafkaTemplate"},
+		{settings{"library": java}, causes.SendNotAwaited, "topic", "With Spring for Apache Kafka: kafkaTemplate"},
 		{settings{"framework": {"Kafka Streams"}}, causes.RepeatedBeforeCommit, "topic", "exactly_once_v2"},
 		{settings{"library": java, "framework": {"Kafka Connect"}}, causes.RepeatedBeforeCommit, "sql", "upsert"},
 		{settings{"library": {"confluent-kafka-python"}}, causes.CommitAfterFailedSend, "topic", "delivery report"},

@@ -68,6 +68,7 @@ func passwordOf(u *url.URL) string {
 func postgresDatabase(u *url.URL) database {
 	const undefinedTable = "42P01"
 	u.Scheme = "postgres"
+	u.Path = cmp.Or(u.Path, "/") // so that a URL which leaves all to PGHOST and the like is still written as one
 	return database{
 		password: passwordOf(u),
 		open: func() (*sql.DB, error) {

@@ -74,3 +74,15 @@ func FuzzID(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyStatesNeedNoID(t *testing.T) {
+	for want, effects := range map[bool][]spec.Effect{
+		true:  {{State: "sum"}},
+		false: {{State: "sum"}, {ID: "output.id"}},
+	} {
+		a := spec.Application{Command: []string{"program"}, Record: "{{amount}}", Effects: effects}
+		if _, err := spec.ResolveStages([]spec.Application{a}, "in"); (err == nil) != want {
+			t.Errorf("%+v gives %v", effects, err)
+		}
+	}
+}

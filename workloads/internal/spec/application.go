@@ -85,9 +85,15 @@ func (a Application) resolve(path string) (Application, error) {
 	))
 }
 
-func (a Application) checkRecord(path string) error {
+// needsIDs is false for a stage that is judged by its states alone.
+func (a Application) needsIDs() bool {
+	namesInput := func(e Effect) bool { return e.State == "" }
+	return a.Drive != nil || len(a.Effects) == 0 || slices.ContainsFunc(a.Effects, namesInput)
+}
+
+func (a Application) checkRecord(path string, needsID bool) error {
 	return firstBroken(path,
-		rule{a.IDHeader == "" && !strings.Contains(a.Record, "{{id}}"), "record",
+		rule{needsID && a.IDHeader == "" && !strings.Contains(a.Record, "{{id}}"), "record",
 			"it has no {{id}}, so no output could name its input: add it, or use id-header"},
 		rule{!json.Valid(a.Render(1, []byte("k"), 1, 1)), "record",
 			`it is not JSON once it is filled in: put {{key}} in quotes, as in {"account": "{{key}}"}`},

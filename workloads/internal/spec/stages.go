@@ -32,7 +32,7 @@ func ResolveStages(given []Application, run string) (stages []Application, err e
 		if i == 0 {
 			a.Input = cmp.Or(a.Input, run)
 			run = a.Input
-			mistake = cmp.Or(mistake, a.checkRecord(path))
+			mistake = cmp.Or(mistake, a.checkRecord(path, slices.ContainsFunc(given, Application.needsIDs)))
 		} else {
 			a.Input = cmp.Or(a.Input, stages[i-1].Writes())
 			a.Record = stages[0].Record // it says what stands around an id
