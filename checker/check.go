@@ -28,7 +28,7 @@ type analysis struct {
 
 func newAnalysis(f *facts.Facts, p policy, thorough bool) *analysis {
 	a := &analysis{Facts: f, policy: p, thorough: thorough, duties: findDuties(f)}
-	for kind := range anomaly.Kind(anomaly.Count) {
+	for kind := range anomaly.Count {
 		a.forbidden[kind].plain = p.forbids(kind, false)
 		a.forbidden[kind].excused = p.forbids(kind, true)
 	}

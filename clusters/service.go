@@ -28,14 +28,15 @@ func (c *Cluster) Taps(h *history.Writer, secrets *secret.Set) *tap.Taps {
 
 // AwaitService waits until the user's service makes a type of request, and says whether a fault on that type must hit
 // the service. It need not if the service has never made one, or reads on without making one, as a sink that produces
-// only when it starts does. One that does neither is in a rebalance or down, and is waited for until the limit.
-func (c *Cluster) AwaitService(ctx context.Context, request string, limit time.Duration) (makesIt bool) {
+// only when it starts does. One that does neither is in a rebalance or down, and is waited for until the limit. So is
+// one that owes such requests, however rarely it makes them.
+func (c *Cluster) AwaitService(ctx context.Context, request string, owed bool, limit time.Duration) (makesIt bool) {
 	key, err := requestKey(request)
 	if err != nil {
 		return false
 	}
 	made := c.observed(kmsg.Key(key))
-	if made == 0 {
+	if made == 0 && !owed {
 		return false
 	}
 	for range max(1, limit/requestWindow) {
@@ -43,7 +44,7 @@ func (c *Cluster) AwaitService(ctx context.Context, request string, limit time.D
 		if wait.Until(ctx, requestWindow, func() bool { return c.observed(kmsg.Key(key)) != made }) {
 			return true
 		}
-		if reads := c.observed(kmsg.Fetch) - fetches; reads > int64(2*len(c.proxies)) {
+		if reads := c.observed(kmsg.Fetch) - fetches; reads > int64(2*len(c.proxies)) && !owed {
 			return false
 		}
 	}

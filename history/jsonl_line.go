@@ -152,7 +152,8 @@ func (p *lineParser) number(f field, kind flatjson.Kind, value []byte) error {
 	if f.isUnsigned() || f == fieldSum {
 		u, err := strconv.ParseUint(string(value), 10, size)
 		if err != nil {
-			return fmt.Errorf("%q must be a whole number from 0 to 2^%d-1, not %s", fieldNames[f], size, input.Clip(value))
+			return fmt.Errorf("%q must be a whole number from 0 to 2^%d-1, not %s",
+				fieldNames[f], size, input.Clip(value))
 		}
 		p.values[f] = int64(u)
 		return nil

@@ -2,6 +2,7 @@ package nemesis
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
@@ -42,4 +43,5 @@ func (noWorkload) CheckFailSink(string) error            { return nil }
 func (noWorkload) CheckSendUndecodable() error           { return nil }
 func (noWorkload) CheckGroupCoordinator() error          { return nil }
 func (noWorkload) CheckReceiver() error                  { return nil }
+func (noWorkload) CheckServiceProduces() error           { return errors.New("there is no application") }
 func (noWorkload) CheckTransactions() error              { return nil }

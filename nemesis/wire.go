@@ -31,7 +31,8 @@ func (f *firing) intercept(ctx context.Context, rule clusters.Interception) (clu
 }
 
 func (f *firing) startIntercepting(ctx context.Context, rule clusters.Interception) (*clusters.ActiveFault, error) {
-	rule.Service = f.Cluster.AwaitService(ctx, rule.Request, aimTimeout)
+	owed := strings.EqualFold(rule.Request, "Produce") && f.Setup.Workload.CheckServiceProduces() == nil
+	rule.Service = f.Cluster.AwaitService(ctx, rule.Request, owed, aimTimeout)
 	brokers, err := f.aimAtRunning(ctx)
 	if err != nil {
 		return nil, err

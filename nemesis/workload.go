@@ -55,6 +55,7 @@ type Preconditions interface {
 	CheckGroupCoordinator() error
 	CheckTransactions() error
 	CheckReceiver() error
+	CheckServiceProduces() error
 }
 
 // ConsumerPreconditions has a check for each method of Consumers.

@@ -25,6 +25,14 @@ func (c Config) CheckReceiver() error {
 	return nil
 }
 
+// CheckServiceProduces returns nil if the application must send Produce requests to do its work.
+func (c Config) CheckServiceProduces() error {
+	if !slices.ContainsFunc(c.Application, effects.OwesRecords) {
+		return errors.New("no application owes a record to a topic")
+	}
+	return nil
+}
+
 // DelayAnswers has the receiver take each call, and answer it late.
 func (l *Load) DelayAnswers(ctx context.Context, latency, lasts time.Duration) (landed bool, measured string) {
 	return l.disruptReceivers(ctx, receiver.Fault{Latency: latency}, lasts,

@@ -18,39 +18,49 @@ func (w *Wire) Risks() (risks []risk.Risk) {
 	}
 	if w.Sent > 0 {
 		log := w.Text(history.Name(w.Sends.Topic.At(0)))
-		risks = w.writeRisks(log, anomaly.LostWrite, anomaly.DuplicateWrite)
+		risks = append(w.lossRisk(log, anomaly.LostWrite), w.repeatRisk(log, anomaly.DuplicateWrite)...)
 	}
 	for _, g := range w.Groups {
-		if g.Effect == nil || g.Effect.State != "" {
+		if g.Effect == nil {
 			continue
 		}
-		risks = append(risks, w.writeRisks(g.Output, anomaly.LostDelivery, anomaly.Redelivery)...)
+		if g.Effect.State != "" { // a second copy of a key's value changes nothing
+			risks = append(risks, w.lossRisk(g.Output, anomaly.WrongState)...)
+			continue
+		}
+		risks = append(risks, w.lossRisk(g.Output, anomaly.LostDelivery)...)
+		risks = append(risks, w.repeatRisk(g.Output, anomaly.Redelivery)...)
 		if w.pipelinesAKey(g) {
 			risks = append(risks, risk.Risk{
 				Anomaly: anomaly.KeyReorder.String(), Settings: []string{"enable.idempotence=false"},
 				Fault: "inject-error",
-				Why:   "the application had two batches of one key in flight, and a retry of the first would land second",
+				Why:   "the application had two batches of one key in flight, so a retried one could land second",
 			})
 		}
 	}
 	return risks
 }
 
-func (w *Wire) writeRisks(topic string, loss, repeat anomaly.Kind) (risks []risk.Risk) {
+func (w *Wire) lossRisk(topic string, loss anomaly.Kind) []risk.Risk {
 	sends := w.produces[topic]
-	if i := slices.IndexFunc(sends, func(e *facts.Event) bool { return e.Seq >= 0 }); i >= 0 {
-		risks = append(risks, risk.Risk{
-			Anomaly: loss.String(), Settings: []string{fmt.Sprint("acks=", sends[i].Seq)}, Fault: "kill",
-			Why: "the application's writes are acknowledged before any follower has them",
-		})
+	i := slices.IndexFunc(sends, func(e *facts.Event) bool { return e.Seq >= 0 })
+	if i < 0 {
+		return nil
 	}
-	if slices.ContainsFunc(sends, func(e *facts.Event) bool { return e.Seq != 0 && !w.idempotent(e) }) {
-		risks = append(risks, risk.Risk{
-			Anomaly: repeat.String(), Settings: []string{"enable.idempotence=false"}, Fault: "drop-ack",
-			Why: "a batch of the application's whose answer was lost is written again",
-		})
+	return []risk.Risk{{
+		Anomaly: loss.String(), Settings: []string{fmt.Sprint("acks=", sends[i].Seq)}, Fault: "kill",
+		Why: "the application's writes are acknowledged before any follower has them",
+	}}
+}
+
+func (w *Wire) repeatRisk(topic string, repeat anomaly.Kind) []risk.Risk {
+	if !slices.ContainsFunc(w.produces[topic], func(e *facts.Event) bool { return e.Seq != 0 && !w.idempotent(e) }) {
+		return nil
 	}
-	return risks
+	return []risk.Risk{{
+		Anomaly: repeat.String(), Settings: []string{"enable.idempotence=false"}, Fault: "drop-ack",
+		Why: "a batch of the application's whose answer was lost is written again",
+	}}
 }
 
 // pipelinesAKey says whether a request without idempotence was sent while another with the same key awaited its answer.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -35,8 +34,11 @@ func TestAServiceIsJudgedByItsEffects(t *testing.T) {
 			  state: sum, key: output.account, value: output.total * 100}`, crash,
 			0, []string{"their order is not known"},
 		},
-		"a call that is repeated":        {"charge", "{http: /charges}", receiverFaults, 1, []string{"redelivery"}},
-		"a call with an idempotency key": {"charge-once", "{http: /charges}", receiverFaults, 0, []string{"dropped by"}},
+		"a call that is repeated": {"charge", "{http: /charges}", receiverFaults, 1, []string{"redelivery"}},
+		"a call with a key":       {"charge-once", "{http: /charges}", receiverFaults, 0, []string{"dropped by"}},
+		"a fault on Produce, which the service never sends": {
+			"charge-once", "{http: /charges}", "[{kind: drop-ack, request: Produce}]", 0, []string{"landed"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -45,13 +47,14 @@ func TestAServiceIsJudgedByItsEffects(t *testing.T) {
 				"JOB", program+", "+c.job, "FILE", filepath.Join(dir, "billing.db"),
 				"EFFECTS", strings.ReplaceAll(c.effects, "\t", " "), "FAULTS", c.faults,
 			).Replace("claim: {delivery: exactly-once, order: key}\nduration: 800ms\nproducers: {rate: 100, keys: 5}\n"+
-				"application: {command: [JOB], count: 1, patience: 1s, env: {DB: FILE}, effects: [EFFECTS]}\nfaults: FAULTS"))
+				"application: {command: [JOB], count: 1, patience: 1s, env: {DB: 'FILE'}, effects: [EFFECTS]}\n"+
+				"faults: FAULTS"))
 			out := filepath.Join(dir, "run")
 			expect(t, c.code, c.shows[0], "run", file, "--cluster", "embedded", "--out", out)
 			for _, words := range c.shows {
 				expect(t, c.code, words, "check", out)
 			}
-			if page, _ := os.ReadFile(filepath.Join(out, "report.html")); !strings.Contains(string(page), "<dt>Effects") {
+			if !strings.Contains(contents(t, filepath.Join(out, "report.html")), "<dt>Effects") {
 				t.Error("the page does not list the effects")
 			}
 		})

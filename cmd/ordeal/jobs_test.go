@@ -20,7 +20,8 @@ func TestJobsChangeNoVerdictPlanOrFolder(t *testing.T) {
 	}
 	describe := func(jobs string) (text string) {
 		dir := t.TempDir()
-		args := append([]string{"verify", "--cluster", "embedded", "--seed", "7", "--jobs", jobs, "--out", dir}, files...)
+		args := append([]string{"verify", "--cluster", "embedded", "--seed", "7", "--jobs", jobs, "--out", dir},
+			files...)
 		expect(t, 0, "3 runs ended as expected", args...)
 		data, _ := os.ReadFile(filepath.Join(dir, "suite.json"))
 		suite, err := reports.ReadSuiteJSON(data)

@@ -50,6 +50,12 @@ application:
   command: [SHOP, -filter]
   patience: 1s
   effects: [{topic: "{{output}}", when: input.amount > 0}]`},
+		"it mangles the sentinels": {`
+application:
+  command: [SHOP, -mangle, -lose, "20"]
+  count: 1
+  patience: 1s
+  effects: [{topic: "{{output}}", id: output.id, when: input.id != 20}]`, 0, nil},
 		"it commits first and writes after its patience": {text: `
 application: {command: [SHOP, -late, 2s], patience: 1s, count: 1}`},
 		"it never commits, and loses a record": {`
@@ -73,6 +79,18 @@ faults: [{kind: restart-consumers, at: 200ms, grace: 200ms}]`, 0, []string{"1.1 
 		"built-in consumers": {`
 consumers: [{name: a}, {name: b}]
 faults: [{kind: restart-consumers, group: b, at: 200ms}]`, 0, []string{"b consumer 1 shut down; b consumer 2 shut"}},
+	})
+}
+
+func TestAFaultOnProduceWaitsForAServiceThatOwesRecords(t *testing.T) {
+	runShop(t, map[string]shopCase{
+		"its first send is late": {`
+application:
+  command: [SHOP, -late, 2s]
+  count: 1
+  patience: 1s
+  effects: [{topic: "{{output}}"}]
+faults: [{kind: drop-ack, request: Produce, at: 100ms}]`, 0, []string{"1 of them the application's"}},
 	})
 }
 

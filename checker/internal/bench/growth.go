@@ -25,13 +25,17 @@ func growths() []growth {
 			return shape{records: 2 * count, topics: 1, partitions: 12, keys: count, clients: 4, groups: 1}
 		}},
 		{"clients", 200, func(count int) shape {
-			return shape{records: turnRecords * count, topics: 1, partitions: 2000, keys: 2000, clients: count, groups: 1}
+			return shape{
+				records: turnRecords * count, topics: 1, partitions: 2000, keys: 2000, clients: count, groups: 1,
+			}
 		}},
 		{"groups", 25, func(count int) shape { // each reads every record, so those stay as many
 			return shape{records: 10_000, topics: 1, partitions: 12, keys: 1000, clients: 4, groups: count}
 		}},
 		{"faults", 2000, func(count int) shape {
-			return shape{records: 50 * count, topics: 1, partitions: 12, keys: 1000, clients: 4, groups: 1, faults: count}
+			return shape{
+				records: 50 * count, topics: 1, partitions: 12, keys: 1000, clients: 4, groups: 1, faults: count,
+			}
 		}},
 	}
 }

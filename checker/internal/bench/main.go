@@ -82,7 +82,8 @@ func (b *bench) checkNative() error {
 			records, ours.seconds, ours.megabytes, float64(records)/ours.seconds/1e6)
 		for _, base := range costs[1:] {
 			fmt.Printf("  %.2f times the speed of the baseline (%.2f s), in %.2f times its memory (%d MB)\n",
-				base.seconds/ours.seconds, base.seconds, float64(ours.megabytes)/float64(base.megabytes), base.megabytes)
+				base.seconds/ours.seconds, base.seconds,
+				float64(ours.megabytes)/float64(base.megabytes), base.megabytes)
 		}
 	}
 	return nil

@@ -165,7 +165,8 @@ func TestNoRunJoinsAClusterOnWhichOneHadAProblem(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := fakeRuns{failures: map[int]error{0: errors.New("the cluster did not recover")}}
 		got, err := f.runAll(t.Context(), t, Limits{Runs: 2, Nodes: 4}, light, light, light)
-		if got != "a0 a0 b1" || err != nil || slices.ContainsFunc(f.outcomes, func(o Outcome) bool { return o.Stopped }) {
+		stopped := slices.ContainsFunc(f.outcomes, func(o Outcome) bool { return o.Stopped })
+		if got != "a0 a0 b1" || err != nil || stopped {
 			t.Errorf("got %q, %v, %+v", got, err, f.outcomes)
 		}
 	})

@@ -21,7 +21,7 @@ func (e evidence) explain(kind string) *Explanation {
 	one := len(e.Records) >= 1
 	two := len(e.Records) >= 2
 	switch {
-	case e.Example.Cause != nil:
+	case e.Cause != nil:
 		return e.fromWire()
 	case one && kind == "lost-write":
 		return e.lostWrite(e.Records[0])

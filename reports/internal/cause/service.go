@@ -10,7 +10,7 @@ import (
 
 // fromWire gives the cause that the checker found in the service's requests, with the fix in its library's words.
 func (e evidence) fromWire() *Explanation {
-	found := e.Example.Cause
+	found := e.Cause
 	x := &Explanation{Cause: found.Summary, Advice: generalAdvice(found)}
 	for _, lib := range e.libraries(found.Process) {
 		lines := lib.fixes[found.Code]

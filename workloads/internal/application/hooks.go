@@ -54,7 +54,7 @@ func (h *hook) run(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, h.timeout, fmt.Errorf("it did not end in %s", h.timeout))
 	defer cancel()
-	argv, variables := fill(h.command, h.stage.Env, runPlaceholders(h.stage, h.env.Seeds), h.env.Secrets)
+	argv, variables := h.env.Secrets.Program(h.stage.Program(h.command, h.stage.RunPlaceholders(h.env.Seeds)))
 	err = child.RunWith(ctx, argv, variables, h.output.File)
 	if err == nil {
 		return nil

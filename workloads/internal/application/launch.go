@@ -2,15 +2,12 @@ package application
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/ordeal-harness/ordeal/internal/util/child"
-	"github.com/ordeal-harness/ordeal/internal/util/secret"
-	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
 func (in *Instances) launch(s *slot) (process, error) {
-	argv, variables := fill(in.spec.Command, in.spec.Env, in.placeholders(s), in.env.Secrets)
+	argv, variables := in.env.Secrets.Program(in.spec.Program(in.spec.Command, in.placeholders(s)))
 	if in.spec.Image == "" {
 		return child.StartService(s.ctx, argv, variables, s.log)
 	}
@@ -24,18 +21,8 @@ func (in *Instances) launch(s *slot) (process, error) {
 	return startImage(s.ctx, run)
 }
 
-// runPlaceholders returns the values of those that are known before any instance starts.
-func runPlaceholders(a spec.Application, seeds []string) map[string]string {
-	return map[string]string{
-		"bootstrap": strings.Join(seeds, ","),
-		"input":     a.Input,
-		"output":    a.Output,
-		"group":     a.Group,
-	}
-}
-
 func (in *Instances) placeholders(s *slot) map[string]string {
-	values := runPlaceholders(in.spec.Application, s.tap.Seeds())
+	values := in.spec.RunPlaceholders(s.tap.Seeds())
 	values["instance"] = strconv.Itoa(s.number)
 	values["port"] = strconv.Itoa(s.port)
 	if in.spec.Receiver != "" {
@@ -44,27 +31,11 @@ func (in *Instances) placeholders(s *slot) map[string]string {
 	return values
 }
 
-// fill returns a program's arguments and variables, without any variable whose placeholders have no value.
-func fill(command []string, env, values map[string]string, secrets *secret.Set) (argv, variables []string) {
-	for name, value := range values {
-		variables = append(variables, spec.Variable(name)+"="+value)
-	}
-	for name, value := range env {
-		if spec.CanFill(value, values) {
-			variables = append(variables, name+"="+spec.Fill(value, values))
-		}
-	}
-	for _, word := range command {
-		argv = append(argv, spec.Fill(word, values))
-	}
-	return secrets.Program(argv, variables)
-}
-
 // driveURL is empty unless the stage is driven.
 func (in *Instances) driveURL(s *slot) string {
 	if in.spec.Drive == nil {
 		return ""
 	}
-	filled, _ := fill([]string{in.spec.Drive.HTTP}, in.spec.Env, in.placeholders(s), in.env.Secrets)
+	filled, _ := in.env.Secrets.Program(in.spec.Program([]string{in.spec.Drive.HTTP}, in.placeholders(s)))
 	return filled[0]
 }

@@ -4,6 +4,8 @@ import (
 	"net"
 	"strings"
 	"testing"
+
+	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 )
 
 // closedPort returns a port of this machine at which nothing listens.
@@ -38,7 +40,8 @@ func TestADatabaseIsSoughtWhereItsURLSays(t *testing.T) {
 		if err != nil {
 			t.Fatal(address, err)
 		}
-		_, err = (&sqlTable{database: d, db: db, query: "select 1"}).Read(t.Context())
+		run := Run{Env: &environment.Environment{}}
+		_, err = (&sqlTable{run: run, database: d, db: db, query: "select 1"}).Read(t.Context())
 		db.Close()
 		if err == nil || !strings.Contains(err.Error(), ":"+port) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gives %v", address, err)

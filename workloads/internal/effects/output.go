@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"reflect"
@@ -61,6 +62,11 @@ func (o output) explain(key string, err error) error {
 	return fmt.Errorf("%s fails on it: %w", key, err)
 }
 
+// mentionsSentinel says whether an effect has the key of one of Ordeal's own records, which a service may mangle.
+func (o output) mentionsSentinel() bool {
+	return strings.Contains(o.Key, history.HarnessKeyPrefix) || bytes.Contains(o.Body, []byte(history.HarnessKeyPrefix))
+}
+
 func (o output) describe() string {
 	if at := o.Position; at != nil && !at.Time.IsZero() {
 		return fmt.Sprintf("the application's output at offset %d of partition %d", at.Offset, at.Partition)
@@ -90,6 +96,9 @@ func (e *entry) show(o output, id uint64, outcome history.Outcome) {
 
 // showUnreadable records an effect that names no input, or on which an expression fails.
 func (e *entry) showUnreadable(o output, id uint64, why error) {
+	if id == 0 && o.mentionsSentinel() {
+		return
+	}
 	// A scenario that says nothing of its outputs takes each to have an id.
 	if reflect.DeepEqual(e.spec, defaultEntry()) {
 		e.failLocked(fmt.Errorf("%s names no input: %w", o.describe(), why))

@@ -58,7 +58,7 @@ func (t *sqlTable) Read(ctx context.Context) ([]Effect, error) {
 	if err != nil {
 		return nil, t.explain("the database cannot be reached", err)
 	}
-	defer tx.Rollback()
+	defer func() { _ = tx.Rollback() }() // it wrote nothing
 	rows, err := readRows(ctx, tx, t.query)
 	if err != nil {
 		return nil, t.explain("the query failed", err)

@@ -71,6 +71,13 @@ func Receives(a spec.Application) bool {
 	})
 }
 
+// OwesRecords says whether an application writes to a topic when all goes well.
+func OwesRecords(a spec.Application) bool {
+	return a.Drive != nil || slices.ContainsFunc(entriesOf(a), func(e spec.Effect) bool {
+		return e.Source[topicKey] != "" && !e.Instead
+	})
+}
+
 // Commands returns those that an application's effects and codec execute.
 func Commands(a spec.Application) (commands [][]string) {
 	if len(a.Codec) > 0 {
@@ -99,25 +106,9 @@ func Texts(a spec.Application) (texts []secret.Text) {
 
 // program fills in the placeholders and variables of a command, and returns it with the stage's variables.
 func (r Run) program(command []string) (argv, env []string) {
-	values := map[string]string{
-		"bootstrap": strings.Join(r.Env.Seeds, ","),
-		"input":     r.Stage.Input,
-		"output":    r.Stage.Output,
-		"group":     r.Stage.Group,
-	}
-	var pairs []string
-	for name, value := range values {
-		env = append(env, "ORDEAL_"+strings.ToUpper(name)+"="+value)
-		pairs = append(pairs, "{{"+name+"}}", value)
-	}
-	fill := strings.NewReplacer(pairs...).Replace
-	for name, value := range r.Stage.Application.Env {
-		env = append(env, name+"="+fill(value))
-	}
-	for _, word := range command {
-		argv = append(argv, fill(word))
-	}
-	return r.Env.Secrets.Program(argv, env)
+	a := r.Stage.Application
+	a.Input, a.Output, a.Group = r.Stage.Input, r.Stage.Output, r.Stage.Group
+	return r.Env.Secrets.Program(a.Program(command, a.RunPlaceholders(r.Env.Seeds)))
 }
 
 func clip(text string, most int) string {

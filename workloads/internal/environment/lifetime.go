@@ -18,8 +18,6 @@ type Lifetime struct {
 	kill context.CancelFunc
 	// InFlight, unless it is zero, is how many requests may await their answer on one connection.
 	InFlight int
-	// Direct, if set, makes the client's connections, in place of a dial of the advertised address.
-	Direct func(ctx context.Context, network, addr string) (net.Conn, error)
 	// ReadTimeout, unless it is zero, shortens each deadline that the client sets for an answer.
 	ReadTimeout time.Duration
 	// Signal, if set, freezes and thaws a real process, whose connections are its own.
@@ -71,21 +69,22 @@ func (l *Lifetime) Dial(ctx context.Context, network, addr string) (net.Conn, er
 	if err := l.awaitThaw(); err != nil {
 		return nil, err
 	}
-	dial := l.Direct
-	if dial == nil {
-		dial = (&net.Dialer{Timeout: dialTimeout}).DialContext
-	}
-	raw, err := dial(ctx, network, addr)
+	raw, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, addr)
 	if err != nil {
 		return nil, err
 	}
+	return l.adopt(raw), nil
+}
+
+// adopt makes a connection freeze and end with the client.
+func (l *Lifetime) adopt(raw net.Conn) net.Conn {
 	open, cancel := context.WithCancel(l)
 	context.AfterFunc(open, func() { _ = raw.Close() })
 	c := &conn{Conn: raw, lifetime: l, closed: open.Done(), cancel: cancel}
 	if l.InFlight > 0 {
 		c.unanswered = make(chan struct{}, l.InFlight)
 	}
-	return c, nil
+	return c
 }
 
 type conn struct {

@@ -1,7 +1,6 @@
 package environment
 
 import (
-	"context"
 	"io"
 	"net"
 	"testing"
@@ -13,12 +12,7 @@ import (
 func connect(t *testing.T, l *Lifetime) (client, server net.Conn) {
 	t.Helper()
 	clientEnd, server := net.Pipe()
-	l.Direct = func(context.Context, string, string) (net.Conn, error) { return clientEnd, nil }
-	client, err := l.Dial(t.Context(), "tcp", "broker")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return client, server
+	return l.adopt(clientEnd), server
 }
 
 // arrives says whether a byte comes within a minute.

@@ -17,9 +17,6 @@ func (p *producer) connect(partitioner string) (client, error) {
 	if *c.Idempotence && c.InFlight < 5 {
 		p.lifetime.InFlight = c.InFlight // franz-go's own option is for producers without idempotence
 	}
-	if p.env.Application != nil {
-		p.lifetime.Direct = p.env.Direct // it only feeds the application, which faults on requests are meant for
-	}
 	if c.Acks != spec.AcksNone {
 		p.lifetime.ReadTimeout = spec.Millis(c.RequestTimeout) // franz-go would add the broker's time-out to its own
 	}

@@ -37,10 +37,36 @@ func Fill(text string, values map[string]string) string {
 	return placeholder.ReplaceAllStringFunc(text, valueOf)
 }
 
-// CanFill says whether each of a text's placeholders has a value.
-func CanFill(text string, values map[string]string) bool {
+// canFill says whether each of a text's placeholders has a value.
+func canFill(text string, values map[string]string) bool {
 	return !slices.ContainsFunc(placeholder.FindAllStringSubmatch(text, -1), func(match []string) bool {
 		_, known := values[match[1]]
 		return !known
 	})
+}
+
+// RunPlaceholders returns the values of those that are known before any instance starts.
+func (a Application) RunPlaceholders(seeds []string) map[string]string {
+	return map[string]string{
+		"bootstrap": strings.Join(seeds, ","),
+		"input":     a.Input,
+		"output":    a.Output,
+		"group":     a.Group,
+	}
+}
+
+// Program fills in one of the application's commands and its variables, but for those that lack a placeholder's value.
+func (a Application) Program(command []string, values map[string]string) (argv, variables []string) {
+	for name, value := range values {
+		variables = append(variables, Variable(name)+"="+value)
+	}
+	for name, value := range a.Env {
+		if canFill(value, values) {
+			variables = append(variables, name+"="+Fill(value, values))
+		}
+	}
+	for _, word := range command {
+		argv = append(argv, Fill(word, values))
+	}
+	return argv, variables
 }

@@ -26,6 +26,7 @@ var (
 
 	lose     = flag.String("lose", "", "drop the record with this id")
 	filter   = flag.Bool("filter", false, "pass only the workload's keys, with positive amounts")
+	mangle   = flag.Bool("mangle", false, "write an error in place of a record whose key is not the workload's")
 	late     = flag.Duration("late", 0, "commit or answer first, and write so much later")
 	commit   = flag.Bool("commit", true, "commit offsets")
 	txn      = flag.Bool("txn", false, "write and commit in a transaction")
@@ -65,6 +66,9 @@ func outputs(fetches kgo.Fetches) (records []*kgo.Record) {
 	for r := range fetches.RecordsAll() {
 		var o order
 		must(0, json.Unmarshal(r.Value, &o))
+		if *mangle && !strings.HasPrefix(o.Key, "k") {
+			r.Value = []byte(`{"error": "no such account"}`)
+		}
 		if o.ID != *lose && (!*filter || o.Amount > 0 && strings.HasPrefix(o.Key, "k")) {
 			records = append(records, &kgo.Record{Key: r.Key, Value: r.Value})
 		}
