@@ -90,11 +90,11 @@ func (r *reader) derive() error {
 	r.addUnsent()
 	r.closeTables()
 	r.ids.Seal()
+	r.endStretches()
 	// The log takes longest, so it is built beside the rest. Only transactions need it.
 	var logging sync.WaitGroup
 	defer logging.Wait()
 	logging.Go(r.buildLog)
-	r.endStretches()
 	r.markRecords()
 	if len(r.Txns) > 1 {
 		logging.Wait()
