@@ -16,7 +16,7 @@ import (
 
 func (c comparison) suite(ctx context.Context) error {
 	for _, program := range []string{c.ordeal, c.baseline} { // makes the images that each caches
-		if _, err := c.execute(ctx, program, "run", "keyed", "--duration", "1s"); err != nil {
+		if _, err := c.execute(ctx, program, "run", "retry-idempotent"); err != nil {
 			return err
 		}
 	}
