@@ -21,6 +21,7 @@ func TestAFixIsInTheWordsOfTheProcessThatErred(t *testing.T) {
 		{settings{"framework": {"Kafka Streams"}}, causes.RepeatedBeforeCommit, "topic", "exactly_once_v2"},
 		{settings{"library": java, "framework": {"Kafka Connect"}}, causes.RepeatedBeforeCommit, "sql", "upsert"},
 		{settings{"library": {"confluent-kafka-python"}}, causes.CommitAfterFailedSend, "topic", "delivery report"},
+		{settings{"framework": {"Kafka Connect"}}, causes.ReadUncommitted, "command", "consumer.isolation.level"},
 		{settings{"library": {"kgo"}}, causes.AnswerBeforeAck, "", "ProduceSync"},
 		{settings{"library": {"sarama"}}, causes.AcksNotAll, "topic", "WaitForAll"},
 		{settings{"library": {"kafkajs"}}, causes.NoIdempotence, "topic", "idempotent: true"},

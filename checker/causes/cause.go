@@ -27,6 +27,7 @@ const (
 	AnswerBeforeAck       Code = "answer-before-ack"
 	AcksNotAll            Code = "acks-not-all"
 	NoIdempotence         Code = "no-idempotence"
+	ReadUncommitted       Code = "read-uncommitted"
 )
 
 // Cause is why one example of an anomaly came about.
@@ -98,6 +99,8 @@ func (s *stage) explain(kind string, records []int) *Cause {
 		return s.repeated(records[0])
 	case kind == anomaly.KeyReorder.String() && len(records) == 2:
 		return s.reordered(records[0], records[1])
+	case kind == anomaly.AbortedRead.String() || kind == anomaly.UncommittedRead.String():
+		return s.readUncommitted(records[0])
 	}
 	return nil
 }

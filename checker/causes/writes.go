@@ -1,6 +1,7 @@
 package causes
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -18,10 +19,21 @@ func (w *Wire) explainWrite(kind string, records []int) *Cause {
 		return w.writtenTwice(copies[0], copies[1])
 	case kind == anomaly.WriteReorder.String() && len(records) == 2 && len(copies) > 0:
 		if ahead := w.logged(records[1]); len(ahead) > 0 {
-			return w.overtaken(copies[0], ahead[0])
+			return cmp.Or(w.overtaken(copies[0], ahead[0]), w.overtakenAfterAnswer(records[0], records[1], copies[0]))
 		}
 	}
 	return nil
+}
+
+// overtakenAfterAnswer explains a late record that was still on its way to the log when the next of its key was sent.
+func (w *Wire) overtakenAfterAnswer(late, next int, lateAt position) *Cause {
+	answered, ok := w.answeredAt(late)
+	send := w.carrier(lateAt)
+	if !ok || send == nil || send.Time <= answered {
+		return nil
+	}
+	return w.because(AnswerBeforeAck, send.Client, "answered for record %d before Kafka had acknowledged it, "+
+		"so record %d was sent and reached the log first.", w.ID(late), w.ID(next))
 }
 
 // logged returns where a record stands in the log.

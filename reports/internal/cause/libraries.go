@@ -21,6 +21,7 @@ func javaClient() library {
 		causes.DroppedAtShutdown:     {"consumer.wakeup() at shutdown", "producer.flush() before the last commit"},
 		causes.RepeatedBeforeCommit:  {"transactional.id", "producer.sendOffsetsToTransaction(offsets, groupMetadata)"},
 		causes.AnswerBeforeAck:       {"producer.send(record).get() before the answer"},
+		causes.ReadUncommitted:       {"isolation.level=read_committed"},
 		causes.AcksNotAll:            safe,
 		causes.NoIdempotence:         safe,
 	}}
@@ -39,6 +40,7 @@ func spring() library {
 		causes.ReorderedByWorkers:    {"spring.kafka.listener.concurrency in place of @Async or an executor"},
 		causes.RepeatedBeforeCommit:  {"spring.kafka.producer.transaction-id-prefix"},
 		causes.AnswerBeforeAck:       {"kafkaTemplate.send(record).join() before the answer"},
+		causes.ReadUncommitted:       {"spring.kafka.consumer.isolation-level=read-committed"},
 		causes.AcksNotAll:            safe,
 		causes.NoIdempotence:         safe,
 	}, outside: []string{"@Transactional on the listener, around the id's INSERT and the effect"}}
@@ -53,6 +55,7 @@ func kafkaStreams() library {
 		causes.ReorderedByWorkers:    {"num.stream.threads in place of an executor"},
 		causes.RepeatedBeforeCommit:  {"processing.guarantee=exactly_once_v2"},
 		causes.StateLost:             {"aggregate(), or a state store with its changelog, in place of a field"},
+		causes.ReadUncommitted:       {"consumer.isolation.level=read_committed"},
 		causes.AcksNotAll:            safe,
 		causes.NoIdempotence:         safe,
 	}}
@@ -66,6 +69,7 @@ func kafkaConnect() library {
 		causes.DroppedAtShutdown:     written,
 		causes.CommitAfterFailedCall: {"errors.tolerance=none", "SinkTask.put() throws RetriableException"},
 		causes.ReorderedByWorkers:    {"tasks.max in place of threads in the task"},
+		causes.ReadUncommitted:       {"consumer.isolation.level=read_committed in the worker's properties"},
 		causes.AcksNotAll:            safe,
 		causes.NoIdempotence:         safe,
 	}, outside: []string{
@@ -84,6 +88,7 @@ func librdkafka() library {
 		causes.KeyInTwoPartitions:    {"partitioner=murmur2_random, which is also Java's"},
 		causes.RepeatedBeforeCommit:  {"transactional.id", "send_offsets_to_transaction()"},
 		causes.AnswerBeforeAck:       {"answer from the delivery report, not after produce()"},
+		causes.ReadUncommitted:       {"isolation.level=read_committed"},
 		causes.AcksNotAll:            safe,
 		causes.NoIdempotence:         safe,
 	}}
@@ -98,6 +103,7 @@ func franzGo() library {
 		causes.DroppedAtShutdown:     {"Flush with a context that SIGTERM does not cancel, before the last commit"},
 		causes.RepeatedBeforeCommit:  {"kgo.NewGroupTransactSession, with kgo.TransactionalID"},
 		causes.AnswerBeforeAck:       {"ProduceSync(...).FirstErr() before the answer"},
+		causes.ReadUncommitted:       {"kgo.FetchIsolationLevel(kgo.ReadCommitted())"},
 		causes.AcksNotAll:            safe,
 		causes.NoIdempotence:         safe,
 	}}
@@ -114,6 +120,7 @@ func sarama() library {
 		causes.DroppedAtShutdown:     {"finish the marked messages before ConsumeClaim returns"},
 		causes.RepeatedBeforeCommit:  {"Producer.Transaction.ID", "AddMessageToTxn in place of MarkMessage"},
 		causes.AnswerBeforeAck:       {"SyncProducer.SendMessage before the answer"},
+		causes.ReadUncommitted:       {"Consumer.IsolationLevel = sarama.ReadCommitted"},
 		causes.AcksNotAll:            safe,
 		causes.NoIdempotence:         safe,
 	}}
@@ -129,6 +136,7 @@ func kafkaJS() library {
 		causes.ReorderedByWorkers:    {"partitionsConsumedConcurrently in place of Promise.all over a batch"},
 		causes.RepeatedBeforeCommit:  {"transactionalId", "transaction.sendOffsets()"},
 		causes.AnswerBeforeAck:       {"await producer.send() before the answer"},
+		causes.ReadUncommitted:       {"kafka.consumer({readUncommitted: false})"},
 		causes.AcksNotAll:            safe,
 		causes.NoIdempotence:         safe,
 	}}

@@ -50,6 +50,7 @@ func generalAdvice(found *causes.Cause) string {
 		causes.StateLost: "Keep the state where it outlives the process, and store it atomically with the offsets, " +
 			"or rebuild it from the log when a partition is assigned.",
 		causes.AnswerBeforeAck: "Answer with a success only after Kafka has acknowledged the record.",
+		causes.ReadUncommitted: "Read committed records only.",
 		causes.AcksNotAll:      "Wait for all in-sync replicas.",
 		causes.NoIdempotence:   "Turn idempotence on, so that the broker knows a retry and keeps batches in order.",
 	}[found.Code]
