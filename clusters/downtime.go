@@ -49,6 +49,12 @@ func (d *downtime) watch() (wasUp func(node int32) bool) {
 // Down says whether a fault keeps a node's process ended now.
 func (c *Cluster) Down(node int32) bool { return !c.down.watch()(node) }
 
+// TakesClients says whether a broker's port accepts connections. That is seconds after its process has started again.
+func (c *Cluster) TakesClients(broker int32) bool {
+	proxy := c.proxies[broker]
+	return !c.Down(broker) && proxy != nil && !proxy.Refuses()
+}
+
 // unlessDown withdraws a proof unless the fault met something that was up.
 func unlessDown(met bool, proof Proof) Proof {
 	if met {

@@ -19,13 +19,23 @@ func (f *firing) aim(ctx context.Context) ([]int32, error) {
 	return f.aimWhen(ctx, func(int32) bool { return true })
 }
 
-// aimAtRunning is aim for a fault that has no effect on a dead node. Metadata names a dead leader for some
-// seconds, and the role counts as vacant then. A node that is named by its id is not waited for.
+// aimAtRunning is aim for a fault that has no effect on a dead node.
 func (f *firing) aimAtRunning(ctx context.Context) ([]int32, error) {
+	return f.aimAtLive(ctx, func(node int32) bool { return !f.Cluster.Down(node) })
+}
+
+// aimAtServing is aim for a fault on clients' traffic, which a broker that is still starting has none of.
+func (f *firing) aimAtServing(ctx context.Context) ([]int32, error) {
+	return f.aimAtLive(ctx, f.Cluster.TakesClients)
+}
+
+// aimAtLive counts a role as vacant while its node is not live, since metadata names a dead leader for some seconds.
+// A node that is named by its id is not waited for.
+func (f *firing) aimAtLive(ctx context.Context, live func(node int32) bool) ([]int32, error) {
 	if _, named := f.nodeID(); named {
 		return f.aim(ctx)
 	}
-	return f.aimWhen(ctx, func(node int32) bool { return !f.Cluster.Down(node) })
+	return f.aimWhen(ctx, live)
 }
 
 // aimAtPartition is aim for a fault that acts on one partition. It waits for that to have a leader.

@@ -33,7 +33,7 @@ func (f *firing) intercept(ctx context.Context, rule clusters.Interception) (clu
 func (f *firing) startIntercepting(ctx context.Context, rule clusters.Interception) (*clusters.ActiveFault, error) {
 	owed := strings.EqualFold(rule.Request, "Produce") && f.Setup.Workload.CheckServiceProduces() == nil
 	rule.Service = f.Cluster.AwaitService(ctx, rule.Request, owed, aimTimeout)
-	brokers, err := f.aimAtRunning(ctx)
+	brokers, err := f.aimAtServing(ctx)
 	if err != nil {
 		return nil, err
 	}

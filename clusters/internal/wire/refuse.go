@@ -39,6 +39,13 @@ func (p *Proxy) Refuse() (resume func()) {
 	}
 }
 
+// Refuses says whether the ports refuse new connections now.
+func (p *Proxy) Refuses() bool {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return p.refusals > 0
+}
+
 // listen opens the ports that should not refuse, and says whether it could.
 func (p *Proxy) listen() (done bool) {
 	p.mu.Lock()

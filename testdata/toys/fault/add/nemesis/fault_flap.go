@@ -27,7 +27,7 @@ func (flap) kind() kind {
 }
 
 func (fl flap) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
-	brokers, err := f.aimAtRunning(ctx)
+	brokers, err := f.aimAtServing(ctx)
 	if err != nil {
 		return clusters.Proof{}, err
 	}
