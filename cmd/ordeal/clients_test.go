@@ -98,6 +98,7 @@ func TestABrokenDriverIsNoVerdict(t *testing.T) {
 }
 
 func TestAudit(t *testing.T) {
+	t.Parallel()
 	audit := func(producer string, more ...string) []string {
 		const dir = "../../examples/audit/"
 		args := []string{"audit", "--imitate", "--producer", dir + producer, "--consumer", dir + "consumer.properties"}

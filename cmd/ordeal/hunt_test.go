@@ -26,6 +26,7 @@ func TestAHuntThatFindsNothingKeepsNothing(t *testing.T) {
 }
 
 func TestAFaultWaitsForItsTrigger(t *testing.T) {
+	t.Parallel()
 	triggered := scenario(t, `
 claim: {order: key}
 duration: 2s
