@@ -107,12 +107,13 @@ func (a *analysis) findLosses() (losses []loss) {
 
 // passedOver says whether a reader looked where an unread record was acknowledged. Jepsen's consumers
 // start at the beginning, so there any higher offset shows it, unless a poll that failed took a
-// consumer past the record. Otherwise one consumer must have read right through the offset.
+// consumer past the record, or the history is cut short of its last polls. Otherwise one consumer must
+// have read right through the offset.
 func (a *analysis) passedOver(record int, highest []int64) bool {
 	end := a.EndOf(record)
 	partition := a.Ends.Partition.Int(end)
 	offset := a.Ends.Offset.At(end)
-	if a.Header.Origin == history.OriginJepsen && !a.Log.SeenInFailedPoll.Has(record) {
+	if a.Header.Origin == history.OriginJepsen && !a.Truncated && !a.Log.SeenInFailedPoll.Has(record) {
 		return offset < highest[partition]
 	}
 	return a.Partitions[partition].Passed(offset)

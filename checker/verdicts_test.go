@@ -207,6 +207,27 @@ func TestRunsOfTheFirstFormatKeepTheirVerdicts(t *testing.T) {
 	}
 }
 
+func TestAJepsenHistoryThatLacksItsLastPollsProvesNoLoss(t *testing.T) {
+	const sends = `{:type :invoke, :process 0, :f :send, :value [[:send 1 1]]}
+{:type :ok, :process 0, :f :send, :value [[:send 1 [0 1]]]}
+{:type :invoke, :process 0, :f :send, :value [[:send 1 2]]}
+{:type :ok, :process 0, :f :send, :value [[:send 1 [1 2]]]}
+{:type :invoke, :process 0, :f :send, :value [[:send 1 3]]}
+{:type :ok, :process 0, :f :send, :value [[:send 1 [2 3]]]}
+{:type :invoke, :process 1, :f :poll, :value [[:poll]]}
+{:type :ok, :process 1, :f :poll, :value [[:poll {1 `
+	const cut = "\n{:type :invoke, :proc"
+	for rest, want := range map[string]string{
+		"[[2 3]]}]]}":             Violation,
+		"[[2 3]]}]]}" + cut:       Inconclusive,
+		"[[0 1] [2 3]]}]]}" + cut: Violation,
+	} {
+		if result := judgeBytes(t, []byte(sends+rest), Options{}, allChecks()); result.Verdict != want {
+			t.Errorf("%q: %s, want %s", rest, summarize(result), want)
+		}
+	}
+}
+
 func TestAJepsenFaultCountsOnlyIfItLandedAndWasStillOn(t *testing.T) {
 	const load = `{:type :invoke, :process 0, :f :send, :value [[:send 1 1]]}
 {:type :ok, :process 0, :f :send, :value [[:send 1 [0 1]]]}
