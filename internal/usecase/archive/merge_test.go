@@ -3,6 +3,7 @@ package archive
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/ordeal-harness/ordeal/internal/usecase/suite"
@@ -24,11 +25,16 @@ func TestAMergeCountsEveryJob(t *testing.T) {
 		"failed, then passed":    {[]job{{"a", 1, 1, 'b'}, {"a", 1, 1, 'g'}}, 1, 2},
 		"failed in another plan": {[]job{{"a", 1, 1, 'b'}, {"b", 1, 1, 'g'}}, 1, 2},
 		"stopped, then repeated": {[]job{{"a", 1, 1, 's'}, {"a", 1, 1, 'g'}}, 0, 1},
+		"stopped in another job": {[]job{{"a", 1, 1, 's'}, {"a", 1, 1, 'g'}}, 4, 2},
 		"stopped, not repeated":  {[]job{{"a", 1, 1, 's'}, {"b", 1, 1, 'g'}}, 4, 2},
 	} {
 		root := t.TempDir()
+		folder := "job-"
+		if strings.Contains(name, "then") {
+			folder = "job-attempt-"
+		}
 		for i, j := range test.jobs { // a day apart, which Rewrite would take for separate nights
-			store(t, filepath.Join(root, fmt.Sprint("job-", i)), reports.Suite{
+			store(t, filepath.Join(root, fmt.Sprint(folder, i)), reports.Suite{
 				Started: night(i), Seed: 7, Plan: j.plan, Shard: j.shard, Shards: j.shards,
 				Entries: []reports.Entry{entry("payments", j.outcome)},
 			})

@@ -21,6 +21,8 @@ type part struct {
 	dir string
 	// damaged says that its suite.json cannot be read, so that its runs' folders stand in for it.
 	damaged bool
+	// job tells the jobs of a CI matrix apart, where several may run the same shard. It is empty outside a merge.
+	job string
 }
 
 // contents is all that is stored in and below root.

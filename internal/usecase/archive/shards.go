@@ -3,6 +3,7 @@ package archive
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
@@ -11,6 +12,9 @@ import (
 
 // oneNight is the most time between the starts of two shards, or of two suites, of one night.
 const oneNight = 12 * time.Hour
+
+// attemptSuffix ends the name of a folder that the action or `make nightly` wrote for one attempt at a job.
+var attemptSuffix = regexp.MustCompile(`-attempt-\d+$`)
 
 // shards are the parts of one suite, the oldest first. A shard that was run again is there twice.
 type shards []*part
@@ -58,6 +62,7 @@ func mergeAll(parts []*part) (all reports.Suite) {
 	setSetups(parts)
 	var groups []shards
 	for _, p := range parts {
+		p.job = attemptSuffix.ReplaceAllString(p.dir, "")
 		at := slices.IndexFunc(groups, func(g shards) bool { return p.Plan != "" && samePlan(g[0], p) })
 		if at < 0 {
 			groups = append(groups, shards{p})
@@ -74,6 +79,7 @@ func mergeAll(parts []*part) (all reports.Suite) {
 		all.Entries = slices.Concat(all.Entries, s.Entries)
 		all.Incomplete = join(", ", all.Incomplete, s.Incomplete)
 		all.Plan = ""
+		all.Seconds = 0
 	}
 	all.Unread = nil // its entries say so
 	return all
@@ -138,13 +144,29 @@ func (g shards) attempts(number int) shards {
 	return slices.DeleteFunc(slices.Clone(g), func(p *part) bool { return max(p.Shard, 1) != number })
 }
 
+func (g shards) byJob() (jobs []shards) {
+	for _, p := range g {
+		if at := slices.IndexFunc(jobs, func(job shards) bool { return job[0].job == p.job }); at >= 0 {
+			jobs[at] = append(jobs[at], p)
+		} else {
+			jobs = append(jobs, shards{p})
+		}
+	}
+	return jobs
+}
+
 // merge puts the shards' runs in the order of the unsharded suite. Shards take its runs round-robin.
 func (g shards) merge() reports.Suite {
 	first := g[0]
 	s := reports.Suite{Started: first.Started, Seed: first.Seed, Plan: first.Plan, Target: first.Target}
+	if len(g) == 1 {
+		s.Seconds = first.Seconds
+	}
 	for turn := 0; slices.ContainsFunc(g, func(p *part) bool { return turn < len(p.Entries) }); turn++ {
 		for number := 1; number <= max(first.Shards, 1); number++ {
-			s.Entries = append(s.Entries, g.attempts(number).runs(turn)...)
+			for _, job := range g.attempts(number).byJob() {
+				s.Entries = append(s.Entries, job.runs(turn)...)
+			}
 		}
 	}
 	for _, number := range g.missing() {
