@@ -20,9 +20,10 @@ const (
 	Large
 )
 
-// The most that a Light workload has. Its records are those of all topics, for a second.
+// The most that a Light workload has. Its records and bytes are those of all topics, for a second.
 const (
 	lightRecords    = 10_000
+	lightBytes      = 1 << 20
 	lightClients    = 16
 	lightPartitions = 32
 )
@@ -41,7 +42,8 @@ func (c Config) Size(duration time.Duration, partitions int) Size {
 	}
 	// Each client of a driver is a process, and may be a JVM.
 	hasDrivers := len(c.DriverUses()) > 0
-	if hasDrivers || perSecond > lightRecords || clients > lightClients || topics*partitions > lightPartitions {
+	isHeavy := perSecond > lightRecords || perSecond*float64(producers.RecordSize) > lightBytes
+	if hasDrivers || isHeavy || clients > lightClients || topics*partitions > lightPartitions {
 		return Busy
 	}
 	return Light

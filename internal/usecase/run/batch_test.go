@@ -51,6 +51,7 @@ func TestWhatARunMustHaveToItself(t *testing.T) {
 		"faults: [{kind: delay, between: nodes}]":                        ownCluster,
 		kills:                                 ownCluster,
 		"producers: {rate: 20000}":            ownCluster,
+		"producers: {record-size: 2000}":      ownCluster,
 		"producers: {client: sarama}":         ownCluster,
 		"topic: {partitions: 200}":            ownCluster,
 		unlimited:                             ownMachine,
