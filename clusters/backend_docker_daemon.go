@@ -98,7 +98,7 @@ func (d *dockerBackend) prepareDaemon(ctx context.Context) (agentImage image.Ima
 // removeAbandoned fails only if the daemon has hung. What it cannot remove harms no run.
 func (d *dockerBackend) removeAbandoned(ctx context.Context) error {
 	var swept dockerapi.Swept
-	err := d.engine.Promptly(ctx, func(ctx context.Context) (err error) {
+	err := d.engine.Promptly(ctx, "remove what dead runs left", func(ctx context.Context) (err error) {
 		swept, err = d.engine.Clean(ctx, false, false)
 		return err
 	})
@@ -126,7 +126,7 @@ func (d *dockerBackend) tryBeforeSlowSteps(ctx context.Context, agentImage image
 }
 
 func findPromptly(ctx context.Context, e *dockerapi.Engine, names ...string) (found image.Image, ok bool, err error) {
-	err = e.Promptly(ctx, func(ctx context.Context) error {
+	err = e.Promptly(ctx, "look for an image", func(ctx context.Context) error {
 		found, ok, err = image.Find(ctx, e, names...)
 		return err
 	})

@@ -61,7 +61,7 @@ func Try(ctx context.Context, e *dockerapi.Engine, agent image.Image, nodes int,
 	if err := c.startSidecars(ctx); err != nil || !pause {
 		return err
 	}
-	return e.Promptly(ctx, func(ctx context.Context) error {
+	return e.Promptly(ctx, "pause a container", func(ctx context.Context) error {
 		ctx, cancel := dockerapi.Finishing(ctx)
 		defer cancel()
 		id := c.firstController().sidecar.ID()

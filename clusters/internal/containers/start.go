@@ -31,7 +31,7 @@ func Start(ctx context.Context, e *dockerapi.Engine, config Config) (*Cluster, e
 
 // startSidecars does all that is the same for any Kafka. Its error is an *UnmetError, or dockerapi.ErrHung.
 func (c *Cluster) startSidecars(ctx context.Context) error {
-	return c.engine.Promptly(ctx, func(ctx context.Context) error {
+	return c.engine.Promptly(ctx, "start a container and read its output", func(ctx context.Context) error {
 		var resources errgroup.Group
 		resources.Go(func() error { return c.createNetwork(ctx) })
 		resources.Go(func() error { return c.createVolume(ctx) })

@@ -32,7 +32,7 @@ func findAgent(ctx context.Context, e *dockerapi.Engine) (agent.Executable, Imag
 func Agent(ctx context.Context, e *dockerapi.Engine, note func(string)) (Image, error) {
 	var program agent.Executable
 	var found Image
-	err := e.Promptly(ctx, func(ctx context.Context) (err error) {
+	err := e.Promptly(ctx, "look for the agent's image", func(ctx context.Context) (err error) {
 		program, found, err = findAgent(ctx, e)
 		return err
 	})
@@ -49,7 +49,7 @@ func Agent(ctx context.Context, e *dockerapi.Engine, note func(string)) (Image, 
 	if err != nil {
 		return Image{}, err
 	}
-	err = e.Promptly(ctx, func(ctx context.Context) error {
+	err = e.Promptly(ctx, "load the agent's image", func(ctx context.Context) error {
 		changes := []string{"LABEL " + cacheLabel + "=agent"}
 		err := load(ctx, e, found.Name, changes, func(root *rootfs) { root.write(AgentPath, 0o755, content) })
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/docker/docker/client"
@@ -58,7 +59,7 @@ func connect(ctx context.Context, p place) (*Engine, error) {
 		return nil, fmt.Errorf("the Docker daemon at %s cannot be used: %w", p, err)
 	}
 	e := &Engine{Client: api, place: p}
-	err = e.Promptly(ctx, func(ctx context.Context) error {
+	err = e.Promptly(ctx, "ask for its version", func(ctx context.Context) error {
 		ping, err := api.Ping(ctx)
 		if err != nil {
 			return p.explain(err)
@@ -108,7 +109,8 @@ func (p place) explain(err error) error {
 		p, err)
 }
 
-// refuses tells a place where nothing listens from one that hangs up. The client gives one error for both.
+// refuses tells a place where nothing listens from one that hangs up, or whose backlog is full.
+// The client gives one error for all.
 func (p place) refuses() bool {
 	address, err := client.ParseHostURL(p.Host)
 	if err != nil {
@@ -118,5 +120,5 @@ func (p place) refuses() bool {
 	if err == nil {
 		_ = conn.Close()
 	}
-	return err != nil
+	return err != nil && !errors.Is(err, syscall.EAGAIN)
 }

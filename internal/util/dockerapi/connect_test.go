@@ -113,7 +113,7 @@ func TestABusyDaemonIsWaitedForAndASilentOneIsNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const busy = 5 * (silence - time.Second)
 		start := time.Now()
-		err := (&Engine{}).Promptly(t.Context(), func(ctx context.Context) error {
+		err := (&Engine{}).Promptly(t.Context(), "wait", func(ctx context.Context) error {
 			ctx, cancel := Finishing(ctx)
 			defer cancel()
 			for range 5 {

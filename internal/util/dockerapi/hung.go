@@ -19,12 +19,12 @@ const (
 var ErrHung = errors.New("has answered nothing")
 
 // Promptly runs calls that any daemon answers soon, and ends them with ErrHung if it falls silent. Each answer
-// starts the wait anew, so a daemon that is only busy is given its time.
-func (e *Engine) Promptly(ctx context.Context, calls func(context.Context) error) error {
+// starts the wait anew, so a daemon that is only busy is given its time. step says what the calls are for.
+func (e *Engine) Promptly(ctx context.Context, step string, calls func(context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	hung := fmt.Errorf("the Docker daemon at %s %w for %s: restart it, or try again if it was just waking up",
-		e.place, ErrHung, silence)
+	hung := fmt.Errorf("the Docker daemon at %s %w for %s, at the step %q: "+
+		"restart it, or try again if it was waking up or its machine was busy", e.place, ErrHung, silence, step)
 	watchdog := time.AfterFunc(silence, func() { cancel(hung) })
 	defer watchdog.Stop()
 	err := calls(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{

@@ -24,7 +24,7 @@ func CheckMemory(have int64, nodes int) error {
 
 // Machine describes the daemon's machine.
 func (e *Engine) Machine(ctx context.Context) (info system.Info, err error) {
-	err = e.Promptly(ctx, func(ctx context.Context) error {
+	err = e.Promptly(ctx, "ask for its memory", func(ctx context.Context) error {
 		if info, err = e.Info(ctx); err != nil {
 			return fmt.Errorf("ask the Docker daemon about its machine: %w", err)
 		}
