@@ -26,14 +26,17 @@ func (p Proof) And(other Proof) Proof {
 
 // ActiveFault is a fault that is in force. It must be repaired exactly once.
 type ActiveFault struct {
-	cluster      *Cluster
-	unresponsive []int32
-	exhausted    <-chan struct{}
-	repair       repairFunc
+	cluster        *Cluster
+	unresponsive   []int32
+	met, exhausted <-chan struct{}
+	repair         repairFunc
 }
 
 // repairFunc ends a fault, and returns what was measured of it.
 type repairFunc func(context.Context) (Proof, error)
+
+// Met is closed when an Interception has met its first request: the service's, if it must hit that.
+func (f *ActiveFault) Met() <-chan struct{} { return f.met }
 
 // Exhausted is closed when a fault that hits a limited number of requests has hit them all.
 func (f *ActiveFault) Exhausted() <-chan struct{} { return f.exhausted }

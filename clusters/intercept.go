@@ -132,6 +132,7 @@ func (c *Cluster) Intercept(brokers []int32, what Interception) (*ActiveFault, e
 		begin = beginForService
 	}
 	exhausted, end := begin(rule, c.proxiesOf(brokers), hits)
+	fault.met = rule.Met()
 	fault.exhausted = exhausted
 	fault.repair = func(ctx context.Context) (Proof, error) {
 		proof := end(ctx)

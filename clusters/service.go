@@ -28,15 +28,14 @@ func (c *Cluster) Taps(h *history.Writer, secrets *secret.Set) *tap.Taps {
 
 // AwaitService waits until the user's service makes a type of request, and says whether a fault on that type must hit
 // the service. It need not if the service has never made one, or reads on without making one, as a sink that produces
-// only when it starts does. One that does neither is in a rebalance or down, and is waited for until the limit. So is
-// one that owes such requests, however rarely it makes them.
-func (c *Cluster) AwaitService(ctx context.Context, request string, owed bool, limit time.Duration) (makesIt bool) {
+// only when it starts does. One that does neither is in a rebalance or down, and is waited for until the limit.
+func (c *Cluster) AwaitService(ctx context.Context, request string, limit time.Duration) (makesIt bool) {
 	key, err := requestKey(request)
 	if err != nil {
 		return false
 	}
 	made := c.observed(kmsg.Key(key))
-	if made == 0 && !owed {
+	if made == 0 {
 		return false
 	}
 	for range max(1, limit/requestWindow) {
@@ -44,7 +43,7 @@ func (c *Cluster) AwaitService(ctx context.Context, request string, owed bool, l
 		if wait.Until(ctx, requestWindow, func() bool { return c.observed(kmsg.Key(key)) != made }) {
 			return true
 		}
-		if reads := c.observed(kmsg.Fetch) - fetches; reads > int64(2*len(c.proxies)) && !owed {
+		if reads := c.observed(kmsg.Fetch) - fetches; reads > int64(2*len(c.proxies)) {
 			return false
 		}
 	}
@@ -58,14 +57,15 @@ func (c *Cluster) observed(key kmsg.Key) (count int64) {
 	return count
 }
 
-// beginForService is beginForAll with one rule for the service, and its like for Ordeal's clients.
+// beginForService is beginForAll with one rule for the service, and its like for Ordeal's clients. That waits for
+// the first, since a service whose input is held up has no request to make.
 func beginForService(
 	service *wire.Rule, proxies []*wire.Proxy, format string,
 ) (exhausted <-chan struct{}, end func(context.Context) Proof) {
 	service.Clients = wire.ObservedClients
 	others := &wire.Rule{
 		Action: service.Action, Key: service.Key, Limit: service.Limit, Code: service.Code, Latency: service.Latency,
-		Clients: wire.OtherClients,
+		Clients: wire.OtherClients, After: service,
 	}
 	service.Begin(proxies...)
 	others.Begin(proxies...)

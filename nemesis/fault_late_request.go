@@ -50,6 +50,6 @@ func (l lateRequest) fire(ctx context.Context, f *firing) (clusters.Proof, error
 	if err != nil {
 		return clusters.Proof{}, err
 	}
-	awaitHits(ctx, active, aimTimeout)
+	await(ctx, active.Exhausted(), aimTimeout)
 	return f.hold(ctx, active)
 }

@@ -16,6 +16,9 @@ const (
 	countDescription   = "How many requests each firing hits. The default is all during `for`, or one without that."
 )
 
+// serviceTimeout covers a service that sends only when it commits, as Kafka Streams does every 30 s for an aggregate.
+const serviceTimeout = 45 * time.Second
+
 // intercept applies a rule of the wire proxy to the target's client traffic. It ends after the fault's time, or
 // sooner if the rule has a count and has hit that many requests.
 func (f *firing) intercept(ctx context.Context, rule clusters.Interception) (clusters.Proof, error) {
@@ -26,24 +29,30 @@ func (f *firing) intercept(ctx context.Context, rule clusters.Interception) (clu
 	if rule.Count == 0 {
 		return f.hold(ctx, active)
 	}
-	awaitHits(ctx, active, cmp.Or(f.For, aimTimeout))
+	await(ctx, active.Exhausted(), cmp.Or(f.For, aimTimeout))
 	return active.Repair(ctx)
 }
 
+// startIntercepting puts a rule in force. One that must hit the user's service returns when it has, so that the fault's
+// time is not spent between two of the service's requests.
 func (f *firing) startIntercepting(ctx context.Context, rule clusters.Interception) (*clusters.ActiveFault, error) {
 	owed := strings.EqualFold(rule.Request, "Produce") && f.Setup.Workload.CheckServiceProduces() == nil
-	rule.Service = f.Cluster.AwaitService(ctx, rule.Request, owed, aimTimeout)
+	rule.Service = owed || f.Cluster.AwaitService(ctx, rule.Request, aimTimeout)
 	brokers, err := f.aimAtServing(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return f.Cluster.Intercept(brokers, rule)
+	active, err := f.Cluster.Intercept(brokers, rule)
+	if err == nil && rule.Service {
+		await(ctx, active.Met(), serviceTimeout)
+	}
+	return active, err
 }
 
-// awaitHits waits, for at most limit, until a rule has hit as many requests as its count.
-func awaitHits(ctx context.Context, active *clusters.ActiveFault, limit time.Duration) {
+// await waits for an event, for at most limit.
+func await(ctx context.Context, event <-chan struct{}, limit time.Duration) {
 	select {
-	case <-active.Exhausted():
+	case <-event:
 	case <-time.After(limit):
 	case <-ctx.Done():
 	}

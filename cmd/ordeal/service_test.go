@@ -91,6 +91,9 @@ application:
   patience: 1s
   effects: [{topic: "{{output}}"}]
 faults: [{kind: drop-ack, request: Produce, at: 100ms}]`, 0, []string{"1 of them the application's"}},
+		"the fault is shorter than its pauses": {`
+application: {command: [SHOP, -late, 1s], count: 1, patience: 1s}
+faults: [{kind: inject-error, request: Produce, at: 100ms, for: 1ms}]`, 0, []string{"inject-error landed"}},
 	})
 }
 

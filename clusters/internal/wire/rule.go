@@ -57,9 +57,11 @@ type Rule struct {
 	Code int16
 	// Latency is the length of a Delay or a Hold.
 	Latency time.Duration
+	// After, if set, keeps this rule idle until that one has met a request. It is begun first.
+	After *Rule
 
-	exhausted, ended chan struct{}
-	proxies          []*Proxy
+	met, exhausted, ended chan struct{}
+	proxies               []*Proxy
 
 	mu sync.Mutex
 	// taken counts the requests claimed, open those whose outcome is not yet known, and hits those affected.
@@ -68,11 +70,24 @@ type Rule struct {
 
 // Begin puts the rule in force on the proxies. A rule is begun once.
 func (r *Rule) Begin(proxies ...*Proxy) {
+	r.met = make(chan struct{})
 	r.exhausted = make(chan struct{})
 	r.ended = make(chan struct{})
 	r.proxies = proxies
 	for _, p := range proxies {
 		p.add(r)
+	}
+}
+
+// Met is closed when the rule has claimed its first request.
+func (r *Rule) Met() <-chan struct{} { return r.met }
+
+func (r *Rule) hasMet() bool {
+	select {
+	case <-r.met:
+		return true
+	default:
+		return false
 	}
 }
 
@@ -98,7 +113,8 @@ func (r *Rule) End(ctx context.Context) (hits int64) {
 func (r *Rule) matches(s *session, action Action, key int16) bool {
 	observed := s.entrance.observer != nil
 	client := r.Clients == AllClients || observed == (r.Clients == ObservedClients)
-	return r.Action == action && client && (r.Key == AnyRequest || r.Key == key)
+	awake := r.After == nil || r.After.hasMet()
+	return r.Action == action && client && awake && (r.Key == AnyRequest || r.Key == key)
 }
 
 // take claims a request, unless Limit is reached. For Late, Inject and Delay, the claim is open until finish.
@@ -109,6 +125,9 @@ func (r *Rule) take() bool {
 		return false
 	}
 	r.taken++
+	if !r.hasMet() {
+		close(r.met)
+	}
 	if r.Action == Late || r.Action == Inject || r.Action == Delay {
 		r.open++
 	} else {
