@@ -9,7 +9,7 @@ import (
 
 type crashConsumer struct {
 	Group string `yaml:"group" json:"group,omitempty"`
-	Aim   string `yaml:"aim" json:"aim,omitempty" enum:"before-commit,after-commit"`
+	Aim   string `yaml:"aim" json:"aim,omitempty" enum:"before-commit,after-commit,mid-batch"`
 }
 
 func (c crashConsumer) kind() kind {
@@ -18,8 +18,8 @@ func (c crashConsumer) kind() kind {
 		summary: "Kills a consumer in the middle of a batch, and replaces it.",
 		keys: map[string]string{
 			"group": groupKey,
-			"aim": "For an application: kill it while its commit is held back, or just after a commit " +
-				"while its Produce requests are. Its session then ends at once.",
+			"aim": "For an application: kill it while its commit is held back, just after a commit " +
+				"while its Produce requests are, or as it begins on a backlog. Its session then ends at once.",
 		},
 		reach:        ownRun,
 		precondition: func(p Preconditions) error { return p.CheckCrashConsumer(c.Group, c.Aim != "") },

@@ -109,7 +109,7 @@ func (p *process) endTxn(ctx context.Context, r *kmsg.EndTxnRequest) (wire.Call,
 // followCommit offers a commit to the process's trigger, before the broker has it and after.
 func followCommit[R kmsg.Response](ctx context.Context, c *commit, r kmsg.Request, settle func(R)) (wire.Call, bool) {
 	advanced, t := c.advance()
-	forward, answered := true, func(context.Context) bool { return true }
+	forward, answered := true, func(context.Context, bool) bool { return true }
 	if t != nil && len(advanced) > 0 {
 		forward, answered = t.onCommit(ctx, advanced)
 	}
@@ -120,7 +120,7 @@ func followCommit[R kmsg.Response](ctx context.Context, c *commit, r kmsg.Reques
 		settle(response)
 		stored := slices.ContainsFunc(c.offsets, func(o offset) bool { return o.outcome == history.OK })
 		c.end(true) // now, since the trigger may keep the answer until the process is dead
-		return !stored || answered(ctx)
+		return answered(ctx, stored)
 	}
 	return call[R]{request: r, answer: answer, end: c.end}, forward
 }

@@ -30,15 +30,18 @@ type process struct {
 	committed     map[partition]int64
 	inTransaction map[string][]offset
 	// commits holds the times of its last few commits that advanced.
-	commits                  []time.Time
-	lastRecords, lastProduce time.Time
-	trigger                  *trigger
+	commits                           []time.Time
+	started, lastRecords, lastProduce time.Time
+	trigger                           *trigger
+	// starvedUntil is when its Fetch requests go on again. fetched, if set, is closed by the next that brings records.
+	starvedUntil time.Time
+	fetched      chan struct{}
 }
 
 func newProcess(t *Tap, label history.Name) *process {
 	return &process{
 		tap: t, label: label, settings: map[[2]string]bool{}, members: map[memberID]*member{},
-		committed: map[partition]int64{}, inTransaction: map[string][]offset{},
+		committed: map[partition]int64{}, inTransaction: map[string][]offset{}, started: time.Now(),
 	}
 }
 
@@ -80,7 +83,7 @@ func (c connection) follow(ctx context.Context, r wire.Request) (wire.Call, bool
 	case *kmsg.MetadataRequest:
 		return onAnswer(request, c.tap.all.learnTopics), true
 	case *kmsg.FetchRequest:
-		return c.fetch(request), true
+		return c.fetch(request), c.awaitFeeding(ctx)
 	case *kmsg.ProduceRequest:
 		return c.produce(ctx, request)
 	case *kmsg.OffsetCommitRequest:
@@ -121,11 +124,20 @@ func (p *process) fetch(r *kmsg.FetchRequest) wire.Call {
 		for _, t := range fetched.Topics {
 			for _, part := range t.Partitions {
 				if len(part.RecordBatches) > 0 {
-					p.lastRecords = time.Now()
+					p.noteRecords()
 				}
 			}
 		}
 	})
+}
+
+// noteRecords is told of a Fetch that brought some. The caller holds p.mu.
+func (p *process) noteRecords() {
+	p.lastRecords = time.Now()
+	if p.fetched != nil {
+		close(p.fetched)
+		p.fetched = nil
+	}
 }
 
 // call is a [wire.Call] that decodes the response. answer and end may be nil.

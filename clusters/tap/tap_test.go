@@ -149,29 +149,42 @@ func TestOffsetsInATransactionCountWhenItCommits(t *testing.T) {
 }
 
 func TestACommitIsHeldOrItsAnswerIs(t *testing.T) {
+	afterCommit := func(tap *Tap, ctx context.Context) Moment { return tap.AfterCommit(ctx, func(bool) {}) }
 	for name, c := range map[string]struct {
-		aim       func(*Tap, context.Context) (func(), string)
+		aim       func(*Tap, context.Context) Moment
 		committed int64
 		moment    string
 	}{
 		"before": {(*Tap).BeforeCommit, 0, "while its commit of offset 1 of partition 0 was held"},
-		"after":  {(*Tap).AfterCommit, 1, "as its commit of offset 1 of partition 0 was answered"},
+		"after":  {afterCommit, 1, "as its commit of offset 1 of partition 0 was answered"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
 			client, kill := f.service()
 			ended := make(chan error)
 			f.whenArmed(func() { ended <- client.CommitUncommittedOffsets(client.Context()) })
-			release, moment := c.aim(f.tap, t.Context())
+			moment := c.aim(f.tap, t.Context())
 			kill()
 			if <-ended == nil {
 				t.Error("the process heard that it had committed")
 			}
-			release()
-			if got := f.committed(); got != c.committed || moment != c.moment {
-				t.Errorf("the group is at %d, %s; want %d, %s", got, moment, c.committed, c.moment)
+			moment.Release()
+			if got := f.committed(); got != c.committed || moment.Clause != c.moment || !moment.Reached {
+				t.Errorf("the group is at %d, %s; want %d, %s", got, moment.Clause, c.committed, c.moment)
 			}
 		})
+	}
+}
+
+func TestACommitThatDoesNotComeIsNotReached(t *testing.T) {
+	f := newFixture(t)
+	f.service()
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	moment := f.tap.BeforeCommit(ctx)
+	moment.Release()
+	if moment.Reached {
+		t.Error(moment.Clause)
 	}
 }
 
@@ -179,12 +192,12 @@ func TestAHeldProduceNeverReachesTheBroker(t *testing.T) {
 	f := newFixture(t)
 	client, kill := f.service()
 	f.whenArmed(func() { client.Produce(client.Context(), &kgo.Record{}, nil) })
-	release, moment := f.tap.BeforeAck(t.Context())
+	moment := f.tap.BeforeAck(t.Context())
 	kill()
-	release()
+	moment.Release()
 	end, _ := must(kadm.NewClient(f.other).ListEndOffsets(t.Context(), "out")).Lookup("out", 0)
-	if end.Offset != 0 || moment != "while its Produce requests were held" {
-		t.Errorf("the output ends at %d, %s", end.Offset, moment)
+	if end.Offset != 0 || moment.Clause != "while its Produce requests were held" {
+		t.Errorf("the output ends at %d, %s", end.Offset, moment.Clause)
 	}
 }
 

@@ -1,6 +1,6 @@
 # Does the service keep its promise when things break? `ordeal schema` describes every key.
-claim: {delivery: at-least-once, order: key} # exactly-once if no effect may happen twice
-duration: 50s
+claim: {delivery: at-least-once, order: key} # exactly-once if no effect may happen twice; rows show no order
+duration: 55s
 producers: {rate: 100, keys: 10} # each record is {"id": "7", "key": "...", "seq": 3, "amount": 42}
 
 application:
@@ -10,7 +10,7 @@ application:
   # Each input is owed one record on {{output}} with its id, unless you say what the service does instead:
   # effects:
   #   - {topic: "{{output}}", id: output.id, when: input.amount > 0, check: output.cents == input.amount}
-  #   - {sql: select id from payments, database: $DATABASE_URL, id: output.id}
+  #   - {sql: "select id, cents from payments", database: $DATABASE_URL, id: output.id}
   #   - {http: /charges, id: output.id}
 
 faults:
@@ -27,6 +27,7 @@ faults:
   # It crashes with work committed and not done, and then with work done and not committed.
   - {kind: crash-consumer, aim: after-commit, at: 22s}
   - {kind: crash-consumer, aim: before-commit, at: 31s}
-  # It stalls until its partitions have moved, and carries on. Then it is deployed.
+  # It stalls until its partitions have moved, and carries on. It crashes in the middle of a record. It is deployed.
   - {kind: freeze-consumer, past-session: true, at: 38s, for: 5s}
-  - {kind: restart-consumers, at: 45s}
+  - {kind: crash-consumer, aim: mid-batch, at: 45s}
+  - {kind: restart-consumers, at: 50s}

@@ -102,6 +102,9 @@ func TestAnAimedCrash(t *testing.T) {
 		"before the commit": {`
 application: {command: [SHOP], patience: 1s}
 faults: [{kind: crash-consumer, aim: before-commit}]`, 0, []string{"redelivery", "was held; its session was ended"}},
+		"in a batch": {`
+application: {command: [SHOP], patience: 1s}
+faults: [{kind: crash-consumer, aim: mid-batch}]`, 0, []string{"in the middle of a batch"}},
 		"after the commit": {`
 application: {command: [SHOP, -late, 1ms], patience: 1s}
 faults: [{kind: crash-consumer, aim: after-commit}]`, 1, []string{"lost-delivery"}},

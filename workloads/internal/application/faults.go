@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ordeal-harness/ordeal/clusters/tap"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 )
@@ -16,6 +17,8 @@ const (
 	beforeCommit = "before-commit"
 	// afterCommit lies between a commit and its effect, in a program that commits first.
 	afterCommit = "after-commit"
+	// midBatch lies between two steps of one record's work.
+	midBatch = "mid-batch"
 )
 
 const sessionEnded = "; its session was ended at once"
@@ -29,16 +32,22 @@ func (in *Instances) Crash(ctx context.Context, aim string, down time.Duration) 
 		return false, in.missed()
 	}
 	defer end.replaceAfter(ctx, down)
-	release := func() {}
-	moment := "while it was reading records"
+	moment := tap.Moment{Clause: "while it was reading records", Reached: true, Release: func() {}}
 	switch aim {
 	case beforeCommit:
-		release, moment = t.slot.tap.BeforeCommit(ctx)
+		moment = t.slot.tap.BeforeCommit(ctx)
 	case afterCommit:
-		release, moment = t.slot.tap.AfterCommit(ctx)
+		moment = t.slot.tap.AfterCommit(ctx, func(frozen bool) {
+			if in.spec.Image == "" { // the daemon takes longer to pause a container than a broker to store a commit
+				_ = t.Freeze(frozen) // it fails only for a process that has ended
+			}
+		})
+	case midBatch:
+		moment = t.slot.tap.MidBatch(ctx)
 	}
-	landed, measured = t.kill(moment)
-	release()
+	landed, measured = t.kill(moment.Clause)
+	landed = landed && moment.Reached
+	moment.Release()
 	if aim != "" && t.slot.tap.Expire(ctx) {
 		measured += sessionEnded
 	}
@@ -58,9 +67,10 @@ func (in *Instances) CrashSender(ctx context.Context, down time.Duration) (lande
 	if in.senderCrashes.Add(1)%2 == 0 {
 		return t.kill("while it was taking requests")
 	}
-	release, moment := t.slot.tap.BeforeAck(ctx)
-	defer release()
-	return t.kill(moment)
+	moment := t.slot.tap.BeforeAck(ctx)
+	defer moment.Release()
+	landed, measured = t.kill(moment.Clause)
+	return landed && moment.Reached, measured
 }
 
 func (t *target) kill(moment string) (landed bool, measured string) {

@@ -3,6 +3,7 @@ package application
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,47 +11,50 @@ import (
 )
 
 // Restart replaces the instances one at a time, as a rolling deploy does. Each gets SIGTERM, and SIGKILL after grace.
-// Its replacement starts after down, and must be ready before the next one stops. It has landed if all were replaced,
-// and one was working when it was told to stop.
+// Its replacement starts after down, and must be ready before the next one stops. The first is one that is working. It
+// has landed if all were replaced.
 func (in *Instances) Restart(ctx context.Context, grace, down time.Duration) (landed bool, measured string) {
 	var steps []string
-	for _, s := range in.currentSlots() {
-		if !wait.Until(ctx, takeoverTimeout, in.watchWork()) {
+	replace := func(t *target, end *ending) (ready bool) {
+		wasReady := t.slot.ready()
+		steps = append(steps, t.shutDown(grace, end))
+		t.slot.tap.Expire(ctx) // a program with no handler for SIGTERM has not left its group
+		end.replaceAfter(ctx, down)
+		if ready = in.awaitReplacement(ctx, t, wasReady); !ready {
+			steps = append(steps, fmt.Sprintf("its replacement was not ready after %s", in.spec.StartTimeout))
+		}
+		return ready
+	}
+	end := newEnding()
+	first := in.takeWorker(ctx, end)
+	if first == nil {
+		return false, in.missed()
+	}
+	others := slices.DeleteFunc(slices.Clone(in.currentSlots()), func(s *slot) bool { return s == first.slot })
+	landed = replace(first, end)
+	for i := 0; landed && i < len(others); i++ {
+		if !in.awaitTurn(ctx, in.watchWork()) {
 			return false, strings.Join(append(steps, in.missed()), "; ")
 		}
 		end := newEnding()
-		t, working := in.takeSlot(ctx, s, end)
-		if t == nil {
-			continue // another fault has scaled it away, or holds it
+		if t := in.takeSlot(ctx, others[i], end); t != nil { // another fault may have scaled it away
+			landed = replace(t, end)
 		}
-		landed = landed || working
-		wasReady := s.ready()
-		steps = append(steps, t.shutDown(grace, end))
-		s.tap.Expire(ctx) // a program with no handler for SIGTERM has not left its group
-		end.replaceAfter(ctx, down)
-		if !in.awaitReplacement(ctx, t, wasReady) {
-			steps = append(steps, fmt.Sprintf("its replacement was not ready after %s", in.spec.StartTimeout))
-			return false, strings.Join(steps, "; ")
-		}
-	}
-	if !landed {
-		steps = append(steps, in.missed())
 	}
 	return landed, strings.Join(steps, "; ")
 }
 
 // takeSlot waits until the slot has an instance that no other fault holds.
-func (in *Instances) takeSlot(ctx context.Context, s *slot, end *ending) (taken *target, working bool) {
-	wait.Until(ctx, takeoverTimeout, func() bool {
+func (in *Instances) takeSlot(ctx context.Context, s *slot, end *ending) (taken *target) {
+	in.awaitTurn(ctx, func() bool {
 		in.mu.Lock()
 		defer in.mu.Unlock()
 		if s.current != nil {
-			working = in.working(s)
 			taken = s.take(end)
 		}
 		return taken != nil || s.ctx.Err() != nil
 	})
-	return taken, working
+	return taken
 }
 
 // ready says that the instance takes requests, or is in a group, or reads without one.

@@ -26,7 +26,7 @@ type target struct {
 // nil if there is none. end is nil unless the caller will end the instance.
 func (in *Instances) takeWorker(ctx context.Context, end *ending) (taken *target) {
 	atWork := in.watchWork()
-	wait.Until(ctx, takeoverTimeout, func() bool {
+	in.awaitTurn(ctx, func() bool {
 		if !atWork() {
 			return false
 		}
@@ -40,6 +40,25 @@ func (in *Instances) takeWorker(ctx context.Context, end *ending) (taken *target
 		return taken != nil
 	})
 	return taken
+}
+
+// awaitTurn waits until a fault can go on. The time in which another fault holds an instance does not count, since
+// that may wait a minute for a commit.
+func (in *Instances) awaitTurn(ctx context.Context, can func() bool) (did bool) {
+	for wasHeld := true; wasHeld && !did && ctx.Err() == nil; {
+		wasHeld = false
+		did = wait.Until(ctx, takeoverTimeout, func() bool {
+			wasHeld = wasHeld || in.anyHeld()
+			return can()
+		})
+	}
+	return did
+}
+
+func (in *Instances) anyHeld() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return slices.ContainsFunc(in.slots, func(s *slot) bool { return s.label != "" && s.current == nil })
 }
 
 // watchWork returns what says whether the stage has fetched records, or shown other work, since this call.

@@ -56,14 +56,20 @@ type slot struct {
 // ending is the end that a fault gives an instance. The replacement starts when over is closed.
 type ending struct {
 	over chan struct{}
+	// recorded is closed when the history has the end, which must lie within the fault.
+	recorded chan struct{}
 	// graceful says that the instance got SIGTERM and no SIGKILL, so that its end is no crash.
 	graceful atomic.Bool
 }
 
-func newEnding() *ending { return &ending{over: make(chan struct{})} }
+func newEnding() *ending { return &ending{over: make(chan struct{}), recorded: make(chan struct{})} }
 
 // replaceAfter keeps the slot empty for down.
 func (e *ending) replaceAfter(ctx context.Context, down time.Duration) {
+	select {
+	case <-e.recorded:
+	case <-ctx.Done():
+	}
 	wait.For(ctx, down)
 	close(e.over)
 }
@@ -106,6 +112,9 @@ func (in *Instances) runOnce(s *slot, label string) error {
 	}
 	status, planned := in.await(s, p, label)
 	if err := s.ctx.Err(); err != nil {
+		if planned != nil {
+			close(planned.recorded)
+		}
 		return err
 	}
 	h := in.env.History
@@ -118,6 +127,7 @@ func (in *Instances) runOnce(s *slot, label string) error {
 		if !planned.graceful.Load() {
 			h.Record(crash)
 		}
+		close(planned.recorded)
 		<-planned.over
 	case in.spec.Restart:
 		h.Record(crash)
