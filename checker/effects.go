@@ -133,6 +133,9 @@ func (a *analysis) tallyEffects() (effects []Effect) {
 			case diverts(g) || !d.wants(record):
 			case d.diverted(record):
 				tally.Diverted++
+				if g.Done.Has(record) {
+					tally.DivertedToo++
+				}
 			default:
 				tally.Owed++
 			}
@@ -189,6 +192,11 @@ func (a *analysis) effectReasons(effects []Effect) (reasons []string) {
 // assumptions lists what the verdict takes on trust.
 func assumptions(effects []Effect) (unchecked []string) {
 	for _, tally := range effects {
+		if tally.DivertedToo > 0 {
+			unchecked = append(unchecked, fmt.Sprintf("single-effect: %s landed in an effect with instead, and in %s "+
+				"too, so whatever takes those up again must not repeat them",
+				counted(tally.DivertedToo, "input"), tally.Source))
+		}
 		if tally.Deduplicated > 0 {
 			unchecked = append(unchecked, fmt.Sprintf("single-effect: %s in %s repeated an idempotency key, "+
 				"and whatever takes the real ones must drop those too",

@@ -17,6 +17,8 @@ type Effect struct {
 	Diverted int64 `json:"diverted"`
 	// Deduplicated counts the effects that were dropped for their idempotency key.
 	Deduplicated int64 `json:"deduplicated"`
+	// DivertedToo counts those of Diverted that had this effect as well.
+	DivertedToo int64 `json:"diverted_too,omitempty"`
 }
 
 // State is a key's final value in a service's effect, beside the right one.

@@ -81,12 +81,14 @@ func (a *analysis) vacuousReasons(checked []*check) (reasons []string) {
 func (a *analysis) runReasons(result *Result) (reasons []string) {
 	add := func(format string, args ...any) { reasons = append(reasons, fmt.Sprintf(format, args...)) }
 	ended := false
+	failed := false
 	recovered := true
 	unrepaired := map[uint64]bool{}
 	for _, e := range a.Others {
 		switch e.Type {
 		case history.Problem:
 			add("%s", a.Text(e.Text))
+			failed = failed || a.Text(e.Key) == history.ProblemHarness
 		case history.Phase:
 			ended = ended || a.Text(e.Text) == history.PhaseEnd
 			recovered = recovered || a.Text(e.Text) == history.PhaseRecovered
@@ -96,6 +98,9 @@ func (a *analysis) runReasons(result *Result) (reasons []string) {
 		case history.FaultEnd:
 			delete(unrepaired, e.Op)
 		}
+	}
+	if failed { // all that the run then lacks follows from that
+		return append(reasons, repairReasons(result.Faults)...)
 	}
 	if a.Truncated {
 		add("the history is cut short")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -61,10 +62,26 @@ func TestAServiceIsJudgedByItsEffects(t *testing.T) {
 	}
 }
 
+func TestAColumnThatTheQueryLacksIsNoPass(t *testing.T) {
+	file := scenario(t, fmt.Sprintf(`
+claim: {order: none}
+duration: 300ms
+application:
+  command: [%q, book]
+  env: {DB: %q}
+  count: 1
+  patience: 1s
+  effects: [{sql: select * from payments, database: "sqlite:${DB}", id: output.id, check: output.cnts != 0}]`,
+		build(t, "cmd/ordeal/testdata/billing"), filepath.Join(t.TempDir(), "billing.db")))
+	expect(t, 4, "check names the column cnts", embedded(t, "run", file)...)
+}
+
 func TestAMistakeInAnEffectHasItsLine(t *testing.T) {
 	for entry, words := range map[string]string{
 		"topic: a\n      when: input.amount >":        ":6: application.effects.0.when: unexpected token",
 		"topic: a\n      check: inptu.amount > 0":     ":6: application.effects.0.check: unknown name inptu",
+		"topic: a\n      check: 1 == input.cents":     ":6: application.effects.0.check: input has no field cents",
+		"{sql: select id, cents from t}":              "put that value in quotes",
 		"topic: a\n      http: /charges":              ":6: application.effects.0.http: an effect has one source",
 		"topic: a\n      state: sum\n      value: 1":  ":6: application.effects.0.state: under at-least-once",
 		"sql: select 1\n      database: oracle://x/y": ":6: application.effects.0.database: it is not the URL",

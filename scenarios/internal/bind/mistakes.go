@@ -55,6 +55,9 @@ func (b binder) unknownKey(p tree.Pair, keys []string, path string) error {
 		return mistake(p.Line, path, "put a colon and a space between %s and its value", spelling.Quote(key))
 	}
 	hint := spelling.Hint(key, keys)
+	if p.Value.Kind == tree.Null && p.Value.Text == "" && strings.Contains(strings.TrimSpace(key), " ") {
+		hint = "if it is the end of a value that has a comma, put that value in quotes"
+	}
 	if validPlaces := b.validPlaces(key); len(validPlaces) > 0 {
 		hint = "it belongs " + strings.Join(validPlaces, " or ") + "; otherwise, " + hint
 	}

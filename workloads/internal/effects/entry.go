@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,6 +24,8 @@ type entry struct {
 	kind     kind
 	ids      idFinder
 	progress *progress
+	// checked are the fields of an effect that its check names.
+	checked []string
 	// source is for messages.
 	source        string
 	group, client history.Name
@@ -47,6 +52,7 @@ func newEntry(run Run, e spec.Effect, g history.Group, p *progress) *entry {
 		kind:        kindsOf(e)[0],
 		ids:         newIDFinder(run.Stage.Application, run.Env.Application.Record, run.Env.Secrets),
 		progress:    p,
+		checked:     compiled.check.OutputFields(),
 		source:      g.Effect.Source,
 		group:       h.Name(g.Name),
 		client:      h.Name(cmp.Or(run.Stage.Name, "the application")),
@@ -91,6 +97,10 @@ func (e *entry) record(effect Effect) {
 	o := decode(effect)
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if err := e.checkColumns(o); err != nil {
+		e.failLocked(err)
+		return
+	}
 	if e.spec.State != "" {
 		e.recordState(o)
 		return
@@ -111,6 +121,18 @@ func (e *entry) record(effect Effect) {
 		e.env.History.Record(event)
 		e.compare(o, id)
 	}
+}
+
+// checkColumns refuses a check that names a column which the query does not give. It would compare nil.
+func (e *entry) checkColumns(o output) error {
+	row, isRow := o.scope.Output.(map[string]any)
+	for i := 0; isRow && e.kind.key == sqlKey && i < len(e.checked); i++ {
+		if _, given := row[e.checked[i]]; !given {
+			return fmt.Errorf("check names the column %s, and the query gives %s",
+				e.checked[i], strings.Join(slices.Sorted(maps.Keys(row)), ", "))
+		}
+	}
+	return nil
 }
 
 func (e *entry) event(t history.Type, o output, id uint64) history.Event {

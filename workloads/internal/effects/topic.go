@@ -39,7 +39,7 @@ func topicKind() kind {
 				err = errors.New("a topic's name has only letters, digits, dots, hyphens and underscores")
 			}
 			if e.Source[topicKey] == "{{input}}" {
-				err = errors.New("each input would count as its own effect: name a topic that the application writes")
+				err = errors.New("each input would count as its own effect: name another that the application writes")
 			}
 			return keyerr.Under(topicKey, err)
 		},

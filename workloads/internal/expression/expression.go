@@ -61,14 +61,45 @@ func Compile[S Scope](text string) (*Expression[S], error) {
 	equal := func(operands ...any) (any, error) { return same(operands[0], operands[1]), nil }
 	program, err := expr.Compile(text, expr.Env(scope),
 		expr.Function(sameName, equal, new(func(any, any) bool)), expr.Patch(patcher{}))
+	if err == nil {
+		// The patch hides an unknown field in a comparison. Other errors without it are those that it allows.
+		if _, plain := expr.Compile(text, expr.Env(scope)); plain != nil && isUnknownName(plain.Error()) {
+			err = plain
+		}
+	}
 	if err != nil {
 		message := strings.ReplaceAll(firstLine(err), "type expression.Input", "input")
-		if strings.Contains(message, "unknown name") || strings.Contains(message, "has no field") {
+		if isUnknownName(message) {
 			message += "; here you can name " + scope.names()
 		}
 		return nil, errors.New(message)
 	}
 	return &Expression[S]{program}, nil
+}
+
+func isUnknownName(message string) bool {
+	return strings.Contains(message, "unknown name") || strings.Contains(message, "has no field")
+}
+
+// OutputFields returns the NAME of each output.NAME in the expression. One that is nil has none.
+func (e *Expression[S]) OutputFields() []string {
+	var found fieldFinder
+	if e != nil {
+		node := e.program.Node()
+		ast.Walk(&node, &found)
+	}
+	return found
+}
+
+type fieldFinder []string
+
+func (f *fieldFinder) Visit(node *ast.Node) {
+	if member, ok := (*node).(*ast.MemberNode); ok {
+		of, _ := member.Node.(*ast.IdentifierNode)
+		if name, isText := member.Property.(*ast.StringNode); isText && of != nil && of.Value == "output" {
+			*f = append(*f, name.Value)
+		}
+	}
 }
 
 // CompileCondition is Compile for an expression that must be true or false.
