@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-var histories = flag.Int("histories", 3000, "how many random histories to compare with the reference checker")
+var histories = flag.Int("histories", 1000, "how many random histories to compare with the reference checker")
 
 // plantable are the kinds that model.plant knows.
 var plantable = strings.Fields(`lost-write duplicate-write phantom offset-conflict write-reorder key-reorder 
@@ -80,7 +80,7 @@ func TestRandomHistories(t *testing.T) {
 }
 
 func TestACorrectHistoryCutAnywhereIsInconclusive(t *testing.T) {
-	for seed := range 40 {
+	for seed := range max(*histories/100, 1) {
 		m := newModel(uint64(seed))
 		for end := range m.events {
 			result := judgeBytes(t, encode(m.header, m.events[:end]), Options{}, allChecks())

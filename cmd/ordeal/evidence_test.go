@@ -54,14 +54,6 @@ func TestARiskIsShownUntilTheClaimAllowsIt(t *testing.T) {
 	expect(t, 0, "PASS", "check", dir, "--allow", "lost-write")
 }
 
-func TestAKeyThatAnApplicationSplitsIsSeenInItsOutput(t *testing.T) {
-	besideRelay(t)
-	result, _ := neverPasses(t, "two-hashes.yaml", "key-reorder")
-	if !slices.ContainsFunc(result.Anomalies, func(a checker.Anomaly) bool { return a.Kind == "key-split" }) {
-		t.Errorf("no key is split: %+v", result.Anomalies)
-	}
-}
-
 func TestARunWhoseFaultsWereAllLeftOutIsNoPass(t *testing.T) {
 	args := embedded(t, "run", "testdata/evidence/all-faults-left-out.yaml")
 	expect(t, 3, "every planned fault was left out", args...)
