@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 type lateRequest struct {
@@ -50,6 +51,6 @@ func (l lateRequest) fire(ctx context.Context, f *firing) (clusters.Proof, error
 	if err != nil {
 		return clusters.Proof{}, err
 	}
-	await(ctx, active.Exhausted(), aimTimeout)
+	wait.Closed(ctx, active.Exhausted(), aimTimeout)
 	return f.hold(ctx, active)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 // The descriptions of keys that several faults on client requests take.
@@ -29,7 +30,7 @@ func (f *firing) intercept(ctx context.Context, rule clusters.Interception) (clu
 	if rule.Count == 0 {
 		return f.hold(ctx, active)
 	}
-	await(ctx, active.Exhausted(), cmp.Or(f.For, aimTimeout))
+	wait.Closed(ctx, active.Exhausted(), cmp.Or(f.For, aimTimeout))
 	return active.Repair(ctx)
 }
 
@@ -44,18 +45,9 @@ func (f *firing) startIntercepting(ctx context.Context, rule clusters.Intercepti
 	}
 	active, err := f.Cluster.Intercept(brokers, rule)
 	if err == nil && rule.Service {
-		await(ctx, active.Met(), serviceTimeout)
+		wait.Closed(ctx, active.Met(), serviceTimeout)
 	}
 	return active, err
-}
-
-// await waits for an event, for at most limit.
-func await(ctx context.Context, event <-chan struct{}, limit time.Duration) {
-	select {
-	case <-event:
-	case <-time.After(limit):
-	case <-ctx.Done():
-	}
 }
 
 // defaultCount is one request, unless the fault has a time during which it hits them all.

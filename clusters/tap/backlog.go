@@ -26,12 +26,9 @@ func (t *Tap) MidBatch(ctx context.Context) Moment {
 	p.fetched = fetched
 	p.mu.Unlock()
 	moment := Moment{Release: func() {}, Clause: "while it fetched nothing"}
-	select {
-	case <-fetched:
+	if wait.Closed(ctx, fetched, longestWait) {
 		moment.Clause = "in the middle of a batch"
 		moment.Reached = wait.For(ctx, workLead)
-	case <-time.After(longestWait):
-	case <-ctx.Done():
 	}
 	return moment
 }

@@ -31,3 +31,14 @@ func Until(ctx context.Context, limit time.Duration, done func() bool) bool {
 	}
 	return true
 }
+
+// Closed waits for a channel to be closed, and says whether it was before the limit and the end of ctx.
+func Closed(ctx context.Context, event <-chan struct{}, limit time.Duration) bool {
+	select {
+	case <-event:
+		return true
+	case <-time.After(limit):
+	case <-ctx.Done():
+	}
+	return false
+}
