@@ -88,10 +88,8 @@ func (in inputs) with(changes []Change) (inputs, []Change) {
 // with returns a copy of the file with one property changed, and the change as the file would spell it.
 func (f file) with(c Change) (*file, Change) {
 	name := c.Name
-	if existing, found := f.known[c.Name]; found {
-		name = existing.Name
-	} else if f.spring {
-		name = "spring.kafka." + c.Role + ".properties." + c.Name
+	for _, line := range f.set(c.Name, c.Value) {
+		name = line.Name
 	}
 	f.known = maps.Clone(f.known)
 	f.known[c.Name] = properties.Property{Name: name, Value: c.Value, File: f.path}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ordeal-harness/ordeal/internal/usecase/audit/framework"
 	"github.com/ordeal-harness/ordeal/internal/util/properties"
 )
 
@@ -16,6 +17,14 @@ const maxProperties = 5000
 type file struct {
 	path, role string
 	spring     bool
+	// framework is what the service's framework does around the client. It is zero if there is none.
+	framework framework.Behaviour
+	// warnings are sentences about lines that do not do what they seem to. Each begins with its place.
+	warnings []string
+	// given holds all that the client library is given, by the exact name that it gets, with the framework's own
+	// properties and without placeholders. A property's Name is the key as the file has it. Its Line is 0 if the
+	// framework set it.
+	given map[string]properties.Property
 	// known holds the role's properties, by Java's name where it has one.
 	known map[string]properties.Property
 	// ignored holds those that are overridden, or that the role's client does not have.
@@ -32,6 +41,7 @@ type file struct {
 func readFile(path, role, profile string) (*file, error) {
 	f := &file{
 		path: path, role: role,
+		given: map[string]properties.Property{},
 		known: map[string]properties.Property{}, onlyIn: map[dialect]properties.Property{},
 	}
 	if path == "" {
@@ -42,6 +52,9 @@ func readFile(path, role, profile string) (*file, error) {
 		return nil, err
 	}
 	f.spring = slices.ContainsFunc(all, isSpringKafka)
+	if f.spring {
+		f.framework.Name = "Spring Boot"
+	}
 	if role != topic {
 		f.imports = imports(path, all, profile)
 	}
@@ -106,6 +119,9 @@ func (s *sorter) add(p properties.Property) error {
 		return err
 	}
 	reachesClient := !s.spring || rank != plainKey // Spring gives the client nothing else of its file.
+	if reachesClient && rank >= s.precedence[name] {
+		s.given[name] = p
+	}
 	own := reachesClient && (rank == springKey || slices.Contains(s.ownNames, name))
 	anyRoles := slices.Contains(s.allNames, name)
 	s.sawKafka = s.sawKafka || own || anyRoles
@@ -158,6 +174,22 @@ func (f *file) noteDialect(name string, p properties.Property) {
 	case inLibrdkafka && !inJava && (isDecisive || aliases[name] != ""):
 		f.onlyIn[librdkafkaNames] = p
 	}
+}
+
+// set returns the lines with which the client gets a value for a property, in the file's own syntax. One with a Line
+// replaces the value of that line, in its File, and takes the line out if its Value is empty. One with Line 0 is a new
+// key for its File and Document. There are several if the file configures several clients, and none if no key would
+// have that effect.
+func (f *file) set(name, value string) []properties.Property {
+	line, found := f.known[name]
+	if !found {
+		line = properties.Property{Name: name, File: f.path}
+		if f.spring {
+			line.Name = "spring.kafka." + f.role + ".properties." + name
+		}
+	}
+	line.Value = value
+	return []properties.Property{line}
 }
 
 // value returns a known property's value as it is written, or "".

@@ -18,14 +18,23 @@ const MaxBytes = 1 << 20
 type Property struct {
 	Name, Value string
 	File        string
-	Line        int
+	// Line is where its key stands, and is 0 for a property that no line sets.
+	Line int
 	// Document counts the `---` lines before it.
 	Document int
 }
 
 // Errorf returns an error that begins with the property's place and name.
 func (p Property) Errorf(format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %s: %w", p.File, p.Line, p.Name, fmt.Errorf(format, args...))
+	return fmt.Errorf("%s: %s: %w", p.Place(), p.Name, fmt.Errorf(format, args...))
+}
+
+// Place returns FILE:LINE, or only the file if no line sets the property.
+func (p Property) Place() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
 var placeholder = regexp.MustCompile(`\$\{([^}:]{0,80})`)
