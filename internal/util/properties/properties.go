@@ -62,17 +62,17 @@ func Read(path string) ([]Property, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("%s is larger than %d bytes, the limit", path, MaxBytes)
 	}
-	return parse(path, data)
+	return Parse(path, data)
 }
 
-// parse is Read for a file's content.
-func parse(path string, data []byte) ([]Property, error) {
+// Parse is Read for a file's content.
+func Parse(path string, data []byte) ([]Property, error) {
 	text := usertext.Decode(data)
 	if strings.ContainsRune(text, 0) {
 		return nil, fmt.Errorf("%s is not text in UTF-8, or in UTF-16 with a byte-order mark; save it as UTF-8", path)
 	}
 	parser := parseJava
-	if isYAML(path, text) {
+	if IsYAML(path, text) {
 		parser = parseYAML
 	}
 	all, err := parser(text)
@@ -91,8 +91,8 @@ func parse(path string, data []byte) ([]Property, error) {
 // springYAML matches the start of Spring's YAML.
 var springYAML = regexp.MustCompile(`(?im)^spring(\.kafka)?:[ \t]*(#.*)?$`)
 
-// isYAML goes by the file's name, and by its content if the name does not say.
-func isYAML(path, text string) bool {
+// IsYAML goes by the file's name, and by its content if the name does not say.
+func IsYAML(path, text string) bool {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".yaml", ".yml", ".json":
 		return true

@@ -10,7 +10,7 @@ import (
 
 func flat(t *testing.T, path, text string) string {
 	t.Helper()
-	all, err := parse(path, []byte(text))
+	all, err := Parse(path, []byte(text))
 	if err != nil {
 		return err.Error()
 	}
@@ -85,7 +85,7 @@ func FuzzProperties(f *testing.F) {
 	f.Add("a = b\\\n c\n!d\ne:\\u0041", false)
 	f.Add("spring:\n  kafka: &k {a: [1, 2]}\n  b:\n    <<: [*k]\n---\nc: 1", true)
 	f.Fuzz(func(t *testing.T, text string, yaml bool) {
-		all, _ := parse(map[bool]string{true: "f.yml", false: "f.properties"}[yaml], []byte(text))
+		all, _ := Parse(map[bool]string{true: "f.yml", false: "f.properties"}[yaml], []byte(text))
 		for _, p := range all {
 			if p.Line < 1 || p.Line > len(text)+1 {
 				t.Errorf("%+v", p)
