@@ -49,7 +49,9 @@ func addAuditFlags(c *cobra.Command, r *audit.Request) {
 	flags.StringVar(&r.Producer, "producer", "", "the producer's `FILE`")
 	flags.StringVar(&r.Consumer, "consumer", "", "the consumer's `FILE`")
 	flags.StringVar(&r.Topic, "topic", "", "a `FILE` of the topic's settings, with partitions and replication.factor")
-	flags.StringVar(&r.Profile, "profile", "", "the Spring profiles that are deployed, with commas between")
+	flags.StringVar(&r.Profile, "profile", "", "the framework's profiles that are deployed, with commas between")
+	flags.StringSliceVar(&r.Channels, "channel", nil,
+		"the channels, bindings or prefixes to judge; the default is the weakest of each role")
 	flags.StringVar(&r.Claim.Delivery, "delivery", "at-least-once", strings.Join(checker.Deliveries(), ", "))
 	flags.StringVar(&r.Claim.Order, "order", "key", strings.Join(checker.Orders(), ", "))
 	flags.IntVar(&r.Replicas, "replicas", 0, "the topic's replication factor (default 3)")

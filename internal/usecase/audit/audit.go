@@ -40,6 +40,9 @@ func New(r Request) (*Audit, error) {
 	if err != nil {
 		return nil, err
 	}
+	if in, err = in.withWeakestClients(r); err != nil {
+		return nil, err
+	}
 	m, err := in.resolve()
 	if err != nil {
 		return nil, err

@@ -81,7 +81,6 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 		{given{Producer: "partitioner.class=com.example.Mine"}, "? partitioner.class"},
 		{claiming("", "none", given{Producer: "partitioner.class=com.example.Mine"}), ""},
 		{given{Producer: "interceptor.classes=a.B", Ignore: []string{"interceptor.classes"}}, ""},
-		{given{Producer: "mp.messaging.outgoing.orders.acks=1"}, "? mp.messaging.outgoing.orders.acks"},
 		{given{Topic: "cleanup.policy=compact;min.insync.replicas=2"}, "? cleanup.policy"},
 		{given{Topic: "retention.ms=86400000"}, "lost-write > min.insync.replicas=2"},
 		{given{Topic: "retention.ms=1000;min.insync.replicas=2"}, "? retention.ms"},
@@ -102,11 +101,6 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 			given{Producer: spring, Consumer: spring},
 			"lost-write write-reorder key-reorder > spring.kafka.producer.acks=all",
 		},
-		{
-			given{Producer: "spring.kafka.producer.properties[enable.idempotence]=false;" +
-				"spring.kafka.properties.enable.idempotence=true"},
-			"write-reorder key-reorder > spring.kafka.producer.properties[enable.idempotence]=true",
-		},
 		{given{Producer: "SPRING_KAFKA_PRODUCER_ACKS=0"}, "lost-write > SPRING_KAFKA_PRODUCER_ACKS=all"},
 		{given{Consumer: "spring.kafka.retry.topic.enabled=true"}, "? spring.kafka.retry.topic.enabled"},
 		{
@@ -120,14 +114,6 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 		{given{Producer: `export SPRING_KAFKA_PRODUCER_ACKS="0"`}, "lost-write > SPRING_KAFKA_PRODUCER_ACKS=all"},
 		{given{Producer: "SPRING_KAFKA_CLIENT_ID=a;JAVA_OPTS=-Dspring.kafka.producer.acks=0"}, "? JAVA_OPTS"},
 		{given{Producer: "spring.kafka.client-id=a;spring.config.import=kafka.yml"}, "? spring.config.import"},
-		{
-			given{Producer: "spring.kafka.client-id=a;spring.kafak.producer.acks=0;feign.retries=3;app.fallbacks=2"},
-			"? spring.kafak.producer.acks",
-		},
-		{
-			given{Producer: "spring.kafka.properties.enable.idempotence=off"},
-			"write-reorder key-reorder > spring.kafka.properties.enable.idempotence=true",
-		},
 		{given{Producer: profiles, Profile: "default"}, ""},
 		{given{Producer: profiles, Profile: "prod"}, "lost-write > spring.kafka.producer.acks=all"},
 	} {
@@ -177,12 +163,7 @@ func TestBadFiles(t *testing.T) {
 		{given{Producer: "enable.idempotent=false"}, `did you mean "enable.idempotence"`},
 		{given{Consumer: "enable_auto_commit=false"}, `did you mean "enable.auto.commit"`},
 		{given{Topic: "min.insync.replica=2"}, `did you mean "min.insync.replicas"`},
-		{given{Producer: "spring.kafka.producer.ack=1"}, `did you mean "spring.kafka.producer.acks"`},
-		{
-			given{Producer: "spring.kafka.producer.enable-idempotence=false"},
-			`"spring.kafka.producer.properties.enable.idempotence"`,
-		},
-		{given{Producer: "acks=${KAFKA_ACKS:all}"}, "acks: it has the placeholder ${KAFKA_ACKS}"},
+		{given{Producer: "acks=${UNSET_KAFKA_ACKS}"}, "acks: it has the placeholder ${UNSET_KAFKA_ACKS}"},
 		{given{Producer: "acks=all # safe"}, "must be one of all, 1, 0; in a properties file, quotes"},
 		{given{Producer: "retries=-1"}, "retries: its value must be a number"},
 		{given{Producer: "acks=1;enable.idempotence=true"}, "idempotence cannot go with acks=1, so java would not"},
@@ -192,12 +173,12 @@ func TestBadFiles(t *testing.T) {
 		{given{Producer: "<project>;</project>"}, "holds no property of Kafka's"},
 		{
 			given{Producer: "#---;spring.config.activate.on-profile=prod;spring.kafka.producer.acks=0"},
-			`set for the profile "prod" only`,
+			`the profile "prod" changes what the producer guarantees`,
 		},
 		{given{Topic: "min.insync.replicas=4"}, "above the 3 replicas"},
 		{
-			given{Producer: "#---;spring.config.activate.on-cloud-platform=heroku;spring.kafka.producer.acks=all"},
-			"or a cloud platform",
+			given{Producer: "#---;spring.config.activate.on-cloud-platform=heroku;spring.kafka.producer.acks=0"},
+			`the profile "heroku" changes`,
 		},
 		{given{Producer: "spring:;  kafka:;    producer:;      acks:0"}, "a space after a colon"},
 		{given{Topic: "unclean.leader.election=true"}, `did you mean "unclean.leader.election.enable"`},

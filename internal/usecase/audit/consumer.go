@@ -22,14 +22,8 @@ func (m *model) readConsumer(v *values) {
 }
 
 func (m *model) readCommit(v *values) {
-	automatic := v.boolean(autoCommit, !v.spring)
+	automatic := v.boolean(autoCommit, true)
 	storesOffsets := v.boolean(offsetStore, true)
-	if v.spring && !v.has(autoCommit) {
-		m.rule("Spring turns auto-commit off, and commits after its listener has returned")
-	}
-	// Every mode commits after the listener, so the value is only checked.
-	v.oneOf(ackMode, "",
-		"batch", "record", "time", "count", "count_time count-time", "manual", "manual_immediate manual-immediate")
 	if !automatic || !storesOffsets {
 		m.commit = cmp.Or(m.Commit, afterProcessing)
 		if automatic {
@@ -77,7 +71,7 @@ func (m *model) readAssignor(v *values) {
 	first, _, _ := strings.Cut(v.text(name), ",")
 	first = strings.TrimPrefix(strings.TrimSpace(first), "org.apache.kafka.clients.consumer.")
 	first = strings.TrimSuffix(first, "assignor")
-	assignor, found := assignors[separators.Replace(first)]
+	assignor, found := assignors[strings.ReplaceAll(first, "-", "")]
 	if found {
 		v.honoured[name] = assignor
 	} else if first != "" {

@@ -3,7 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"regexp"
+	"os"
 	"slices"
 	"strings"
 
@@ -11,95 +11,75 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/properties"
 )
 
-const maxProperties = 5000
-
-// file is what one file says of one role.
+// file is what one file says of one client.
 type file struct {
 	path, role string
-	spring     bool
 	// framework is what the service's framework does around the client. It is zero if there is none.
 	framework framework.Behaviour
 	// warnings are sentences about lines that do not do what they seem to. Each begins with its place.
 	warnings []string
+	// rules say how the file was read, and what its framework adds to it.
+	rules []string
 	// given holds all that the client library is given, by the exact name that it gets, with the framework's own
-	// properties and without placeholders. A property's Name is the key as the file has it. Its Line is 0 if the
-	// framework set it.
+	// properties. Placeholders are filled in, but for those in credentials and those without a value. A property's
+	// Name is the key as the file has it. Its Line is 0 if the framework set it.
 	given map[string]properties.Property
 	// known holds the role's properties, by Java's name where it has one.
 	known map[string]properties.Property
 	// ignored holds those that are overridden, or that the role's client does not have.
 	ignored []properties.Property
-	// prefixed holds those that may be meant for the client, under a prefix that Ordeal does not know.
-	prefixed []properties.Property
-	// imports holds those that lead to more settings, which are not read.
-	imports []properties.Property
 	// onlyIn holds, for each dialect, a decisive property that only it has.
 	onlyIn map[dialect]properties.Property
+
+	// source is all that the file says of the role, and client the part of it that this is about.
+	source *framework.File
+	client *framework.Client
+	// alike holds the file's other clients that a change must reach too.
+	alike []*framework.Client
 }
 
-// readFile returns an empty file for an empty path.
+// readFile returns the first of a file's clients. It returns an empty file for an empty path.
 func readFile(path, role, profile string) (*file, error) {
-	f := &file{
-		path: path, role: role,
-		given: map[string]properties.Property{},
-		known: map[string]properties.Property{}, onlyIn: map[dialect]properties.Property{},
-	}
 	if path == "" {
-		return f, nil
+		return newFile(path, role, &framework.File{}, &framework.Client{})
 	}
-	all, err := readProperties(path, profile)
+	source, err := framework.Read(fileRequest(path, role, profile))
 	if err != nil {
 		return nil, err
 	}
-	f.spring = slices.ContainsFunc(all, isSpringKafka)
-	if f.spring {
-		f.framework.Name = "Spring Boot"
+	return newFile(path, role, source, source.Clients[0])
+}
+
+func fileRequest(path, role, profile string) framework.Request {
+	return framework.Request{
+		Path: path, Role: role, Profile: profile, LookupEnv: os.LookupEnv,
+		Names: framework.Names{
+			Java: javaNames.names(role), Role: knownNames(role), All: knownNames(producer, consumer),
+			Decisive: decisive[role],
+		},
 	}
-	if role != topic {
-		f.imports = imports(path, all, profile)
+}
+
+// newFile returns what a file says of one of its clients.
+func newFile(path, role string, source *framework.File, client *framework.Client) (*file, error) {
+	f := &file{
+		path: path, role: role, source: source, client: client, framework: client.Behaviour,
+		warnings: slices.Clone(source.Warnings), rules: slices.Concat(source.Rules, client.Rules),
+		ignored: slices.Clone(client.Ignored), given: map[string]properties.Property{},
+		known: map[string]properties.Property{}, onlyIn: map[dialect]properties.Property{},
 	}
-	s := sorter{
-		file: f, ownNames: knownNames(role), allNames: knownNames(producer, consumer, topic),
-		precedence: map[string]precedence{},
-	}
-	for _, p := range all {
-		if err := s.add(p); err != nil {
+	s := sorter{file: f, ownNames: knownNames(role), allNames: knownNames(producer, consumer, topic)}
+	for _, setting := range client.Settings {
+		f.given[setting.Name] = setting.From
+		if err := s.add(setting.Name, setting.From); err != nil {
 			return nil, err
 		}
 	}
-	if len(all) > 0 && !s.sawKafka && !f.spring && len(f.imports) == 0 {
-		return nil, fmt.Errorf("%s holds no property of Kafka's, by Java's, librdkafka's or Spring's names; "+
+	if source.Plain && len(client.Settings) > 0 && !s.sawKafka && len(client.Gaps) == 0 {
+		return nil, fmt.Errorf("%s holds no property of Kafka's, by a client's names or a framework's; "+
 			"an empty file stands for the defaults", path)
 	}
 	return f, nil
-}
-
-// readProperties returns those of a file that apply under a profile.
-func readProperties(path, profile string) ([]properties.Property, error) {
-	all, err := properties.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	if len(all) > maxProperties {
-		return nil, fmt.Errorf("%s has more than %d properties, the limit", path, maxProperties)
-	}
-	for i, p := range all {
-		all[i] = fromShell(p)
-	}
-	return inProfile(all, profile)
-}
-
-var environmentVariable = regexp.MustCompile(`^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$`)
-
-// fromShell reads a line that sets an environment variable as a shell would.
-func fromShell(p properties.Property) properties.Property {
-	if name, value, sets := strings.Cut(p.Value, "="); sets && strings.EqualFold(p.Name, "export") {
-		p.Name, p.Value = name, value
-	}
-	if environmentVariable.MatchString(p.Name) {
-		p.Value = strings.Trim(p.Value, `"'`)
-	}
-	return p
 }
 
 // sorter puts each property of a file into one of its lists.
@@ -107,60 +87,34 @@ type sorter struct {
 	*file
 	// ownNames are the properties of the file's role, and allNames those of any role.
 	ownNames, allNames []string
-	// precedence is that of each property in known.
-	precedence map[string]precedence
 	// sawKafka says that some property is Kafka's, for any role.
 	sawKafka bool
 }
 
-func (s *sorter) add(p properties.Property) error {
-	name, rank, err := clientName(p, s.role)
-	if err != nil {
-		return err
+// add takes a property by the name that its client gets.
+func (s *sorter) add(name string, p properties.Property) error {
+	name = strings.ToLower(name)
+	if s.role == topic { // The file may be a KafkaTopic of Strimzi's.
+		name = strings.TrimPrefix(strings.TrimPrefix(name, "spec."), "config.")
 	}
-	reachesClient := !s.spring || rank != plainKey // Spring gives the client nothing else of its file.
-	if reachesClient && rank >= s.precedence[name] {
-		s.given[name] = p
-	}
-	own := reachesClient && (rank == springKey || slices.Contains(s.ownNames, name))
-	anyRoles := slices.Contains(s.allNames, name)
+	own, anyRoles := slices.Contains(s.ownNames, name), slices.Contains(s.allNames, name)
 	s.sawKafka = s.sawKafka || own || anyRoles
-	if !own && !anyRoles && reachesClient {
+	if !own && !anyRoles {
 		if meant, found := misspelling(name, s.role, s.ownNames); found {
 			return p.Errorf("no client has this property, so a deployment runs without it; did you mean %q?", meant)
 		}
 	}
-	canonical := cmp.Or(aliases[name], name)
-	forOtherRole := strings.Contains(strings.ToLower(p.Name), "."+otherRole[s.role]+".")
-	switch {
-	case own && rank >= s.precedence[canonical]:
-		if old, replaced := s.known[canonical]; replaced {
-			s.ignored = append(s.ignored, old)
-		}
-		s.known[canonical] = p
-		s.precedence[canonical] = rank
-		s.noteDialect(name, p)
-	case !own && endsInDecisiveName(p.Name, s.role, reachesClient) && (reachesClient || !isSpringKafka(p)):
-		s.prefixed = append(s.prefixed, p)
-		s.sawKafka = true
-	case !s.spring || isSpringKafka(p) && !forOtherRole:
+	if !own {
 		s.ignored = append(s.ignored, p)
+		return nil
 	}
+	canonical := cmp.Or(aliases[name], name)
+	if old, replaced := s.known[canonical]; replaced {
+		s.ignored = append(s.ignored, old)
+	}
+	s.known[canonical] = p
+	s.noteDialect(name, p)
 	return nil
-}
-
-// clientName returns the name by which a client or a topic would know a property.
-func clientName(p properties.Property, role string) (string, precedence, error) {
-	name := strings.ToLower(p.Name)
-	switch {
-	case isSpringKafka(p):
-		return fromSpring(p, role)
-	case strings.HasPrefix(name, "spring.cloud.stream."):
-		return streams, springKey, nil
-	case role == topic: // The file may be a KafkaTopic of Strimzi's.
-		name = strings.TrimPrefix(strings.TrimPrefix(name, "spec."), "config.")
-	}
-	return name, plainKey, nil
 }
 
 // noteDialect remembers a property that shows which dialect the file is in.
@@ -180,16 +134,41 @@ func (f *file) noteDialect(name string, p properties.Property) {
 // replaces the value of that line, in its File, and takes the line out if its Value is empty. One with Line 0 is a new
 // key for its File and Document. There are several if the file configures several clients, and none if no key would
 // have that effect.
-func (f *file) set(name, value string) []properties.Property {
-	line, found := f.known[name]
-	if !found {
-		line = properties.Property{Name: name, File: f.path}
-		if f.spring {
-			line.Name = "spring.kafka." + f.role + ".properties." + name
+func (f *file) set(name, value string) (lines []properties.Property) {
+	if line, found := f.known[name]; found && f.source.Plain || f.path == "" { // The line may have an alias.
+		line.Name, line.Value = cmp.Or(line.Name, name), value
+		return []properties.Property{line}
+	}
+	for alias, line := range f.given {
+		if aliases[alias] == name && line == f.known[name] {
+			name = alias
 		}
 	}
-	line.Value = value
-	return []properties.Property{line}
+	for _, c := range append([]*framework.Client{f.client}, f.alike...) {
+		for _, line := range c.Set(name, value) {
+			if !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
+
+// frameworkSettings says what became of the lines that are the framework's own.
+func (f *file) frameworkSettings() (honoured, unmodelled []Setting) {
+	for _, p := range f.client.Honoured {
+		honoured = append(honoured, Setting{Role: f.role, Name: p.Name, Value: p.Value})
+	}
+	for _, gap := range f.client.Gaps {
+		affects := allClaims
+		if !gap.Loss {
+			affects = orderClaims
+		} else if !gap.Order {
+			affects = lossClaims
+		}
+		unmodelled = append(unmodelled, Setting{Role: f.role, Name: gap.From.Name, Why: gap.Why, impact: affects})
+	}
+	return honoured, unmodelled
 }
 
 // value returns a known property's value as it is written, or "".
@@ -213,7 +192,7 @@ func (f *file) hasOwnRole() bool {
 
 // hasOtherRole reports whether it has one that would be decisive for the other role.
 func (f *file) hasOtherRole() bool {
-	return !f.spring && slices.ContainsFunc(f.ignored, func(p properties.Property) bool {
+	return f.source.Plain && slices.ContainsFunc(f.ignored, func(p properties.Property) bool {
 		return slices.Contains(decisive[otherRole[f.role]], strings.ToLower(p.Name))
 	})
 }

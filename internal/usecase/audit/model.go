@@ -35,6 +35,7 @@ type model struct {
 func (in inputs) resolve() (*model, error) {
 	p, c, t := newValues(in.producer), newValues(in.consumer), newValues(in.topic)
 	m := &model{inputs: in, files: []*values{p, c, t}}
+	m.rules = in.fileRules()
 	m.readProducer(p)
 	m.readConsumer(c)
 	m.readTopic(t)

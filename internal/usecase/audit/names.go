@@ -48,14 +48,6 @@ const (
 	flushMessages = "flush.messages"
 )
 
-// These stand for features of Spring's, which no client has a property for.
-const (
-	ackMode     = "ack-mode"
-	asyncAcks   = "async-acks"
-	retryTopics = "retry-topics"
-	streams     = "streams"
-)
-
 // A dialect is a set of property names. A driver's manifest says which one its library reads. Each is named after
 // the client that is assumed for files that use it.
 type dialect string
@@ -136,9 +128,4 @@ var neverModelled = map[string]struct {
 }{
 	"interceptor.classes":  {allClaims, "an interceptor may change or drop records"},
 	"plugin.library.paths": {allClaims, "a plugin may change or drop records"},
-	asyncAcks:              {orderClaims, "records may then be finished out of order"},
-	retryTopics: {orderClaims, "a record that goes to a retry topic is overtaken; " +
-		"`ordeal run outage-retry-topic` shows it"},
-	streams: {allClaims, "Kafka Streams and Spring Cloud Stream lay settings of their own over the clients'; " +
-		"test the application itself"},
 }

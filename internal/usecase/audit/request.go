@@ -19,7 +19,9 @@ type Request struct {
 	Producer, Consumer, Topic string
 	// Profile lists the Spring profiles that are deployed, with commas between.
 	Profile string
-	Claim   history.Claim
+	// Channels names the channels, bindings or prefixes to judge, where a file has several.
+	Channels []string
+	Claim    history.Claim
 	// Client is empty for the library whose property names the files use.
 	Client string
 	// Imitate keeps to the built-in client.

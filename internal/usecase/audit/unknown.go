@@ -24,20 +24,9 @@ func misspelling(name, role string, names []string) (meant string, found bool) {
 	return spelling.Typo(name, names)
 }
 
-var wordBoundary = regexp.MustCompile(`([a-z])([A-Z])|[_-]`)
-
-// endsInDecisiveName matches such names as KAFKA_ACKS and app.requiredAcks. Other software has retries and an
-// isolation level too, so those count only if the file is all Kafka's or the name says whose they are.
-func endsInDecisiveName(name, role string, allKafka bool) bool {
-	name = "." + strings.ToLower(wordBoundary.ReplaceAllString(name, "$1.$2"))
-	surelyKafka := allKafka || strings.Contains(name, "kafka") || strings.Contains(name, "."+role+".")
-	return slices.ContainsFunc(decisive[role], func(end string) bool {
-		return strings.HasSuffix(name, "."+end) && (surelyKafka || end != retries && end != isolation)
-	})
-}
-
 var (
-	dottedName = regexp.MustCompile(`^[A-Za-z][\w-]{0,40}([.\[]+[A-Za-z0-9][\w-]{0,40}\]?){1,12}$`)
+	environmentVariable = regexp.MustCompile(`^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$`)
+	dottedName          = regexp.MustCompile(`^%?[A-Za-z][\w-]{0,40}([.\[]+[A-Za-z0-9][\w-]{0,40}\]?){1,12}$`)
 	// secretPrefix matches a name up to where a password may follow: YAML makes keys of a password in braces.
 	secretPrefix = regexp.MustCompile(`(?i)^[\w.-]{0,200}?(password|secret|jaas\.config)\.`)
 )
@@ -50,7 +39,7 @@ func displayName(p properties.Property) string {
 	}
 	hasValue := p.Value != ""
 	if environmentVariable.MatchString(p.Name) && hasValue ||
-		dottedName.MatchString(p.Name) && (hasValue || isSpringKafka(p)) ||
+		dottedName.MatchString(p.Name) && (hasValue || strings.HasPrefix(p.Name, "spring.")) ||
 		slices.Contains(knownNames(producer, consumer, topic), strings.ToLower(p.Name)) {
 		return p.Name
 	}

@@ -47,7 +47,7 @@ func (v *values) oneOf(name, otherwise string, choices ...string) string {
 	if !v.has(name) {
 		return otherwise
 	}
-	given := strings.ReplaceAll(v.text(name), "read-", "read_") // Spring takes read-committed too.
+	given := v.text(name)
 	var valid []string
 	for _, choice := range choices {
 		spellings := strings.Fields(choice)
@@ -67,9 +67,6 @@ func (v *values) oneOf(name, otherwise string, choices ...string) string {
 
 func (v *values) boolean(name string, otherwise bool) bool {
 	choices := []string{"true", "false"}
-	if v.spring {
-		choices = []string{"true on yes", "false off no"}
-	}
 	return v.oneOf(name, strconv.FormatBool(otherwise), choices...) == "true"
 }
 
@@ -99,14 +96,7 @@ func (v *values) number(name string, otherwise int, l limits) int {
 	if !v.has(name) {
 		return min(max(otherwise, l.low), l.high)
 	}
-	text, unit := v.text(name), 1.0
-	for suffix, size := range map[string]float64{"kb": 1 << 10, "mb": 1 << 20} {
-		if digits, sized := strings.CutSuffix(text, suffix); sized && v.spring {
-			text, unit = digits, size
-		}
-	}
-	given, err := strconv.ParseFloat(text, 64)
-	given *= unit
+	given, err := strconv.ParseFloat(v.text(name), 64)
 	if err != nil || math.IsNaN(given) || given < float64(l.valid) || given > math.MaxInt32 {
 		v.refuse(name, "its value must be a number from %d to %d", l.valid, math.MaxInt32)
 		return l.low
@@ -150,14 +140,7 @@ func (v *values) settings() (honoured, ignored, unmodelled []Setting) {
 	for _, p := range v.ignored {
 		ignored = append(ignored, Setting{Role: v.role, Name: displayName(p)})
 	}
-	for _, p := range v.prefixed {
-		const why = "it looks like a client's property, under a prefix that Ordeal does not know; " +
-			"write it by its plain name"
-		unmodelled = append(unmodelled, Setting{Role: v.role, Name: p.Name, Why: why, impact: allClaims})
-	}
-	for _, p := range v.imports {
-		const why = "it may hold more of Kafka's settings, and is not read; put those into the file"
-		unmodelled = append(unmodelled, Setting{Role: v.role, Name: p.Name, Why: why, impact: allClaims})
-	}
+	ownHonoured, gaps := v.frameworkSettings()
+	honoured, unmodelled = append(honoured, ownHonoured...), append(unmodelled, gaps...)
 	return honoured, ignored, unmodelled
 }

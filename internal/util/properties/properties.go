@@ -22,7 +22,22 @@ type Property struct {
 	Line int
 	// Document counts the `---` lines before it.
 	Document int
+	Form     Form
+	// Repeated says that it is the first property under a YAML key that its mapping already has.
+	Repeated bool
 }
+
+// Form is how a value is written.
+type Form int
+
+const (
+	// Text is a value in a properties file, or a YAML string that says so.
+	Text Form = iota
+	// Unquoted is a YAML scalar that a loader may take for a number, a boolean or null.
+	Unquoted
+	// List is a YAML list of scalars, which the value has with commas between.
+	List
+)
 
 // Errorf returns an error that begins with the property's place and name.
 func (p Property) Errorf(format string, args ...any) error {
@@ -88,8 +103,8 @@ func Parse(path string, data []byte) ([]Property, error) {
 	return all, nil
 }
 
-// springYAML matches the start of Spring's YAML.
-var springYAML = regexp.MustCompile(`(?im)^spring(\.kafka)?:[ \t]*(#.*)?$`)
+// frameworkYAML matches the start of a framework's keys in YAML.
+var frameworkYAML = regexp.MustCompile(`(?im)^(spring(\.kafka)?|micronaut|quarkus|mp|kafka):[ \t]*(#.*)?$`)
 
 // IsYAML goes by the file's name, and by its content if the name does not say.
 func IsYAML(path, text string) bool {
@@ -99,5 +114,5 @@ func IsYAML(path, text string) bool {
 	case ".properties":
 		return false
 	}
-	return springYAML.MatchString(text)
+	return frameworkYAML.MatchString(text)
 }

@@ -24,6 +24,8 @@ var mavenPlaceholder = regexp.MustCompile(`(?m)(: +)@([\w.-]+)@ *$`)
 type flattener struct {
 	all             []Property
 	nodes, document int
+	// repeated holds for the next property.
+	repeated bool
 }
 
 func parseYAML(text string) ([]Property, error) {
@@ -77,13 +79,20 @@ func (f *flattener) walk(name string, line int, n *yaml.Node) error {
 	case n.Kind == yaml.MappingNode:
 		return f.mapping(name, n.Content)
 	case name != "":
-		f.add(name, n.Value, line)
+		form := Text
+		if n.Style == 0 {
+			form = Unquoted
+		}
+		f.add(name, n.Value, line, form)
 	}
 	return nil
 }
 
-func (f *flattener) add(name, value string, line int) {
-	f.all = append(f.all, Property{Name: name, Value: value, Line: line, Document: f.document})
+func (f *flattener) add(name, value string, line int, form Form) {
+	f.all = append(f.all, Property{
+		Name: name, Value: value, Line: line, Document: f.document, Form: form, Repeated: f.repeated,
+	})
+	f.repeated = false
 }
 
 func (f *flattener) sequence(name string, line int, items []*yaml.Node) error {
@@ -100,12 +109,13 @@ func (f *flattener) sequence(name string, line int, items []*yaml.Node) error {
 		values = append(values, item.Value)
 	}
 	f.nodes += len(values)
-	f.add(name, strings.Join(values, ","), line)
+	f.add(name, strings.Join(values, ","), line, List)
 	return nil
 }
 
 // mapping adds merged keys first, so that the mapping's own keys override them.
 func (f *flattener) mapping(name string, keysAndValues []*yaml.Node) error {
+	seen := map[string]bool{}
 	for _, merging := range []bool{true, false} {
 		for pair := range slices.Chunk(keysAndValues, 2) {
 			key, value := pair[0], pair[1]
@@ -115,6 +125,8 @@ func (f *flattener) mapping(name string, keysAndValues []*yaml.Node) error {
 			child := name
 			if !merging {
 				child = strings.TrimPrefix(name+"."+key.Value, ".")
+				f.repeated = f.repeated || seen[key.Value]
+				seen[key.Value] = true
 			}
 			if err := f.walk(child, key.Line, value); err != nil {
 				return err

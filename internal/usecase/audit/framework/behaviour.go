@@ -46,8 +46,13 @@ const (
 	Stop = "stop"
 )
 
-// Pool is the value of Behaviour.Processing for records that may finish in any order. It is a scenario's.
-const Pool = "pool"
+// The values of Behaviour.Processing, which are a scenario's.
+const (
+	// Pool is for records that may finish in any order.
+	Pool = "pool"
+	// KeyedPool is for records that finish in order, but after the next poll.
+	KeyedPool = "keyed-pool"
+)
 
 // The values of Behaviour.Send.
 const (
