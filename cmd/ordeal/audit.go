@@ -19,10 +19,10 @@ func (a *app) audit() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "audit --producer FILE --consumer FILE",
 		Short: "Test your clients' properties under faults; the exit code is their verdict",
-		Long: "A file has Java's names, librdkafka's, or Spring Boot's, as properties or YAML.\n" +
+		Long: "A file has Java's names, librdkafka's, or a framework's, as properties or YAML.\n" +
 			"Its bootstrap.servers are never contacted.",
-		Example: `  ordeal audit --producer producer.properties --consumer consumer.properties
-  ordeal audit --producer application.yml --consumer application.yml --delivery exactly-once --deduplicate`,
+		Example: `  ordeal audit --producer producer.properties --consumer consumer.properties --topic topic.properties
+  ordeal audit --producer application.yml --consumer application.yml --delivery exactly-once --commit transactional`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
 			if request.Producer == "" || request.Consumer == "" {
@@ -55,16 +55,21 @@ func addAuditFlags(c *cobra.Command, r *audit.Request) {
 	flags.StringVar(&r.Claim.Delivery, "delivery", "at-least-once", strings.Join(checker.Deliveries(), ", "))
 	flags.StringVar(&r.Claim.Order, "order", "key", strings.Join(checker.Orders(), ", "))
 	flags.IntVar(&r.Replicas, "replicas", 0, "the topic's replication factor (default 3)")
+	flags.IntVar(&r.MinISR, "min-insync-replicas", 0, "the topic's min.insync.replicas (default 1, as in Kafka)")
 	flags.StringVar(&r.Commit, "commit", "",
-		"when auto-commit is off: after-processing (the default), before-processing or in-sink")
+		"when auto-commit is off: after-processing (the default), before-processing, in-sink or transactional")
+	flags.StringVar(&r.OnFailure, "on-failure", "",
+		"what the service does with a record that keeps failing: pause (the default) or skip")
 	flags.StringVar(&r.Processing, "processing", "", "inline (the default), pool or keyed-pool")
 	flags.BoolVar(&r.Deduplicate, "deduplicate", false, "the service drops a record whose id it has seen")
 	flags.BoolVar(&r.Keyless, "keyless", false, "its records have no Kafka key")
 	flags.BoolVar(&r.AddPartitions, "add-partitions", false, "its topic may gain partitions under load")
 	flags.StringSliceVar(&r.Ignore, "ignore", nil,
-		"properties that cannot be modelled, and that you know not to matter")
+		"the exact `NAME` of a property that cannot be modelled, and that you know not to matter")
 	flags.BoolVar(&r.Imitate, "imitate", false,
 		"use the built-in client with the library's settings, and build no driver")
+	complete(c, "commit", "after-processing", "before-processing", "in-sink", "transactional")
+	complete(c, "on-failure", "pause", "skip")
 	complete(c, "delivery", checker.Deliveries()...)
 	complete(c, "order", checker.Orders()...)
 }

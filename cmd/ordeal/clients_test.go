@@ -102,6 +102,7 @@ func TestAudit(t *testing.T) {
 	audit := func(producer string, more ...string) []string {
 		const dir = "../../examples/audit/"
 		args := []string{"audit", "--imitate", "--producer", dir + producer, "--consumer", dir + "consumer.properties"}
+		args = append(args, "--topic", dir+"topic.properties")
 		return embedded(t, append(args, more...)...)
 	}
 	expect(t, 1, "with the change, the same faults pass", audit("retries.properties")...)

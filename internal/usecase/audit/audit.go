@@ -5,20 +5,19 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
-	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
 // Files are the names that an audit's folder gets.
-const Files = run.RunFiles + " " + reportFile + " " + changedDir
+const Files = run.RunFiles + " " + reportFile + " " + patchFile + " " + changedDir
 
 const (
 	reportFile = "audit.json"
+	patchFile  = "change.patch"
 	// changedDir is the folder of the second run.
 	changedDir = "changed"
 )
@@ -65,25 +64,30 @@ func (a *Audit) Run(
 	ctx context.Context, runner *run.Runner, host clusters.Host, seed int64, dir string,
 ) (*checker.Result, error) {
 	c := conditions{runner: runner, host: host, seed: seed, faults: a.model.faults(host)}
-	job, imitated, err := a.job(ctx, a.model, c)
+	first, err := a.job(ctx, a.model, c, len(a.model.risks(a.Claim)) > 0)
 	if err != nil {
 		return nil, err
 	}
-	a.Report.Imitated = imitated
-	job.Unverified = a.unverified(job)
-	result, err := runner.Run(ctx, job, dir)
+	a.Report.Imitated = first.imitated
+	a.Report.Ran = map[string]drivers.Client{producer: first.clients.producer, consumer: first.clients.consumer}
+	forClaim := append(a.Report.unmodelledReasons(), a.model.hiddenRisks(a.Claim, first.Job)...)
+	first.Unverified = append(first.Unverified, forClaim...)
+	fix := a.fix() // The files are read again, so this comes before the run, which is long enough to edit them.
+	result, err := runner.Run(ctx, first.Job, dir)
 	if result == nil || err != nil {
 		return result, err
 	}
-	a.Report.Held, err = a.held(dir, job.Unverified)
-	if err != nil {
+	var rest Held
+	if a.Report.Held, rest, err = a.held(dir, forClaim); err != nil {
 		return result, err
 	}
-	if changes, changed := a.model.smallestChange(a.Claim); changed != nil && result.Verdict != checker.Pass {
-		a.Report.Change = changes
-		if result.Verdict == checker.Violation {
-			c.host = job.Host
-			err = a.prove(ctx, changed, c, filepath.Join(dir, changedDir))
+	a.Report.Rest = a.Report.rest(result, rest)
+	if fix != nil && result.Verdict != checker.Pass {
+		a.Report.Change, a.Report.Patch = fix.changes, fix.patch
+		err = fix.patch.save(dir)
+		if result.Verdict == checker.Violation && err == nil {
+			c.host = first.Host
+			err = a.prove(ctx, fix.model, c, filepath.Join(dir, changedDir))
 		}
 	}
 	return result, errors.Join(err, a.Report.save(dir))
@@ -91,10 +95,8 @@ func (a *Audit) Run(
 
 // prove runs the changed settings under the same faults.
 func (a *Audit) prove(ctx context.Context, changed *model, c conditions, dir string) error {
-	if !changed.AddPartitions {
-		c.faults = c.faults.without(addPartitions)
-	}
-	job, _, err := a.job(ctx, changed, c)
+	c.faults = c.faults.after(changed)
+	second, err := a.job(ctx, changed, c, true)
 	if err != nil {
 		return err
 	}
@@ -102,41 +104,12 @@ func (a *Audit) prove(ctx context.Context, changed *model, c conditions, dir str
 		return err
 	}
 	c.runner.Note("running again with the smallest change")
-	result, err := c.runner.Run(ctx, job, dir)
+	result, err := c.runner.Run(ctx, second.Job, dir)
 	if result != nil {
 		a.Report.Proof = &Proof{
-			Verdict: result.Verdict, Anomalies: run.Violations(result), Reasons: result.Reasons, Dir: changedDir,
+			Verdict: result.Verdict, Anomalies: run.Violations(result), Reasons: result.Reasons,
+			Imitated: second.imitated, Dir: changedDir,
 		}
 	}
 	return err
-}
-
-// job returns a run of a model with its real library, or with the built-in client and the reason for that.
-func (a *Audit) job(ctx context.Context, m *model, c conditions) (_ *run.Job, imitated string, err error) {
-	plan := func(client drivers.Client) (*run.Job, error) {
-		scenario, err := m.scenario(a.Claim, c.faults, client)
-		if err != nil {
-			return nil, err
-		}
-		return run.NewJob(scenario, scenarios.Options{}, c.host, c.seed)
-	}
-	imitate := func(reason string) (*run.Job, string, error) {
-		job, err := plan(drivers.BuiltIn)
-		firstLine, _, _ := strings.Cut(reason, "\n")
-		return job, strings.TrimSuffix(firstLine, ":"), err
-	}
-	if a.Imitate {
-		return imitate("--imitate was given")
-	}
-	job, err := plan(m.client)
-	if err != nil {
-		return imitate(err.Error())
-	}
-	if err := job.Scenario.Workload.Prepare(ctx, c.runner.Note); err != nil {
-		if m.versionGiven || ctx.Err() != nil { // An imitation says nothing about one version.
-			return nil, "", err
-		}
-		return imitate(err.Error())
-	}
-	return job, "", nil
 }

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/drivers"
 )
 
 // given has the files' contents in place of their paths, and ; for a line's end.
@@ -24,6 +23,9 @@ func open(t *testing.T, r given, save func(string) string) (*Audit, error) {
 				t.Fatal(err)
 			}
 		}
+	}
+	if r.Topic == "" && r.Replicas == 0 {
+		r.MinISR = cmp.Or(r.MinISR, 2)
 	}
 	r.Claim.Delivery = cmp.Or(r.Claim.Delivery, "at-least-once")
 	r.Claim.Order = cmp.Or(r.Claim.Order, "key")
@@ -90,7 +92,7 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 				"org.apache.kafka.common.serialization.StringSerializer"},
 			"",
 		},
-		{given{Service: Service{Replicas: 1}}, "lost-write > replication.factor=3"},
+		{given{Service: Service{Replicas: 1}}, "lost-write > replication.factor=3 min.insync.replicas=2"},
 		{given{Service: Service{Processing: "keyed-pool"}}, "lost-delivery > enable.auto.commit=false"},
 		{
 			claiming("exactly-once", "total", given{}),
@@ -118,7 +120,7 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 		{given{Producer: profiles, Profile: "prod"}, "lost-write > spring.kafka.producer.acks=all"},
 	} {
 		for _, save := range []func(string) string{asItIs, func(text string) string {
-			return "\ufeff" + strings.ToUpper(strings.ReplaceAll(text, "\n", "  \r\n\r\n"))
+			return "\ufeff" + strings.ReplaceAll(text, "\n", "  \r\n\r\n")
 		}} {
 			a, err := open(t, c.given, save)
 			if err != nil {
@@ -138,12 +140,12 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 			for _, change := range changes {
 				words = append(words, change.Text)
 			}
-			if got := strings.Join(words, " "); !strings.EqualFold(got, c.want) {
+			if got := strings.Join(words, " "); got != c.want {
 				t.Errorf("%+v gives %q, want %q", c.given, got, c.want)
 			}
 			faults := a.model.faults(clusters.Host{Kind: "docker"})
 			for _, m := range []*model{a.model, cmp.Or(changed, a.model)} {
-				if _, err := m.scenario(a.Claim, faults, drivers.BuiltIn); err != nil {
+				if _, err := m.scenario(a.Claim, faults, imitations); err != nil {
 					t.Errorf("%+v: %v", c.given, err)
 				}
 			}
@@ -203,7 +205,7 @@ func TestNoSecretGoesFurther(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := a.model.scenario(a.Claim, a.model.faults(clusters.Host{}), drivers.BuiltIn)
+	s, err := a.model.scenario(a.Claim, a.model.faults(clusters.Host{}), imitations)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/usecase/audit/framework"
+	"github.com/ordeal-harness/ordeal/internal/usecase/audit/patch"
 	"github.com/ordeal-harness/ordeal/internal/util/properties"
 )
 
@@ -19,12 +21,14 @@ type Change struct {
 	Name  string `json:"name,omitempty"`
 	Value string `json:"value,omitempty"`
 	Text  string `json:"text"`
-	// apply makes a change to the service. It is nil for a property.
-	apply func(*Service)
+	// edits make the change in the user's files.
+	edits []patch.Edit
+	// apply makes the change to the service or its framework. It is nil for a client's or a topic's property.
+	apply func(*inputs)
 }
 
 // candidates lists every change that may help, the preferred ones first.
-func (m *model) candidates() (all []Change) {
+func (m *model) candidates(claim history.Claim) (all []Change) {
 	set := func(helps bool, role, name, value string) {
 		if helps {
 			all = append(all, Change{Role: role, Name: name, Value: value})
@@ -32,7 +36,7 @@ func (m *model) candidates() (all []Change) {
 	}
 	do := func(helps bool, text string, apply func(*Service)) {
 		if helps {
-			all = append(all, Change{Role: "service", Text: text, apply: apply})
+			all = append(all, Change{Role: "service", Text: text, apply: func(in *inputs) { apply(&in.Service) }})
 		}
 	}
 	ignoresKeys := m.partitioner == "round-robin" || m.partitioner == "sticky"
@@ -52,52 +56,102 @@ func (m *model) candidates() (all []Change) {
 	set(m.replicas < 3, topic, replicas, "3")
 	set(m.minISR < 2, topic, minISR, "2")
 	set(m.unclean, topic, unclean, "false")
+	all = append(all, m.frameworkFixes()...)
+	do(m.skips, "keep a record that fails: try it again, stop, or send it to a dead-letter topic",
+		func(s *Service) { s.OnFailure = pause })
 	do(m.commit == beforeProcessing, "commit after processing", func(s *Service) { s.Commit = afterProcessing })
+	do(m.transactions && m.commit != transactional && claim.Delivery == history.ExactlyOnce,
+		"commit offsets in the producer's transaction", func(s *Service) { s.Commit = transactional })
 	do(m.commit != beforeProcessing, "commit before processing", func(s *Service) { s.Commit = beforeProcessing })
 	do(!m.Deduplicate, "drop a record whose id has been seen", func(s *Service) { s.Deduplicate = true })
-	do(m.Processing == pool, "choose a record's worker by its key", func(s *Service) { s.Processing = keyedPool })
-	do(m.Processing != "", "process in the thread that polls", func(s *Service) { s.Processing = inline })
+	do(m.processing == pool, "choose a record's worker by its key", func(s *Service) { s.Processing = keyedPool })
+	do(m.processing != inline, "process in the thread that polls", func(s *Service) { s.Processing = inline })
 	do(m.Keyless, "give each record its entity as the Kafka key", func(s *Service) { s.Keyless = false })
 	do(m.AddPartitions, "do not add partitions under load", func(s *Service) { s.AddPartitions = false })
 	set(m.partitions > 1, topic, partitions, "1")
 	return all
 }
 
+// frameworkFixes lists the changes to a framework's own keys.
+func (m *model) frameworkFixes() (all []Change) {
+	fix := func(helps bool, f *file, choose func(*framework.Behaviour) *framework.Choice) {
+		lines := choose(&f.framework).Fix
+		if !helps || len(lines) == 0 {
+			return
+		}
+		c := Change{Role: f.role, apply: func(in *inputs) {
+			fixed := new(**in.fileOf(f.role))
+			*choose(&fixed.framework) = framework.Choice{}
+			*in.fileOf(f.role) = fixed
+		}}
+		for _, line := range lines {
+			c.edits = append(c.edits, patch.Edit{Property: line})
+		}
+		all = append(all, c)
+	}
+	fix(m.commit == beforeProcessing, m.consumer, func(b *framework.Behaviour) *framework.Choice { return &b.Commit })
+	fix(m.skips, m.consumer, func(b *framework.Behaviour) *framework.Choice { return &b.Failure })
+	fix(m.processing == pool, m.consumer, func(b *framework.Behaviour) *framework.Choice { return &b.Processing })
+	fix(m.forgetsSends, m.producer, func(b *framework.Behaviour) *framework.Choice { return &b.Send })
+	return all
+}
+
+func (in *inputs) fileOf(role string) **file {
+	return map[string]**file{producer: &in.producer, consumer: &in.consumer, topic: &in.topic}[role]
+}
+
 // with returns the inputs after some changes, and those changes as their files would spell them.
 func (in inputs) with(changes []Change) (inputs, []Change) {
 	var spelled []Change
 	for _, c := range changes {
-		if c.Name == replicas {
-			in.Replicas = 0 // The flag would override the file.
+		if c.apply != nil {
+			c.apply(&in)
+		} else {
+			f := in.fileOf(c.Role)
+			*f, c.edits = (*f).with(c.Name, c.Value)
 		}
-		switch c.Role {
-		case producer:
-			in.producer, c = in.producer.with(c)
-		case consumer:
-			in.consumer, c = in.consumer.with(c)
-		case topic:
-			in.topic, c = in.topic.with(c)
-		default:
-			c.apply(&in.Service)
+		switch c.Name { // A flag would override the file.
+		case replicas:
+			in.Replicas = 0
+		case minISR:
+			in.MinISR = 0
 		}
-		spelled = append(spelled, c)
+		spelled = append(spelled, c.spelled()...)
 	}
 	return in, spelled
 }
 
-// with returns a copy of the file with one property changed, and the change as the file would spell it.
-func (f file) with(c Change) (*file, Change) {
-	name := c.Name
-	for _, line := range f.set(c.Name, c.Value) {
-		name = line.Name
+// with returns a copy of the file with one property changed, and the edits that do that.
+func (f file) with(name, value string) (*file, []patch.Edit) {
+	changed := properties.Property{Name: name, Value: value, File: f.path}
+	var edits []patch.Edit
+	for _, line := range f.set(name, value) {
+		changed.Name = line.Name
+		edits = append(edits, patch.Edit{Property: line, Leaf: name})
 	}
 	f.known = maps.Clone(f.known)
-	f.known[c.Name] = properties.Property{Name: name, Value: c.Value, File: f.path}
-	text := name + "=" + c.Value
-	if c.Value == "" {
-		text = "take out " + name
+	f.known[name] = changed
+	return &f, edits
+}
+
+// spelled returns a change for each line that it takes.
+func (c Change) spelled() (lines []Change) {
+	if len(c.edits) == 0 {
+		if c.apply == nil {
+			c.Text = "set " + c.Name + "=" + c.Value + " in code, since no key of the file does"
+		}
+		return []Change{c}
 	}
-	return &f, Change{Role: c.Role, File: f.path, Name: name, Value: c.Value, Text: text}
+	for _, e := range c.edits {
+		text := e.Name + "=" + e.Value
+		if e.Value == "" {
+			text = "take out " + e.Name
+		}
+		lines = append(lines, Change{
+			Role: c.Role, File: e.File, Name: e.Name, Value: e.Value, Text: text, edits: []patch.Edit{e},
+		})
+	}
+	return lines
 }
 
 // smallestChange returns the fewest changes that leave no risk, and the model after them. It returns nil if there is
@@ -106,7 +160,7 @@ func (m *model) smallestChange(claim history.Claim) ([]Change, *model) {
 	if len(m.risks(claim)) == 0 {
 		return nil, nil
 	}
-	candidates := m.candidates()
+	candidates := m.candidates(claim)
 	for size := 1; size <= len(candidates); size++ {
 		for chosen := range combinations(candidates, size) {
 			in, spelled := m.with(chosen)

@@ -40,36 +40,44 @@ func order(name string) guarantee {
 	return guarantee{name, name + " order", options}
 }
 
-// held judges the history in dir under each guarantee. unverified are the reasons that were added to the run for the
-// user's claim, which say nothing about another.
-func (a *Audit) held(dir string, unverified []string) (held Held, err error) {
-	held.Against = []Evidence{}
-	strongest := func(strongestFirst ...guarantee) (string, error) {
+// held judges the history in dir under each guarantee, with and without the properties that cannot be modelled.
+// forClaim are the reasons that were added to the run for the user's claim, which say nothing about another.
+func (a *Audit) held(dir string, forClaim []string) (all, rest Held, err error) {
+	deliveries := []guarantee{
+		delivery(history.ExactlyOnce), delivery(history.AtLeastOnce), delivery(history.AtMostOnce),
+	}
+	orders := []guarantee{order(history.TotalOrder), order(history.KeyOrder), order(history.PartitionOrder)}
+	results := map[string]*checker.Result{}
+	strongest := func(held *Held, unmodelled []Setting, strongestFirst []guarantee) string {
 		for _, g := range strongestFirst {
-			result, err := run.Check(g.options, dir)
-			if err != nil {
-				return "", err
+			if results[g.name] == nil && err == nil {
+				results[g.name], err = run.Check(g.options, dir)
 			}
-			text := a.against(result, unverified)
+			if err != nil {
+				return ""
+			}
+			text := a.against(results[g.name], unmodelled, forClaim)
 			if text == "" {
-				return g.name, nil
+				return g.name
 			}
 			held.Against = append(held.Against, Evidence{g.label, text})
 		}
-		return "none", nil
+		return "none"
 	}
-	held.Delivery, err = strongest(
-		delivery(history.ExactlyOnce), delivery(history.AtLeastOnce), delivery(history.AtMostOnce))
-	if err != nil {
-		return held, err
+	judge := func(unmodelled []Setting) Held {
+		held := Held{Against: []Evidence{}}
+		held.Delivery = strongest(&held, unmodelled, deliveries)
+		held.Order = strongest(&held, unmodelled, orders)
+		return held
 	}
-	held.Order, err = strongest(order(history.TotalOrder), order(history.KeyOrder), order(history.PartitionOrder))
-	return held, err
+	all = judge(a.Report.Unmodelled)
+	rest = judge(nil)
+	return all, rest, err
 }
 
 // against returns "" if a result's claim held: the run could have broken it and did not, and neither the settings nor
 // the properties that cannot be modelled leave it open.
-func (a *Audit) against(r *checker.Result, unverified []string) string {
+func (a *Audit) against(r *checker.Result, unmodelled []Setting, forClaim []string) string {
 	for _, found := range r.Anomalies {
 		if slices.Contains(run.Violations(r), found.Kind) && !found.Allowed {
 			return fmt.Sprintf("%s ×%d: %s", found.Kind, found.Count, found.Examples[0].Summary)
@@ -78,13 +86,13 @@ func (a *Audit) against(r *checker.Result, unverified []string) string {
 	if open := a.model.risks(r.Claim); len(open) > 0 {
 		return "not shown: the settings leave " + strings.Join(open, " and ") + " open"
 	}
-	for _, s := range a.Report.Unmodelled {
+	for _, s := range unmodelled {
 		if a.matters(s, r.Claim) {
 			return "not shown: " + s.Name + " cannot be modelled"
 		}
 	}
 	for _, reason := range r.Reasons {
-		if !slices.Contains(unverified, reason) {
+		if !slices.Contains(forClaim, reason) {
 			return "not shown: " + reason
 		}
 	}

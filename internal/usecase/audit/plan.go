@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -15,7 +14,12 @@ import (
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
-const addPartitions = "add-partitions"
+const (
+	addPartitions = "add-partitions"
+	sinkOutage    = "sink-outage"
+	poison        = "poison"
+	abortPercent  = 20
+)
 
 // keys is a mapping of a scenario file.
 type keys = map[string]any
@@ -38,8 +42,12 @@ func (s *schedule) add(kind string, at, length float64, more keys) {
 	s.end = max(s.end, seconds(at+max(length, 1)))
 }
 
-func (s schedule) without(kind string) schedule {
-	s.faults = slices.DeleteFunc(slices.Clone(s.faults), func(f keys) bool { return f["kind"] == kind })
+// after returns the schedule without the faults that a change has done away with.
+func (s schedule) after(changed *model) schedule {
+	gone := map[any]bool{
+		addPartitions: !changed.AddPartitions, sinkOutage: changed.commit == transactional, poison: !changed.skips,
+	}
+	s.faults = slices.DeleteFunc(slices.Clone(s.faults), func(f keys) bool { return gone[f["kind"]] })
 	return s
 }
 
@@ -55,6 +63,15 @@ func (m *model) faults(host clusters.Host) schedule {
 	}
 	s.add("crash-consumer", 0.5, 0, nil)
 	s.add("crash-consumer", 5, 0, nil)
+	switch {
+	case m.commit == transactional:
+		s.add("freeze-consumer", 1.5, 0, nil) // A member that wakes must not commit what its successor has done.
+		if m.skips {                          // It has no sink that could fail.
+			s.add(poison, 4, 0, nil)
+		}
+	case m.skips:
+		s.add(sinkOutage, 4, 0.5, nil)
+	}
 	if m.AddPartitions {
 		s.add(addPartitions, 5.5, 0, keys{"to": 2 * m.partitions})
 	}
@@ -86,16 +103,21 @@ func (m *model) addReplicationFaults(s *schedule) {
 	}
 }
 
-// scenario returns the model under a schedule, with a real library or its imitation.
-func (m *model) scenario(claim history.Claim, s schedule, client drivers.Client) (*scenarios.Scenario, error) {
+// clients are those that a run's producers and consumers use: the real library, or the built-in one in its place.
+type clients struct{ producer, consumer drivers.Client }
+
+var imitations = clients{drivers.BuiltIn, drivers.BuiltIn}
+
+// scenario returns the model under a schedule.
+func (m *model) scenario(claim history.Claim, s schedule, c clients) (*scenarios.Scenario, error) {
 	text, err := yaml.Marshal(keys{
 		"name":      "audit",
 		"claim":     keys{"delivery": claim.Delivery, "order": claim.Order},
 		"duration":  s.end.String(),
 		"cluster":   keys{"brokers": max(m.replicas, 3)},
 		"topic":     m.topicKeys(),
-		"producers": m.producerKeys(client),
-		"consumers": m.consumerKeys(client),
+		"producers": m.producerKeys(c.producer),
+		"consumers": m.groups(c.consumer),
 		"faults":    s.faults,
 	})
 	if err != nil {
@@ -123,16 +145,32 @@ func (m *model) producerKeys(client drivers.Client) keys {
 		producers["record-key"] = "none"
 	}
 	if m.transactions {
-		producers["transactions"] = keys{"abort-percent": 20}
+		producers["transactions"] = keys{"abort-percent": abortPercent}
 	}
 	return producers
 }
 
+// groups returns the service's group. What a transactional one does counts only once it is committed, so a second
+// group, which no fault is aimed at, reads its output.
+func (m *model) groups(client drivers.Client) []keys {
+	service := m.consumerKeys(client)
+	if m.commit != transactional {
+		return []keys{service}
+	}
+	maps.Copy(service, keys{"name": "service", "output": "output", "abort-percent": abortPercent})
+	delete(service, "deduplicate") // Only a sink can, and the run is the stricter for it.
+	reader := keys{
+		"name": "reader", "input": "output", "commit": inSink, "sink": "ledger", "spared": true,
+		"config": keys{isolation: "read_committed"},
+	}
+	return []keys{service, reader}
+}
+
 func (m *model) consumerKeys(client drivers.Client) keys {
 	config := maps.Clone(m.consumerConfig)
-	processing := cmp.Or(m.Processing, inline)
 	group := keys{
-		"client": client, "commit": m.commit, "processing": processing, "deduplicate": m.Deduplicate, "config": config,
+		"client": client, "commit": m.commit, "processing": m.processing, "deduplicate": m.Deduplicate,
+		"config": config,
 	}
 	imitating := !client.Driven()
 	if imitating && m.commitsEarly {
@@ -144,7 +182,10 @@ func (m *model) consumerKeys(client drivers.Client) keys {
 	if m.static {
 		group["membership"] = "static"
 	}
-	if processing != inline {
+	if m.skips {
+		group["on-failure"] = skip
+	}
+	if m.processing != inline {
 		group["work"] = "2ms"
 	}
 	return group

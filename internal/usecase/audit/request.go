@@ -39,6 +39,10 @@ type Service struct {
 	Processing string
 	// Replicas is its topic's replication factor.
 	Replicas int
+	// MinISR is its topic's min.insync.replicas.
+	MinISR int
+	// OnFailure says what it does with a record whose processing keeps failing.
+	OnFailure string
 	// Deduplicate says that it drops a record whose id it has seen.
 	Deduplicate bool
 	// Keyless says that its records have no Kafka key.
@@ -47,21 +51,25 @@ type Service struct {
 	AddPartitions bool
 }
 
-// The values of Service.Commit and Service.Processing, which are a scenario's.
+// The values of Service.Commit, Processing and OnFailure, which are a scenario's.
 const (
 	afterProcessing  = "after-processing"
 	beforeProcessing = "before-processing"
 	inSink           = "in-sink"
+	transactional    = "transactional"
 	// auto is only ever a model's, and comes from the properties.
 	auto = "auto"
 
 	inline    = "inline"
 	pool      = "pool"
 	keyedPool = "keyed-pool"
+
+	pause = "pause"
+	skip  = "skip"
 )
 
 func (r *Request) normalize() {
-	for _, word := range []*string{&r.Claim.Delivery, &r.Claim.Order, &r.Commit, &r.Processing} {
+	for _, word := range []*string{&r.Claim.Delivery, &r.Claim.Order, &r.Commit, &r.Processing, &r.OnFailure} {
 		*word = strings.ToLower(*word)
 	}
 }
@@ -71,13 +79,15 @@ func (r Request) validate() error {
 		return fmt.Errorf("--%w", err)
 	}
 	switch {
-	case !slices.Contains([]string{"", afterProcessing, beforeProcessing, inSink}, r.Commit):
-		return fmt.Errorf("--commit %s is not known; use after-processing, before-processing or in-sink",
+	case !slices.Contains([]string{"", afterProcessing, beforeProcessing, inSink, transactional}, r.Commit):
+		return fmt.Errorf("--commit %s is not known; use after-processing, before-processing, in-sink or transactional",
 			spelling.Quote(r.Commit))
 	case !slices.Contains([]string{"", inline, pool, keyedPool}, r.Processing):
 		return fmt.Errorf("--processing %s is not known; use inline, pool or keyed-pool", spelling.Quote(r.Processing))
-	case r.Commit == inSink && cmp.Or(r.Processing, inline) != inline:
-		return errors.New("--commit in-sink stores each offset with its effect, which a pool cannot do in order")
+	case !slices.Contains([]string{"", pause, skip}, r.OnFailure):
+		return fmt.Errorf("--on-failure %s is not known; use pause or skip", spelling.Quote(r.OnFailure))
+	case r.MinISR < 0 || r.MinISR > 5:
+		return errors.New("--min-insync-replicas must be from 1 to 5")
 	case r.Replicas < 0 || r.Replicas > 5:
 		return errors.New("--replicas must be from 1 to 5")
 	}

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,7 +32,7 @@ func (m *model) header(c history.Claim) history.Header {
 				inFlight: strconv.Itoa(m.inFlight), partitioner: m.partitioner, "on-add-partitions": "continue",
 			},
 			consumer: {
-				"client": client, "commit": m.commit, "processing": cmp.Or(m.Processing, inline),
+				"client": client, "commit": m.commit, "processing": m.processing,
 				"deduplicate": strconv.FormatBool(m.Deduplicate), offsetReset: m.reset, isolation: m.isolation,
 			},
 			topic: {
@@ -48,6 +47,9 @@ func (m *model) header(c history.Claim) history.Header {
 	if m.transactions {
 		h.Settings[producer][transactionalID] = "set"
 	}
+	if m.skips {
+		h.Settings[consumer]["on-failure"] = skip
+	}
 	if m.flushes {
 		h.Settings[topic][flushMessages] = "1"
 	}
@@ -59,7 +61,33 @@ func (m *model) header(c history.Claim) history.Header {
 }
 
 // risks lists the anomalies that the claim forbids and the settings leave open.
-func (m *model) risks(c history.Claim) []string { return openAnomalies(m.header(c)) }
+func (m *model) risks(c history.Claim) []string {
+	open := openAnomalies(m.header(c))
+	for _, r := range m.serviceRisks(c) {
+		if !slices.Contains(open, r.anomaly) {
+			open = append(open, r.anomaly)
+		}
+	}
+	return open
+}
+
+// serviceRisk is one that lies between the service and its clients. No run's settings can state it.
+type serviceRisk struct{ anomaly, why string }
+
+func (m *model) serviceRisks(c history.Claim) (open []serviceRisk) {
+	if c.Delivery == history.AtMostOnce {
+		return nil
+	}
+	if m.forgetsSends {
+		open = append(open, serviceRisk{"lost-write", m.producer.framework.Send.Text})
+	}
+	if m.commitsOutside {
+		open = append(open, serviceRisk{
+			"lost-delivery", "auto-commit also commits the offsets of a transaction that is then aborted",
+		})
+	}
+	return open
+}
 
 func openAnomalies(h history.Header) (anomalies []string) {
 	for _, r := range checker.Risks(h) {
@@ -68,24 +96,22 @@ func openAnomalies(h history.Header) (anomalies []string) {
 	return anomalies
 }
 
-// unverified says why a job cannot pass, beyond what the checker will find in its history's settings.
-func (a *Audit) unverified(job *run.Job) (reasons []string) {
-	for _, s := range a.Report.Unmodelled {
-		if s.Matters {
-			reasons = append(reasons,
-				fmt.Sprintf("%s cannot be modelled: %s (--ignore %[1]s goes on without it)", s.Name, s.Why))
-		}
-	}
+// hiddenRisks says why a job cannot pass, beyond the risks that the checker will find in its history's settings.
+func (m *model) hiddenRisks(c history.Claim, job *run.Job) (reasons []string) {
 	// The job's clients may be imitations, which lack some of the library's risks.
-	asRun := a.model.header(a.Claim)
+	asRun := m.header(c)
 	maps.Copy(asRun.Settings, job.Scenario.Workload.Header(topic).Settings)
 	visible := openAnomalies(asRun)
-	hidden := slices.DeleteFunc(a.model.risks(a.Claim), func(anomaly string) bool {
+	hidden := slices.DeleteFunc(openAnomalies(m.header(c)), func(anomaly string) bool {
 		return slices.Contains(visible, anomaly)
 	})
 	if len(hidden) > 0 {
 		reasons = append(reasons, fmt.Sprintf("with %s these settings leave %s open, which this run cannot show",
-			a.model.client.Name(), strings.Join(hidden, ", ")))
+			m.client.Name(), strings.Join(hidden, ", ")))
+	}
+	for _, r := range m.serviceRisks(c) {
+		reasons = append(reasons,
+			fmt.Sprintf("these settings leave %s open, which this run cannot show: %s", r.anomaly, r.why))
 	}
 	return reasons
 }

@@ -1,0 +1,49 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+)
+
+// readTopic takes Kafka's defaults for what is not given, except where those would spare the service: one partition
+// keeps every order. Three replicas spare it nothing, since min.insync.replicas decides how many must have a write.
+func (m *model) readTopic(v *values) {
+	brokers := limits{valid: 1, low: 1, high: 5}
+	m.replicas = cmp.Or(m.Replicas, v.number(replicas, 3, brokers))
+	m.minISR = cmp.Or(m.MinISR, v.number(minISR, 1, brokers))
+	if m.minISR > m.replicas {
+		const why = "it is above the %d replicas, so no write with acks=all could succeed"
+		if m.MinISR > 0 {
+			v.err = cmp.Or(v.err, fmt.Errorf("--min-insync-replicas: "+why, m.replicas))
+		}
+		v.refuse(minISR, why, m.replicas)
+	}
+	m.partitions = v.number(partitions, 3, limits{valid: 1, low: 1, high: 6})
+	m.unclean = v.boolean(unclean, false)
+	m.flushes = v.value(flushMessages) == "1"
+	if m.flushes {
+		v.honoured[flushMessages] = "1"
+	}
+	readRetention(v)
+}
+
+// readRetention notes the ways in which the topic removes records. A run removes none.
+func readRetention(v *values) {
+	if strings.Contains(v.text(cleanupPolicy), "compact") {
+		v.cannotModel(cleanupPolicy, lossClaims,
+			"compaction removes a key's older records, which a consumer that lags then never gets")
+	}
+	for _, name := range []string{"retention.ms", "retention.bytes"} {
+		if value := v.value(name); value == "" || strings.HasPrefix(value, "-") {
+			continue
+		}
+		affects := noClaim
+		if name == "retention.ms" && v.asWritten(name, math.Inf(1)) < float64(time.Hour.Milliseconds()) {
+			affects = lossClaims // One restart or deployment can last that long.
+		}
+		v.cannotModel(name, affects, "the run keeps every record; a consumer that lags beyond it loses some")
+	}
+}
