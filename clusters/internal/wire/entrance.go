@@ -10,10 +10,11 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/ordeal-harness/ordeal/internal/util/openfiles"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
-// retryEvery is the pause before a port is tried again, when the process is out of file descriptors.
+// retryEvery is the pause before a port is tried again.
 const retryEvery = 50 * time.Millisecond
 
 // Observer is called for each new connection through some entrances, and returns what follows that connection.
@@ -115,7 +116,7 @@ func (p *Proxy) startAccepting(e *entrance) {
 	listener := e.listener
 	p.workers.Go(func() {
 		for {
-			client, err := listener.Accept()
+			client, err := openfiles.Accept(listener)
 			switch {
 			case err == nil:
 				p.workers.Go(func() { p.serve(e, client) })

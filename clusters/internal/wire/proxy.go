@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/util/openfiles"
 )
 
 const dialTimeout = 5 * time.Second
@@ -92,7 +94,7 @@ func (p *Proxy) Addr() net.Addr { return p.addr }
 // SetUpstream names the broker's own address.
 func (p *Proxy) SetUpstream(addr string) {
 	p.SetDialer(addr, func(ctx context.Context) (net.Conn, error) {
-		return (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", addr)
+		return openfiles.Dial(ctx, "tcp", addr, dialTimeout)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/internal/util/memory"
+	"github.com/ordeal-harness/ordeal/internal/util/openfiles"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
@@ -15,8 +16,9 @@ const watchEvery = 20 * time.Millisecond
 // nil when ctx ends.
 func Watch(ctx context.Context) error {
 	budget := memory.HalfOfFree()
+	refusals := openfiles.Refusals()
 	for wait.For(ctx, watchEvery) {
-		if outOfFiles() {
+		if outOfFiles() || openfiles.Refusals() > refusals {
 			return fmt.Errorf("the run has reached the limit of %d open files: %s", fileLimit(), fewerFiles)
 		}
 		if err := budget.Check(0); err != nil {

@@ -6,6 +6,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/util/openfiles"
 )
 
 const dialTimeout = 5 * time.Second
@@ -69,7 +71,7 @@ func (l *Lifetime) Dial(ctx context.Context, network, addr string) (net.Conn, er
 	if err := l.awaitThaw(); err != nil {
 		return nil, err
 	}
-	raw, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, addr)
+	raw, err := openfiles.Dial(ctx, network, addr, dialTimeout)
 	if err != nil {
 		return nil, err
 	}
