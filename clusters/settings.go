@@ -34,8 +34,8 @@ func groupSettings() map[string]string {
 	}
 }
 
-// brokerSettings are all that differ from Kafka's defaults. Ours only shorten waits, save memory,
-// and replicate the internal topics as far as the cluster allows; the spec's outrank them.
+// brokerSettings are all that differ from Kafka's defaults. Ours only shorten waits, save memory, and replicate the
+// internal topics and those that a service creates as far as the cluster allows; the spec's outrank them.
 func (s Spec) brokerSettings(zooKeeper bool) map[string]string {
 	replicas := strconv.Itoa(min(3, s.Brokers))
 	settings := map[string]string{
@@ -54,6 +54,7 @@ func (s Spec) brokerSettings(zooKeeper bool) map[string]string {
 		"group.consumer.min.heartbeat.interval.ms": "100",
 
 		minISR:                                     safeMinISR(s.Brokers),
+		"default.replication.factor":               replicas,
 		"offsets.topic.num.partitions":             "3",
 		"offsets.topic.replication.factor":         replicas,
 		"transaction.state.log.num.partitions":     "3",
