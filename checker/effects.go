@@ -79,6 +79,11 @@ func (c *check) failedEffect(e facts.Shown) {
 
 // noteUncheckedValues says which effects could hold anything.
 func (c *check) noteUncheckedValues() {
+	hasEffect := func(g *facts.Group) bool { return g.Effect != nil }
+	if c.Header.Scopes["producer"].Program != "" && !slices.ContainsFunc(c.Groups, hasEffect) {
+		c.leaveUnchecked(anomaly.WrongEffect, "only the id of each record that the service wrote was looked at, since "+
+			`it has no effect such as {topic: "{{input}}", check: ...}`)
+	}
 	for _, g := range c.Groups {
 		if g.Effect != nil && hasEachRecord(g) && g.Effect.Check == "" {
 			c.leaveUnchecked(anomaly.WrongEffect,

@@ -62,6 +62,27 @@ func TestAServiceIsJudgedByItsEffects(t *testing.T) {
 	}
 }
 
+func TestTheRecordsOfADrivenServiceAreChecked(t *testing.T) {
+	for habit, c := range map[string]struct {
+		code  int
+		words string
+	}{"gateway": {0, "owed"}, "gateway-drops-the-sign": {1, "wrong-effect"}} {
+		file := scenario(t, fmt.Sprintf(`
+claim: {order: key}
+duration: 500ms
+producers: {rate: 100, keys: 5}
+application:
+  command: [%q, %s]
+  count: 1
+  patience: 1s
+  env: {PORT: "{{port}}"}
+  drive: {http: "http://127.0.0.1:{{port}}/orders"}
+  effects: [{topic: "{{input}}", id: output.id, check: output.amount == input.amount}]`,
+			build(t, "cmd/ordeal/testdata/habits"), habit))
+		expect(t, c.code, c.words, embedded(t, "run", file)...)
+	}
+}
+
 func TestAColumnThatTheQueryLacksIsNoPass(t *testing.T) {
 	file := scenario(t, fmt.Sprintf(`
 claim: {order: none}

@@ -115,7 +115,9 @@ func TestADrivenService(t *testing.T) {
 	const drive = `patience: 1s, drive: {http: "http://127.0.0.1:{{port}}/orders"}}`
 	const crash = "\nfaults: [{kind: crash-producer}]"
 	runShop(t, map[string]shopCase{
-		"it answers after the acknowledgement": {text: "application: {command: [SHOP, -serve], " + drive + crash},
+		"it answers after the acknowledgement": {
+			"application: {command: [SHOP, -serve], " + drive + crash, 0, []string{"only the id of each record"},
+		},
 		"it answers before": {
 			"application: {command: [SHOP, -serve, -late, 1ms], count: 1, " + drive + crash, 1, []string{"lost-write"},
 		},

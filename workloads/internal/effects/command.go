@@ -21,8 +21,8 @@ func commandKind() kind {
 			if e.Command[0] == "" {
 				return keyerr.Errorf("command", "there is nothing to run: give a program and its arguments")
 			}
-			return keyerr.Under("command", checkPlaceholders(strings.Join(e.Command, " "),
-				"bootstrap", "input", "output", "group"))
+			return keyerr.Under("command", spec.CheckPlaceholders(strings.Join(e.Command, " "),
+				[]string{"bootstrap", "input", "output", "group"}))
 		},
 		table: func(run Run, e spec.Effect) (Table, error) { return commandTable{run, e.Command}, nil },
 	}

@@ -126,7 +126,7 @@ func (e *entry) record(effect Effect) {
 // checkColumns refuses a check that names a column which the query does not give. It would compare nil.
 func (e *entry) checkColumns(o output) error {
 	row, isRow := o.scope.Output.(map[string]any)
-	for i := 0; isRow && e.kind.key == sqlKey && i < len(e.checked); i++ {
+	for i := 0; isRow && e.kind.columns && i < len(e.checked); i++ {
 		if _, given := row[e.checked[i]]; !given {
 			return fmt.Errorf("check names the column %s, and the query gives %s",
 				e.checked[i], strings.Join(slices.Sorted(maps.Keys(row)), ", "))

@@ -33,6 +33,8 @@ type kind struct {
 	calls bool
 	// keyed says that its effects have a key of their own, so that `state` needs no `key`.
 	keyed bool
+	// columns says that all its effects have the same fields, so that a check of another is a mistake.
+	columns bool
 	// unordered says that of two effects for one key, neither is the later.
 	unordered bool
 }

@@ -39,6 +39,7 @@ func sqlKind() kind {
 			db, err := d.open()
 			return &sqlTable{run: run, database: d, db: db, query: e.Source[sqlKey]}, err
 		},
+		columns:   true,
 		unordered: true,
 	}
 }

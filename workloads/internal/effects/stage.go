@@ -25,10 +25,10 @@ type Stage struct {
 	Application spec.Application
 }
 
-// Topics returns the topics that hold a stage's effects. The run creates them.
+// Topics returns those that the run creates for a stage's effects. The log that a driven stage writes is not one.
 func Topics(s Stage) (topics []string) {
 	for _, g := range Groups(s, "") {
-		if g.Output != "" && !g.Effect.Calls && !slices.Contains(topics, g.Output) {
+		if g.Output != "" && g.Output != s.Input && !g.Effect.Calls && !slices.Contains(topics, g.Output) {
 			topics = append(topics, g.Output)
 		}
 	}

@@ -20,6 +20,7 @@ import (
 
 const (
 	topicKey          = "topic"
+	inputPlaceholder  = "{{input}}"
 	outputPlaceholder = "{{output}}"
 	rereadTimeout     = time.Minute
 )
@@ -34,18 +35,15 @@ func topicKind() kind {
 	return kind{
 		key: topicKey,
 		validate: func(e spec.Effect, _ []spec.Effect) error {
-			err := checkPlaceholders(e.Source[topicKey], "input", "output")
+			err := spec.CheckPlaceholders(e.Source[topicKey], []string{"input", "output"})
 			if err == nil && !topicName.MatchString(name(Stage{Input: "i", Output: "o"}, e)) {
 				err = errors.New("a topic's name has only letters, digits, dots, hyphens and underscores")
-			}
-			if e.Source[topicKey] == "{{input}}" {
-				err = errors.New("each input would count as its own effect: name another that the application writes")
 			}
 			return keyerr.Under(topicKey, err)
 		},
 		stream: func(run Run, e spec.Effect) (Stream, error) {
 			s := &topicSource{run: run, topic: name(run.Stage, e), seed: maphash.MakeSeed()}
-			if s.topic == run.Stage.Input {
+			if s.topic == run.Stage.Input && run.Stage.Application.Drive == nil {
 				return nil, errors.New("the application reads that topic, so each input would count as its own effect")
 			}
 			s.next = environment.Offsets{}

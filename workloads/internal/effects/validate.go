@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
-	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/workloads/internal/expression"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
@@ -31,6 +29,10 @@ func Validate(a spec.Application) error {
 	for i, e := range entries {
 		if err := validateEntry(e, entries[:i]); err != nil {
 			return keyerr.Under(fmt.Sprint("effects.", i), err)
+		}
+		if e.Source[topicKey] == inputPlaceholder && a.Drive == nil {
+			return keyerr.Errorf(fmt.Sprint("effects.", i, ".", topicKey),
+				"each input would count as its own effect: name another that the application writes")
 		}
 	}
 	if !slices.ContainsFunc(entries, func(e spec.Effect) bool { return !e.Instead }) {
@@ -119,16 +121,4 @@ func compile(e spec.Effect) (x expressions, first error) {
 	x.check, err = expression.CompileCondition[expression.OfBoth](e.Check)
 	note("check", err)
 	return x, first
-}
-
-var placeholder = regexp.MustCompile(`\{\{([a-zA-Z_-]+)\}\}`)
-
-// checkPlaceholders refuses one that is not among those that are filled in.
-func checkPlaceholders(text string, known ...string) error {
-	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
-		if !slices.Contains(known, match[1]) {
-			return fmt.Errorf("%s is not filled in here; %s", match[0], spelling.Hint(match[1], known))
-		}
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,9 +24,14 @@ func InstancePlaceholders() []string {
 func Variable(name string) string { return "ORDEAL_" + strings.ToUpper(name) }
 
 func checkPlaceholders(key, text string, known []string) error {
+	return keyerr.Under(key, CheckPlaceholders(text, known))
+}
+
+// CheckPlaceholders refuses one that is not among those that are filled in.
+func CheckPlaceholders(text string, known []string) error {
 	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
 		if name := match[1]; !slices.Contains(known, name) {
-			return keyerr.Errorf(key, "%s is not filled in here; %s", match[0], spelling.Hint(name, known))
+			return fmt.Errorf("%s is not filled in here; %s", match[0], spelling.Hint(name, known))
 		}
 	}
 	return nil

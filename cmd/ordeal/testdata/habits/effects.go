@@ -105,6 +105,9 @@ func (s *service) accept(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	r := &kgo.Record{Topic: os.Getenv("ORDEAL_INPUT"), Key: []byte(decode(body).Key), Value: body}
+	if o := decode(body); s.habit == "gateway-drops-the-sign" {
+		r.Value = fmt.Appendf(nil, `{"id": %q, "amount": %d}`, o.ID, max(o.Amount, -o.Amount))
+	}
 	if s.habit == "gateway-answers-first" {
 		s.Produce(context.Background(), r, nil)
 	} else if s.ProduceSync(context.Background(), r).FirstErr() != nil {
