@@ -149,7 +149,7 @@ func TestOffsetsInATransactionCountWhenItCommits(t *testing.T) {
 }
 
 func TestACommitIsHeldOrItsAnswerIs(t *testing.T) {
-	afterCommit := func(tap *Tap, ctx context.Context) Moment { return tap.AfterCommit(ctx, func(bool) {}) }
+	afterCommit := func(tap *Tap, ctx context.Context) Moment { return tap.AfterCommit(ctx, nil) }
 	for name, c := range map[string]struct {
 		aim       func(*Tap, context.Context) Moment
 		committed int64
@@ -224,5 +224,40 @@ func TestTheRecordingIsBounded(t *testing.T) {
 	f.service()
 	if got := f.wantEvents("A recording cut short"); len(got) != 3 {
 		t.Errorf("there was room for 3 events, and there are %d", len(got))
+	}
+}
+
+// worker has finished the records below an offset.
+type worker struct {
+	finished int64
+	freezes  chan bool
+}
+
+func (w worker) Freeze(frozen bool) { w.freezes <- frozen }
+
+func (w worker) Finished(_ context.Context, _ string, _ int32, next int64) bool {
+	return next <= w.finished
+}
+
+func TestACrashWaitsForACommitThatIsAheadOfTheWork(t *testing.T) {
+	f := newFixture(t)
+	client, kill := f.service()
+	commit := func(next int64) error {
+		return client.CommitRecords(client.Context(), &kgo.Record{Topic: "in", Offset: next - 1})
+	}
+	first := make(chan error, 1)
+	f.whenArmed(func() {
+		first <- commit(1)
+		f.whenArmed(func() { _ = commit(2) })
+	})
+	w := worker{finished: 1, freezes: make(chan bool, 4)}
+	moment := f.tap.AfterCommit(t.Context(), w)
+	kill()
+	moment.Release()
+	if err := <-first; err != nil || moment.Clause != "as its commit of offset 2 of partition 0 was answered" {
+		t.Fatalf("the first commit gave %v, and the crash came %s", err, moment.Clause)
+	}
+	if got := []bool{<-w.freezes, <-w.freezes, <-w.freezes}; !slices.Equal(got, []bool{true, false, true}) {
+		t.Errorf("it was frozen and woken as %v", got)
 	}
 }

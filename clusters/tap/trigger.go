@@ -3,99 +3,36 @@ package tap
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 )
-
-const (
-	// longestWait bounds a trigger's wait for its moment. By default, Kafka Connect commits once a minute.
-	longestWait = 70 * time.Second
-	// autoCommitInterval is the default of most libraries, and is assumed until a process has shown its own.
-	autoCommitInterval = 5 * time.Second
-	// answerWait is time enough for a service that does not wait for Kafka to answer its own callers.
-	answerWait = 500 * time.Millisecond
-)
-
-const noCommit = "after a wait for a commit that did not come; if it keeps its offsets outside Kafka, leave out `aim`"
 
 // trigger keeps some of a process's requests from the broker, until the process has been killed.
 type trigger struct {
 	holdCommit, holdProduce bool
 	// awaitsProduce says that commits count only once a Produce is held.
 	awaitsProduce bool
-	// freeze stops and wakes the process.
-	freeze func(frozen bool)
+	// victim, unless it is nil, is frozen as it commits.
+	victim Victim
 
 	// held is closed by the first Produce that is held, reached at the moment to kill, and released after the kill.
 	held, reached, released chan struct{}
 	hold, reach             sync.Once
 
 	mu sync.Mutex
-	// moment describes how far the process has come, and commits counts those of each partition since held.
-	moment  string
+	// moment describes how far the process has come, and came says that it has come to something that is aimed at.
+	moment string
+	came   bool
+	// commits counts those of each partition since held.
 	commits map[partition]int
-}
-
-// Moment is where a process stands when it is to be killed.
-type Moment struct {
-	// Clause describes it.
-	Clause string
-	// Reached is false if the moment did not come in time, so that the process stands anywhere.
-	Reached bool
-	// Release follows the kill.
-	Release func()
-}
-
-// BeforeCommit waits until the process commits further than it has, and keeps that commit from the broker. So the
-// work is done, and another process will do it again.
-func (t *Tap) BeforeCommit(ctx context.Context) Moment {
-	return t.current.Load().await(ctx, &trigger{holdCommit: true, moment: noCommit}, 0)
-}
-
-// AfterCommit waits until a commit has been stored, with the process's Produce requests kept from the broker. So
-// whatever it has committed and not yet done is lost. A process that waits for its sends makes no such commit, and
-// stands before it when the time is up.
-//
-// The effects of a process that does not produce cannot be held. It is given a backlog, and is frozen as it sends its
-// commit, so that it finishes nothing while the broker stores that.
-func (t *Tap) AfterCommit(ctx context.Context, freeze func(frozen bool)) Moment {
-	p := t.current.Load()
-	p.mu.Lock()
-	patience := min(p.commitInterval()*5/4+time.Second, longestWait)
-	produces := time.Since(p.lastProduce) < patience
-	p.mu.Unlock()
-	if !produces {
-		p.busyAtCommit(ctx)
-	}
-	trig := &trigger{holdProduce: true, awaitsProduce: produces, freeze: freeze, moment: noCommit}
-	return p.await(ctx, trig, patience)
-}
-
-// BeforeAck keeps the Produce requests of a process that only produces from the broker for a while. So whatever it has
-// promised its callers meanwhile is lost.
-func (t *Tap) BeforeAck(ctx context.Context) Moment {
-	trig := &trigger{holdProduce: true, awaitsProduce: true, moment: "while it sent nothing"}
-	return t.current.Load().await(ctx, trig, answerWait)
-}
-
-// commitInterval is the longest of the last few gaps between commits, and of the time since. The caller holds p.mu.
-func (p *process) commitInterval() (longest time.Duration) {
-	last := p.started
-	for i, commit := range p.commits {
-		if i > 0 {
-			longest = max(longest, commit.Sub(last))
-		}
-		last = commit
-	}
-	if len(p.commits) < 2 {
-		longest = autoCommitInterval
-	}
-	return max(longest, time.Since(last))
+	// frozenAt is the commit at which the process is frozen, and spared says that it lives on after the release.
+	frozenAt []offset
+	spared   bool
 }
 
 // await arms a trigger, and waits for its moment, or for patience after the first Produce was held.
 func (p *process) await(ctx context.Context, t *trigger, patience time.Duration) Moment {
-	missed := t.moment
 	t.held = make(chan struct{})
 	t.reached = make(chan struct{})
 	t.released = make(chan struct{})
@@ -115,7 +52,7 @@ func (p *process) await(ctx context.Context, t *trigger, patience time.Duration)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return Moment{Clause: t.moment, Reached: t.moment != missed, Release: func() {
+	return Moment{Clause: t.moment, Reached: t.came, Release: func() {
 		p.arm(nil)
 		close(t.released)
 	}}
@@ -131,19 +68,23 @@ func (t *trigger) describe(format string, args ...any) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.moment = fmt.Sprintf(format, args...)
+	t.came = true
 }
 
-// keep blocks a request or its response until the release, after which it is dropped.
-func (t *trigger) keep(ctx context.Context) {
+// keep blocks a request or its response until the release. It then goes on only if the process was spared.
+func (t *trigger) keep(ctx context.Context) (forward bool) {
 	select {
 	case <-t.released:
 	case <-ctx.Done():
 	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.spared
 }
 
-func (t *trigger) fire(ctx context.Context) {
+func (t *trigger) fire(ctx context.Context) (forward bool) {
 	t.reach.Do(func() { close(t.reached) })
-	t.keep(ctx)
+	return t.keep(ctx)
 }
 
 func (t *trigger) onProduce(ctx context.Context) (forward bool) {
@@ -154,8 +95,7 @@ func (t *trigger) onProduce(ctx context.Context) (forward bool) {
 		t.describe("while its Produce requests were held")
 		close(t.held)
 	})
-	t.keep(ctx)
-	return false
+	return t.keep(ctx)
 }
 
 // onCommit takes the offsets that a commit advances. answered is told whether the broker has then stored it, and
@@ -166,24 +106,18 @@ func (t *trigger) onCommit(
 	first := advanced[0]
 	if t.holdCommit {
 		t.describe("while its commit of offset %d of partition %d was held", first.next, first.id)
-		t.fire(ctx)
-		return false, nil
+		return t.fire(ctx), nil
 	}
-	outputsHeld := false
-	select {
-	case <-t.held:
-		outputsHeld = true
-	default:
-	}
-	freezes := !outputsHeld && !t.awaitsProduce
+	outputsHeld := t.outputsHeld()
+	freezes := !outputsHeld && t.victim != nil
 	if freezes {
-		t.freeze(true)
+		t.victim.Freeze(true)
 	}
 	return true, func(ctx context.Context, stored bool) bool {
 		switch {
 		case !stored:
 			if freezes {
-				t.freeze(false)
+				t.victim.Freeze(false)
 			}
 			return true
 		case outputsHeld:
@@ -197,9 +131,17 @@ func (t *trigger) onCommit(
 		default:
 			t.describe("as its commit of offset %d of partition %d was answered", first.next, first.id)
 		}
-		t.fire(ctx)
-		return false
+		if freezes {
+			t.noteFrozenAt(advanced)
+		}
+		return t.fire(ctx)
 	}
+}
+
+func (t *trigger) noteFrozenAt(commit []offset) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.frozenAt = append(t.frozenAt, commit...)
 }
 
 // commitsAgain says whether this is a partition's second commit with the outputs held. One is enough to lose
@@ -212,4 +154,22 @@ func (t *trigger) commitsAgain(advanced []offset) (again bool) {
 		again = again || t.commits[o.partition] > 1
 	}
 	return again
+}
+
+// spare lets a frozen victim live on if it has finished all that it has committed.
+func (t *trigger) spare(ctx context.Context) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	unfinished := func(o offset) bool { return !t.victim.Finished(ctx, o.topic, o.id, o.next) }
+	t.spared = len(t.frozenAt) > 0 && !slices.ContainsFunc(t.frozenAt, unfinished) && !t.outputsHeld()
+	return t.spared
+}
+
+func (t *trigger) outputsHeld() bool {
+	select {
+	case <-t.held:
+		return true
+	default:
+		return false
+	}
 }

@@ -37,11 +37,7 @@ func (in *Instances) Crash(ctx context.Context, aim string, down time.Duration) 
 	case beforeCommit:
 		moment = t.slot.tap.BeforeCommit(ctx)
 	case afterCommit:
-		moment = t.slot.tap.AfterCommit(ctx, func(frozen bool) {
-			if in.spec.Image == "" { // the daemon takes longer to pause a container than a broker to store a commit
-				_ = t.Freeze(frozen) // it fails only for a process that has ended
-			}
-		})
+		moment = t.slot.tap.AfterCommit(ctx, in.victim(t))
 	case midBatch:
 		moment = t.slot.tap.MidBatch(ctx)
 	}

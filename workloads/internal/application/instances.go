@@ -22,6 +22,16 @@ type Stage struct {
 	// Work grows whenever the stage shows that it is working, with an effect or an answer.
 	Work  func() int64
 	Ports *Ports
+	// Recorder is nil for a driven stage without effects.
+	Recorder Recorder
+}
+
+// Recorder follows a stage's effects.
+type Recorder interface {
+	// CheckCaughtUp returns nil once it has seen each effect that has landed.
+	CheckCaughtUp(ctx context.Context) error
+	// Awaits says whether an input is still owed one.
+	Awaits(id uint64) bool
 }
 
 // Instances is all running copies of a stage's program.

@@ -82,5 +82,7 @@ func (p *producer) describe(s *send, as *history.Event) {
 	}
 	if p.spec.Config.Acks == spec.AcksNone {
 		as.Offset = history.NoOffset // the client has invented it
+	} else if p.env.Application != nil {
+		p.env.Inputs.Place(s.id, as.Partition, as.Offset)
 	}
 }

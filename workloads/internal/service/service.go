@@ -74,6 +74,7 @@ func (s *Service) Launch(ctx context.Context) error {
 func (s *Service) launch(ctx context.Context, a spec.Application, recorder *effects.Recorder) error {
 	run := application.Stage{Application: a, Work: s.env.Acked.Load, Ports: &s.ports}
 	if recorder != nil {
+		run.Recorder = recorder
 		run.Output = recorder.Address()
 		run.Receiver = recorder.Receiver()
 		if err := s.observer.CommitStart(ctx, a.Group, a.Input); err != nil {
