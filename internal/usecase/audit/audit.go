@@ -9,6 +9,7 @@ import (
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/drivers"
+	"github.com/ordeal-harness/ordeal/internal/usecase/audit/patch"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
 )
 
@@ -35,6 +36,7 @@ func New(r Request) (*Audit, error) {
 	if err := r.validate(); err != nil {
 		return nil, err
 	}
+	r.files = &patch.Files{}
 	in, err := r.read()
 	if err != nil {
 		return nil, err
@@ -72,7 +74,6 @@ func (a *Audit) Run(
 	a.Report.Ran = map[string]drivers.Client{producer: first.clients.producer, consumer: first.clients.consumer}
 	forClaim := append(a.Report.unmodelledReasons(), a.model.hiddenRisks(a.Claim, first.Job)...)
 	first.Unverified = append(first.Unverified, forClaim...)
-	fix := a.fix() // The files are read again, so this comes before the run, which is long enough to edit them.
 	result, err := runner.Run(ctx, first.Job, dir)
 	if result == nil || err != nil {
 		return result, err
@@ -82,7 +83,7 @@ func (a *Audit) Run(
 		return result, err
 	}
 	a.Report.Rest = a.Report.rest(result, rest)
-	if fix != nil && result.Verdict != checker.Pass {
+	if fix := a.fix(); fix != nil {
 		a.Report.Change, a.Report.Patch = fix.changes, fix.patch
 		err = fix.patch.save(dir)
 		if result.Verdict == checker.Violation && err == nil {

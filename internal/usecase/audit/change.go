@@ -1,9 +1,11 @@
 package audit
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/history"
@@ -91,7 +93,7 @@ func (m *model) frameworkFixes() (all []Change) {
 	}
 	fix(m.commit == beforeProcessing, m.consumer, func(b *framework.Behaviour) *framework.Choice { return &b.Commit })
 	fix(m.skips, m.consumer, func(b *framework.Behaviour) *framework.Choice { return &b.Failure })
-	fix(m.processing == pool, m.consumer, func(b *framework.Behaviour) *framework.Choice { return &b.Processing })
+	fix(m.processing != inline, m.consumer, func(b *framework.Behaviour) *framework.Choice { return &b.Processing })
 	fix(m.forgetsSends, m.producer, func(b *framework.Behaviour) *framework.Choice { return &b.Send })
 	return all
 }
@@ -104,17 +106,16 @@ func (in *inputs) fileOf(role string) **file {
 func (in inputs) with(changes []Change) (inputs, []Change) {
 	var spelled []Change
 	for _, c := range changes {
-		if c.apply != nil {
+		flag := map[string]*int{replicas: &in.Replicas, minISR: &in.MinISR}[c.Name]
+		switch {
+		case c.apply != nil:
 			c.apply(&in)
-		} else {
+		case flag != nil && *flag > 0: // It overrides any file.
+			*flag, _ = strconv.Atoi(c.Value)
+			c.Text = c.Name + "=" + c.Value
+		default:
 			f := in.fileOf(c.Role)
 			*f, c.edits = (*f).with(c.Name, c.Value)
-		}
-		switch c.Name { // A flag would override the file.
-		case replicas:
-			in.Replicas = 0
-		case minISR:
-			in.MinISR = 0
 		}
 		spelled = append(spelled, c.spelled()...)
 	}
@@ -137,9 +138,7 @@ func (f file) with(name, value string) (*file, []patch.Edit) {
 // spelled returns a change for each line that it takes.
 func (c Change) spelled() (lines []Change) {
 	if len(c.edits) == 0 {
-		if c.apply == nil {
-			c.Text = "set " + c.Name + "=" + c.Value + " in code, since no key of the file does"
-		}
+		c.Text = cmp.Or(c.Text, "set "+c.Name+"="+c.Value+" in code, since no key of the file does")
 		return []Change{c}
 	}
 	for _, e := range c.edits {

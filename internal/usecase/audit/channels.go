@@ -34,7 +34,7 @@ func (in inputs) exposure(f *file, r Request) (exposure, error) {
 		return exposure{}, err
 	}
 	e := exposure{risks: m.risks(r.Claim)}
-	for _, s := range (&Audit{Request: r, model: m}).newReport().Unmodelled {
+	for _, s := range (&Audit{Request: r, model: m}).unmodelled() {
 		if s.Matters {
 			e.unmodelled = append(e.unmodelled, s.Name)
 		}
@@ -97,7 +97,6 @@ func (in inputs) weakest(f *file, r Request) (_ *file, exposed []string, _ error
 	var (
 		weakest *file
 		most    exposure
-		atRisk  []*framework.Client
 	)
 	for _, c := range clients {
 		candidate, err := newFile(f.path, f.role, f.source, c)
@@ -109,15 +108,11 @@ func (in inputs) weakest(f *file, r Request) (_ *file, exposed []string, _ error
 			return nil, nil, err
 		}
 		exposed = append(exposed, e.all()...)
-		if len(e.risks) > 0 {
-			atRisk = append(atRisk, c)
-		}
 		worse := cmp.Or(len(e.risks)-len(most.risks), len(e.unmodelled)-len(most.unmodelled)) > 0
 		if weakest == nil || worse {
 			weakest, most = candidate, e
 		}
 	}
-	weakest.alike = atRisk
 	if len(clients) > 1 {
 		weakest.rules = append(weakest.rules, fmt.Sprintf("of the %ss %s, the weakest is judged: %s (--channel)",
 			f.role, strings.Join(channelNames(clients), ", "), channelName(weakest.client)))
@@ -130,7 +125,7 @@ func (in inputs) weakest(f *file, r Request) (_ *file, exposed []string, _ error
 // profile, only a weaker one counts.
 func (in inputs) checkOtherProfiles(f *file, exposed []string, r Request) error {
 	for _, profile := range f.source.OtherProfiles {
-		other, err := readFile(f.path, f.role, profile)
+		other, err := r.readFile(f.path, f.role, profile)
 		var theirs []string
 		if err == nil {
 			_, theirs, err = in.weakest(other, r)

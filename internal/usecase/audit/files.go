@@ -34,16 +34,16 @@ type file struct {
 	// source is all that the file says of the role, and client the part of it that this is about.
 	source *framework.File
 	client *framework.Client
-	// alike holds the file's other clients that a change must reach too.
-	alike []*framework.Client
 }
 
 // readFile returns the first of a file's clients. It returns an empty file for an empty path.
-func readFile(path, role, profile string) (*file, error) {
+func (r Request) readFile(path, role, profile string) (*file, error) {
 	if path == "" {
 		return newFile(path, role, &framework.File{}, &framework.Client{})
 	}
-	source, err := framework.Read(fileRequest(path, role, profile))
+	request := fileRequest(path, role, profile)
+	request.ReadFile = r.files.Read
+	source, err := framework.Read(request)
 	if err != nil {
 		return nil, err
 	}
@@ -132,9 +132,8 @@ func (f *file) noteDialect(name string, p properties.Property) {
 
 // set returns the lines with which the client gets a value for a property, in the file's own syntax. One with a Line
 // replaces the value of that line, in its File, and takes the line out if its Value is empty. One with Line 0 is a new
-// key for its File and Document. There are several if the file configures several clients, and none if no key would
-// have that effect.
-func (f *file) set(name, value string) (lines []properties.Property) {
+// key for its File and Document. There are none if no key would have that effect.
+func (f *file) set(name, value string) []properties.Property {
 	if line, found := f.known[name]; found && f.source.Plain || f.path == "" { // The line may have an alias.
 		line.Name, line.Value = cmp.Or(line.Name, name), value
 		return []properties.Property{line}
@@ -144,14 +143,7 @@ func (f *file) set(name, value string) (lines []properties.Property) {
 			name = alias
 		}
 	}
-	for _, c := range append([]*framework.Client{f.client}, f.alike...) {
-		for _, line := range c.Set(name, value) {
-			if !slices.Contains(lines, line) {
-				lines = append(lines, line)
-			}
-		}
-	}
-	return lines
+	return f.client.Set(name, value)
 }
 
 // frameworkSettings says what became of the lines that are the framework's own.

@@ -1,7 +1,7 @@
 package audit
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,80 +34,93 @@ type fix struct {
 }
 
 // fix returns nil if the settings have no risk, or if no change removes them all.
+//
+// It edits the files in memory and reads them again, until no client of theirs has a risk. So a change reaches every
+// channel that needs it, and the proof runs what an audit of the patched files would.
 func (a *Audit) fix() *fix {
-	changes, changed := a.model.smallestChange(a.Claim)
-	if changed == nil {
+	f := &fix{model: a.model}
+	r := a.Request
+	r.files = r.files.Unedited()
+	var err error
+	for err == nil && len(f.model.risks(a.Claim)) > 0 {
+		changes, changed := f.model.smallestChange(a.Claim)
+		if changed == nil {
+			return nil
+		}
+		f.model = changed
+		err = f.apply(r, changes)
+	}
+	if len(f.changes) == 0 {
 		return nil
 	}
-	f := &fix{changes: changes, model: changed}
-	if !slices.ContainsFunc(changes, Change.inFile) {
-		return f
-	}
-	var err error
-	if f.patch, err = a.patch(changes); err != nil {
-		f.patch = &Patch{Error: err.Error()}
+	if slices.ContainsFunc(f.changes, Change.inFile) {
+		f.patch = a.patch(r.files, f.changes, err)
 	}
 	return f
 }
 
 func (c Change) inFile() bool { return c.File != "" }
 
-func (a *Audit) patch(changes []Change) (*Patch, error) {
-	p := &Patch{File: patchFile}
-	var paths []string
-	edits := map[string][]patch.Edit{}
+// apply adds changes, and takes its model from the edited files. After an error it keeps the one that it had.
+func (f *fix) apply(r Request, changes []Change) error {
+	var edits []patch.Edit
+	before := len(f.changes)
 	for _, c := range changes {
-		if !c.inFile() {
-			p.Rest = append(p.Rest, "the "+c.Role+": "+c.Text)
-			continue
+		if !slices.ContainsFunc(f.changes, func(made Change) bool { return made.sameAs(c) }) {
+			f.changes = append(f.changes, c)
+			if c.inFile() {
+				edits = append(edits, c.edits...)
+			}
 		}
-		path, err := realPath(c.File) // Two roles may name one file in two ways.
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", c.File, err)
-		}
-		if edits[path] == nil {
-			paths = append(paths, path)
-		}
-		edits[path] = append(edits[path], c.edits...)
 	}
-	var files []*patch.File
-	for _, path := range paths {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		file, err := patch.Apply(path, content, edits[path])
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, file)
+	if len(f.changes) == before {
+		return fmt.Errorf("%s did not have its effect", changes[0].Text)
 	}
+	if err := r.files.Apply(edits); err != nil {
+		return err
+	}
+	in, err := r.read()
+	if err != nil {
+		return err
+	}
+	in.producer.source.OtherProfiles, in.consumer.source.OtherProfiles = nil, nil // The profile has been settled.
+	inCode := slices.DeleteFunc(slices.Clone(f.changes), Change.inFile)
+	in, _ = in.with(inCode)
+	if in, err = in.withWeakestClients(r); err != nil {
+		return err
+	}
+	in, _ = in.with(inCode) // The weakest client may be another than the first.
+	m, err := in.resolve()
+	if err == nil {
+		f.model = m
+	}
+	return err
+}
+
+// sameAs reports whether two changes are to one line, which may serve both roles, or are one change to the service.
+func (c Change) sameAs(other Change) bool {
+	if c.inFile() && other.inFile() && c.edits[0].Document != other.edits[0].Document {
+		return false
+	}
+	return c.File == other.File && c.Text == other.Text
+}
+
+func (a *Audit) patch(files *patch.Files, changes []Change, editing error) *Patch {
 	var public []string
 	for _, s := range a.Report.Honoured {
 		public = append(public, s.Name, s.Value)
 	}
-	joined := patch.Join(files, workdir(), public)
-	p.Dir, p.content = joined.Dir, joined.Text
-	return p, nil
-}
-
-// realPath returns the absolute path of a regular file, with no symbolic link, which Git would not follow.
-func realPath(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return "", errors.New("it is not a regular file")
+	made, err := files.Patch(public)
+	if err = cmp.Or(editing, err); err != nil {
+		return &Patch{Error: err.Error()}
 	}
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil || filepath.IsAbs(path) {
-		return path, err
+	p := &Patch{File: patchFile, Dir: made.Dir, content: made.Text}
+	for _, c := range changes {
+		if !c.inFile() {
+			p.Rest = append(p.Rest, "the "+c.Role+": "+c.Text)
+		}
 	}
-	return filepath.Join(workdir(), path), nil
-}
-
-// workdir returns "" if the working directory is gone.
-func workdir() string {
-	dir, _ := os.Getwd()
-	dir, _ = filepath.EvalSymlinks(dir)
-	return dir
+	return p
 }
 
 func (p *Patch) save(dir string) error {
@@ -124,7 +137,7 @@ func (p *Patch) text(dir string) []string {
 	}
 	path := filepath.Join(dir, p.File)
 	command := []string{"git", "apply", path}
-	if absolute, err := filepath.Abs(path); err == nil && (p.Dir != workdir() || path[0] == '-') {
+	if absolute, err := filepath.Abs(path); err == nil && (p.Dir != patch.Workdir() || path[0] == '-') {
 		command = []string{"git", "-C", p.Dir, "apply", absolute}
 	}
 	return slices.Concat([]string{shellescape.QuoteCommand(command)},

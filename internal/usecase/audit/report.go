@@ -63,18 +63,12 @@ func (a *Audit) newReport() Report {
 	r := Report{
 		Version: 1, Client: string(a.model.client), Ran: map[string]drivers.Client{}, Frameworks: map[string]string{},
 		Warnings: []string{}, Rules: append([]string{}, a.model.rules...),
-		Honoured: []Setting{}, Ignored: []Setting{}, Unmodelled: []Setting{}, Change: []Change{},
+		Honoured: []Setting{}, Ignored: []Setting{}, Unmodelled: a.unmodelled(), Change: []Change{},
 	}
 	for _, file := range a.model.files {
-		honoured, ignored, unmodelled := file.settings()
+		honoured, ignored, _ := file.settings()
 		r.Honoured = append(r.Honoured, honoured...)
 		r.Ignored = append(r.Ignored, ignored...)
-		for _, s := range unmodelled {
-			s.Matters = a.matters(s, a.Claim)
-			if !slices.ContainsFunc(r.Unmodelled, s.sameAs) { // One file may serve both roles.
-				r.Unmodelled = append(r.Unmodelled, s)
-			}
-		}
 		if file.framework.Name != "" {
 			r.Frameworks[file.role] = file.framework.Name
 		}
@@ -83,10 +77,6 @@ func (a *Audit) newReport() Report {
 	r.warn(a.idleIgnores(r.Unmodelled)...)
 	r.Assumed, r.HangsOn = a.weigh(a.assumptions(r.Unmodelled))
 	return r
-}
-
-func (s Setting) sameAs(other Setting) bool {
-	return s.Name == other.Name && s.Why == other.Why && s.impact == other.impact
 }
 
 func (r *Report) warn(warnings ...string) {

@@ -10,6 +10,7 @@ import (
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/usecase/audit/patch"
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
@@ -29,6 +30,9 @@ type Request struct {
 	// Ignore names properties that cannot be modelled, and that the user knows not to matter.
 	Ignore []string
 	Service
+
+	// files holds each file as it was first read, with any edits since.
+	files *patch.Files
 }
 
 // Service holds the facts about a service that no property states. An audit assumes those that are zero.
@@ -106,9 +110,9 @@ type inputs struct {
 }
 
 func (r Request) read() (inputs, error) {
-	p, errProducer := readFile(r.Producer, producer, r.Profile)
-	c, errConsumer := readFile(r.Consumer, consumer, r.Profile)
-	t, errTopic := readFile(r.Topic, topic, r.Profile)
+	p, errProducer := r.readFile(r.Producer, producer, r.Profile)
+	c, errConsumer := r.readFile(r.Consumer, consumer, r.Profile)
+	t, errTopic := r.readFile(r.Topic, topic, r.Profile)
 	if err := cmp.Or(errProducer, errConsumer, errTopic); err != nil {
 		return inputs{}, err
 	}

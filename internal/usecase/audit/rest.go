@@ -17,6 +17,25 @@ type Rest struct {
 	Held    Held   `json:"held"`
 }
 
+// unmodelled lists the properties that cannot be modelled.
+func (a *Audit) unmodelled() []Setting {
+	all := []Setting{}
+	for _, file := range a.model.files {
+		_, _, unmodelled := file.settings()
+		for _, s := range unmodelled {
+			s.Matters = a.matters(s, a.Claim)
+			same := func(other Setting) bool {
+				other.Role = s.Role // One file may serve both roles.
+				return other == s
+			}
+			if !slices.ContainsFunc(all, same) {
+				all = append(all, s)
+			}
+		}
+	}
+	return all
+}
+
 // matters reports whether a property that cannot be modelled keeps a claim from passing. A client's names are
 // case-sensitive, and so is --ignore.
 func (a *Audit) matters(s Setting, c history.Claim) bool {

@@ -23,14 +23,19 @@ type conduct struct {
 // a choice. Any other is a default that only code replaces, which an audit cannot see, and so lists as an assumption.
 func inFile(c framework.Choice) bool { return c.From.Line > 0 || len(c.Fix) > 0 }
 
-// decide returns what the service does. A flag outranks the framework, but cannot undo a line that chose the unsafe
-// value.
-func (m *model) decide(flag, given string, c framework.Choice, unsafe string) string {
-	if c.Value == unsafe && c.From.Line > 0 {
-		if given != "" && given != unsafe {
-			m.rule("%s chooses %s, whatever %s says", c.From.Place(), unsafe, flag)
+// decide returns what the service does. A flag outranks the framework, but cannot undo a line that chose an unsafe
+// value, except with a worse one.
+func (m *model) decide(flag, given string, c framework.Choice, worstFirst ...string) string {
+	for _, unsafe := range worstFirst {
+		if given == unsafe {
+			break
 		}
-		return unsafe
+		if c.Value == unsafe && c.From.Line > 0 {
+			if given != "" {
+				m.rule("%s chooses %s, whatever %s says", c.From.Place(), unsafe, flag)
+			}
+			return unsafe
+		}
 	}
 	return cmp.Or(given, c.Value)
 }
@@ -38,7 +43,7 @@ func (m *model) decide(flag, given string, c framework.Choice, unsafe string) st
 // readService comes after the clients are read. Its error is a contradiction among the flags and the files.
 func (m *model) readService() error {
 	around, send := m.consumer.framework, m.producer.framework.Send
-	m.processing = cmp.Or(m.decide("--processing", m.Processing, around.Processing, pool), inline)
+	m.processing = cmp.Or(m.decide("--processing", m.Processing, around.Processing, pool, keyedPool), inline)
 	failure := m.decide("--on-failure", m.OnFailure, around.Failure, skip)
 	m.skips = failure == skip && (m.OnFailure != "" || inFile(around.Failure))
 	m.forgetsSends = send.Value == framework.NotAwaited && inFile(send)

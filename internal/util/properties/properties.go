@@ -65,6 +65,15 @@ func (p Property) Resolved() error {
 
 // Read returns a file's properties in the order in which they stand.
 func Read(path string) ([]Property, error) {
+	data, err := Content(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+// Content returns a file's bytes, up to the limit.
+func Content(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -77,7 +86,7 @@ func Read(path string) ([]Property, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("%s is larger than %d bytes, the limit", path, MaxBytes)
 	}
-	return Parse(path, data)
+	return data, nil
 }
 
 // Parse is Read for a file's content.

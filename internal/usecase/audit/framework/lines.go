@@ -31,7 +31,7 @@ var (
 
 // load returns a file's lines. Variables come last, since they override the rest.
 func (r *reader) load(path string) []*line {
-	all, err := properties.Read(path)
+	all, err := r.ReadFile(path)
 	if len(all) > maxProperties {
 		err = fmt.Errorf("%s has more than %d properties, the limit", path, maxProperties)
 	}

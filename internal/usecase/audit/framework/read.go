@@ -22,7 +22,9 @@ type Request struct {
 	Profile string
 	// LookupEnv gives the environment in which placeholders are filled in.
 	LookupEnv func(string) (string, bool)
-	Names     Names
+	// ReadFile returns a file's properties. The default reads them from the disk.
+	ReadFile func(path string) ([]properties.Property, error)
+	Names    Names
 	// Bound is what Spring Boot itself made of the file. It overrules the tables. It may be nil.
 	Bound *Bound
 }
@@ -72,6 +74,9 @@ type reader struct {
 // Read returns an error for a file that cannot be read, or with which the framework would not start.
 func Read(request Request) (*File, error) {
 	r := &reader{Request: request}
+	if r.ReadFile == nil {
+		r.ReadFile = properties.Read
+	}
 	r.lines = r.load(r.Path)
 	switch {
 	case r.err != nil:

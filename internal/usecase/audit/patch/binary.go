@@ -24,8 +24,8 @@ const (
 )
 
 // binaryDiff returns a patch whose only text from either version is what the edits added. So it has no reverse.
-func (f *File) binaryDiff() string {
-	before, after := f.text.original, f.Content()
+func (f *file) binaryDiff() string {
+	before, after := f.text.original, f.content()
 	delta := binary.AppendUvarint(nil, uint64(len(before)))
 	delta = binary.AppendUvarint(delta, uint64(len(after)))
 	for _, p := range f.text.pieces() {

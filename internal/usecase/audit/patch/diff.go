@@ -21,9 +21,9 @@ type row struct {
 	text string
 }
 
-// Diff returns the file's patch, in which it has the given name. The words of public may be shown, besides those of
+// diff returns the file's patch, in which it has the given name. The words of public may be shown, besides those of
 // the edited properties.
-func (f *File) Diff(name string, public []string) string {
+func (f *file) diff(name string, public []string) string {
 	shown := maps.Clone(f.words)
 	shown.add(public...)
 	from, to := quotePath("a/"+name), quotePath("b/"+name)
@@ -56,8 +56,8 @@ func quotePath(name string) string {
 }
 
 // rows returns every line of both versions. A line is unchanged if it lies within a range that was kept.
-func (f *File) rows() (all []row) {
-	before, after := f.text.original, f.Content()
+func (f *file) rows() (all []row) {
+	before, after := f.text.original, f.content()
 	var inBefore, inAfter int // Up to here, both have become rows.
 	emit := func(mark byte, text []byte) {
 		for l := range bytes.Lines(text) {

@@ -16,8 +16,9 @@ type Edit struct {
 	Leaf string
 }
 
-// File is a configuration file after some edits.
-type File struct {
+// file is a configuration file after some edits.
+type file struct {
+	// path is as the user gave it, and so tells the syntax.
 	path  string
 	text  *buffer
 	words words
@@ -30,15 +31,18 @@ type syntax interface {
 	add(Edit) error
 }
 
-// Apply edits a file's content in memory. Its error quotes nothing of the content.
-func Apply(path string, content []byte, edits []Edit) (*File, error) {
-	before, err := properties.Parse(path, content)
+func newFile(path string, content []byte) *file {
+	return &file{path: path, text: newBuffer(content), words: words{}}
+}
+
+// apply makes edits whose lines are those of the file as it now is. Its error quotes nothing of the content.
+func (f *file) apply(edits []Edit) error {
+	before, err := properties.Parse(f.path, f.content())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	f := &File{path: path, text: newBuffer(content), words: words{}}
 	var s syntax = javaSyntax{f}
-	if properties.IsYAML(path, f.text.normalized()) {
+	if properties.IsYAML(f.path, f.text.normalized()) {
 		s = yamlSyntax{f.text}
 	}
 	// From the last line to the first, so that each edit's line is still where it was. Additions then come last.
@@ -55,18 +59,18 @@ func Apply(path string, content []byte, edits []Edit) (*File, error) {
 			err = s.replace(e)
 		}
 		if err != nil {
-			return nil, e.Errorf("%w", err)
+			return e.Errorf("%w", err)
 		}
 	}
-	return f, f.check(before, edits)
+	return f.check(before, edits)
 }
 
-// Content returns the edited file, in its own encoding.
-func (f *File) Content() []byte { return f.text.bytes() }
+// content returns the edited file, in its own encoding.
+func (f *file) content() []byte { return f.text.bytes() }
 
 // check reads the edited file back: the edited properties must have their values, and all others theirs.
-func (f *File) check(before []properties.Property, edits []Edit) error {
-	after, err := properties.Parse(f.path, f.Content())
+func (f *file) check(before []properties.Property, edits []Edit) error {
+	after, err := properties.Parse(f.path, f.content())
 	if err != nil {
 		return fmt.Errorf("after an edit, %w", err)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // javaSyntax edits a .properties file, or one of environment variables.
-type javaSyntax struct{ *File }
+type javaSyntax struct{ *file }
 
 var errNoKey = errors.New("its key is not on that line")
 
@@ -58,7 +58,7 @@ func (s javaSyntax) remove(e Edit) error {
 
 // add puts a property beside the last of those whose names are most like its own.
 func (s javaSyntax) add(e Edit) error {
-	all, err := properties.Parse(s.path, s.Content())
+	all, err := properties.Parse(s.path, s.content())
 	if err != nil {
 		return err
 	}

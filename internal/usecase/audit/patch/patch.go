@@ -1,10 +1,13 @@
 package patch
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // Patch changes some files.
@@ -14,30 +17,39 @@ type Patch struct {
 	Dir string
 }
 
-// Join returns the patch of one or more files, whose paths are absolute and have no symbolic link. The words of public
-// may be shown.
+// Patch returns that of the edited files. The words of public may be shown.
 //
 // Names start at the top of the files' repository, since Git silently skips any other. Outside a repository, they
-// start at workdir if all files are below it, and otherwise at the deepest folder that holds them all.
-func Join(files []*File, workdir string, public []string) Patch {
-	holdsAll := func(dir string) bool {
-		return !slices.ContainsFunc(files, func(f *File) bool { return !filepath.IsLocal(relative(dir, f.path)) })
+// start at the working directory if all files are below it, and otherwise at the deepest folder that holds them all.
+func (s *Files) Patch(public []string) (Patch, error) {
+	var paths []string
+	for _, path := range slices.Sorted(maps.Keys(s.edited)) {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			return Patch{}, fmt.Errorf("%s is not a regular file", s.edited[path].path)
+		}
+		if f := s.edited[path]; !bytes.Equal(f.content(), f.text.original) {
+			paths = append(paths, path)
+		}
 	}
-	common := above(filepath.Dir(files[0].path), holdsAll)
+	if len(paths) == 0 {
+		return Patch{}, errors.New("no file has changed")
+	}
+	holdsAll := func(dir string) bool {
+		return !slices.ContainsFunc(paths, func(path string) bool { return !filepath.IsLocal(relative(dir, path)) })
+	}
+	common := above(filepath.Dir(paths[0]), holdsAll)
 	p := Patch{Dir: above(common, isRepository)}
 	switch {
 	case isRepository(p.Dir):
-	case holdsAll(workdir):
-		p.Dir = workdir
+	case holdsAll(Workdir()):
+		p.Dir = Workdir()
 	default:
 		p.Dir = common
 	}
-	var text strings.Builder
-	for _, f := range files {
-		text.WriteString(f.Diff(filepath.ToSlash(relative(p.Dir, f.path)), public))
+	for _, path := range paths {
+		p.Text += s.edited[path].diff(filepath.ToSlash(relative(p.Dir, path)), public)
 	}
-	p.Text = text.String()
-	return p
+	return p, nil
 }
 
 // above returns the nearest folder, from dir up, that is wanted, or else the root.

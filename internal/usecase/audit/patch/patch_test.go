@@ -166,6 +166,11 @@ func write(t *testing.T, path, content string) {
 	}
 }
 
+func applied(path string, content []byte, edits []Edit) (*file, error) {
+	f := newFile(path, content)
+	return f, f.apply(edits)
+}
+
 func TestGitMakesTheEditAndSeesNoSecret(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
@@ -177,12 +182,12 @@ func TestGitMakesTheEditAndSeesNoSecret(t *testing.T) {
 					continue
 				}
 				before := save(strings.ReplaceAll(c.before, "|", "\n"))
-				f, err := Apply(c.path, []byte(before), edits(t, c.path, before, c.edits))
+				f, err := applied(c.path, []byte(before), edits(t, c.path, before, c.edits))
 				if err != nil {
 					t.Fatalf("%s: %v", how, err)
 				}
 				name := how + ` "é" dir/` + c.path
-				diff := f.Diff(name, nil)
+				diff := f.diff(name, nil)
 				if binary := strings.Contains(diff, "GIT binary patch"); binary != c.binary && how == "plain" {
 					t.Errorf("is binary: %t\n%s", binary, diff)
 				}
@@ -193,7 +198,7 @@ func TestGitMakesTheEditAndSeesNoSecret(t *testing.T) {
 					t.Errorf("%s shows a secret:\n%s", how, diff)
 				}
 				write(t, filepath.Join(dir, name), before)
-				patch += f.Diff(name, nil)
+				patch += f.diff(name, nil)
 				want[name] = save(strings.ReplaceAll(c.after, "|", "\n"))
 			}
 			git(t, dir, patch, "apply")
@@ -208,12 +213,12 @@ func TestGitMakesTheEditAndSeesNoSecret(t *testing.T) {
 
 func TestPublicLinesAreContext(t *testing.T) {
 	const before = "a=hunter2\nlinger.ms=5\nacks=1\n\nb=hunter2\n"
-	f, err := Apply("f.properties", []byte(before), edits(t, "f.properties", before, "3 acks=all"))
+	f, err := applied("f.properties", []byte(before), edits(t, "f.properties", before, "3 acks=all"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	const want = "diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -2,3 +2,3 @@\n linger.ms=5\n-acks=1\n+acks=all\n \n"
-	if got := f.Diff("f", []string{"linger.ms", "5"}); got != want {
+	if got := f.diff("f", []string{"linger.ms", "5"}); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -221,13 +226,13 @@ func TestPublicLinesAreContext(t *testing.T) {
 func TestALargeBinaryPatch(t *testing.T) {
 	before := strings.Repeat("# padding\n", 20_000) + "acks: 1 # hunter2\n" + strings.Repeat("# padding\n", 20_000)
 	value := strings.Repeat("long", 100)
-	f, err := Apply("f.yml", []byte(before), edits(t, "f.yml", before, "20001 acks="+value))
+	f, err := applied("f.yml", []byte(before), edits(t, "f.yml", before, "20001 acks="+value))
 	if err != nil {
 		t.Fatal(err)
 	}
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "a b.yml"), before)
-	git(t, dir, f.Diff("a b.yml", nil), "apply")
+	git(t, dir, f.diff("a b.yml", nil), "apply")
 	if got, _ := os.ReadFile(filepath.Join(dir, "a b.yml")); string(got) != strings.Replace(before, "1", value, 1) {
 		t.Error("the patched file differs")
 	}
@@ -242,27 +247,36 @@ func TestWhereAPatchApplies(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			top := t.TempDir()
-			var files []*File
+			write(t, filepath.Join(top, c.workdir, "other"), "")
+			t.Chdir(filepath.Join(top, c.workdir))
+			var files Files
 			for name := range strings.FieldsSeq(c.files) {
-				path := filepath.Join(top, name)
-				write(t, path, "acks=1\n")
-				f, err := Apply(path, []byte("acks=1\n"), edits(t, path, "acks=1\n", "1 acks=all"))
+				write(t, filepath.Join(top, name), "acks=1\nretries=0\n")
+				link := filepath.Join(top, "link-"+filepath.Base(name))
+				if err := os.Symlink(name, link); err != nil {
+					t.Fatal(err)
+				}
+				err := files.Apply([]Edit{
+					{Property: properties.Property{File: link, Line: 1, Name: "acks", Value: "all"}},
+					{Property: properties.Property{
+						File: relative(c.workdir, name), Line: 2, Name: "retries", Value: "3",
+					}},
+				})
 				if err != nil {
 					t.Fatal(err)
 				}
-				files = append(files, f)
 			}
 			if c.repository != "" {
 				git(t, top, "", "init", c.repository)
 			}
-			p := Join(files, filepath.Join(top, c.workdir), nil)
-			if p.Dir != filepath.Join(top, c.want) {
-				t.Fatalf("it applies in %s", p.Dir)
+			p, err := files.Patch(nil)
+			if want, _ := filepath.EvalSymlinks(filepath.Join(top, c.want)); err != nil || p.Dir != want {
+				t.Fatalf("it applies in %s: %v", p.Dir, err)
 			}
 			git(t, p.Dir, p.Text, "apply")
-			for _, f := range files {
-				if got, _ := os.ReadFile(f.path); string(got) != "acks=all\n" {
-					t.Errorf("%s is %q", f.path, got)
+			for name := range strings.FieldsSeq(c.files) {
+				if got, _ := os.ReadFile(filepath.Join(top, name)); string(got) != "acks=all\nretries=3\n" {
+					t.Errorf("%s is %q", name, got)
 				}
 			}
 		})
@@ -276,7 +290,7 @@ func TestAnEditThatCannotBeMadeIsAnError(t *testing.T) {
 		{"# \u2028\nk: hunter2\n", "+0 a=all", "line separator"},
 		{"k: hunter2\n", "+3 a=all", "no mapping"},
 	} {
-		_, err := Apply("f.yml", []byte(c.content), edits(t, "f.yml", c.content, c.edit))
+		_, err := applied("f.yml", []byte(c.content), edits(t, "f.yml", c.content, c.edit))
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q gives %v, want %q", c.content, err, c.want)
 		}
@@ -296,7 +310,7 @@ func FuzzApply(f *testing.F) {
 			changed.Value, removed.Value = "all", ""
 			added := properties.Property{Name: p.Name + ".k.acks", Value: "all", Document: p.Document}
 			for _, e := range []properties.Property{changed, removed, added} {
-				file, err := Apply(path, []byte(content), []Edit{{Property: e}})
+				file, err := applied(path, []byte(content), []Edit{{Property: e}})
 				if err != nil {
 					continue
 				}
@@ -308,7 +322,7 @@ func FuzzApply(f *testing.F) {
 						}
 					}
 				}
-				if versions['-'] != content || versions['+'] != string(file.Content()) {
+				if versions['-'] != content || versions['+'] != string(file.content()) {
 					t.Errorf("%+v gives the rows %q", e, versions)
 				}
 			}
