@@ -127,6 +127,9 @@ func (f file) with(name, value string) (*file, []patch.Edit) {
 	changed := properties.Property{Name: name, Value: value, File: f.path}
 	var edits []patch.Edit
 	for _, line := range f.set(name, value) {
+		if f.role == topic && line.Line == 0 {
+			line.Name = f.topicKey(name)
+		}
 		changed.Name = line.Name
 		edits = append(edits, patch.Edit{Property: line, Leaf: name})
 	}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/usecase/audit/framework"
 )
 
 // readTopic takes Kafka's defaults for what is not given, except where those would spare the service: one partition
@@ -28,6 +31,27 @@ func (m *model) readTopic(v *values) {
 		v.honoured[flushMessages] = "1"
 	}
 	readRetention(v)
+}
+
+// topicKey returns the key for a property that a topic's file lacks. The file may be a KafkaTopic of Strimzi's.
+func (f *file) topicKey(name string) string {
+	below := func(prefix string) bool {
+		return slices.ContainsFunc(f.client.Settings, func(s framework.Setting) bool {
+			return strings.HasPrefix(s.Name, prefix)
+		})
+	}
+	isConfig := name != replicas && name != partitions
+	switch {
+	case below("spec.") && name == replicas:
+		return "spec.replicas"
+	case below("spec.") && isConfig:
+		return "spec.config." + name
+	case below("spec."):
+		return "spec." + name
+	case below("config.") && isConfig:
+		return "config." + name
+	}
+	return name
 }
 
 // readRetention notes the ways in which the topic removes records. A run removes none.
