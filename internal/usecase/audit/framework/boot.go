@@ -1,10 +1,12 @@
 package framework
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/ordeal-harness/ordeal/internal/util/properties"
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
@@ -56,8 +58,12 @@ var bootKeys = map[string]bootKey{
 func (r *reader) checkBootKeys(boot tree) {
 	for _, key := range slices.Sorted(maps.Keys(bootKeys)) {
 		l := boot.get(key)
-		if value := r.value(l); value != "" && !unresolved(value) && r.Bound == nil {
-			if _, err := bootKeys[key].convert(value); err != nil {
+		if value := r.value(l); value != "" && !unresolved(value) {
+			converted, err := bootKeys[key].convert(value)
+			if l.Form == properties.Unquoted && isBoolean(converted) && (l.Value == "0" || l.Value == "1") {
+				err = errors.New("YAML makes a number of its value, which must be true or false")
+			}
+			if err != nil {
 				r.fail(l.Errorf("%w, or %s would not start%s", err, springBoot, commentHint(value)))
 			}
 		}
@@ -68,6 +74,8 @@ func (r *reader) checkBootKeys(boot tree) {
 		}
 	}
 }
+
+func isBoolean(value string) bool { return value == "true" || value == "false" }
 
 func commentHint(value string) string {
 	if strings.ContainsAny(value, `#"'`) {
@@ -129,7 +137,8 @@ func (r *reader) readBoot(boot tree) {
 				Text: "Spring commits a listener's offsets in the producer's transaction"}
 		}
 	}
-	c.adopt(r.Bound)
+	r.Boot = r.sources(boot)
+	c.adopt(r.Bound, boot)
 }
 
 func (c *Client) readTemplate(transactionPrefix *line) {
@@ -146,15 +155,16 @@ func (c *Client) readListener(boot tree) {
 	c.preset(autoCommit, "false")
 	modeLine := boot.get("listener.ack-mode")
 	mode := c.choice(modeLine, ackModes...)
+	if l := boot.get("listener.async-acks"); c.flag(l, false) {
+		modeLine, mode = l, "manual" // The container takes that mode, whatever is set.
+		c.Gaps = append(c.Gaps, Gap{From: l.Property, Why: "records may then be finished out of order", Order: true})
+	}
 	c.commitByAckMode(modeLine, mode)
 	if typeLine := boot.get("listener.type"); mode == "record" && uniform(c.r.value(typeLine)) == "batch" {
 		c.r.fail(modeLine.Errorf("a batch listener cannot acknowledge each record, so %s would not start", c.Name))
 	}
 	c.Failure = Choice{Value: Skip, Text: "Spring's default error handler tries a failing record ten times, " +
 		"logs it and commits past it"}
-	if l := boot.get("listener.async-acks"); c.flag(l, false) && strings.HasPrefix(mode, "manual") {
-		c.Gaps = append(c.Gaps, Gap{From: l.Property, Why: "records may then be finished out of order", Order: true})
-	}
 	if l := boot.get("retry.topic.enabled"); c.flag(l, false) {
 		c.useRetryTopics(l)
 	}
@@ -168,7 +178,7 @@ func (c *Client) commitByAckMode(l *line, mode string) {
 	}
 	c.Commit = Choice{From: l.Property, Text: "Spring commits when the listener acknowledges"}
 	if c.isTrue(autoCommit) {
-		c.r.fail(l.Errorf("a manual ack mode cannot go with auto-commit, so %s would not start", c.Name))
+		c.r.fail(l.Errorf("manual acknowledgement cannot go with auto-commit, so %s would not start", c.Name))
 	}
 }
 

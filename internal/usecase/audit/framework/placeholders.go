@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ordeal-harness/ordeal/internal/util/properties"
 )
 
 // syntax says what may follow a placeholder's name.
@@ -105,6 +107,9 @@ func (r *reader) fill(inside string) (value, origin string, found bool) {
 		}
 	}
 	for _, l := range slices.Backward(r.lines) {
+		if l.Form == properties.List { // Its items have keys of their own.
+			continue
+		}
 		if l.key == name || l.variable && l.Name == variableFor(name) ||
 			r.syntax == colonSyntax && name == strings.ToLower(name) && sameElements(l.key, name) {
 			return l.Value, "", true

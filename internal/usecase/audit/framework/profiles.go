@@ -24,7 +24,7 @@ func (r *reader) applySpringProfiles() {
 	}
 	for _, document := range documents(lines) {
 		for _, condition := range conditions(document) {
-			known = append(known, profileName.FindAllString(strings.ToLower(condition.Value), -1)...)
+			known = append(known, profileName.FindAllString(r.condition(condition, document), -1)...)
 		}
 	}
 	r.lines = r.withImports(lines, active)
@@ -68,12 +68,22 @@ func conditions(document []*line) []*line {
 	return lines
 }
 
+// condition returns one in lower case. Its placeholders may refer to its own document.
+func (r *reader) condition(l *line, document []*line) string {
+	if !unresolved(l.Value) {
+		return strings.ToLower(l.Value)
+	}
+	within := *r
+	within.lines = slices.Concat(r.lines, document)
+	return strings.ToLower(within.value(l))
+}
+
 func (r *reader) applies(document []*line, active []string) bool {
 	holds := map[bool]bool{} // by whether the condition is on the platform
 	for _, l := range conditions(document) {
 		onPlatform := strings.Contains(uniform(l.key), "cloudplatform")
 		holds[onPlatform] = holds[onPlatform] || l.Value == ""
-		for _, expression := range splitList(strings.ToLower(l.Value)) {
+		for _, expression := range splitList(r.condition(l, document)) {
 			matches, valid := matchProfiles(expression, active)
 			if !valid {
 				r.fail(l.Errorf("it is not a profile expression, such as `prod & !eu`"))

@@ -53,7 +53,7 @@ type File struct {
 	OtherProfiles []string
 	// NamesProfile says that the file itself chooses a profile.
 	NamesProfile bool
-	// Boot holds the keys that Spring Boot binds, for Ask. It is nil if Boot has no part in the file.
+	// Boot holds the keys that Spring Boot binds, and is nil if none of the clients is Boot's own.
 	Boot Sources
 }
 

@@ -29,7 +29,6 @@ func (r *reader) readSpring() {
 		return
 	}
 	r.checkBootKeys(boot)
-	r.Boot = r.sources(boot)
 	r.findSpringClients(root, boot, stream)
 	boot.below("admin").markRead()
 	r.warnOfBootTypos(boot)
