@@ -65,6 +65,9 @@ type conditions struct {
 func (a *Audit) Run(
 	ctx context.Context, runner *run.Runner, host clusters.Host, seed int64, dir string,
 ) (*checker.Result, error) {
+	if err := a.askSpring(ctx, runner.Note); err != nil {
+		return nil, err
+	}
 	c := conditions{runner: runner, host: host, seed: seed, faults: a.model.faults(host)}
 	first, err := a.job(ctx, a.model, c, len(a.model.risks(a.Claim)) > 0)
 	if err != nil {

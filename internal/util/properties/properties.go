@@ -57,8 +57,8 @@ var placeholder = regexp.MustCompile(`\$\{([^}:]{0,80})`)
 // Resolved returns an error if the value has a ${PLACEHOLDER}, whose value only a deployment knows.
 func (p Property) Resolved() error {
 	if match := placeholder.FindStringSubmatch(p.Value); match != nil {
-		return p.Errorf("it has the placeholder ${%s}; "+
-			"write the value that is deployed, which may not be the placeholder's default", match[1])
+		return p.Errorf("it has the placeholder ${%s}, which has no value here; "+
+			"set that in the environment as it is deployed, or write the value", match[1])
 	}
 	return nil
 }

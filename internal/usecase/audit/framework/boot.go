@@ -10,7 +10,8 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
-const springBoot = "Spring Boot"
+// SpringBoot is the Behaviour.Name of the clients that Boot itself makes.
+const SpringBoot = "Spring Boot"
 
 // bootKey is a key below spring.kafka that Boot converts.
 type bootKey struct {
@@ -64,7 +65,7 @@ func (r *reader) checkBootKeys(boot tree) {
 				err = errors.New("YAML makes a number of its value, which must be true or false")
 			}
 			if err != nil {
-				r.fail(l.Errorf("%w, or %s would not start%s", err, springBoot, commentHint(value)))
+				r.fail(l.Errorf("%w, or %s would not start%s", err, SpringBoot, commentHint(value)))
 			}
 		}
 	}
@@ -112,7 +113,7 @@ func (c *Client) layBoot(boot tree) {
 
 // readBoot finds the client behind a KafkaTemplate or a @KafkaListener.
 func (r *reader) readBoot(boot tree) {
-	c := r.newClient(springBoot, "", "", boot.lines())
+	c := r.newClient(SpringBoot, "", "", boot.lines())
 	c.key = func(name string) string {
 		for key, known := range bootKeys {
 			if known.property == name && strings.HasPrefix(key, r.Role) {

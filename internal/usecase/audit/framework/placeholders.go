@@ -60,8 +60,12 @@ func (r *reader) expand(value string) (_ string, origins []string) {
 		if end < 0 || len(value) > 1<<16 {
 			break
 		}
-		filled, origin, found := r.fill(value[start+2 : end])
+		inside := value[start+2 : end]
+		filled, origin, found := r.fill(inside)
 		if !found {
+			if r.syntax == shellSyntax { // An error then names the variable, and not the provider.
+				value = value[:start+2] + strings.TrimPrefix(inside, "env:") + value[end:]
+			}
 			break
 		}
 		if origin != "" {

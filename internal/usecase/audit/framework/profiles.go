@@ -33,7 +33,7 @@ func (r *reader) applySpringProfiles() {
 	for _, l := range lines {
 		if l.Repeated {
 			r.fail(fmt.Errorf("%s: a YAML key here repeats an earlier one of its mapping, so %s would not start",
-				l.Place(), springBoot))
+				l.Place(), SpringBoot))
 		}
 	}
 }

@@ -198,6 +198,10 @@ func (r *reader) asSmallRyeReads(y layer) layer {
 }
 
 func (c *Client) readOutgoing(attributes layer) {
+	if c.value(transactionalID) != "" { // Quarkus does this for a channel that is injected as KafkaTransactions.
+		c.preset(acks, "all")
+		c.preset(idempotence, "true")
+	}
 	c.preset(acks, "1")
 	l := attributes.get("waitForWriteCompletion")
 	c.Send = Choice{Value: Awaited, From: from(l), Text: "Quarkus acknowledges a message once its record is written"}
@@ -222,6 +226,10 @@ func (c *Client) readIncoming(attributes layer) {
 	case name == "", name == "throttled", name == "latest":
 		c.choice(strategy, "throttled", "latest")
 		c.Commit.From = from(strategy)
+	case name == "ignore" && c.r.hasTransactionalChannel():
+		c.choice(strategy, "ignore")
+		c.Commit = Choice{Value: Transactional, From: strategy.Property,
+			Text: "Quarkus leaves the commits to the transactions of an outgoing channel"}
 	default:
 		c.Gaps = append(c.Gaps, Gap{From: strategy.Property, Loss: true, Order: true,
 			Why: "with this strategy it is not Quarkus that commits offsets to Kafka"})
@@ -244,4 +252,10 @@ func (c *Client) readIncoming(attributes layer) {
 		return
 	}
 	c.choice(l, "fail", "ignore", "dead-letter-queue")
+}
+
+func (r *reader) hasTransactionalChannel() bool {
+	return slices.ContainsFunc(r.lines, func(l *line) bool {
+		return l.startsWith("mp.messaging.outgoing.") && strings.HasSuffix(l.key, "."+transactionalID)
+	})
 }

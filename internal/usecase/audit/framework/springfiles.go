@@ -113,7 +113,8 @@ func (r *reader) cannotRead(l *line) {
 func (r *reader) noteEmbeddedSettings() {
 	for _, l := range r.lines {
 		value := strings.ToLower(l.Value)
-		if uniform(l.key) == "springapplicationjson" && strings.Contains(value, "kafka") ||
+		holdsFile := uniform(l.key) == "springapplicationjson" || slices.Contains(endings, filepath.Ext(l.key))
+		if holdsFile && strings.Contains(value, "kafka") ||
 			strings.Contains(value, "-dspring.kafka.") || strings.Contains(value, "--spring.kafka.") {
 			r.cannotRead(l)
 		}

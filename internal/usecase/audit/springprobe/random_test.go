@@ -27,8 +27,8 @@ var (
 		"consumer.fetch-min-size":        "1 1KB",
 		"consumer.fetch-max-wait":        "500 1s",
 		"consumer.group-id":              "orders",
-		"consumer.isolation-level":       "read_committed READ_COMMITTED read-committed readCommitted read_uncommitted |  on",
-		"listener.ack-mode":              "batch RECORD time count-time manual MANUAL_IMMEDIATE manualImmediate |  auto",
+		"consumer.isolation-level":       "read_committed READ-COMMITTED readCommitted read_uncommitted |  on",
+		"listener.ack-mode":              "batch RECORD time count-time MANUAL manual_immediate |  auto",
 		"listener.type":                  "single BATCH | many",
 		"listener.ack-count":             "1 10 | 0",
 		"listener.ack-time":              "5s 100 | 0",
@@ -61,7 +61,7 @@ var (
 		"enable-idempotence": "false",
 		"enable_auto_commit": "true",
 	}
-	profileConditions = []string{"prod", "eu", "prod,eu", "!prod", "prod & eu", "(prod | eu) & !test", "default", "live"}
+	profileConditions = []string{"prod", "eu", "prod,eu", "!prod", "prod & eu", "(prod | eu) & !a", "default", "live"}
 )
 
 // deployment is a folder's files, and how the application is started.
@@ -102,7 +102,8 @@ func (g generator) settings(variables bool) (keys [][2]string) {
 			spelled = g.pick(key, key, section+"["+name+"]")
 		}
 		if variables {
-			spelled = strings.NewReplacer(".", "_", "-", g.pick("_", "")).Replace(strings.ToUpper("spring.kafka." + key))
+			spelled = strings.ToUpper("spring.kafka." + key)
+			spelled = strings.NewReplacer(".", "_", "-", g.pick("_", "")).Replace(spelled)
 		} else {
 			spelled = "spring.kafka." + spelled
 		}
@@ -140,7 +141,8 @@ func (g generator) withPlaceholders(keys [][2]string, d *deployment) [][2]string
 		case 0:
 			keys[i][1] = "${" + name + ":" + key[1] + "}"
 		case 1:
-			keys[i][1], d.Environment["APP_"+name] = "${"+g.pick("APP_"+name, "app."+strings.ToLower(name))+":7}", key[1]
+			d.Environment["APP_"+name] = key[1]
+			keys[i][1] = "${" + g.pick("APP_"+name, "app."+strings.ToLower(name)) + ":7}"
 		case 2:
 			keys[i][1] = "${UNSET:${app." + strings.ToLower(name) + "}}"
 			keys = append(keys, [2]string{"app." + strings.ToLower(name), key[1]})
