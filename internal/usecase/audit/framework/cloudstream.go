@@ -36,6 +36,8 @@ var (
 // binding holds the keys that bear on one binding.
 type binding struct {
 	name string
+	// input says that it is surely a consumer's.
+	input bool
 	// core has those that any binder reads, and own those of Kafka's for the role. Both start with the defaults.
 	core, own tree
 	// boot and binder include the environment of the binder that it names.
@@ -47,7 +49,9 @@ type binding struct {
 func (r *reader) readCloudStream(root, stream tree) (named bool) {
 	var bindings []binding
 	for _, name := range r.limited(slices.Concat(stream.below("bindings"), stream.below("kafka.bindings")).names()) {
-		if b, onKafka := r.binding(root, stream, name); onKafka && r.hasRole(stream, name) {
+		in, out := direction(stream, name)
+		if b, onKafka := r.binding(root, stream, name); onKafka && (in == out || byRole(r, out, in)) {
+			b.input = in
 			bindings = append(bindings, b)
 		}
 	}
@@ -55,6 +59,8 @@ func (r *reader) readCloudStream(root, stream tree) (named bool) {
 	if !named {
 		b, _ := r.binding(root, stream, "")
 		bindings = append(bindings, b)
+		r.rule("%s names no %s binding on Kafka, so one with the binder's settings is judged", r.Path,
+			byRole(r, "output", "input"))
 	}
 	for _, b := range bindings {
 		prefix := cloudStreamPrefix + "kafka.bindings." + b.name + "." + r.Role + "."
@@ -67,13 +73,14 @@ func (r *reader) readCloudStream(root, stream tree) (named bool) {
 	return named
 }
 
-func (r *reader) hasRole(stream tree, name string) bool {
+// direction says what a binding's name or keys show it to be. They may show nothing.
+func direction(stream tree, name string) (in, out bool) {
 	keys := slices.Concat(stream.below("bindings").child(name), stream.below("kafka.bindings").child(name))
-	in, out := inputName.MatchString(name), outputName.MatchString(name)
+	in, out = inputName.MatchString(name), outputName.MatchString(name)
 	if in == out {
 		in, out = keys.has(Consumer, "group"), keys.has(Producer)
 	}
-	return in == out || byRole(r, out, in)
+	return in, out
 }
 
 func (r *reader) binding(root, stream tree, name string) (_ binding, onKafka bool) {
@@ -123,6 +130,13 @@ func (c *Client) readOutput(b binding) {
 	c.preset(acks, "1")
 	c.preset(linger, "0")
 
+	for _, key := range []string{"producer.partition-selector-name", "producer.partition-selector-expression"} {
+		if l := b.core.get(key); l != nil {
+			c.Gaps = append(c.Gaps, Gap{From: l.Property, Order: true,
+				Why: "a selector of your own decides whether a key stays in one partition"})
+		}
+	}
+
 	sync := b.own.get("sync")
 	switch {
 	case c.r.value(transactions) != "":
@@ -146,7 +160,7 @@ func (c *Client) readInput(b binding) {
 	c.preset("auto.commit.interval.ms", "100")
 
 	destination, group := b.core.get("destination"), b.core.get("group")
-	anonymous := destination != nil && c.r.value(group) == ""
+	anonymous := b.input && destination != nil && c.r.value(group) == ""
 	if anonymous {
 		c.preset(offsetReset, "latest")
 	}

@@ -3,18 +3,31 @@ package framework
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 const micronaut = "Micronaut"
 
+var (
+	micronautSection = regexp.MustCompile(`^kafka\.((producers|consumers)\.[^.]+|streams\.default)\.`)
+	respelled        = regexp.MustCompile(`[^a-z0-9.]|^(` + strings.Join(containers, "|") + `)\.`)
+)
+
 func isMicronaut(lines []*line) bool {
-	return hasKey(lines, "micronaut.", "kafka.producers.default.", "kafka.consumers.default.", "kafka.streams.default.")
+	if hasKey(lines, "micronaut.") {
+		return true
+	}
+	// A team may have such sections too, and then nests or respells the names in them as Micronaut does not.
+	named := filter(lines, func(l *line) bool { return micronautSection.MatchString(l.key) })
+	return len(named) > 0 && !slices.ContainsFunc(named, func(l *line) bool {
+		return respelled.MatchString(micronautSection.ReplaceAllString(l.key, ""))
+	})
 }
 
 func (r *reader) readMicronaut() {
-	r.syntax = micronautSyntax
+	r.syntax, r.OnJVM = micronautSyntax, true
 	r.applyEnvironments()
 	isOwn := func(l *line) bool { return l.startsWith("kafka.") }
 	addressed := filter(r.lines, isOwn)

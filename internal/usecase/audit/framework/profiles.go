@@ -28,6 +28,7 @@ func (r *reader) applySpringProfiles() {
 		}
 	}
 	r.lines = r.withImports(lines, active)
+	known = append(known, f.among(active)...)
 	r.noteProfiles(active, append(known, f.profiles...))
 	r.noteEmbeddedSettings()
 	for _, l := range lines {
@@ -108,7 +109,8 @@ func (r *reader) activeProfiles(f family) (active, known []string) {
 				names = nil
 			}
 			for _, l := range document {
-				if value := r.value(l); !unresolved(value) {
+				// Maven fills in a value such as @profile@.
+				if value := r.value(l); !unresolved(value) && !strings.HasPrefix(value, "@") {
 					names = append(names, splitList(strings.ToLower(value))...)
 				}
 			}

@@ -33,7 +33,7 @@ func isQuarkus(lines []*line) bool {
 }
 
 func (r *reader) readQuarkus() {
-	r.syntax = colonSyntax
+	r.syntax, r.OnJVM = colonSyntax, true
 	r.applyQuarkusProfiles()
 	isOwn := func(l *line) bool { return l.startsWith("mp.messaging.", "kafka.", "kafka-streams.", "quarkus.kafka") }
 	addressed := filter(r.lines, isOwn)
@@ -155,6 +155,8 @@ func (r *reader) readChannels(addressed []*line) {
 	})
 	if len(channels) == 0 {
 		channels[""] = layer{}
+		r.rule("%s names no %s channel on Kafka, so one with the common settings is judged", r.Path,
+			byRole(r, "outgoing", "incoming"))
 	}
 	for _, name := range r.limited(slices.Sorted(maps.Keys(channels))) {
 		keyPrefix := prefix + name + "."

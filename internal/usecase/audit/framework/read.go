@@ -45,6 +45,8 @@ type File struct {
 	Clients []*Client
 	// Plain says that the file goes to the client as it is, so that its one client has every line.
 	Plain bool
+	// OnJVM says that it is the file of an application on the JVM, whose own clients are then Java's too.
+	OnJVM bool
 	// Warnings are about lines that do not do what they seem to. Each begins with its place.
 	Warnings []string
 	// Rules say how the file was read, where it could have been read otherwise.

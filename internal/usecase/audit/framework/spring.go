@@ -13,7 +13,7 @@ func isSpring(lines []*line) bool {
 
 // readSpring finds the clients of a Spring application: Boot's own, Cloud Stream's, Streams', and the team's.
 func (r *reader) readSpring() {
-	r.syntax = colonSyntax
+	r.syntax, r.OnJVM = colonSyntax, true
 	r.applySpringProfiles()
 	root := newTree(r.lines)
 	boot, stream := root.below("spring.kafka"), root.below("spring.cloud.stream")

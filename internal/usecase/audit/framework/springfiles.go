@@ -21,7 +21,7 @@ type family struct {
 	base []string
 	// byProfile has the paths of the others, by their profile in lower case.
 	byProfile map[string][]string
-	// profiles lists the keys of byProfile.
+	// profiles lists those of them that are surely profiles.
 	profiles []string
 	// own is the profile of the file that was named, if it has one.
 	own string
@@ -44,7 +44,9 @@ func findFamily(path string) family {
 			case ofProfile:
 				profile = strings.ToLower(profile)
 				f.byProfile[profile] = append(f.byProfile[profile], dir+entry.Name())
-				f.profiles = appendNew(f.profiles, profile)
+				if stem == "application" { // Beside a file of any other name, it may as well be a copy.
+					f.profiles = appendNew(f.profiles, profile)
+				}
 			case entry.Name() == name, other == "application" && stem == other:
 				f.base = append(f.base, dir+entry.Name())
 			}
@@ -54,6 +56,11 @@ func findFamily(path string) family {
 		f.base = append(f.base, path)
 	}
 	return f
+}
+
+// among returns those of some profiles that have a file.
+func (f family) among(profiles []string) []string {
+	return slices.DeleteFunc(slices.Clone(profiles), func(name string) bool { return f.byProfile[name] == nil })
 }
 
 // loadAll returns the lines of several files. That which was named may be a pipe, and is not read again.

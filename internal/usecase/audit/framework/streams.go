@@ -31,7 +31,11 @@ func (r *reader) readBootStreams(boot tree) {
 }
 
 func bootStreamsLayers(boot tree) []layer {
-	return []layer{boot.below("properties").entries(), boot.below("streams.properties").entries()}
+	typed := layer{}
+	if l := boot.get("streams.replication-factor"); l != nil {
+		typed["replication.factor"] = l
+	}
+	return []layer{boot.below("properties").entries(), typed, boot.below("streams.properties").entries()}
 }
 
 // readStreamsBinder finds a client for each function of Cloud Stream's binder for Kafka Streams.
@@ -142,6 +146,10 @@ func (c *Client) readStreamsProducer(all layer, once bool) {
 			c.Gaps = append(c.Gaps, Gap{From: l.Property, Loss: true,
 				Why: "a handler of your own decides whether a record that cannot be sent is dropped"})
 		}
+	}
+	if l := all.get("replication.factor"); c.r.value(l) == "1" {
+		c.Gaps = append(c.Gaps, Gap{From: l.Property, Loss: true,
+			Why: "if the topology repartitions or keeps state, its own topics for that have one replica"})
 	}
 	if !once {
 		return
