@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/internal/util/properties"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 const (
@@ -145,7 +146,7 @@ func (r *reader) readChannels(addressed []*line) {
 	prefix := "mp.messaging." + byRole(r, "outgoing", "incoming") + "."
 	channels := r.channels(prefix)
 	maps.DeleteFunc(channels, func(_ string, own layer) bool {
-		connector := r.value(own.get("connector"))
+		connector := r.beanName(own.get("connector"), kafkaConnector)
 		elsewhere := connector != "" && connector != kafkaConnector && !unresolved(connector) ||
 			r.value(own.get("enabled")) == "false"
 		if elsewhere {
@@ -180,6 +181,17 @@ func (r *reader) readChannels(addressed []*line) {
 		}
 		byRole(r, c.readOutgoing, c.readIncoming)(attributes)
 	}
+}
+
+// beanName returns a value that names a bean, which may be the service's own. It refuses a near miss of one that is
+// built in, since Quarkus would find none.
+func (r *reader) beanName(l *line, builtIn ...string) string {
+	name := r.value(l)
+	if meant, found := spelling.Typo(uniform(name), builtIn); found && name != meant && !unresolved(name) {
+		r.fail(l.Errorf("%s knows no such value, and would not start; did you mean %q?%s",
+			quarkus, meant, commentHint(name)))
+	}
+	return name
 }
 
 // asSmallRyeReads leaves out what is empty, and reads a name that has underscores or only capitals as a variable's.
@@ -217,7 +229,7 @@ func (c *Client) readIncoming(attributes layer) {
 	c.preset(autoCommit, "false")
 	c.Commit = Choice{Value: AfterProcessing, Text: "Quarkus commits the records that have been acknowledged"}
 	strategy := attributes.get("commit-strategy")
-	switch name := c.r.value(strategy); {
+	switch name := c.r.beanName(strategy, "throttled", "latest", "ignore"); {
 	case c.isTrue(autoCommit):
 		if name == "ignore" {
 			c.alongside = map[string][]properties.Property{autoCommit: strategy.changedTo("throttled")}
@@ -237,7 +249,7 @@ func (c *Client) readIncoming(attributes layer) {
 			Why: "with this strategy it is not Quarkus that commits offsets to Kafka"})
 	}
 	l := attributes.get("failure-strategy")
-	switch c.r.value(l) {
+	switch c.r.beanName(l, "fail", "ignore", "dead-letter-queue", "delayed-retry-topic") {
 	case "", "fail":
 		c.Failure = Choice{Value: Stop, From: from(l), Text: "Quarkus stops a channel at a record that fails"}
 	case "ignore":

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ordeal-harness/ordeal/internal/util/properties"
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
@@ -42,9 +43,26 @@ func (r *reader) account(addressed []*line) {
 		if l.read || !showable.MatchString(l.Name) || credential.MatchString(l.key) {
 			continue
 		}
+		r.checkMissingSpace(l)
 		if name := r.meant(l); name != "" && !slices.ContainsFunc(addressed, overridden) {
 			r.warn(l.Property, "it has no effect%s", r.clientNear(l).suggest(name))
 		}
+	}
+}
+
+// keyAndValue matches what YAML takes for one value, because no plain space follows the colon.
+var keyAndValue = regexp.MustCompile(`^([A-Za-z][\w.-]*):[^ ]`)
+
+// checkMissingSpace is for a deciding key that has become the value of the key above it. Spring cannot bind that.
+func (r *reader) checkMissingSpace(l *line) {
+	const why = "it has a value where keys should be; YAML needs a plain space after a colon"
+	match := keyAndValue.FindStringSubmatch(l.Value)
+	switch {
+	case match == nil || l.Form != properties.Unquoted || r.meant(&line{key: match[1]}) == "":
+	case l.startsWith("spring."):
+		r.fail(l.Errorf(why))
+	default:
+		r.warn(l.Property, why)
 	}
 }
 
