@@ -30,6 +30,23 @@ func Provide(ctx context.Context, c Client, note func(string)) ([]string, error)
 	if c.IsExec() {
 		return []string{c.Path()}, nil
 	}
+	return provide(ctx, c, c.Manifest().Start, note)
+}
+
+// ProvideInspector is Provide for the inspector that is built with a library's driver.
+func ProvideInspector(ctx context.Context, c Client, note func(string)) ([]string, error) {
+	c, err := Parse(string(c))
+	if err != nil {
+		return nil, err
+	}
+	command := c.Manifest().Inspector
+	if command == nil {
+		return nil, fmt.Errorf("%s reads no properties, so it cannot be asked about them", c.Name())
+	}
+	return provide(ctx, c, command, note)
+}
+
+func provide(ctx context.Context, c Client, command []string, note func(string)) ([]string, error) {
 	b := builder{client: c, manifest: c.Manifest()}
 	b.files = b.sourceFiles()
 	dir, err := b.cacheDir()
@@ -42,7 +59,7 @@ func Provide(ctx context.Context, c Client, note func(string)) ([]string, error)
 			return nil, fmt.Errorf("build the driver of %s: %w", c, err)
 		}
 	}
-	return b.expand(b.manifest.Start, dir), nil
+	return b.expand(command, dir), nil
 }
 
 // builder builds one version of one library's driver.

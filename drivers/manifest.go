@@ -14,7 +14,9 @@ type Manifest struct {
 	ReportsOtherVersion bool  `yaml:"reports-other-version"`
 	Build               Build `yaml:"build"`
 	// Start is the driver's command. In it and in Build, {{dir}} and {{version}} are filled in.
-	Start      []string `yaml:"start"`
+	Start []string `yaml:"start"`
+	// Inspector is the command of a program that says what the library makes of a service's properties, if any.
+	Inspector  []string `yaml:"inspector"`
 	Behaviour  `yaml:",inline"`
 	Validation Validation `yaml:"validation"`
 }
@@ -123,11 +125,4 @@ type Validation struct {
 	ConflictDisablesIdempotence bool `yaml:"conflict-disables-idempotence"`
 	// RefusesInFlightConflict makes too many requests in flight an error even so.
 	RefusesInFlightConflict bool `yaml:"refuses-in-flight-conflict"`
-
-	// RefusesShortDeliveryTimeout is about a delivery.timeout.ms below linger.ms plus request.timeout.ms.
-	RefusesShortDeliveryTimeout bool `yaml:"refuses-short-delivery-timeout"`
-	// RefusesLongHeartbeat is about a heartbeat.interval.ms that is not below session.timeout.ms.
-	RefusesLongHeartbeat bool `yaml:"refuses-long-heartbeat"`
-	// RefusesShortPollInterval is about a max.poll.interval.ms below session.timeout.ms.
-	RefusesShortPollInterval bool `yaml:"refuses-short-poll-interval"`
 }

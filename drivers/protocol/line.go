@@ -17,6 +17,8 @@ const (
 	Revoked  = "revoked"
 	Reset    = "reset"
 	Record   = "record"
+	Setting  = "setting"
+	Ignored  = "ignored"
 	OK       = "ok"
 	Error    = "error"
 )
@@ -29,7 +31,8 @@ type Line struct {
 	Partition  int32
 	Offset     int64
 	Key, Value []byte
-	Text       string
+	// Text is a message, or a property's name.
+	Text string
 }
 
 // Err is the error that the line reports, if any.
@@ -92,6 +95,11 @@ func parse(text string) (l Line, valid bool) {
 	case OK:
 	case Ready, Error:
 		l.Text = w.remainder()
+	case Ignored:
+		l.Text = w.next()
+	case Setting:
+		l.Text = w.next()
+		l.Value = w.bytes()
 	case Failed:
 		l.ID = uint64(w.number(1, 64))
 		l.Text = w.remainder()

@@ -5,7 +5,7 @@ version: 4.3.1
 build:
   maven: ["org.apache.kafka:kafka-clients:{{version}}", "org.slf4j:slf4j-simple:1.7.36"]
   commands:
-    - [javac, -cp, "{{dir}}/libs/*", "{{dir}}/Driver.java"]
+    - [javac, -cp, "{{dir}}/libs/*", "{{dir}}/Driver.java", "{{dir}}/Inspector.java"]
   output: Driver.class
 start:
   - java
@@ -17,6 +17,16 @@ start:
   - -cp
   - "{{dir}}:{{dir}}/libs/*"
   - Driver
+inspector:
+  - java
+  - -Xmx192m
+  - -XX:+UseSerialGC
+  - -XX:TieredStopAtLevel=1
+  - -XX:-UsePerfData
+  - -Dorg.slf4j.simpleLogger.defaultLogLevel=off
+  - -cp
+  - "{{dir}}:{{dir}}/libs/*"
+  - Inspector
 
 defaults:
   acks: all
@@ -41,8 +51,6 @@ validation:
   idempotence-sets-acks: true
   conflict-disables-idempotence: true
   refuses-in-flight-conflict: true
-  refuses-short-delivery-timeout: true
-  refuses-long-heartbeat: true
 
 before:
   4.0.0:

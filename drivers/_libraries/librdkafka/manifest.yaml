@@ -7,6 +7,7 @@ build:
     - [python3, -m, pip, install, --quiet, "--only-binary=:all:", --target, "{{dir}}", "confluent-kafka=={{version}}"]
   output: driver.py
 start: [python3, "{{dir}}/driver.py"]
+inspector: [python3, "{{dir}}/inspector.py"]
 
 defaults:
   acks: all
@@ -38,4 +39,3 @@ validation:
   property-names: librdkafka
   idempotence-sets-acks: true
   idempotence-sets-in-flight: true
-  refuses-short-poll-interval: true
