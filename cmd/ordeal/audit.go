@@ -75,7 +75,10 @@ func addAuditFlags(c *cobra.Command, r *audit.Request) {
 }
 
 func (a *app) runAudit(ctx context.Context, request audit.Request, f runFlags) error {
-	job, err := audit.New(request)
+	job, err := audit.Open(ctx, request, f.Note)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	if err != nil {
 		return exit.With(exit.BadInput, err)
 	}

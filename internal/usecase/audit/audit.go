@@ -30,7 +30,7 @@ type Audit struct {
 	Report Report
 }
 
-// New reads the files. Every error is one of bad input.
+// New reads the files, with the tables for what the library makes of them. Every error is one of bad input.
 func New(r Request) (*Audit, error) {
 	r.normalize()
 	if err := r.validate(); err != nil {
@@ -46,6 +46,9 @@ func New(r Request) (*Audit, error) {
 	}
 	m, err := in.resolve()
 	if err != nil {
+		return nil, err
+	}
+	if err := m.checkDecided(r.Claim); err != nil {
 		return nil, err
 	}
 	a := &Audit{Request: r, model: m}

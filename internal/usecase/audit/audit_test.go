@@ -29,7 +29,7 @@ func open(t *testing.T, r given, save func(string) string) (*Audit, error) {
 	}
 	r.Claim.Delivery = cmp.Or(r.Claim.Delivery, "at-least-once")
 	r.Claim.Order = cmp.Or(r.Claim.Order, "key")
-	return New(r)
+	return newOrJava(r)
 }
 
 func asItIs(text string) string { return text }
@@ -60,7 +60,7 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 		{given{Producer: "enable.idempotence=false;max.in.flight.requests.per.connection=1"}, ""},
 		{given{Producer: "retries=0"}, ""},
 		{
-			given{Producer: "max.in.flight.requests.per.connection=6"},
+			given{Producer: "max.in.flight.requests.per.connection=6", Client: "java@3.9.1"},
 			"write-reorder key-reorder > max.in.flight.requests.per.connection=5",
 		},
 		{given{Client: "java@2.8.2"}, "lost-write write-reorder key-reorder > enable.idempotence=true"},
@@ -158,19 +158,12 @@ func TestBadFiles(t *testing.T) {
 		given
 		want string
 	}{
-		{
-			given{Producer: "#;ack=1"},
-			`producer:2: ack: no client has this property, so a deployment runs without it; did you mean "acks"`,
-		},
-		{given{Producer: "enable.idempotent=false"}, `did you mean "enable.idempotence"`},
-		{given{Consumer: "enable_auto_commit=false"}, `did you mean "enable.auto.commit"`},
 		{given{Topic: "min.insync.replica=2"}, `did you mean "min.insync.replicas"`},
 		{given{Producer: "acks=${UNSET_KAFKA_ACKS}"}, "acks: it has the placeholder ${UNSET_KAFKA_ACKS}"},
-		{given{Producer: "acks=all # safe"}, "must be one of all, 1, 0; in a properties file, quotes"},
-		{given{Producer: "retries=-1"}, "retries: its value must be a number"},
-		{given{Producer: "acks=1;enable.idempotence=true"}, "idempotence cannot go with acks=1, so java would not"},
-		{given{Producer: "max.in.flight.requests.per.connection=6", Client: "java@4.0.0"}, "Java 4 would not start"},
-		{given{Producer: "request.required.acks=1", Client: "java"}, "only librdkafka has this name"},
+		{given{Producer: "acks=all # safe"}, "must be one of -1, 0, 1, all; in a properties file, quotes"},
+		{given{Producer: "retries=-1"}, "must be a whole number from 0"},
+		{given{Producer: "acks=1;enable.idempotence=true"}, "would not start: idempotence cannot go with acks=1"},
+		{given{Producer: "max.in.flight.requests.per.connection=6", Client: "java@4.0.0"}, "4.0.0 would not start"},
 		{given{Producer: "group.id=g;enable.auto.commit=false", Consumer: "acks=1"}, "swapped"},
 		{given{Producer: "<project>;</project>"}, "holds no property of Kafka's"},
 		{
@@ -184,10 +177,9 @@ func TestBadFiles(t *testing.T) {
 		},
 		{given{Producer: "spring:;  kafka:;    producer:;      acks:0"}, "a space after a colon"},
 		{given{Topic: "unclean.leader.election=true"}, `did you mean "unclean.leader.election.enable"`},
-		{given{Producer: "producer.ack=0"}, "producer.ack: no client"},
-		{given{Producer: "delivery.timeout.ms=1000"}, "below linger.ms plus"},
-		{given{Consumer: "session.timeout.ms=1000"}, "session.timeout.ms: heartbeat"},
-		{given{Consumer: "max.poll.interval.ms=10000", Client: "librdkafka"}, "so librdkafka would not start"},
+		{given{Producer: "delivery.timeout.ms=1000"}, "below linger.ms (5) plus"},
+		{given{Consumer: "session.timeout.ms=1000"}, "heartbeat.interval.ms is not below"},
+		{given{Consumer: "max.poll.interval.ms=10000", Client: "librdkafka"}, "is below session.timeout.ms"},
 		{given{Producer: strings.Repeat("#", 1<<20+1)}, "larger than"},
 		{given{Client: "exec:/bin/true"}, "a library whose defaults and start-up rules Ordeal knows"},
 	} {

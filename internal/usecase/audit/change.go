@@ -10,6 +10,7 @@ import (
 	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/usecase/audit/framework"
+	"github.com/ordeal-harness/ordeal/internal/usecase/audit/library"
 	"github.com/ordeal-harness/ordeal/internal/usecase/audit/patch"
 	"github.com/ordeal-harness/ordeal/internal/util/properties"
 )
@@ -42,7 +43,7 @@ func (m *model) candidates(claim history.Claim) (all []Change) {
 		}
 	}
 	ignoresKeys := m.partitioner == "round-robin" || m.partitioner == "sticky"
-	javaDialect := dialect(m.library.Validation.PropertyNames) == javaNames
+	javaDialect := m.libraryOf(m.producer).Dialect == library.Java
 	set(m.acks != "all", producer, acks, "all")
 	set(!m.idempotent, producer, idempotence, "true")
 	set(m.inFlight > 5, producer, inFlight, "5")
@@ -133,6 +134,11 @@ func (f file) with(name, value string) (*file, []patch.Edit) {
 		changed.Name = line.Name
 		edits = append(edits, patch.Edit{Property: line, Leaf: name})
 	}
+	spelled := f.spelling(name)
+	f.given = slices.DeleteFunc(slices.Clone(f.given), func(s framework.Setting) bool { return s.Name == spelled })
+	if value != "" {
+		f.given = append(f.given, framework.Setting{Name: spelled, From: changed})
+	}
 	f.known = maps.Clone(f.known)
 	f.known[name] = changed
 	return &f, edits
@@ -162,11 +168,11 @@ func (m *model) smallestChange(claim history.Claim) ([]Change, *model) {
 	if len(m.risks(claim)) == 0 {
 		return nil, nil
 	}
-	candidates := m.candidates(claim)
+	candidates := m.eitherCandidates(claim)
 	for size := 1; size <= len(candidates); size++ {
 		for chosen := range combinations(candidates, size) {
 			in, spelled := m.with(chosen)
-			if changed, err := in.resolve(); err == nil && len(changed.risks(claim)) == 0 {
+			if changed, err := in.resolve(); err == nil && changed.safeInEither(claim) {
 				return spelled, changed
 			}
 		}

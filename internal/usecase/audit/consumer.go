@@ -2,28 +2,29 @@ package audit
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/ordeal-harness/ordeal/drivers"
+	"github.com/ordeal-harness/ordeal/internal/usecase/audit/library"
 )
 
-func (m *model) readConsumer(v *values) {
-	m.readCommit(v)
-	m.readOffsetReset(v)
-	m.isolation = v.oneOf(isolation, m.library.Defaults.Isolation, "read_committed", "read_uncommitted")
-	m.static = v.present("group.instance.id")
+func (m *model) readConsumer(c client) {
+	m.readCommit(c)
+	m.readOffsetReset(c)
+	m.isolation = honour(c, isolation, c.Isolation)
+	m.static = c.Static
+	honour(c, library.InstanceID, "(set)")
 	m.consumerConfig = map[string]any{
-		offsetReset:               m.reset,
-		isolation:                 m.isolation,
-		"max.poll.records":        v.number("max.poll.records", 500, limits{valid: 1, low: 10, high: 100_000}),
-		"auto.commit.interval.ms": v.number("auto.commit.interval.ms", 5000, limits{low: 10, high: 1000}),
+		offsetReset:                m.reset,
+		isolation:                  m.isolation,
+		library.MaxPollRecords:     c.shortened(library.MaxPollRecords, c.MaxPollRecords, 10, 100_000),
+		library.AutoCommitInterval: c.shortened(library.AutoCommitInterval, c.AutoCommitInterval, 10, 1000),
 	}
-	m.readAssignor(v)
+	m.readAssignor(c)
 }
 
-func (m *model) readCommit(v *values) {
-	automatic := v.boolean(autoCommit, true)
-	storesOffsets := v.boolean(offsetStore, true)
+func (m *model) readCommit(c client) {
+	automatic := honour(c, autoCommit, c.AutoCommit)
+	storesOffsets := honour(c, offsetStore, c.StoresOffsets)
 	if !automatic || !storesOffsets {
 		m.commit = cmp.Or(m.Commit, afterProcessing)
 		if automatic {
@@ -42,60 +43,35 @@ func (m *model) readCommit(v *values) {
 	}
 }
 
-func (m *model) readOffsetReset(v *values) {
-	if strings.HasPrefix(v.text(offsetReset), "by_duration:") {
+func (m *model) readOffsetReset(c client) {
+	m.reset = honour(c, offsetReset, c.Reset)
+	switch m.reset {
+	case "by_duration":
 		m.reset = "latest"
-		v.honoured[offsetReset] = "by_duration (run as latest)"
-		return
-	}
-	m.reset = v.oneOf(offsetReset, m.library.Defaults.Reset,
-		"earliest smallest beginning", "latest largest end", "none error")
-	if m.reset == "none" { // The consumer stops where it has no offset, which skips nothing.
+		honour(c, offsetReset, "by_duration (run as latest)")
+	case "none": // The consumer stops where it has no offset, which skips nothing.
 		m.reset = "earliest"
 	}
 }
 
-// assignors gives a scenario's word for each of Kafka's, by its name without separators or "Assignor".
-var assignors = map[string]string{
-	"range": "range", "roundrobin": "round-robin", "sticky": "sticky", "cooperativesticky": "cooperative-sticky",
-}
-
-func (m *model) readAssignor(v *values) {
-	if v.oneOf("group.protocol", "classic", "classic", "consumer") == "consumer" {
-		m.consumerConfig["group.protocol"] = "consumer"
-		m.consumerConfig["group.remote.assignor"] = v.oneOf("group.remote.assignor", "uniform", "uniform", "range")
+func (m *model) readAssignor(c client) {
+	const ownAssignor = "an assignor of your own may leave a partition out, or give it to two members"
+	if honour(c, library.GroupProtocol, c.GroupProtocol) == library.ConsumerProtocol {
+		assignor := "uniform"
+		if c.Assignor == assignor || c.Assignor == "range" {
+			assignor = honour(c, library.RemoteAssignor, c.Assignor)
+		} else {
+			c.cannotModel(library.RemoteAssignor, allClaims, ownAssignor)
+		}
+		m.consumerConfig[library.GroupProtocol] = c.GroupProtocol
+		m.consumerConfig[library.RemoteAssignor] = assignor
 		return
 	}
-	m.checkTimeouts(v)
-	const name = "partition.assignment.strategy"
-	first, _, _ := strings.Cut(v.text(name), ",")
-	first = strings.TrimPrefix(strings.TrimSpace(first), "org.apache.kafka.clients.consumer.")
-	first = strings.TrimSuffix(first, "assignor")
-	assignor, found := assignors[strings.ReplaceAll(first, "-", "")]
-	if found {
-		v.honoured[name] = assignor
-	} else if first != "" {
-		v.cannotModel(name, allClaims, "an assignor of your own may leave a partition out, or give it to two members")
+	switch {
+	case c.withheld(library.Assignors):
+		c.cannotModel(library.Assignors, allClaims, ownAssignor)
+	case c.Assignor == "":
+		c.refuse(library.Assignors, "with no assignor, %s cannot join a group", c.library)
 	}
-	m.consumerConfig[name] = cmp.Or(assignor, m.library.Defaults.Assignor)
-}
-
-// checkTimeouts refuses those that the library would. A run has shorter ones of its own.
-func (m *model) checkTimeouts(v *values) {
-	const (
-		sessionTimeout = "session.timeout.ms"
-		heartbeat      = "heartbeat.interval.ms"
-		pollInterval   = "max.poll.interval.ms"
-	)
-	refuse := func(name, relation string) {
-		v.refuse(v.firstGiven(name, sessionTimeout), "%s is %s %s, so %s would not start",
-			name, relation, sessionTimeout, m.library.Title)
-	}
-	session := v.asWritten(sessionTimeout, 45_000)
-	switch rules := m.library.Validation; {
-	case rules.RefusesLongHeartbeat && v.asWritten(heartbeat, 3000) >= session:
-		refuse(heartbeat, "not below")
-	case rules.RefusesShortPollInterval && v.asWritten(pollInterval, 300_000) < session:
-		refuse(pollInterval, "below")
-	}
+	m.consumerConfig[library.Assignors] = honour(c, library.Assignors, c.Assignor)
 }

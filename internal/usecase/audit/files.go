@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/internal/usecase/audit/framework"
+	"github.com/ordeal-harness/ordeal/internal/usecase/audit/library"
 	"github.com/ordeal-harness/ordeal/internal/util/properties"
 )
 
@@ -20,16 +22,15 @@ type file struct {
 	warnings []string
 	// rules say how the file was read, and what its framework adds to it.
 	rules []string
-	// given holds all that the client library is given, by the exact name that it gets, with the framework's own
-	// properties. Placeholders are filled in, but for those in credentials and those without a value. A property's
-	// Name is the key as the file has it. Its Line is 0 if the framework set it.
-	given map[string]properties.Property
-	// known holds the role's properties, by Java's name where it has one.
-	known map[string]properties.Property
-	// ignored holds those that are overridden, or that the role's client does not have.
+	// given holds all that the client library is given, in order, with the framework's own properties. Placeholders
+	// are filled in, but for those in credentials and those without a value.
+	given []framework.Setting
+	// meant gives, for each of those names that is nearly one of Kafka's, which that is.
+	meant map[string]string
+	// known holds the properties that have an effect, by Java's name where it has one, and ignored the others. A
+	// client's file has them only in a model, since they depend on the library.
+	known   map[string]properties.Property
 	ignored []properties.Property
-	// onlyIn holds, for each dialect, a decisive property that only it has.
-	onlyIn map[dialect]properties.Property
 
 	// source is all that the file says of the role, and client the part of it that this is about.
 	source *framework.File
@@ -54,7 +55,7 @@ func fileRequest(path, role, profile string) framework.Request {
 	return framework.Request{
 		Path: path, Role: role, Profile: profile, LookupEnv: os.LookupEnv,
 		Names: framework.Names{
-			Java: javaNames.names(role), Role: knownNames(role), All: knownNames(producer, consumer),
+			Java: library.Java.Names(drivers.Role(role)), Role: knownNames(role), All: knownNames(producer, consumer),
 			Decisive: decisive[role],
 		},
 	}
@@ -65,69 +66,66 @@ func newFile(path, role string, source *framework.File, client *framework.Client
 	f := &file{
 		path: path, role: role, source: source, client: client, framework: client.Behaviour,
 		warnings: slices.Clone(source.Warnings), rules: slices.Concat(source.Rules, client.Rules),
-		ignored: slices.Clone(client.Ignored), given: map[string]properties.Property{},
-		known: map[string]properties.Property{}, onlyIn: map[dialect]properties.Property{},
+		ignored: slices.Clone(client.Ignored), known: map[string]properties.Property{}, meant: map[string]string{},
 	}
-	s := sorter{file: f, ownNames: knownNames(role), allNames: knownNames(producer, consumer, topic)}
-	for _, setting := range client.Settings {
-		f.given[setting.Name] = setting.From
-		if err := s.add(setting.Name, setting.From); err != nil {
-			return nil, err
+	sawKafka, ownNames := false, knownNames(role)
+	for _, s := range client.Settings {
+		if role == topic { // The file may be a KafkaTopic of Strimzi's.
+			s.Name = strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(s.Name), "spec."), "config.")
 		}
+		f.given = append(f.given, s)
+		if !isKafkas(s.Name) {
+			f.meant[s.Name] = misspelling(s.Name, role, ownNames)
+		}
+		sawKafka = sawKafka || isKafkas(s.Name) || f.meant[s.Name] != ""
 	}
-	if source.Plain && len(client.Settings) > 0 && !s.sawKafka && len(client.Gaps) == 0 {
+	if source.Plain && len(client.Settings) > 0 && !sawKafka && len(client.Gaps) == 0 {
 		return nil, fmt.Errorf("%s holds no property of Kafka's, by a client's names or a framework's; "+
 			"an empty file stands for the defaults", path)
+	}
+	if role == topic {
+		return f, f.sortTopic()
 	}
 	return f, nil
 }
 
-// sorter puts each property of a file into one of its lists.
-type sorter struct {
-	*file
-	// ownNames are the properties of the file's role, and allNames those of any role.
-	ownNames, allNames []string
-	// sawKafka says that some property is Kafka's, for any role.
-	sawKafka bool
-}
-
-// add takes a property by the name that its client gets.
-func (s *sorter) add(name string, p properties.Property) error {
-	name = strings.ToLower(name)
-	if s.role == topic { // The file may be a KafkaTopic of Strimzi's.
-		name = strings.TrimPrefix(strings.TrimPrefix(name, "spec."), "config.")
-	}
-	own, anyRoles := slices.Contains(s.ownNames, name), slices.Contains(s.allNames, name)
-	s.sawKafka = s.sawKafka || own || anyRoles
-	if !own && !anyRoles {
-		if meant, found := misspelling(name, s.role, s.ownNames); found {
-			return p.Errorf("no client has this property, so a deployment runs without it; did you mean %q?", meant)
+// sortTopic fills in what a topic's file has. A broker refuses a setting that it does not know.
+func (f *file) sortTopic() error {
+	for _, s := range f.given {
+		if meant := f.meant[s.Name]; meant != "" {
+			return s.From.Errorf("no topic has this setting; %s", didYouMean(meant))
 		}
+		if !slices.Contains(topicNames(), s.Name) {
+			f.ignored = append(f.ignored, s.From)
+			continue
+		}
+		name := cmp.Or(topicAliases[s.Name], s.Name)
+		if old, replaced := f.known[name]; replaced {
+			f.ignored = append(f.ignored, old)
+		}
+		f.known[name] = s.From
 	}
-	if !own {
-		s.ignored = append(s.ignored, p)
-		return nil
-	}
-	canonical := cmp.Or(aliases[name], name)
-	if old, replaced := s.known[canonical]; replaced {
-		s.ignored = append(s.ignored, old)
-	}
-	s.known[canonical] = p
-	s.noteDialect(name, p)
 	return nil
 }
 
-// noteDialect remembers a property that shows which dialect the file is in.
-func (f *file) noteDialect(name string, p properties.Property) {
-	inJava := slices.Contains(javaNames.names(f.role), name)
-	inLibrdkafka := slices.Contains(librdkafkaNames.names(f.role), name)
-	isDecisive := slices.Contains(decisive[f.role], name)
-	switch {
-	case inJava && !inLibrdkafka && isDecisive:
-		f.onlyIn[javaNames] = p
-	case inLibrdkafka && !inJava && (isDecisive || aliases[name] != ""):
-		f.onlyIn[librdkafkaNames] = p
+// line returns the last property that the client gets under a name.
+func (f *file) line(name string) (properties.Property, bool) {
+	for _, s := range slices.Backward(f.given) {
+		if s.Name == name {
+			return s.From, true
+		}
 	}
+	return properties.Property{}, false
+}
+
+// spelling returns the name under which the client gets a setting, which may be an alias.
+func (f *file) spelling(setting string) string {
+	for _, s := range f.given {
+		if line, found := f.known[setting]; found && s.From == line {
+			return s.Name
+		}
+	}
+	return setting
 }
 
 // set returns the lines with which the client gets a value for a property, in the file's own syntax. One with a Line
@@ -138,12 +136,7 @@ func (f *file) set(name, value string) []properties.Property {
 		line.Name, line.Value = cmp.Or(line.Name, name), value
 		return []properties.Property{line}
 	}
-	for alias, line := range f.given {
-		if aliases[alias] == name && line == f.known[name] {
-			name = alias
-		}
-	}
-	return f.client.Set(name, value)
+	return f.client.Set(f.spelling(name), value)
 }
 
 // frameworkSettings says what became of the lines that are the framework's own.
@@ -173,18 +166,15 @@ func (f *file) has(name string) bool {
 
 // hasOwnRole reports whether the file has a property that only its role has.
 func (f *file) hasOwnRole() bool {
-	theirs := knownNames(otherRole[f.role])
-	for name := range f.known {
-		if !slices.Contains(theirs, name) {
-			return true
-		}
-	}
-	return false
+	ours, theirs := knownNames(f.role), knownNames(otherRole[f.role])
+	return slices.ContainsFunc(f.given, func(s framework.Setting) bool {
+		return slices.Contains(ours, s.Name) && !slices.Contains(theirs, s.Name)
+	})
 }
 
 // hasOtherRole reports whether it has one that would be decisive for the other role.
 func (f *file) hasOtherRole() bool {
-	return f.source.Plain && slices.ContainsFunc(f.ignored, func(p properties.Property) bool {
-		return slices.Contains(decisive[otherRole[f.role]], strings.ToLower(p.Name))
+	return f.source.Plain && slices.ContainsFunc(f.given, func(s framework.Setting) bool {
+		return slices.Contains(decisive[otherRole[f.role]], s.Name)
 	})
 }

@@ -161,7 +161,7 @@ func TestThePatchedFilesLeaveNothingOpen(t *testing.T) {
 		} {
 			t.Run(name+" "+how, func(t *testing.T) {
 				dir := c.before.save(t, save)
-				a, err := New(c.in(dir))
+				a, err := newOrJava(c.in(dir))
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -190,7 +190,7 @@ func TestThePatchedFilesLeaveNothingOpen(t *testing.T) {
 						t.Errorf("%s is %q, want %q", name, got, want)
 					}
 				}
-				if a, err = New(c.in(dir)); err != nil {
+				if a, err = newOrJava(c.in(dir)); err != nil {
 					t.Fatal(err)
 				}
 				if open := a.model.risks(a.Claim); len(open) > 0 || len(a.Report.unmodelledReasons()) > 0 {
@@ -203,7 +203,7 @@ func TestThePatchedFilesLeaveNothingOpen(t *testing.T) {
 
 func TestWhatIsInNoFileIsLeftOutOfThePatch(t *testing.T) {
 	dir := deployed{"p": "acks=1|enable.auto.commit=false|"}.save(t, asItIs)
-	a, err := New(Request{Producer: "p", Service: Service{MinISR: 1, Commit: beforeProcessing}}.in(dir))
+	a, err := newOrJava(Request{Producer: "p", Service: Service{MinISR: 1, Commit: beforeProcessing}}.in(dir))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,7 +19,7 @@ import (
 func inBothRoles(path string, r Request) (*Audit, error) {
 	r.Producer, r.Consumer, r.MinISR = path, path, 2
 	r.Claim.Delivery, r.Claim.Order = "at-least-once", "key"
-	return New(r)
+	return newOrJava(r)
 }
 
 // reading has a line for each thing that an audit makes of its files before it runs.

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 )
 
 // model holds the settings that the library would end up with, given the inputs.
@@ -32,15 +33,26 @@ type model struct {
 
 // resolve returns an error for a value that is invalid, or with which the library would not start.
 func (in inputs) resolve() (*model, error) {
-	p, c, t := newValues(in.producer), newValues(in.consumer), newValues(in.topic)
-	m := &model{inputs: in, files: []*values{p, c, t}}
-	m.rules = in.fileRules()
+	m := &model{inputs: in, rules: in.fileRules()}
+	if in.evidence.text != "" {
+		m.rule("%s", in.evidence.text)
+	}
+	p, errProducer := m.start(in.producer)
+	c, errConsumer := m.start(in.consumer)
+	if err := cmp.Or(errProducer, errConsumer); err != nil {
+		return nil, err
+	}
+	t := newValues(in.topic)
+	m.producer, m.consumer, m.files = p.file, c.file, []*values{p.values, c.values, t}
 	m.readProducer(p)
 	m.readConsumer(c)
 	m.readTopic(t)
 	return m, cmp.Or(p.err, c.err, t.err, m.readService())
 }
 
+// rule notes one that has applied, in one role or both.
 func (m *model) rule(format string, args ...any) {
-	m.rules = append(m.rules, fmt.Sprintf(format, args...))
+	if rule := fmt.Sprintf(format, args...); !slices.Contains(m.rules, rule) {
+		m.rules = append(m.rules, rule)
+	}
 }

@@ -1,12 +1,15 @@
 package audit
 
 import (
-	"embed"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/usecase/audit/library"
 )
 
 // The roles that a file configures.
@@ -20,25 +23,20 @@ var otherRole = map[string]string{producer: consumer, consumer: producer}
 
 // The properties that are used in more than one place, by Java's name where it has one.
 const (
-	acks             = "acks"
-	idempotence      = "enable.idempotence"
-	retries          = "retries"
-	inFlight         = "max.in.flight.requests.per.connection"
-	transactionalID  = "transactional.id"
-	linger           = "linger.ms"
-	requestTimeout   = "request.timeout.ms"
-	deliveryTimeout  = "delivery.timeout.ms"
-	batchSize        = "batch.size"
-	compression      = "compression.type"
+	acks             = library.Acks
+	idempotence      = library.Idempotence
+	retries          = library.Retries
+	inFlight         = library.InFlight
+	transactionalID  = library.TransactionalID
 	keySerializer    = "key.serializer"
-	partitioner      = "partitioner"
-	partitionerClass = "partitioner.class"
-	ignoreKeys       = "partitioner.ignore.keys"
+	partitioner      = library.Partitioner
+	partitionerClass = library.PartitionerClass
+	ignoreKeys       = library.IgnoreKeys
 
-	autoCommit  = "enable.auto.commit"
-	offsetStore = "enable.auto.offset.store"
-	offsetReset = "auto.offset.reset"
-	isolation   = "isolation.level"
+	autoCommit  = library.AutoCommit
+	offsetStore = library.OffsetStore
+	offsetReset = library.OffsetReset
+	isolation   = library.IsolationLevel
 
 	minISR        = "min.insync.replicas"
 	unclean       = "unclean.leader.election.enable"
@@ -48,54 +46,40 @@ const (
 	flushMessages = "flush.messages"
 )
 
-// A dialect is a set of property names. A driver's manifest says which one its library reads. Each is named after
-// the client that is assumed for files that use it.
-type dialect string
+// topicNames lists what a topic's file may have.
+var topicNames = sync.OnceValue(func() []string {
+	own := []string{replicas, partitions, "replicas", "default.replication.factor", "num.partitions"}
+	return slices.Concat(clusters.Properties(topic), own)
+})
 
-const (
-	javaNames       dialect = "java"
-	librdkafkaNames dialect = "librdkafka"
-)
-
-// other returns "" for a library that reads no files, and so accepts either dialect.
-func (d dialect) other() dialect {
-	return map[dialect]dialect{javaNames: librdkafkaNames, librdkafkaNames: javaNames}[d]
-}
-
-// nameLists hold the names that kafka-clients 4.3 and librdkafka 2.16 report of themselves.
-//
-//go:embed names/*.txt
-var nameLists embed.FS
-
-// names lists the dialect's properties for a role.
-func (d dialect) names(role string) []string {
-	if role == topic {
-		return append(clusters.Properties(topic),
-			replicas, partitions, "replicas", "default.replication.factor", "num.partitions")
-	}
-	text, _ := nameLists.ReadFile("names/" + string(d) + "-" + role + ".txt") // It is embedded.
-	return strings.Fields(string(text))
+// topicAliases gives the other spellings of those that no broker has as a topic's.
+var topicAliases = map[string]string{
+	"replicas":                   replicas,
+	"default.replication.factor": replicas,
+	"num.partitions":             partitions,
 }
 
 // knownNames lists the properties that either dialect has for some roles, Java's first.
 func knownNames(roles ...string) (names []string) {
 	for _, role := range roles {
-		names = slices.Concat(names, javaNames.names(role), librdkafkaNames.names(role))
+		if role == topic {
+			names = append(names, topicNames()...)
+		} else {
+			role := drivers.Role(role)
+			names = slices.Concat(names, library.Java.Names(role), library.Librdkafka.Names(role))
+		}
 	}
 	return names
 }
 
-// aliases gives the other spellings of honoured properties.
-var aliases = map[string]string{
-	"request.required.acks":      acks,
-	"message.send.max.retries":   retries,
-	"max.in.flight":              inFlight,
-	"queue.buffering.max.ms":     linger,
-	"compression.codec":          compression,
-	"message.timeout.ms":         deliveryTimeout,
-	"replicas":                   replicas,
-	"default.replication.factor": replicas,
-	"num.partitions":             partitions,
+// hasName reports whether a dialect has a name, for either role.
+func hasName(d library.Dialect, name string) bool {
+	return d.Has(drivers.AsProducer, name) || d.Has(drivers.AsConsumer, name)
+}
+
+// isKafkas reports whether some client or topic has a name.
+func isKafkas(name string) bool {
+	return hasName(library.Java, name) || hasName(library.Librdkafka, name) || slices.Contains(topicNames(), name)
 }
 
 // decisive lists, for each role, the properties that can decide a verdict.
@@ -121,11 +105,22 @@ func (i impact) mayBreak(c history.Claim) bool {
 		i == lossClaims && c.Delivery != history.AtMostOnce
 }
 
-// neverModelled holds the properties that matter and cannot be modelled, whatever their value.
-var neverModelled = map[string]struct {
-	impact impact
-	why    string
-}{
-	"interceptor.classes":  {allClaims, "an interceptor may change or drop records"},
-	"plugin.library.paths": {allClaims, "a plugin may change or drop records"},
+// plugins holds the properties that list code which sees every record, and what such code may do.
+var plugins = map[string]string{
+	"interceptor.classes":  "an interceptor may change or drop records",
+	"plugin.library.paths": "a plugin may change or drop records",
+}
+
+// observer matches the well-known plugins that only measure or trace, and at most add a header.
+var observer = regexp.MustCompile(`^(` + strings.Join([]string{
+	`io\.confluent\.monitoring\.clients\.interceptor\.Monitoring(Producer|Consumer)Interceptor`,
+	`io\.opentelemetry\.instrumentation\.kafkaclients\.[\w.]*(Producer|Consumer)Interceptor`,
+	`(io\.opentracing\.contrib\.kafka|brave\.kafka\.interceptor)\.Tracing(Producer|Consumer)Interceptor`,
+	`(.*/)?monitoring-interceptor(\.\w+)*`,
+}, "|") + `|)$`)
+
+// onlyObserves reports whether every plugin of a list is an observer.
+func onlyObserves(list string) bool {
+	items := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' })
+	return !slices.ContainsFunc(items, func(item string) bool { return !observer.MatchString(strings.TrimSpace(item)) })
 }

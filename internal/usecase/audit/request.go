@@ -33,6 +33,8 @@ type Request struct {
 
 	// files holds each file as it was first read, with any edits since.
 	files *patch.Files
+	// answers is nil unless the real library is asked.
+	answers *answers
 }
 
 // Service holds the facts about a service that no property states. An audit assumes those that are zero.
@@ -105,6 +107,8 @@ type inputs struct {
 	library drivers.Manifest
 	// versionGiven says that the user named the library's version.
 	versionGiven              bool
+	evidence                  evidence
+	answers                   *answers
 	producer, consumer, topic *file
 	Service
 }
@@ -120,38 +124,12 @@ func (r Request) read() (inputs, error) {
 		return inputs{}, errors.New("neither file has a property of its own role, and one has the other role's; " +
 			"are --producer and --consumer swapped?")
 	}
-	client, err := chooseClient(r.Client, p, c)
+	client, shown, err := chooseClient(r.Client, p, c)
 	if err != nil {
 		return inputs{}, err
 	}
 	return inputs{
 		client: client, library: client.Manifest(), versionGiven: strings.Contains(r.Client, "@"),
-		producer: p, consumer: c, topic: t, Service: r.Service,
+		evidence: shown, answers: r.answers.about(client), producer: p, consumer: c, topic: t, Service: r.Service,
 	}, nil
-}
-
-// chooseClient returns the client that is named, or else the one whose dialect the files use.
-func chooseClient(named string, files ...*file) (drivers.Client, error) {
-	used := javaNames
-	for _, f := range files {
-		if _, found := f.onlyIn[librdkafkaNames]; found {
-			used = librdkafkaNames
-		}
-	}
-	client, err := drivers.Parse(cmp.Or(named, string(used)))
-	if err != nil {
-		return "", err
-	}
-	if client.IsExec() || client.Manifest().Defaults == nil {
-		return "", errors.New("audit needs a library whose defaults and start-up rules Ordeal knows; " +
-			"test your own driver with `ordeal run`")
-	}
-	other := dialect(client.Manifest().Validation.PropertyNames).other()
-	for _, f := range files {
-		if p, found := f.onlyIn[other]; found {
-			return "", p.Errorf("only %s has this name, and the client is %s; "+
-				"give --client %[1]s, or use the other's name", other, client.Name())
-		}
-	}
-	return client, nil
 }

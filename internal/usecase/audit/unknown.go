@@ -10,18 +10,23 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
-// misspelling returns the one of names that an unknown name was meant to be. Besides typos, it knows a decisive name
-// that lacks its last word, and a typo that follows the role, as in producer.ack.
-func misspelling(name, role string, names []string) (meant string, found bool) {
+// misspelling returns the one of names that an unknown name was meant to be, or "". Besides typos and letter case, it
+// knows a decisive name that lacks its last word, and a typo that follows the role, as in producer.ack.
+func misspelling(name, role string, names []string) string {
+	name = strings.ToLower(name)
 	for _, full := range decisive[role] {
 		if strings.Count(name, ".") > 1 && strings.HasPrefix(full, name+".") {
-			return full, true
+			return full
 		}
 	}
 	if rest, prefixed := strings.CutPrefix(name, role+"."); prefixed && !slices.Contains(names, rest) {
 		name = rest
 	}
-	return spelling.Typo(name, names)
+	if isKafkas(name) && !slices.Contains(names, name) { // It is the other role's, in another case.
+		return ""
+	}
+	meant, _ := spelling.Typo(name, names)
+	return meant
 }
 
 var (
@@ -40,7 +45,7 @@ func displayName(p properties.Property) string {
 	hasValue := p.Value != ""
 	if environmentVariable.MatchString(p.Name) && hasValue ||
 		dottedName.MatchString(p.Name) && (hasValue || strings.HasPrefix(p.Name, "spring.")) ||
-		slices.Contains(knownNames(producer, consumer, topic), strings.ToLower(p.Name)) {
+		isKafkas(strings.ToLower(p.Name)) {
 		return p.Name
 	}
 	return fmt.Sprintf("(line %d)", p.Line)

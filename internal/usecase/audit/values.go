@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// values parses the values of one file, and tracks which properties the model has used.
+// values tracks which of a file's properties the model has used. It parses a topic's, as a library does a client's.
 type values struct {
 	*file
 	// honoured holds each value as the run has it.
@@ -28,50 +28,35 @@ func (v *values) refuse(name, format string, args ...any) {
 	v.err = cmp.Or(v.err, v.known[name].Errorf(format, args...))
 }
 
-// firstGiven returns name if the file has it, and otherwise the other, so that an error can point to a line.
-func (v *values) firstGiven(name, other string) string {
-	if v.has(name) {
-		return name
-	}
-	return other
-}
-
 // text returns a value in lower case, and refuses a placeholder.
 func (v *values) text(name string) string {
 	v.err = cmp.Or(v.err, v.known[name].Resolved())
 	return strings.ToLower(v.value(name))
 }
 
-// oneOf returns one of the choices, each of which is a value and its other spellings, with spaces between.
+// oneOf returns one of the choices.
 func (v *values) oneOf(name, otherwise string, choices ...string) string {
 	if !v.has(name) {
 		return otherwise
 	}
 	given := v.text(name)
-	var valid []string
-	for _, choice := range choices {
-		spellings := strings.Fields(choice)
-		if slices.Contains(spellings, given) {
-			v.honoured[name] = spellings[0]
-			return spellings[0]
-		}
-		valid = append(valid, spellings[0])
+	if slices.Contains(choices, given) {
+		v.honoured[name] = given
+		return given
 	}
 	hint := ""
 	if strings.ContainsAny(given, `#"'`) {
 		hint = "; in a properties file, quotes and a # after the value are part of it"
 	}
-	v.refuse(name, "its value must be one of %s%s", strings.Join(valid, ", "), hint)
+	v.refuse(name, "its value must be one of %s%s", strings.Join(choices, ", "), hint)
 	return otherwise
 }
 
 func (v *values) boolean(name string, otherwise bool) bool {
-	choices := []string{"true", "false"}
-	return v.oneOf(name, strconv.FormatBool(otherwise), choices...) == "true"
+	return v.oneOf(name, strconv.FormatBool(otherwise), "true", "false") == "true"
 }
 
-// asWritten returns a number as the file has it, for a rule about whether the library would start. It returns NaN for
-// a placeholder, so that no comparison holds.
+// asWritten returns a number as the file has it. It returns NaN for a placeholder, so that no comparison holds.
 func (v *values) asWritten(name string, otherwise float64) float64 {
 	if !v.has(name) {
 		return otherwise
@@ -85,7 +70,7 @@ func (v *values) asWritten(name string, otherwise float64) float64 {
 
 // limits bound a numeric property.
 type limits struct {
-	// valid is the least value that a client accepts.
+	// valid is the least value that Kafka accepts.
 	valid int
 	// low and high are the range in which a run of a few seconds can use it.
 	low, high int
@@ -109,15 +94,6 @@ func (v *values) number(name string, otherwise int, l limits) int {
 	return n
 }
 
-// present honours a property whose value does not matter.
-func (v *values) present(name string) bool {
-	if v.value(name) == "" {
-		return false
-	}
-	v.honoured[name] = "(set)"
-	return true
-}
-
 func (v *values) cannotModel(name string, i impact, why string) {
 	v.unmodelled[name] = Setting{Role: v.role, Name: displayName(v.known[name]), Why: why, impact: i}
 }
@@ -126,8 +102,8 @@ func (v *values) cannotModel(name string, i impact, why string) {
 func (v *values) settings() (honoured, ignored, unmodelled []Setting) {
 	for _, name := range slices.Sorted(maps.Keys(v.known)) {
 		p := v.known[name]
-		if never, listed := neverModelled[name]; listed && p.Value != "" && !strings.EqualFold(p.Value, "false") {
-			v.cannotModel(name, never.impact, never.why)
+		if why, listed := plugins[name]; listed && !onlyObserves(p.Value) {
+			v.cannotModel(name, allClaims, why)
 		}
 		if s, found := v.unmodelled[name]; found {
 			unmodelled = append(unmodelled, s)

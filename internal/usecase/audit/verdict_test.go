@@ -19,7 +19,7 @@ func audited(t *testing.T, text string, change func(*Request)) *Audit {
 	if change != nil {
 		change(&r)
 	}
-	a, err := New(r)
+	a, err := newOrJava(r)
 	if err != nil {
 		t.Fatal(err)
 	}
