@@ -45,7 +45,7 @@ func (l Library) Question(given []protocol.Property) protocol.Question {
 			continue
 		}
 		value, passed := "", false
-		if found && !(timeUnknown && isTime(p)) {
+		if found && (!timeUnknown || !isTime(p)) {
 			value, passed = l.harmless(d, p)
 		}
 		q.Properties = append(q.Properties, protocol.Property{Name: p.Name, Value: value, Withheld: !passed})
