@@ -105,7 +105,8 @@ func (r *reader) fill(inside string) (value, origin string, found bool) {
 	if !printableName.MatchString(name) {
 		return "", "", false
 	}
-	for _, spelling := range []string{name, variableFor(name), variableFor(strings.ReplaceAll(name, "-", ""))} {
+	variable := variableFor(name)
+	for _, spelling := range []string{name, variable, variableFor(strings.ReplaceAll(name, "-", ""))} {
 		if value, set := r.LookupEnv(spelling); set {
 			return value, "the value of $" + spelling + " in this environment", true
 		}
@@ -114,7 +115,7 @@ func (r *reader) fill(inside string) (value, origin string, found bool) {
 		if l.Form == properties.List { // Its items have keys of their own.
 			continue
 		}
-		if l.key == name || l.variable && l.Name == variableFor(name) ||
+		if l.key == name || l.variable && l.Name == variable ||
 			r.syntax == colonSyntax && name == strings.ToLower(name) && sameElements(l.key, name) {
 			return l.Value, "", true
 		}
