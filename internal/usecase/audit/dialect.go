@@ -52,7 +52,7 @@ func onlyIn(s framework.Setting) library.Dialect {
 // evidence returns what the file shows of any of its clients. Java's outweighs librdkafka's, since Java starts with
 // names that it does not know, and librdkafka does not.
 func (f *file) evidence() (e evidence) {
-	if f.source.Boot != nil {
+	if f.source.OnJVM {
 		return evidence{dialect: library.Java}
 	}
 	for _, c := range f.source.Clients {

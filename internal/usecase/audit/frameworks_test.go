@@ -146,9 +146,10 @@ func TestHowFilesAreRead(t *testing.T) {
 func saveFiles(t *testing.T, files []string) (first string) {
 	dir := t.TempDir()
 	for _, file := range files {
-		name, text, _ := strings.Cut(file, "\n")
-		first = cmp.Or(first, filepath.Join(dir, name))
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text+"\n"), 0o666); err != nil {
+		name, text, _ := strings.Cut(file+"\n", "\n")
+		path := filepath.Join(dir, name)
+		first = cmp.Or(first, path)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}

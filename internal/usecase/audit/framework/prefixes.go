@@ -2,6 +2,7 @@ package framework
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -27,6 +28,8 @@ type section struct {
 
 // readWithoutFramework reads a client's own file, in which a team may have put a prefix before the names.
 func (r *reader) readWithoutFramework() {
+	path, _ := filepath.Abs(r.Path) // Without a working directory, the file could not have been read.
+	r.OnJVM = strings.Contains(filepath.ToSlash(path), "/src/main/resources/")
 	r.readPrefixes(r.lines, true)
 	if len(r.Clients) == 0 {
 		r.readPlain()

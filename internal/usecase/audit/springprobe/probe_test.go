@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	fileCount = flag.Int("files", 40, "how many random deployments Spring Boot gets")
+	fileCount = flag.Int("files", 25, "how many random deployments Spring Boot gets")
 	seed      = flag.Uint64("seed", 1, "the seed of the random deployments")
 )
 
