@@ -80,7 +80,9 @@ func (c *check) failedEffect(e facts.Shown) {
 // noteUncheckedValues says which effects could hold anything.
 func (c *check) noteUncheckedValues() {
 	hasEffect := func(g *facts.Group) bool { return g.Effect != nil }
-	if c.Header.Scopes["producer"].Program != "" && !slices.ContainsFunc(c.Groups, hasEffect) {
+	// A producer's program is a client library, unless there is an application that is driven.
+	driven := c.Header.Scopes["producer"].Program != "" && len(c.Header.ScopesOf(history.RoleApplication)) > 0
+	if driven && !slices.ContainsFunc(c.Groups, hasEffect) {
 		c.leaveUnchecked(anomaly.WrongEffect, "only the id of each record that the service wrote was looked at, since "+
 			`it has no effect such as {topic: "{{input}}", check: ...}`)
 	}
