@@ -28,6 +28,8 @@ type Audit struct {
 	Request
 	model  *model
 	Report Report
+	// unbuilt says why the driver did not build, so that the second run does not try again.
+	unbuilt error
 }
 
 // New reads the files, with the tables for what the library makes of them. Every error is one of bad input.

@@ -38,20 +38,23 @@ type fix struct {
 // It edits the files in memory and reads them again, until no client of theirs has a risk. So a change reaches every
 // channel that needs it, and the proof runs what an audit of the patched files would.
 func (a *Audit) fix() *fix {
-	f := &fix{model: a.model}
+	if len(a.model.risks(a.Claim)) == 0 {
+		return nil
+	}
 	r := a.Request
 	r.files = r.files.Unedited()
+	f := &fix{}
 	var err error
-	for err == nil && len(f.model.risks(a.Claim)) > 0 {
-		changes, changed := f.model.smallestChange(a.Claim)
-		if changed == nil {
-			return nil
-		}
-		f.model = changed
-		err = f.apply(r, changes)
-	}
-	if len(f.changes) == 0 {
+	if f.model, err = f.mend(r, a.model); f.model == nil {
 		return nil
+	}
+	// If no profile was named, the verdict was that of each, and so must the change be.
+	others := slices.Concat(a.model.producer.source.OtherProfiles, a.model.consumer.source.OtherProfiles)
+	for _, profile := range others {
+		r.Profile = profile
+		if m, unread := f.read(r); err == nil && unread == nil { // The other role's file may lack the profile.
+			_, err = f.mend(r, m)
+		}
 	}
 	if slices.ContainsFunc(f.changes, Change.inFile) {
 		f.patch = a.patch(r.files, f.changes, err)
@@ -59,9 +62,28 @@ func (a *Audit) fix() *fix {
 	return f
 }
 
+// mend adds changes until a model has no risk, and returns it then, or nil if no change helps. Beside an error in
+// editing the files, it returns the model that the changes were meant to give.
+func (f *fix) mend(r Request, m *model) (*model, error) {
+	for len(m.risks(r.Claim)) > 0 {
+		changes, meant := m.smallestChange(r.Claim)
+		if meant == nil {
+			return nil, nil
+		}
+		err := f.apply(r, changes)
+		if err == nil {
+			m, err = f.read(r)
+		}
+		if err != nil {
+			return meant, err
+		}
+	}
+	return m, nil
+}
+
 func (c Change) inFile() bool { return c.File != "" }
 
-// apply adds changes, and takes its model from the edited files. After an error it keeps the one that it had.
+// apply adds the changes that are new, and edits their files.
 func (f *fix) apply(r Request, changes []Change) error {
 	var edits []patch.Edit
 	before := len(f.changes)
@@ -76,25 +98,23 @@ func (f *fix) apply(r Request, changes []Change) error {
 	if len(f.changes) == before {
 		return fmt.Errorf("%s did not have its effect", changes[0].Text)
 	}
-	if err := r.files.Apply(edits); err != nil {
-		return err
-	}
+	return r.files.Apply(edits)
+}
+
+// read returns the model of the edited files, with the changes that are in no file.
+func (f *fix) read(r Request) (*model, error) {
 	in, err := r.read()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	in.producer.source.OtherProfiles, in.consumer.source.OtherProfiles = nil, nil // The profile has been settled.
+	in.producer.source.OtherProfiles, in.consumer.source.OtherProfiles = nil, nil // Each is mended in its turn.
 	inCode := slices.DeleteFunc(slices.Clone(f.changes), Change.inFile)
 	in, _ = in.with(inCode)
 	if in, err = in.withWeakestClients(r); err != nil {
-		return err
+		return nil, err
 	}
 	in, _ = in.with(inCode) // The weakest client may be another than the first.
-	m, err := in.resolve()
-	if err == nil {
-		f.model = m
-	}
-	return err
+	return in.resolve()
 }
 
 // sameAs reports whether two changes are to one line, which may serve both roles, or are one change to the service.

@@ -102,6 +102,13 @@ func TestThePatchedFilesLeaveNothingOpen(t *testing.T) {
 				"  config.activate.on-profile: prod|" +
 				"  kafka.producer.acks: all|"},
 		},
+		"each profile, if none is named": {
+			Request{Producer: "application.properties"},
+			deployed{"application.properties": "spring.kafka.producer.acks=1|#---|" +
+				"spring.config.activate.on-profile=cloud|spring.kafka.producer.acks=1|"},
+			deployed{"application.properties": "spring.kafka.producer.acks=all|#---|" +
+				"spring.config.activate.on-profile=cloud|spring.kafka.producer.acks=all|"},
+		},
 		"a profile's own file": {
 			Request{Producer: "application.yml", Profile: "prod"},
 			deployed{

@@ -44,12 +44,15 @@ func (a *Audit) job(ctx context.Context, m *model, c conditions, noPassAtStake b
 	if err != nil {
 		return unasked(err)
 	}
-	if err := j.Scenario.Workload.Prepare(ctx, c.runner.Note); err != nil {
+	if a.unbuilt == nil {
+		a.unbuilt = j.Scenario.Workload.Prepare(ctx, c.runner.Note)
+	}
+	if err := a.unbuilt; err != nil {
 		if ctx.Err() != nil {
 			return job{}, err
 		}
 		if m.versionGiven || !noPassAtStake { // An imitation says nothing about one version.
-			return job{}, fmt.Errorf("%w\n--imitate audits these settings with the built-in client instead", err)
+			return job{}, fmt.Errorf("the real library cannot run, and only --imitate accepts an imitation: %w", err)
 		}
 		return unasked(err)
 	}

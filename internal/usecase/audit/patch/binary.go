@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ordeal-harness/ordeal/internal/util/usertext"
 )
 
 const (
@@ -22,6 +24,19 @@ const (
 	// lineLengths holds the letter that begins a line of 1 byte, of 2 bytes, and so on.
 	lineLengths = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 )
+
+// summary says what a binary patch does, in lines that Git passes over.
+func (f *file) summary(name string) string {
+	text := "# This part is binary, so that it shows nothing else of " + name + ":\n"
+	for _, e := range f.made {
+		what := "set " + e.Name + "=" + e.Value
+		if e.Value == "" {
+			what = "take out " + e.Name
+		}
+		text += "#   " + usertext.Escape(what) + "\n"
+	}
+	return text
+}
 
 // binaryDiff returns a patch whose only text from either version is what the edits added. So it has no reverse.
 func (f *file) binaryDiff() string {

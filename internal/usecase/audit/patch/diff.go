@@ -31,7 +31,7 @@ func (f *file) diff(name string, public []string) string {
 	rows := f.rows()
 	changesSecret := func(r row) bool { return r.mark != ' ' && !shown.cover(r.text) }
 	if f.text.wide != nil || slices.ContainsFunc(rows, changesSecret) {
-		return header + f.binaryDiff()
+		return f.summary(quotePath(name)) + header + f.binaryDiff()
 	}
 	if strings.Contains(name, " ") { // A tab tells where such a name ends.
 		from, to = from+"\t", to+"\t"

@@ -22,6 +22,8 @@ type file struct {
 	path  string
 	text  *buffer
 	words words
+	// made holds the edits so far.
+	made []Edit
 }
 
 // syntax makes edits in one kind of file. Each method finds its place in the text as it then is.
@@ -62,6 +64,7 @@ func (f *file) apply(edits []Edit) error {
 			return e.Errorf("%w", err)
 		}
 	}
+	f.made = append(f.made, edits...)
 	return f.check(before, edits)
 }
 

@@ -232,7 +232,11 @@ func TestALargeBinaryPatch(t *testing.T) {
 	}
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "a b.yml"), before)
-	git(t, dir, f.diff("a b.yml", nil), "apply")
+	diff := f.diff("a b.yml", nil)
+	if !strings.Contains(diff, "#   set acks="+value+"\n") {
+		t.Errorf("the patch does not say what it does:\n%s", diff)
+	}
+	git(t, dir, diff, "apply")
 	if got, _ := os.ReadFile(filepath.Join(dir, "a b.yml")); string(got) != strings.Replace(before, "1", value, 1) {
 		t.Error("the patched file differs")
 	}
