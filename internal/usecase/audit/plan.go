@@ -67,7 +67,7 @@ func (m *model) faults(host clusters.Host) schedule {
 	case m.commit == transactional:
 		s.add("freeze-consumer", 1.5, 0, nil) // A member that wakes must not commit what its successor has done.
 		if m.skips {                          // It has no sink that could fail.
-			s.add(poison, 4, 0, nil)
+			s.add(poison, 4, 4, nil)
 		}
 	case m.skips:
 		s.add(sinkOutage, 4, 0.5, nil)
