@@ -78,7 +78,7 @@ func suiteFiles(dir string, s Suite) []file {
 	return []file{
 		{suiteFile, func(w io.Writer) error { return WriteSuiteJSON(w, s) }},
 		{junitFile, func(w io.Writer) error { return writeJUnit(w, v) }},
-		{indexFile, func(w io.Writer) error { return writePage(w, "suite.html", v) }},
+		{indexFile, func(w io.Writer) error { return suitePage(s, v).write(w) }},
 		{summaryFile, func(w io.Writer) error { return writeMarkdown(w, v) }},
 	}
 }

@@ -4,34 +4,47 @@ import (
 	"embed"
 	"html/template"
 	"io"
-
-	"github.com/ordeal-harness/ordeal/checker"
+	"time"
 )
 
 //go:embed templates
 var templates embed.FS
 
-type runPage struct {
-	runView
-	Figures     []*figure
-	Performance performanceView
-	Files       []link
-	Rerun       *rerunView
+// page is what the one layout shows: the answer on top, then the body, then what to do next.
+//
+// A kind of page is templates/KIND.html, which defines "answer" (what follows the heading), "facts" (pairs of dt and
+// dd) and "body", all three for Body. It may have more files whose names begin with KIND, and add rules to the shared
+// stylesheet by defining "style" in one of them.
+type page struct {
+	// Kind is "run", "suite", "hunt" or "audit".
+	Kind string
+	// Badge stands before Heading. With no Word, its sign stands alone.
+	Badge   badge
+	Heading string
+	// Date and Seed are empty where they are not known.
+	Date, Seed string
+	Body       any
+	Files      []link
+	Next       []nextStep
 }
 
-func writeRunPage(w io.Writer, r *checker.Result, files []link, again *rerunView) error {
-	plots, err := figures(r.Timeline, r.Faults)
+// nextStep is something to do. Why is a whole sentence, and Command, which may be empty, is one line for a shell.
+type nextStep struct{ Why, Command string }
+
+// dated returns "" for the zero time. It uses UTC, so that a page reads the same wherever it is written.
+func dated(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format("2 January 2006, 15:04 MST")
+}
+
+// write parses its templates on each call, so that commands that write no page pay nothing.
+func (p page) write(w io.Writer) error {
+	t, err := template.ParseFS(templates,
+		"templates/layout.html", "templates/shared.html", "templates/style.css", "templates/"+p.Kind+"*")
 	if err != nil {
 		return err
 	}
-	return writePage(w, "run.html", runPage{viewRun(r), plots, viewPerformance(r), files, again})
-}
-
-// writePage parses its templates on each call, so that commands that write no page pay nothing.
-func writePage(w io.Writer, name string, data any) error {
-	t, err := template.ParseFS(templates, "templates/"+name, "templates/shared.html", "templates/style.css")
-	if err != nil {
-		return err
-	}
-	return t.Execute(w, data)
+	return t.Execute(w, p)
 }
