@@ -105,10 +105,11 @@ func (c *Client) layStreams(keyPrefix string, layers ...layer) {
 	c.lay(all.below(c.r.Role + "."))
 	mode := all.get(guarantee)
 	// Streams before 4.0 has the last two.
-	once := c.choice(mode, "at_least_once", "exactly_once_v2", "exactly_once", "exactly_once_beta") != "at_least_once"
-	if mode != nil && c.r.value(mode) != strings.ReplaceAll(strings.ToLower(c.r.value(mode)), "-", "_") {
-		c.r.fail(mode.Errorf("its value must be in lower case with underscores, or %s would not start", c.Name))
+	chosen := c.choice(mode, "at_least_once", "exactly_once_v2", "exactly_once", "exactly_once_beta")
+	if mode != nil && c.r.value(mode) != chosen {
+		c.r.fail(mode.Errorf("its value must be at_least_once or exactly_once_v2, or %s would not start", c.Name))
 	}
+	once := chosen != "at_least_once"
 	if c.r.Role == Producer {
 		c.readStreamsProducer(all, once)
 		return
