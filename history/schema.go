@@ -103,3 +103,19 @@ var schemas = [lastType + 1]schema{
 
 // truncatedType is the type of the line that ends the export of a truncated history.
 const truncatedType = "truncated"
+
+// String is the type's name in JSON Lines.
+func (t Type) String() string {
+	if t > lastType {
+		return ""
+	}
+	return schemas[t].name
+}
+
+// String is the outcome's name in JSON Lines.
+func (o Outcome) String() string {
+	if o > Unknown {
+		return ""
+	}
+	return outcomeNames[o]
+}

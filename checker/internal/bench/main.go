@@ -35,7 +35,7 @@ func (b *bench) run() (err error) {
 		}
 		defer os.RemoveAll(b.dir)
 	}
-	for _, part := range []func() error{b.checkJepsen, b.checkNative, b.checkGrowth, b.writePage} {
+	for _, part := range []func() error{b.checkJepsen, b.checkNative, b.checkGrowth, b.writePage, b.explainKey} {
 		if err := part(); err != nil {
 			return err
 		}
@@ -119,4 +119,23 @@ func (b *bench) writePage() error {
 			page.Size()/1000, costs[1].seconds/costs[0].seconds, costs[0].seconds)
 	}
 	return err
+}
+
+// explainKey takes the usual keys, and so few that the limit on a key's records is reached.
+func (b *bench) explainKey() error {
+	for _, keys := range []int{10_000, 10} {
+		s := usual(1_000_000)
+		s.keys = keys
+		path := filepath.Join(b.dir, fmt.Sprintf("%d-keys.ordeal", keys))
+		if err := writeNative(path, s); err != nil {
+			return err
+		}
+		costs, err := measure(9, []string{b.ordeal, "check", path}, []string{b.ordeal, "explain", path, "--key", "k7"})
+		if err != nil {
+			return err
+		}
+		fmt.Printf("explain one of %d keys in 1000000 records: %.2f times check (%.2f s)\n",
+			keys, costs[1].seconds/costs[0].seconds, costs[0].seconds)
+	}
+	return nil
 }
