@@ -18,6 +18,7 @@ application:
   group: totals
   record: "{{amount}}"
   before: [rm, -rf, examples/totals/target/state]
+  restart: true # Streams exits if a failover outlasts its transaction time-out of 10 s
   patience: 3s
   effects:
     - {topic: totals, state: sum, value: output}
