@@ -75,6 +75,7 @@ test:
 # For the night: all tests of the command under the race detector, with those that CI has no time for.
 test-long:
 	go test -count=1 -timeout 40m ./checker -histories 10000
+	go test -count=1 -timeout 40m -tags long ./internal/usecase/audit/library -files 500
 	go test -count=1 -timeout 20m ./internal/usecase/audit/springprobe -files 500
 	go test -count=1 -timeout 60m -race -tags long ./cmd/ordeal
 

@@ -10,6 +10,8 @@ func TestLines(t *testing.T) {
 		"ok\r":                  {Word: OK},
 		"acked 7 2 -1":          {Word: Acked, ID: 7, Partition: 2, Offset: -1},
 		"failed 7 it is late":   {Word: Failed, ID: 7, Text: "it is late"},
+		"setting acks LTE=":     {Word: Setting, Text: "acks", Value: []byte("-1")},
+		"ignored ack":           {Word: Ignored, Text: "ack"},
 		"assigned":              {Word: Assigned},
 		"revoked 0 2":           {Word: Revoked, Partitions: []int32{0, 2}},
 		"record 1 9 - aGVsbG8=": {Word: Record, Partition: 1, Offset: 9, Value: []byte("hello")},
@@ -20,7 +22,7 @@ func TestLines(t *testing.T) {
 	}
 	for _, text := range []string{
 		"", "hello", "ok then", "acked 7 2", "acked 0 1 1", "acked 7 2 3 4",
-		"record 1 -1 - -", "record 1 1 -", "record 1 1 - ?", "assigned x", "revoked 4294967296",
+		"record 1 -1 - -", "record 1 1 -", "record 1 1 - ?", "assigned x", "revoked 4294967296", "setting acks",
 	} {
 		if _, valid := parse(text); valid {
 			t.Errorf("%q is valid", text)

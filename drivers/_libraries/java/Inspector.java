@@ -100,6 +100,8 @@ public final class Inspector {
     given.put("key.deserializer", ByteArrayDeserializer.class);
     given.put("value.deserializer", ByteArrayDeserializer.class);
     Map<String, ?> effective = new ConsumerConfig(given).values();
+    // A consumer waits this long for its own thread, so with a short one the answer would depend on our machine's load.
+    given.remove("default.api.timeout.ms");
     KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(withoutLogin(given));
     closeInBackground(consumer::close);
     return effective;

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/drivers/protocol"
@@ -14,10 +15,8 @@ func Open(ctx context.Context, r Request, note func(string)) (*Audit, error) {
 	if r.Imitate {
 		return New(r)
 	}
-	r.answers = &answers{
-		start: func(c drivers.Client) (*protocol.Inspector, error) { return protocol.StartInspector(ctx, c, note) },
-		known: map[string]protocol.Answer{},
-	}
+	r.answers = &answers{known: map[string]protocol.Answer{}}
+	r.answers.open(ctx, note)
 	defer r.answers.close()
 	return New(r)
 }
@@ -27,7 +26,7 @@ type answers struct {
 	client drivers.Client
 	// known holds each answer by its question.
 	known map[string]protocol.Answer
-	// start is nil once no more may be asked. The search for a change has too many questions for a real client.
+	// start is nil while nothing new may be asked. The search for a change has too many questions for a real client.
 	start     func(drivers.Client) (*protocol.Inspector, error)
 	inspector *protocol.Inspector
 	// failure says why the library could not be asked.
@@ -62,7 +61,17 @@ func (a *answers) get(l library.Library, q protocol.Question) (protocol.Answer, 
 	return answer, a.failure == nil
 }
 
+// open lets new questions be put to the library, until close. The first one starts its inspector.
+func (a *answers) open(ctx context.Context, note func(string)) {
+	if a != nil {
+		a.start = func(c drivers.Client) (*protocol.Inspector, error) { return protocol.StartInspector(ctx, c, note) }
+	}
+}
+
 func (a *answers) close() {
+	if a == nil {
+		return
+	}
 	if a.inspector != nil {
 		a.inspector.Close()
 	}
@@ -80,8 +89,15 @@ func (m *model) outcome(l library.Library, q protocol.Question) library.Outcome 
 		return predicted
 	}
 	m.rule("%s itself gave its clients' settings", l)
-	if answer.Refusal != "" && predicted.Refusal != nil {
+	actual := l.Read(q, answer)
+	if actual.Refusal != nil && predicted.Refusal != nil && sameFault(*actual.Refusal, *predicted.Refusal) {
 		return predicted // It knows the line, and repeats no value.
 	}
-	return l.Read(q, answer)
+	return actual
+}
+
+// sameFault reports whether the library's refusal names a property that the tables blame, or none at all.
+func sameFault(actual, predicted library.Refusal) bool {
+	blamed := func(name string) bool { return slices.Contains(predicted.Names, name) }
+	return len(actual.Names) == 0 || slices.ContainsFunc(actual.Names, blamed)
 }

@@ -303,6 +303,7 @@ func TestWhatALibraryTakesAndARunCannot(t *testing.T) {
 			consumer: "group.protocol=consumer;group.remote.assignor=mine", client: "java",
 			want: "java ? group.remote.assignor",
 		},
+		{consumer: "group.protocol=consumer;partition.assignment.strategy=com.example.Mine", says: "would not start"},
 		{producer: "request.required.acks=2", says: "a broker refuses every write"},
 		{
 			producer: "linger.ms=5 \\;sasl.password=hunter2", client: "java",

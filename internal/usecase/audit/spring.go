@@ -40,6 +40,8 @@ func (a *Audit) askSpring(ctx context.Context, note func(string)) error {
 		}
 		*f = bound.withRule("Spring Boot " + springprobe.Version + "'s own binder gave the clients' properties")
 	}
+	in.answers.open(ctx, note)
+	defer in.answers.close()
 	m, err := in.resolve()
 	if err != nil {
 		return exit.With(exit.BadInput, err)

@@ -58,9 +58,9 @@ func (l Library) javaRules(c config) *Refusal {
 func (l Library) javaConsumerRules(c config) *Refusal {
 	isNew := strings.EqualFold(c.values[GroupProtocol], ConsumerProtocol)
 	forbidden := []string{"share.acknowledgement.mode", "share.acquire.mode"}
-	if !isNew {
+	if !isNew && l.since("3.9") {
 		forbidden = append(forbidden, RemoteAssignor)
-	} else if l.since("4.0") {
+	} else if isNew && l.since("4.0") {
 		forbidden = append(forbidden, Assignors, heartbeatInterval, sessionTimeout)
 	}
 	for _, name := range forbidden {
@@ -68,12 +68,16 @@ func (l Library) javaConsumerRules(c config) *Refusal {
 			return refuse("it cannot be set with group.protocol="+strings.ToLower(c.values[GroupProtocol]), name)
 		}
 	}
+	isMissing := func(class string) bool { return !slices.Contains(l.classes(Assignors), class) }
 	switch {
 	case c.values[GroupID] == "" && (isNew || l.since("4.0")):
 		return refuse("its value must be a name, and not empty", GroupID)
-	case !isNew && c.number(heartbeatInterval) < 0:
+	case slices.ContainsFunc(list(c.values[Assignors]), isMissing) && (!isNew || !l.since("3.8")):
+		return refuse("its value must list classes, such as "+strings.Join(l.classes(Assignors), ", "), Assignors)
+	case isNew: // Its broker keeps the time-outs.
+	case c.number(heartbeatInterval) < 0:
 		return refuse("its value must not be negative", heartbeatInterval)
-	case !isNew && c.number(heartbeatInterval) >= c.number(sessionTimeout):
+	case c.number(heartbeatInterval) >= c.number(sessionTimeout):
 		return refuse("heartbeat.interval.ms is not below session.timeout.ms", heartbeatInterval, sessionTimeout)
 	}
 	return nil

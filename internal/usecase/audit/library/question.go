@@ -38,6 +38,9 @@ func (l Library) Question(given []protocol.Property) protocol.Question {
 	q := protocol.Question{Role: l.Role}
 	// The rules between time-outs would otherwise take the default for one that is unknown.
 	timeUnknown := slices.ContainsFunc(given, func(p protocol.Property) bool { return isTime(p) && isPlaceholder(p) })
+	newProtocol := slices.ContainsFunc(given, func(p protocol.Property) bool {
+		return p.Name == GroupProtocol && strings.EqualFold(p.Value, ConsumerProtocol)
+	})
 	hasGroup := false
 	for _, p := range given {
 		d, found := l.lookUp(p.Name)
@@ -47,6 +50,9 @@ func (l Library) Question(given []protocol.Property) protocol.Question {
 		value, passed := "", false
 		if found && (!timeUnknown || !isTime(p)) {
 			value, passed = l.harmless(d, p)
+		}
+		if !passed && newProtocol && p.Name == Assignors { // There it only matters that the service names one.
+			value, passed = consumerPackage+"RangeAssignor", true
 		}
 		q.Properties = append(q.Properties, protocol.Property{Name: p.Name, Value: value, Withheld: !passed})
 		hasGroup = hasGroup || p.Name == GroupID

@@ -97,11 +97,8 @@ func (l Library) parseJavaText(name, text string) (value, problem string) {
 	case securityProtocol:
 		return oneOf(text, true, "PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
 	case PartitionerClass:
-		return oneOf(text, false, l.classes(name)...)
-	case Assignors:
-		isOther := func(class string) bool { return !slices.Contains(l.classes(name), class) }
-		if slices.ContainsFunc(list(text), isOther) {
-			return "", "classes such as " + strings.Join(l.classes(name), ", ")
+		if !slices.Contains(l.classes(name), text) {
+			return "", "a class that exists, and this version has none of that name"
 		}
 	case TransactionalID, InstanceID:
 		if text == "" {
