@@ -20,9 +20,7 @@ func (a *analysis) report(result *Result, checked []*check) {
 	var found [anomaly.Count][2]finding
 	var named []int64
 	for _, c := range checked {
-		result.Checks = append(result.Checks, Check{
-			Name: c.name, Examined: c.examined, Of: c.of, NotApplicable: c.notApplicable,
-		})
+		result.Checks = append(result.Checks, c.summary())
 		for _, why := range c.unchecked {
 			result.Unchecked = append(result.Unchecked, c.name+": "+why)
 		}
@@ -35,7 +33,7 @@ func (a *analysis) report(result *Result, checked []*check) {
 				all.examples = append(all.examples, f.examples...)
 				for _, ev := range f.examples {
 					for _, r := range ev.records {
-						named = append(named, int64(r.record))
+						named = append(named, int64(r.record), int64(a.Root(r.record)))
 					}
 				}
 			}
@@ -43,6 +41,7 @@ func (a *analysis) report(result *Result, checked []*check) {
 	}
 	result.Unchecked = append(result.Unchecked, assumptions(result.Effects)...)
 	slices.Sort(named)
+	named = slices.Compact(named)
 	polled := firstObservations(&a.Polls, named)
 	processed := firstObservations(&a.Processes, named)
 	for kind := range anomaly.Count {
@@ -52,11 +51,27 @@ func (a *analysis) report(result *Result, checked []*check) {
 			}
 			listed := Anomaly{Kind: kind.String(), Count: f.count, Allowed: allowed == 1, Meaning: kind.Meaning()}
 			for _, ev := range f.examples[:min(len(f.examples), maxExamples)] {
-				listed.Examples = append(listed.Examples, a.example(ev, polled, processed, result.Faults))
+				listed.Examples = append(listed.Examples, a.example(ev, polled, processed, result))
 			}
 			result.Anomalies = append(result.Anomalies, listed)
 		}
 	}
+}
+
+func (c *check) summary() Check {
+	line := Check{Name: c.name, Examined: c.examined, Of: c.of, NotApplicable: c.notApplicable}
+	for _, kind := range c.finds {
+		line.Finds = append(line.Finds, kind.String())
+	}
+	for kind := range anomaly.Count {
+		if count := c.found[kind][0].count + c.found[kind][1].count; count > 0 {
+			if line.Found == nil {
+				line.Found = map[string]int64{}
+			}
+			line.Found[kind.String()] = count
+		}
+	}
+	return line
 }
 
 // firstObservations returns the first few rows of each of these records, which are sorted.
@@ -71,20 +86,16 @@ func firstObservations(in *facts.Observations, records []int64) map[int][]int {
 	return rows
 }
 
-func (a *analysis) example(ev evidence, polled, processed map[int][]int, faults []Fault) Example {
+func (a *analysis) example(ev evidence, polled, processed map[int][]int, result *Result) Example {
 	e := Example{Summary: ev.summary, Time: seconds(ev.time), Events: ev.events, Page: ev.page, Group: ev.group}
-	from := e.Time
-	to := e.Time
 	for _, r := range ev.records {
 		record, events := a.describe(r, ev.group, polled, processed)
+		if record.Source != 0 {
+			origin, _ := a.describe(recordOnly(a.Root(r.record)), ev.group, polled, nil)
+			record.Origin = &origin
+		}
 		e.Records = append(e.Records, record)
 		e.Events = append(e.Events, events...)
-		for _, at := range []*float64{record.Sent, record.Acked, record.Polled, record.Processed} {
-			if at != nil {
-				from = min(from, *at)
-				to = max(to, *at)
-			}
-		}
 	}
 	for _, joined := range a.Others {
 		if e.Group != "" || joined.Type != history.Join {
@@ -97,12 +108,9 @@ func (a *analysis) example(ev evidence, polled, processed map[int][]int, faults 
 	a.describeEffect(&e, ev)
 	slices.Sort(e.Events)
 	e.Events = slices.Compact(e.Events)
-	for _, fault := range faults {
-		for _, firing := range fault.Firings {
-			if firing.Start <= to && from <= firing.End && len(e.Faults) < 2*maxExamples {
-				e.Faults = append(e.Faults, describeFiring(firing))
-			}
-		}
+	active := result.FiringsDuring(e.Time, e.Time)
+	for _, firing := range active[max(0, len(active)-2*maxExamples):] {
+		e.Faults = append(e.Faults, describeFiring(firing))
 	}
 	return e
 }

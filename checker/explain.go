@@ -2,7 +2,7 @@ package checker
 
 import "github.com/ordeal-harness/ordeal/checker/causes"
 
-// explain adds what the wire shows of the user's service: its clients, and the cause of each forbidden example.
+// explain adds what the wire shows of the user's service: its clients, and each forbidden example's cause and trail.
 func explain(result *Result, wire *causes.Wire) {
 	result.Clients = wire.Clients()
 	for _, found := range result.Anomalies {
@@ -13,6 +13,9 @@ func explain(result *Result, wire *causes.Wire) {
 				asked.Records = append(asked.Records, r.ID)
 			}
 			example.Cause = wire.Explain(asked)
+			if example.State == nil { // its record is only the key's last
+				example.Trail = wire.Trail(asked)
+			}
 		}
 	}
 }

@@ -39,7 +39,7 @@ func measure(f *facts.Facts) (Counts, Timeline, Performance) {
 		m.doublings++
 	}
 	m.timeline = Timeline{
-		Bin:   seconds(narrowestBin << m.doublings),
+		Bin: seconds(narrowestBin << m.doublings), End: seconds(f.End),
 		Acked: m.series(), Failed: m.series(), Unknown: m.series(), Processed: m.series(),
 	}
 	counts, perf := m.sends()
@@ -86,6 +86,9 @@ func (m *measurer) sends() (counts Counts, perf Performance) {
 			continue
 		}
 		counts.Sent++
+		if m.Root(record) != record {
+			counts.Derived++
+		}
 		sent := m.Sends.Time.At(record)
 		ended := sent
 		if end := m.EndOf(record); end >= 0 {

@@ -26,7 +26,7 @@ func (m *measurer) group(g *facts.Group, members []history.Name) GroupPerformanc
 	p := &m.Processes
 	var latencies histogram.Histogram
 	waiting := m.series()
-	traced := m.traceLag(g)
+	traced := lagTrace{}
 	var workers []history.Name
 	count := func(row int, bin int64) {
 		client := p.Client.At(row)
@@ -47,7 +47,7 @@ func (m *measurer) group(g *facts.Group, members []history.Name) GroupPerformanc
 		if from != to {
 			waiting[from]++
 			waiting[to]--
-			traced.add(m.Facts, root, from, to)
+			m.traceLag(traced, g, root, from, to)
 		}
 	}
 	traced.finish()

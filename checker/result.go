@@ -1,6 +1,8 @@
 package checker
 
 import (
+	"time"
+
 	"github.com/ordeal-harness/ordeal/checker/causes"
 	"github.com/ordeal-harness/ordeal/history"
 )
@@ -24,6 +26,7 @@ type Result struct {
 	Reasons   []string        `json:"reasons,omitempty"`
 	Scenario  string          `json:"scenario"`
 	Seed      int64           `json:"seed"`
+	Started   time.Time       `json:"started,omitzero"`
 	Cluster   history.Cluster `json:"cluster"`
 	Claim     history.Claim   `json:"claim"`
 	Counts    Counts          `json:"counts"`
@@ -90,6 +93,8 @@ type Counts struct {
 	Logged    int64 `json:"logged"`
 	Polled    int64 `json:"polled"`
 	Processed int64 `json:"processed"`
+	// Derived counts those of Sent that a consumer made from another record, as for a retry topic.
+	Derived int64 `json:"derived,omitempty"`
 }
 
 // SendError is one error, and the number of sends that ended with it.
@@ -127,12 +132,14 @@ type Example struct {
 	State  *State `json:"state,omitempty"`
 	// Events are the events to look at, counted from 0.
 	Events []int64 `json:"events,omitempty"`
-	// Faults describes the firings that were active then.
+	// Faults describes the firings that landed and were on at Time. Of many, it has those that began last.
 	Faults []string `json:"faults,omitempty"`
 	// Page is a key of Result.Pages.
 	Page string `json:"page,omitempty"`
 	// Cause is set if the requests of the user's service show why it happened.
 	Cause *causes.Cause `json:"cause,omitempty"`
+	// Trail follows its records through the user's service, if it is about one of the effects.
+	Trail []causes.Step `json:"trail,omitempty"`
 }
 
 // Record is one record's part in an example. A time that does not apply is nil.
@@ -152,6 +159,8 @@ type Record struct {
 	Acked     *float64 `json:"acked,omitempty"`
 	Polled    *float64 `json:"polled,omitempty"`
 	Processed *float64 `json:"processed,omitempty"`
+	// Origin is the record of the workload that it goes back to, if it has a Source.
+	Origin *Record `json:"origin,omitempty"`
 }
 
 // Incident is all that happened of one kind, short of an anomaly.
@@ -172,6 +181,9 @@ type Check struct {
 	Of int64 `json:"of,omitempty"`
 	// NotApplicable says why the workload or the format gives this check nothing to look at.
 	NotApplicable string `json:"not_applicable,omitempty"`
+	// Finds are the kinds of anomaly that it looks for, and Found counts the instances of each that it saw.
+	Finds []string         `json:"finds,omitempty"`
+	Found map[string]int64 `json:"found,omitempty"`
 }
 
 // Fault says what became of one planned fault.

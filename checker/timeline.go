@@ -1,40 +1,38 @@
 package checker
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/facts"
 	"github.com/ordeal-harness/ordeal/history"
 )
 
-// maxTraced bounds the partitions whose Lag is followed, and maxMoves the moves that are listed.
-const (
-	maxTraced = 12
-	maxMoves  = 50
-)
+// maxTraced bounds the partitions whose Lag is followed, over all groups, and so the memory that it takes.
+const maxTraced = 10_000
 
 // Timeline is a history over time, for plots and explanations.
 type Timeline struct {
 	// Bin is a bin's width in seconds. The series have equally many, a few hundred at most.
-	Bin                               float64
+	Bin float64
+	// End is the time of the last event.
+	End                               float64
 	Acked, Failed, Unknown, Processed []int64
 	// Latency is that of the acknowledgements of the records that were sent in each bin.
 	Latency []Latency
-	// Lag follows a few partitions of the producers' topic, for the first group that reads them.
+	// Lag has the partitions in which a record ever waited past the end of a bin, for each group.
 	Lag []Lag
 	// Changes are in the order of time.
 	Changes []Change
-	// Moves lists the first keys that went to another partition when partitions were added, and
-	// Moved counts them all.
+	// Moves lists the keys that went to another partition when partitions were added.
 	Moves []Move
-	Moved int64
 }
 
 // Lag is how many of a partition's records had been sent and were yet to take effect, at the end of each bin.
+// A record that never took effect is not counted.
 type Lag struct {
-	Partition int32
-	Records   []int64
+	Group, Topic string
+	Partition    int32
+	Records      []int64
 }
 
 // Change is a partition's new leader and in-sync replicas, or its new owner in a group.
@@ -107,34 +105,28 @@ func (m *measurer) traceChanges() {
 	}
 }
 
-// lagTrace holds the series of each partition that is followed. It is nil if none is.
-type lagTrace [][]int64
+// lagTrace holds one group's series, by partition.
+type lagTrace map[int][]int64
 
-// traceLag adds a few partitions of the producers' topic to the timeline, if no earlier group reads that.
-func (m *measurer) traceLag(g *facts.Group) (traced lagTrace) {
-	topic := m.Text(history.Name(m.firstTopic()))
-	if m.Imported() || m.Sent == 0 || len(m.timeline.Lag) > 0 || !g.Reads(topic) {
-		return nil
+// traceLag counts a record that waited from one bin to another.
+func (m *measurer) traceLag(t lagTrace, g *facts.Group, record int, from, to int64) {
+	entry := m.Log.First(record)
+	if entry < 0 || m.Imported() {
+		return
 	}
-	partitions := slices.SortedFunc(slices.Values(m.PartitionsOf(topic)), func(a, b int) int {
-		return cmp.Compare(m.Partitions[a].ID, m.Partitions[b].ID)
-	})
-	traced = make(lagTrace, len(m.Partitions))
-	for _, partition := range partitions[:min(len(partitions), maxTraced)] {
-		traced[partition] = m.series()
-		m.timeline.Lag = append(m.timeline.Lag, Lag{m.Partitions[partition].ID, traced[partition]})
-	}
-	return traced
-}
-
-// add counts a record that waited from one bin to another.
-func (t lagTrace) add(f *facts.Facts, record int, from, to int64) {
-	if entry := f.Log.First(record); t != nil && entry >= 0 {
-		if lag := t[f.Entries.Partition.Int(entry)]; lag != nil {
-			lag[from]++
-			lag[to]--
+	partition := m.Entries.Partition.Int(entry)
+	lag := t[partition]
+	if lag == nil {
+		if len(m.timeline.Lag) == maxTraced {
+			return
 		}
+		lag = m.series()
+		t[partition] = lag
+		p := m.Partitions[partition]
+		m.timeline.Lag = append(m.timeline.Lag, Lag{g.Name, m.Text(p.Topic), p.ID, lag})
 	}
+	lag[from]++
+	lag[to]--
 }
 
 // finish turns each bin's change into its total.
@@ -164,13 +156,10 @@ func (m *measurer) traceMoves() {
 		case m.Sends.Position.At(record) < m.Others[added].Position:
 			locations[key] = partition + 1
 		case locations[key] > 0 && locations[key] != partition+1:
-			m.timeline.Moved++
-			if m.timeline.Moved <= maxMoves {
-				m.timeline.Moves = append(m.timeline.Moves, Move{
-					Key: m.Text(history.Name(key)), From: locations[key] - 1, To: partition,
-					Time: seconds(m.Sends.Time.At(record)),
-				})
-			}
+			m.timeline.Moves = append(m.timeline.Moves, Move{
+				Key: m.Text(history.Name(key)), From: locations[key] - 1, To: partition,
+				Time: seconds(m.Sends.Time.At(record)),
+			})
 			locations[key] = moved
 		}
 	}

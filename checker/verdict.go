@@ -25,7 +25,7 @@ func (a *analysis) conclude(result *Result, checked []*check) {
 	for _, found := range result.Anomalies {
 		switch {
 		case found.Allowed:
-		case found.Kind == anomaly.Unseen.String() && !a.policy.names(anomaly.Unseen):
+		case !result.Breaks(found):
 			reasons = append(reasons, fmt.Sprintf("nobody read %s, and no read proves a loss",
 				counted(found.Count, "acknowledged record")))
 		default:

@@ -6,22 +6,16 @@ import (
 
 // describeEffects says what each effect of the user's service was owed, and what it had.
 func describeEffects(effects []checker.Effect) (lines []string) {
-	some := func(n int64, what string) string {
-		if n == 0 {
-			return ""
-		}
-		return number(n) + what
-	}
 	for _, e := range effects {
 		had := number(e.Had) + " had, " + number(e.Owed) + " owed"
 		switch {
 		case e.Instead:
 			had = number(e.Had) + " landed here instead"
 		case e.State != "":
-			had = "each key's " + e.State + ", of " + counted(e.Owed, "input")
+			had = "each key's " + e.State + when(e.Owed > 0, ", of "+counted(e.Owed, "input"))
 		}
-		counts := joined(", ", had, some(e.Exempt, " filtered out"), some(e.Diverted, " landed elsewhere"),
-			some(e.Deduplicated, " dropped by idempotency key"))
+		counts := joined(", ", had, ifAny(e.Exempt, " filtered out"), ifAny(e.Diverted, " landed elsewhere"),
+			ifAny(e.Deduplicated, " dropped by idempotency key"))
 		lines = append(lines, escape(joined(": ", e.Stage, e.Source, counts)))
 	}
 	return lines

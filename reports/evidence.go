@@ -9,66 +9,77 @@ import (
 	"github.com/ordeal-harness/ordeal/checker"
 )
 
-// firingsShown bounds a fault's table, so that a long run's page stays small.
-const firingsShown = 200
-
 type anomalyView struct {
 	Kind, Count, Cases, Meaning string
-	Allowed                     bool
-	Examples                    []exampleView
+	// Standing says what it means for the claim, and Class is its CSS class.
+	Standing, Class string
+	Examples        []exampleView
 }
 
 type exampleView struct {
 	Summary, Time, Events, Faults string
 	// Page is a link, or empty.
 	Page    string
-	Records table
+	Records []recordTable
 	// Stage made it. Input and Output are a record of the user's service, and the effect that it got.
 	Stage, Input, Output string
 }
 
-type table struct {
-	Head []string
-	Rows [][]string
+// recordTable has a column for each record, and a row for each thing that is known of one. With a column for each
+// thing, it would fit neither a phone nor paper.
+type recordTable []fieldRow
+
+type fieldRow struct {
+	Name   string
+	Values []string
 }
 
-type faultView struct {
-	Name, Outcome string
-	Badge         badge
-	Firings       []firingView
-	// More counts the firings that are not in Firings.
-	More int
-}
-
-type firingView struct {
-	Name, When, Proof, Recovery string
-	Landed                      bool
-}
-
-func viewAnomaly(a checker.Anomaly, pages map[string][]byte) anomalyView {
+func viewAnomaly(r *checker.Result, a checker.Anomaly) anomalyView {
 	v := anomalyView{
-		Kind: escape(a.Kind), Count: number(a.Count), Cases: counted(a.Count, "case"),
-		Meaning: escape(a.Meaning), Allowed: a.Allowed,
+		Kind: escape(a.Kind), Count: number(a.Count), Cases: counted(a.Count, "case"), Meaning: escape(a.Meaning),
+	}
+	switch {
+	case a.Allowed:
+		v.Standing, v.Class = v.Cases+", allowed by the claim", "skip"
+	case r.Breaks(a):
+		v.Standing, v.Class = "✗ "+v.Cases+", forbidden by the claim", "bad"
+	default:
+		v.Standing, v.Class = "? "+v.Cases+", and no proof that the claim broke", "unsure"
 	}
 	for _, e := range a.Examples {
-		var events []string
-		for _, n := range e.Events {
-			events = append(events, strconv.FormatInt(n, 10))
-		}
-		example := exampleView{
-			Summary: escape(e.Summary),
-			Time:    fmt.Sprintf("%.2f s", e.Time),
-			Events:  strings.Join(events, ", "),
-			Faults:  escape(strings.Join(e.Faults, "; ")),
-			Records: recordTable(e.Records),
-			Stage:   escape(e.Stage),
-			Input:   escape(e.Input),
-			Output:  escape(e.Output),
-		}
-		if _, ok := pages[e.Page]; ok {
-			example.Page = href(e.Page)
-		}
-		v.Examples = append(v.Examples, example)
+		v.Examples = append(v.Examples, viewExample(r, e))
+	}
+	return v
+}
+
+func viewExample(r *checker.Result, e checker.Example) exampleView {
+	const sideBySide, mostRecords, mostEvents = 2, 8, 40
+	var events []string
+	for _, n := range e.Events {
+		events = append(events, strconv.FormatInt(n, 10))
+	}
+	v := exampleView{
+		Summary: escape(e.Summary),
+		Time:    fmt.Sprintf("%.2f s", e.Time),
+		Events:  listed(events, mostEvents),
+		Faults:  escape(strings.Join(e.Faults, "; ")),
+		Stage:   escape(e.Stage),
+		Input:   escape(e.Input),
+		Output:  escape(e.Output),
+	}
+	if more := len(r.FiringsDuring(e.Time, e.Time)) - len(e.Faults); more > 0 && v.Faults != "" {
+		v.Faults += "; and " + number(more) + " that began earlier"
+	}
+	records := follow(r, e)
+	if more := len(records) - mostRecords; more > 0 {
+		records = records[:mostRecords]
+		v.Summary += " (result.json has " + counted(more, "more record") + ")"
+	}
+	for pair := range slices.Chunk(records, sideBySide) {
+		v.Records = append(v.Records, tabulate(pair))
+	}
+	if _, ok := r.Pages[e.Page]; ok {
+		v.Page = href(e.Page)
 	}
 	return v
 }
@@ -82,81 +93,32 @@ func tally(anomalies []anomalyView) string {
 	return strings.Join(parts, ", ")
 }
 
-// recordTable leaves out the columns that no record fills.
-func recordTable(records []checker.Record) table {
-	known := func(n int64) string {
-		if n < 0 {
-			return ""
+// tabulate leaves out the rows that no record fills.
+func tabulate(records []followed) (t recordTable) {
+	known := func(n int64) string { return when(n >= 0, strconv.FormatInt(n, 10)) }
+	for _, f := range records {
+		for i, cell := range [][2]string{
+			{"Record", strconv.FormatUint(f.ID, 10)},
+			{"Made from", when(f.Source != 0, strconv.FormatUint(f.Source, 10))},
+			{"Key", f.Key},
+			{"Producer", f.Producer},
+			{"Seq", when(f.Sent != nil, known(f.Seq))},
+			{"Topic", f.Topic},
+			{"Partition", known(int64(f.Partition))},
+			{"Offset", known(f.Offset)},
+			{"Consumer", f.Consumer},
+			{"Effect", f.output},
+			{"Sent (s)", instant(f.Sent)},
+			{"Acked (s)", instant(f.Acked)},
+			{"Polled (s)", instant(f.Polled)},
+			{"Processed (s)", when(!f.unordered, instant(f.Processed))},
+			{"Found (s)", when(f.unordered, instant(f.Processed))},
+		} {
+			if i == len(t) {
+				t = append(t, fieldRow{Name: cell[0]})
+			}
+			t[i].Values = append(t[i].Values, escape(cell[1]))
 		}
-		return strconv.FormatInt(n, 10)
 	}
-	t := table{Head: []string{
-		"Record", "Key", "Producer", "Seq", "Topic", "Partition", "Offset", "Consumer",
-		"Sent (s)", "Acked (s)", "Polled (s)", "Processed (s)",
-	}}
-	for _, r := range records {
-		t.Rows = append(t.Rows, []string{
-			strconv.FormatUint(r.ID, 10), escape(r.Key), escape(r.Producer), known(r.Seq), escape(r.Topic),
-			known(int64(r.Partition)), known(r.Offset), escape(r.Consumer),
-			instant(r.Sent), instant(r.Acked), instant(r.Polled), instant(r.Processed),
-		})
-	}
-	for column := len(t.Head) - 1; column >= 0; column-- {
-		if slices.ContainsFunc(t.Rows, func(row []string) bool { return row[column] != "" }) {
-			continue
-		}
-		t.Head = slices.Delete(t.Head, column, column+1)
-		for i, row := range t.Rows {
-			t.Rows[i] = slices.Delete(row, column, column+1)
-		}
-	}
-	return t
-}
-
-func viewFault(f checker.Fault) faultView {
-	v := faultView{Name: escape(joined(" ", f.Kind, f.Target)), Badge: inconclusive.badge()}
-	switch {
-	case f.LeftOut != "":
-		v.Outcome = "left out: " + escape(f.LeftOut)
-		v.Badge = skipped.badge()
-	case slices.ContainsFunc(f.Firings, func(g checker.Firing) bool { return g.RepairFailed != "" }):
-		v.Outcome = "could not be repaired"
-	case f.Landed:
-		v.Outcome = "landed"
-		if f.Fired > 1 {
-			v.Outcome += " " + number(f.Landings) + " of " + number(f.Fired) + " times"
-		}
-		v.Outcome += " and met " + counted(f.Exposed, "record")
-		if f.Exposed > 0 {
-			v.Badge = passed.badge()
-		}
-	case f.Fired == 0:
-		v.Outcome = "never fired"
-	case len(f.Firings) > 0 && f.Firings[len(f.Firings)-1].Proof == "":
-		v.Outcome = "has no proof of landing" // as when the run ended before the repair
-	default:
-		v.Outcome = "did not land in " + counted(f.Fired, "firing")
-	}
-	shown := f.Firings[:min(len(f.Firings), firingsShown)]
-	v.More = len(f.Firings) - len(shown)
-	for _, g := range shown {
-		firing := firingView{
-			Name:     escape(joined(" ", g.Kind, g.Target)),
-			When:     fmt.Sprintf("%.2f–%.2f s", g.Start, g.End),
-			Proof:    escape(g.Proof),
-			Recovery: "not seen",
-			Landed:   g.Landed,
-		}
-		if g.Recovery != nil {
-			firing.Recovery = fmt.Sprintf("%.2f s", *g.Recovery)
-		}
-		if g.Forced != "" {
-			firing.Recovery += ", forced: " + escape(g.Forced)
-		}
-		if g.RepairFailed != "" {
-			firing.Recovery = "the repair failed: " + escape(g.RepairFailed)
-		}
-		v.Firings = append(v.Firings, firing)
-	}
-	return v
+	return slices.DeleteFunc(t, func(row fieldRow) bool { return strings.Join(row.Values, "") == "" })
 }

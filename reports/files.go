@@ -48,7 +48,7 @@ func writeRun(dir string, r *checker.Result, store func(string, []file) error) e
 		}})
 	}
 	return store(dir, append(files, file{reportFile, func(w io.Writer) error {
-		return writeRunPage(w, r, runFiles(dir), rerun(dir, r))
+		return writeRunPage(w, r, runFiles(dir), readPlan(dir, r))
 	}}))
 }
 

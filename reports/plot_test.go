@@ -3,6 +3,7 @@ package reports
 import (
 	"encoding/xml"
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 
@@ -25,7 +26,7 @@ func labels(t *testing.T, svg string) []string {
 // throughput returns the first figure, or nil.
 func throughput(t *testing.T, timeline checker.Timeline, faults []checker.Fault) *figure {
 	t.Helper()
-	all, err := figures(timeline, faults)
+	all, err := figures(timeline, faults, focus{})
 	must(t, err)
 	if len(all) == 0 {
 		return nil
@@ -37,7 +38,7 @@ func TestOnePointOfEachSeriesMakesAFigure(t *testing.T) {
 	all, err := figures(checker.Timeline{
 		Bin: 1, Acked: []int64{1}, Latency: []checker.Latency{{P50: 1}}, Lag: []checker.Lag{{Records: []int64{1}}, {}},
 		Changes: []checker.Change{{Leader: -1}, {Group: "g", Owner: "c", Time: 5}},
-	}, nil)
+	}, nil, focus{})
 	must(t, err)
 	if len(all) != 5 {
 		t.Fatalf("%d figures", len(all))
@@ -86,8 +87,11 @@ func TestPlotEdgeCases(t *testing.T) {
 
 func TestRatesArePerSecond(t *testing.T) {
 	want := plotter.XYs{{X: 0, Y: 20}, {X: 0.25, Y: 20}, {X: 0.75, Y: 6}, {X: 1, Y: 6}}
-	if got := points(scaled([]int64{10, 3}, 1/0.5), 0.5); !slices.Equal(got, want) {
+	if got := points(scaled([]int64{10, 3}, 1/0.5), 0.5); len(got) != 1 || !slices.Equal(got[0], want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+	if got := points([]float64{1, math.NaN(), 2}, 1); len(got) != 2 || got[0][2].X != 1 || got[1][0].X != 2 {
+		t.Errorf("a bin without a value leaves no gap: %v", got)
 	}
 }
 
@@ -95,9 +99,9 @@ func TestOnlyFiringsThatLandedAreShaded(t *testing.T) {
 	l := faultLanes([]checker.Fault{{Firings: []checker.Firing{
 		{Start: 50, End: 50, Landed: true}, {Start: 30, End: 40},
 		{Start: 1, End: 10, Landed: true}, {Start: 9, End: 20, Landed: true},
-	}}})[0]
+	}}}, focus{})[0]
 	got := l.spans(func(x float64) vg.Length { return vg.Length(x) }, true)
-	if want := []span{{1, 20}, {50, 50 + thinnest}}; !slices.Equal(got, want) {
+	if want := (spans{{1, 20}, {50, 50 + thinnest}}); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -117,7 +121,7 @@ func TestALongRunHasASmallPage(t *testing.T) {
 		})
 	}
 	page := pageOf(t, r)
-	has(t, page, "other faults", "result.json lists 9800 more")
+	has(t, page, "41 other kinds of fault", "result.json lists 9,800 more")
 	if len(page) > 400<<10 {
 		t.Errorf("the page has %d bytes", len(page))
 	}

@@ -18,13 +18,16 @@ type runView struct {
 	Cluster, Image       string
 	Claim, Records, Seed string
 	// Errors names the most common error of sends.
-	Errors             string
-	Reasons            []string
+	Errors  string
+	Reasons []string
+	// Remedy says what would give an inconclusive run a verdict.
+	Remedy             string
 	Risks              []riskView
 	Incidents          []string
 	Forbidden, Allowed []anomalyView
 	Faults             []faultView
-	Checks             []checkView
+	// Undecided has the anomalies that are not allowed and yet prove nothing, such as records that nobody read.
+	Undecided []anomalyView
 	// Unchecked names the checks that the history's format or its workload cannot support, a line per reason.
 	Unchecked []string
 	Settings  []scopeView
@@ -36,8 +39,6 @@ type runView struct {
 	// Effects has a line for each effect of the user's service.
 	Effects []string
 }
-
-type checkView struct{ Name, Examined, NotApplicable string }
 
 type scopeView struct {
 	Name     string
@@ -72,10 +73,13 @@ func viewRun(r *checker.Result) runView {
 	}
 	v.Unchecked = append(v.Unchecked, escapeAll(r.Unchecked)...)
 	for _, a := range r.Anomalies {
-		if a.Allowed {
-			v.Allowed = append(v.Allowed, viewAnomaly(a, r.Pages))
-		} else {
-			v.Forbidden = append(v.Forbidden, viewAnomaly(a, r.Pages))
+		switch view := viewAnomaly(r, a); {
+		case a.Allowed:
+			v.Allowed = append(v.Allowed, view)
+		case r.Breaks(a):
+			v.Forbidden = append(v.Forbidden, view)
+		default:
+			v.Undecided = append(v.Undecided, view)
 		}
 	}
 	v.Risks = viewRisks(r.Risks)
@@ -83,12 +87,8 @@ func viewRun(r *checker.Result) runView {
 	for _, f := range r.Faults {
 		v.Faults = append(v.Faults, viewFault(f))
 	}
-	for _, c := range r.Checks {
-		examined := number(c.Examined)
-		if c.Of > 0 {
-			examined += " of " + number(c.Of)
-		}
-		v.Checks = append(v.Checks, checkView{escape(c.Name), examined, escape(c.NotApplicable)})
+	if r.Verdict == checker.Inconclusive {
+		v.Remedy, _ = remedyOf(r)
 	}
 	v.Sentence = sentence(r, v)
 	return v
@@ -103,7 +103,8 @@ func sentence(r *checker.Result, v runView) string {
 			found = append(found, a.Cases+" of "+a.Kind)
 		}
 		shown := cmp.Or(strings.Join(found, ", "), "a forbidden anomaly")
-		return "The claim did not hold: the history shows " + shown + "."
+		return "The claim did not hold: the history shows " + shown + "." +
+			when(interrupted(r), " The run was interrupted, so there may be more.")
 	case checker.Pass:
 		held := "The claim held for " + counted(r.Counts.Acked, "acknowledged record")
 		landings := 0
@@ -114,11 +115,19 @@ func sentence(r *checker.Result, v runView) string {
 		case landings > 0:
 			return held + ", through " + counted(landings, "fault firing") + "."
 		case len(r.Faults) == 0:
-			return held + ". No fault was tried."
+			return held + ". The history records no fault."
 		}
 		return held + "."
 	}
+	if interrupted(r) {
+		return "The run was interrupted" + when(r.Timeline.End > 0, " after "+elapsed(r.Timeline.End)) +
+			". Nothing until then broke the claim, but that is no pass."
+	}
 	return "This history proves the claim neither kept nor broken."
+}
+
+func interrupted(r *checker.Result) bool {
+	return slices.ContainsFunc(r.Problems, func(p checker.Problem) bool { return p.Code == history.ProblemInterrupted })
 }
 
 func describeCluster(c history.Cluster) string {
@@ -158,15 +167,12 @@ func describeClaim(c history.Claim) string {
 }
 
 func describeCounts(c checker.Counts) string {
-	some := func(n int64, what string) string {
-		if n == 0 {
-			return ""
-		}
-		return number(n) + what
-	}
-	return joined(", ", number(c.Sent)+" sent", number(c.Acked)+" acknowledged", some(c.Failed, " failed"),
-		some(c.Unknown, " unknown"), some(c.Logged, " in the log"), some(c.Processed, " processed"))
+	sent := number(c.Sent) + " sent" + when(c.Derived > 0, " ("+number(c.Derived)+" of them by consumers)")
+	return joined(", ", sent, number(c.Acked)+" acknowledged", ifAny(c.Failed, " failed"),
+		ifAny(c.Unknown, " unknown"), ifAny(c.Logged, " in the log"), ifAny(c.Processed, " processed"))
 }
+
+func ifAny(n int64, what string) string { return when(n != 0, number(n)+what) }
 
 func describeUnchecked(checks []checker.Check) []string {
 	var reasons []string

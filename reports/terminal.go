@@ -32,7 +32,7 @@ func (s *screen) run(v runView) {
 		faults = append(faults, f.Name+" "+f.Outcome)
 	}
 	if len(faults) == 0 {
-		faults = []string{"none was tried"}
+		faults = []string{"none is recorded"}
 	}
 	for _, a := range v.Forbidden {
 		broke = append(broke, joined(": ", s.paint("1;31", a.Kind+" ×"+a.Count), a.Meaning))
@@ -46,22 +46,20 @@ func (s *screen) run(v runView) {
 	s.field("errors", v.Errors)
 	s.field("speed", v.Speed)
 	s.field("faults", faults...)
-	if v.Badge == verdictBadge(checker.Violation) {
-		s.field("broke", broke...)
-	} else {
-		s.field("found", broke...)
-	}
+	s.field("broke", broke...)
 	s.field("example", v.firstExample())
 	s.effectExamples(v)
 	if v.Explanation != nil {
 		s.field("cause", v.Explanation.Cause)
 		s.field("fix", joined(" ", v.Explanation.Advice, v.Explanation.Settings()))
 	}
+	s.field("undecided", tally(v.Undecided))
 	s.field("allowed", tally(v.Allowed))
 	s.field("incident", v.Incidents...)
 	s.field("risk", v.riskLines()...)
 	s.field("reason", v.Reasons...)
 	s.field("unchecked", v.Unchecked...)
+	s.field("next", v.Remedy)
 }
 
 // firstExample describes one instance of a forbidden anomaly, if there is one.

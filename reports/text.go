@@ -39,6 +39,27 @@ func counted[N int | int64](n N, noun string) string {
 	return number(n) + " " + english.PluralWord(int(n), noun, "")
 }
 
+// some is counted, or "" for none.
+func some[N int | int64](n N, noun string) string { return when(n != 0, counted(n, noun)) }
+
+// when returns a text only if a condition holds.
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// listed names the first few of a list, and counts the rest.
+func listed(all []string, most int) string {
+	if len(all) <= most {
+		return strings.Join(all, ", ")
+	}
+	return strings.Join(all[:most], ", ") + " and " + number(len(all)-most) + " more"
+}
+
+func oneOf(words []string) string { return english.WordSeries(words, "or") }
+
 // instant keeps microseconds, since the records of one example are often that close.
 func instant(seconds *float64) string {
 	if seconds == nil {
@@ -72,6 +93,14 @@ func padded(s string, width int) string {
 func shortened(s string, width int) string {
 	if r := []rune(s); len(r) > width {
 		return string(r[:width-1]) + "…"
+	}
+	return s
+}
+
+// endOf shortens a name at its start, since those of one run tend to differ at their ends.
+func endOf(s string, width int) string {
+	if r := []rune(s); len(r) > width {
+		return "…" + string(r[len(r)-width+1:])
 	}
 	return s
 }

@@ -61,10 +61,9 @@ type Example struct {
 	Records []uint64
 }
 
-// Explain returns an example's cause, or nil.
-func (w *Wire) Explain(e Example) *Cause {
-	var records []int
-	for record := 0; record < w.Sent && len(w.processes) > 0 && !w.cutShort; record++ {
+// recordsOf returns the indexes of an example's records, each once.
+func (w *Wire) recordsOf(e Example) (records []int) {
+	for record := range w.Sent {
 		if slices.Contains(e.Records, w.ID(record)) {
 			records = append(records, record)
 		}
@@ -72,6 +71,15 @@ func (w *Wire) Explain(e Example) *Cause {
 	if len(records) == 2 && w.ID(records[0]) != e.Records[0] {
 		slices.Reverse(records)
 	}
+	return records
+}
+
+// Explain returns an example's cause, or nil.
+func (w *Wire) Explain(e Example) *Cause {
+	if len(w.processes) == 0 || w.cutShort {
+		return nil
+	}
+	records := w.recordsOf(e)
 	if len(records) == 0 {
 		return nil
 	}

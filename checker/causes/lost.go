@@ -18,13 +18,7 @@ func (s *stage) lost(record int) *Cause {
 	if !once || commit == nil {
 		return nil
 	}
-	from := s.sentAt(record)
-	for _, e := range s.offsets[at.partition] {
-		if e.Began < commit.Began && e.Offset <= at.offset {
-			from = max(from, e.Began)
-		}
-	}
-	sends := between(s.outputs(commit.Client), from, commit.Time+promptly)
+	sends := s.sendsBefore(commit, record, at)
 	if cause := s.unconfirmed(sends); cause != nil {
 		return cause
 	}
@@ -42,6 +36,17 @@ func (s *stage) lost(record int) *Cause {
 			"an error, and did not make them again.")
 	}
 	return nil
+}
+
+// sendsBefore returns the Produce requests that may have carried a record's output, given the commit that passed it.
+func (s *stage) sendsBefore(commit *facts.Event, record int, at position) []*facts.Event {
+	from := s.sentAt(record)
+	for _, e := range s.offsets[at.partition] {
+		if e.Began < commit.Began && e.Offset <= at.offset {
+			from = max(from, e.Began)
+		}
+	}
+	return between(s.outputs(commit.Client), from, commit.Time+promptly)
 }
 
 func (s *stage) lostAtTheEnd(commit *facts.Event) *Cause {

@@ -59,7 +59,7 @@ func TestAPageNamesTheCauseAndTheFix(t *testing.T) {
 			"a rebalance gives partition",
 		},
 		"four": {
-			"With acks=1, broker 1", "isolated and then killed", "acks=all", "not in the final read",
+			"With acks=1, broker 1", "isolated and then killed", "acks=all", "is not in the log",
 			"leads partition 0",
 		},
 	} {

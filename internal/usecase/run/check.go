@@ -29,7 +29,7 @@ func Violations(r *checker.Result) []string {
 		return kinds
 	}
 	for _, a := range r.Anomalies {
-		if !a.Allowed && (a.Kind != "unseen" || slices.Contains(r.Claim.Forbid, a.Kind)) {
+		if r.Breaks(a) {
 			kinds = append(kinds, a.Kind)
 		}
 	}

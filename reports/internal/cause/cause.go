@@ -19,6 +19,8 @@ type Explanation struct {
 	// Advice says what to change, and Fixes give the settings that do it.
 	Advice string
 	Fixes  []Fix
+	// Firings are those that the cause rests on.
+	Firings []checker.Firing
 }
 
 // Fix is some settings to change in one place.
@@ -59,7 +61,7 @@ func scenarioKeys(role history.Role, section, keys string) Fix {
 // Explain returns nil unless the verdict is a violation that has an example.
 func Explain(r *checker.Result) *Explanation {
 	forbidden := slices.DeleteFunc(slices.Clone(r.Anomalies), func(a checker.Anomaly) bool {
-		return a.Allowed || len(a.Examples) == 0
+		return !r.Breaks(a) || len(a.Examples) == 0
 	})
 	if r.Verdict != checker.Violation || len(forbidden) == 0 {
 		return nil
@@ -102,7 +104,7 @@ func unexplained(a checker.Anomaly) *Explanation {
 	for _, example := range a.Examples {
 		if len(example.Faults) > 0 {
 			cause := fmt.Sprintf("The history does not show the cause; %s was active then, which may be a coincidence.",
-				example.Faults[0])
+				example.Faults[len(example.Faults)-1])
 			return &Explanation{Kind: a.Kind, Example: example, Cause: cause}
 		}
 	}
@@ -116,6 +118,11 @@ func because(format string, args ...any) *Explanation {
 func (x *Explanation) advise(advice string, fixes ...Fix) *Explanation {
 	x.Advice = advice
 	x.Fixes = fixes
+	return x
+}
+
+func (x *Explanation) through(firings ...checker.Firing) *Explanation {
+	x.Firings = firings
 	return x
 }
 

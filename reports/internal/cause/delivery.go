@@ -23,6 +23,7 @@ func (e evidence) ownerChange(r checker.Record, from, to float64) string {
 
 func (e evidence) lostDelivery(r checker.Record) *Explanation {
 	change := e.ownerChange(r, at(r.Polled), math.Inf(1))
+	failures := e.having(history.FailsProcessing, at(r.Sent), at(r.Polled)+1)
 	commitAfter := consumersKeys("commit: after-processing")
 	switch {
 	case r.Polled == nil && e.consumer("auto.offset.reset") == "latest":
@@ -30,8 +31,8 @@ func (e evidence) lostDelivery(r checker.Record) *Explanation {
 			"and auto.offset.reset=latest made it start after records that were waiting.").
 			advise("Start at the earliest offset.", properties(history.RoleConsumer, "auto.offset.reset=earliest"))
 	case r.Polled == nil:
-	case e.consumer("on-failure") == "skip" && e.during(at(r.Sent), at(r.Polled)+1, history.FailsProcessing):
-		return because("The consumer is set to skip a record that fails, and records failed.").
+	case e.consumer("on-failure") == "skip" && len(failures) > 0:
+		return because("The consumer is set to skip a record that fails, and records failed.").through(failures...).
 			advise("Pause the partition, and try again or take a correction.", consumersKeys("on-failure: replay"))
 	case change != "" && e.consumer("commit") == "auto":
 		return because("Auto-commit stored the offsets of records that were polled and still waited to be processed; "+

@@ -50,22 +50,9 @@ func (e evidence) topic(name string) string {
 // consumer returns a setting of the example's group.
 func (e evidence) consumer(name string) string { return e.GroupSetting(e.Group, name) }
 
-// firings returns those that landed and were active at some time in a span, in order.
-func (e evidence) firings(from, to float64) (found []checker.Firing) {
-	for _, fault := range e.Result.Faults {
-		for _, f := range fault.Firings {
-			if f.Landed && f.Start <= to && from <= f.End {
-				found = append(found, f)
-			}
-		}
-	}
-	slices.SortStableFunc(found, func(a, b checker.Firing) int { return cmp.Compare(a.Start, b.Start) })
-	return found
-}
-
-// during says whether a firing with a trait was active at some time in a span.
-func (e evidence) during(from, to float64, trait history.Trait) bool {
-	return slices.ContainsFunc(e.firings(from, to), func(f checker.Firing) bool { return f.Has(trait) })
+// having returns the firings with a trait that landed and were active at some time in a span, in order.
+func (e evidence) having(trait history.Trait, from, to float64) []checker.Firing {
+	return slices.DeleteFunc(e.FiringsDuring(from, to), func(f checker.Firing) bool { return !f.Has(trait) })
 }
 
 // changes returns those of a record's partition: its leaders if group is empty, and else its owners.

@@ -1,6 +1,8 @@
 package cause
 
 import (
+	"cmp"
+
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
 )
@@ -10,8 +12,8 @@ func (e evidence) reorder(late, early checker.Record) *Explanation {
 	processing := e.consumer("processing")
 	switch {
 	case late.Topic != early.Topic && late.Source != 0 && e.consumer("on-failure") == "retry-topic":
-		return because("A record that failed went to the retry topic, "+
-			"and later records were processed while it waited there.").
+		return because("Record %d failed and went to the retry topic %s, "+
+			"and a later record was processed while it waited there.", cmp.Or(late.Origin, &late).ID, late.Topic).
 			advise("Pause the partition and try the record again in place.", consumersKeys("on-failure: pause"))
 	case late.Topic != early.Topic || late.Source != 0:
 	case late.Partition != early.Partition:
@@ -33,12 +35,12 @@ func (e evidence) reorder(late, early checker.Record) *Explanation {
 }
 
 func (e evidence) reorderAcrossOwners(late, early checker.Record) *Explanation {
-	frozen := e.during(at(late.Polled), at(late.Processed), history.FreezesConsumer)
-	if !frozen || e.consumer("commit") != "before-processing" {
+	freezes := e.having(history.FreezesConsumer, at(late.Polled), at(late.Processed))
+	if len(freezes) == 0 || e.consumer("commit") != "before-processing" {
 		return nil
 	}
 	return because("%s committed records and lost the partition before it had processed them, "+
-		"so %s went on with later ones first.", late.Consumer, early.Consumer).
+		"so %s went on with later ones first.", late.Consumer, early.Consumer).through(freezes...).
 		advise("Store the offsets in the sink, which then refuses a former owner.", consumersKeys("commit: in-sink"))
 }
 
@@ -46,6 +48,7 @@ func (e evidence) reorderAcrossOwners(late, early checker.Record) *Explanation {
 func (e evidence) split(late, early checker.Record) *Explanation {
 	partitioner := e.producer("partitioner")
 	successor := e.producer("handover.partitioner")
+	added := e.having(history.AddsPartitions, 0, at(early.Acked))
 	keyless := e.producer("record-key") == "none" && partitioner != "by-entity"
 	switch {
 	case late.Key != early.Key:
@@ -67,10 +70,10 @@ func (e evidence) split(late, early checker.Record) *Explanation {
 			"and its new records overtook the old ones.",
 			partitioner, successor, late.Key, late.Partition, early.Partition).
 			advise("Have every producer use one hash.", producersKeys("handover: {partitioner: "+partitioner+"}"))
-	case e.during(0, at(early.Acked), history.AddsPartitions):
+	case len(added) > 0:
 		return because("Adding partitions moved key %s from partition %d to %d, "+
 			"and its new records were processed while old ones still waited in partition %[2]d.",
-			late.Key, late.Partition, early.Partition).
+			late.Key, late.Partition, early.Partition).through(added...).
 			advise("Before adding partitions, pause the producers and let the consumers catch up. "+
 				"Resume when every producer knows the new count.", producersKeys("on-add-partitions: drain"))
 	}

@@ -28,16 +28,16 @@ func (e evidence) lostWrite(r checker.Record) *Explanation {
 }
 
 func (e evidence) lostOnEveryDisk(r checker.Record) *Explanation {
-	for _, f := range e.firings(at(r.Acked), math.Inf(1)) {
+	for _, f := range e.FiringsDuring(at(r.Acked), math.Inf(1)) {
 		switch {
 		case len(f.Brokers) < number(e.topic("replicas")):
 		case f.Has(history.WipesDisk):
 			return because("The disks of as many brokers as the partition has replicas were wiped at once (%s).",
-				f.Target).
+				f.Target).through(f).
 				advise("Keep more replicas than can fail together.")
 		case f.Has(history.LosesUnflushed) && e.topic("flush.messages") != "1":
 			return because("The acknowledged records had not been flushed to any disk when %s lost power together.",
-				f.Target).
+				f.Target).through(f).
 				advise("Flush every write, which is slow, or put replicas where they cannot lose power together.",
 					properties(history.RoleTopic, "flush.messages=1"))
 		}
@@ -50,7 +50,7 @@ func (e evidence) lostInFailover(r checker.Record) *Explanation {
 	if !failedOver {
 		return nil
 	}
-	faults := e.faultsOn(before.Leader, at(r.Acked), after.Time)
+	faults, firings := e.faultsOn(before.Leader, at(r.Acked), after.Time)
 	replicated := properties(history.RoleTopic, "min.insync.replicas=2", "unclean.leader.election.enable=false")
 	switch {
 	case e.producer("acks") == "1":
@@ -59,12 +59,12 @@ func (e evidence) lostInFailover(r checker.Record) *Explanation {
 			fixes = append(fixes, replicated)
 		}
 		return because("With acks=1, broker %d acknowledged records that its followers did not have%s, "+
-			"and broker %d became the leader without them.", before.Leader, faults, after.Leader).
+			"and broker %d became the leader without them.", before.Leader, faults, after.Leader).through(firings...).
 			advise("Have the leader wait for its in-sync replicas before it acknowledges.", fixes...)
 	case !slices.Contains(before.ISR, after.Leader) && e.topic("unclean.leader.election.enable") == "true":
 		return because("The in-sync replicas had shrunk to %s, so acks=all meant no more than that%s, "+
 			"and an unclean election made broker %d the leader without those records.",
-			ListNodes(before.ISR), faults, after.Leader).
+			ListNodes(before.ISR), faults, after.Leader).through(firings...).
 			advise("Require two in-sync replicas, and elect only from those.", replicated)
 	}
 	return nil
@@ -86,17 +86,18 @@ func (e evidence) failover(r checker.Record) (before, after checker.Change, foun
 }
 
 // faultsOn describes what faults did to a broker in a span, as a clause such as "; it was killed".
-func (e evidence) faultsOn(broker int32, from, to float64) string {
+func (e evidence) faultsOn(broker int32, from, to float64) (clause string, firings []checker.Firing) {
 	var effects []string
-	for _, f := range e.firings(from, to) {
+	for _, f := range e.FiringsDuring(from, to) {
 		if f.Effect != "" && slices.Contains(f.Brokers, broker) && !slices.Contains(effects, f.Effect) {
 			effects = append(effects, f.Effect)
+			firings = append(firings, f)
 		}
 	}
 	if len(effects) == 0 {
-		return ""
+		return "", nil
 	}
-	return "; it was " + strings.Join(effects, " and then ")
+	return "; it was " + strings.Join(effects, " and then "), firings
 }
 
 func (e evidence) duplicateWrite(r checker.Record) *Explanation {
@@ -104,10 +105,11 @@ func (e evidence) duplicateWrite(r checker.Record) *Explanation {
 		return nil
 	}
 	why := "The producer got no acknowledgement for a batch that the broker had written, and sent it again"
-	if e.during(at(r.Sent), at(r.Acked), history.DropsAcks) {
+	drops := e.having(history.DropsAcks, at(r.Sent), at(r.Acked))
+	if len(drops) > 0 {
 		why = "The broker wrote a batch, its acknowledgement was dropped, and the producer sent the batch again"
 	}
-	return because("%s; without idempotence the broker wrote the copy too.", why).
+	return because("%s; without idempotence the broker wrote the copy too.", why).through(drops...).
 		advise("Turn idempotence on, so that the broker recognises a batch that it has.", safeProducer())
 }
 
