@@ -142,6 +142,9 @@ func (a *analysis) describe(r recordRef, group string, polled, processed map[int
 		out.Key = a.text(a.Sends.Key.At(r.record))
 		out.Producer = a.text(a.Sends.Client.At(r.record))
 		out.Seq = a.Sends.Seq.At(r.record)
+		if a.Imported() && out.Key != "" {
+			out.Value = a.Sends.Value.At(r.record)
+		}
 		out.Sent = stamp(&a.Sends.Stamps, r.record)
 		if source := a.Source(r.record); source != r.record {
 			out.Source = a.ID(source)

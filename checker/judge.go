@@ -86,7 +86,7 @@ func judge(r *history.Reader, opts Options, checks []checkSpec) (*Result, error)
 	h := f.Header
 	result := &Result{
 		Version: resultVersion, Scenario: h.Scenario, Seed: h.Seed, Cluster: h.Cluster, Claim: claim,
-		Started: h.Started, Settings: h.Settings, Rerun: h.Rerun,
+		Started: h.Started, Format: h.Origin, Settings: h.Settings, Rerun: h.Rerun,
 		Scopes: h.Scopes, Groups: h.Groups, HistoryVersion: h.Version, Problems: listProblems(f),
 	}
 	shared := newAnalysis(f, newPolicy(claim, h.Groups), opts.Thorough)

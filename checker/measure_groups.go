@@ -26,7 +26,7 @@ func (m *measurer) group(g *facts.Group, members []history.Name) GroupPerformanc
 	p := &m.Processes
 	var latencies histogram.Histogram
 	waiting := m.series()
-	traced := lagTrace{}
+	traced := make(lagTrace, len(m.Partitions))
 	var workers []history.Name
 	count := func(row int, bin int64) {
 		client := p.Client.At(row)

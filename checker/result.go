@@ -53,6 +53,8 @@ type Result struct {
 	Problems []Problem `json:"problems,omitempty"`
 	// Unchecked says which guarantees could not be checked for some of the effects, and why.
 	Unchecked []string `json:"unchecked,omitempty"`
+	// Format is that of another tool, if the history was imported: one of history's Origin constants.
+	Format string `json:"format,omitempty"`
 	// HistoryVersion is the format version of the history that was judged.
 	HistoryVersion int `json:"history_version"`
 	// Timeline is for plots, and is not part of result.json.
@@ -146,8 +148,10 @@ type Example struct {
 type Record struct {
 	ID uint64 `json:"id"`
 	// Source is the ID of the record that it was made from, if any.
-	Source   uint64 `json:"source,omitempty"`
-	Key      string `json:"key,omitempty"`
+	Source uint64 `json:"source,omitempty"`
+	Key    string `json:"key,omitempty"`
+	// Value is what another tool's history knows it by.
+	Value    int64  `json:"value,omitempty"`
 	Producer string `json:"producer,omitempty"`
 	Seq      int64  `json:"seq"`
 	Topic    string `json:"topic,omitempty"`

@@ -106,7 +106,7 @@ func (m *measurer) traceChanges() {
 }
 
 // lagTrace holds one group's series, by partition.
-type lagTrace map[int][]int64
+type lagTrace [][]int64
 
 // traceLag counts a record that waited from one bin to another.
 func (m *measurer) traceLag(t lagTrace, g *facts.Group, record int, from, to int64) {

@@ -23,19 +23,21 @@ func closeUp(r *checker.Result, x *explanationView) (*figure, error) {
 		return nil, nil
 	}
 	copies = copies[:min(len(copies), mostRecords)]
+	places := namePlaces(r, x.records)
+	full := placeNames{keys: places.keys, topics: true}
 	var partitions []partition
 	var names []string
 	for _, c := range copies {
 		if !slices.Contains(partitions, partitionOf(c)) {
 			partitions = append(partitions, partitionOf(c))
-			names = append(names, fmt.Sprintf("partition %d", c.Partition)+when(c.Topic != "", " of "+c.Topic))
+			names = append(names, full.of(partitionOf(c)))
 		}
 	}
 	var rows strips
 	for _, p := range partitions {
 		for _, c := range copies {
 			if partitionOf(c) == p {
-				rows = append(rows, recordRow(c, x.Story.Ending != "", severalTopics(copies)))
+				rows = append(rows, recordRow(c, x.Story.Ending != "", places))
 			}
 		}
 		rows = append(rows, contextRows(r.Timeline.Changes, p, x.example.Group)...)
@@ -81,16 +83,16 @@ func timesOf(r checker.Record) (times []float64) {
 	return times
 }
 
-func recordRow(r checker.Record, missing, nameTopic bool) strip {
-	name := fmt.Sprintf("record %d", cmp.Or(r.Origin, &r).ID)
+func recordRow(r checker.Record, missing bool, places placeNames) strip {
+	name := followed{Record: r}.name()
 	times := timesOf(r)
 	b := bar{start: slices.Min(times), labels: []string{name}, hollow: missing}
-	if nameTopic {
-		b.labels = append(b.labels, name+" in "+endOf(escape(r.Topic), longestLabel))
+	if topic := places.topic(partitionOf(r)); topic != "" {
+		b.labels = append(b.labels, name+" in "+endOf(escape(topic), longestLabel))
 	} else if r.Offset >= 0 {
 		b.labels = append(b.labels, fmt.Sprintf("%s, offset %d", name, r.Offset))
 	}
-	row := strip{name: fmt.Sprintf("partition %d", r.Partition), bars: []bar{b}, marked: true}
+	row := strip{name: endOf(escape(places.short(partitionOf(r))), longestRowName), bars: []bar{b}, marked: true}
 	if !missing {
 		row.bars = append(row.bars, bar{start: slices.Max(times)})
 	}

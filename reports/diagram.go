@@ -81,7 +81,7 @@ const (
 )
 
 // stops returns a record's path through the lanes. It has nil for one that it did not reach.
-func stops(kind string, r followed, nameTopic bool, digits int) (path [sinkLane + 1]*stop) {
+func stops(kind string, r followed, places placeNames, digits int) (path [sinkLane + 1]*stop) {
 	title := r.name()
 	timed := func(who, verb string, time *float64) *stop {
 		if time == nil {
@@ -96,9 +96,10 @@ func stops(kind string, r followed, nameTopic bool, digits int) (path [sinkLane 
 	if path[sinkLane] != nil {
 		path[sinkLane].Detail = r.output
 	}
-	place := fmt.Sprintf("partition %d", r.Partition) + when(r.Offset >= 0, fmt.Sprintf(", offset %d", r.Offset))
+	p := partitionOf(r.Record)
+	place := endOf(escape(places.short(p)), longestRowName) + when(r.Offset >= 0, fmt.Sprintf(", offset %d", r.Offset))
 	if r.Partition >= 0 {
-		b := box{Title: title, Who: when(nameTopic, endOf(r.Topic, boxLetters)), When: place}
+		b := box{Title: title, Who: places.topic(p), When: place}
 		b.Detail = when(r.Origin != nil, fmt.Sprintf("passed on as record %d", r.ID))
 		path[logLane] = &stop{b, float64(r.Offset)}
 	}
@@ -152,14 +153,14 @@ func marks(kind string, records []followed) (lane int, meaning string) {
 }
 
 // drawRecords returns nil if there is no record to follow. In a service, the log is its input and the sink its effect.
-func drawRecords(kind string, inService bool, records []followed) *diagram {
+func drawRecords(kind string, inService bool, records []followed, places placeNames) *diagram {
 	records = records[:min(len(records), 2)]
 	if len(records) == 0 {
 		return nil
 	}
 	var paths [][sinkLane + 1]*stop
 	for _, r := range records {
-		paths = append(paths, stops(kind, r, severalTopics(inLogs(records)), digits(records)))
+		paths = append(paths, stops(kind, r, places, digits(records)))
 	}
 	names := []string{"producer", "log", "consumer", "sink"}
 	if inService {

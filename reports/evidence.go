@@ -101,6 +101,7 @@ func tabulate(records []followed) (t recordTable) {
 			{"Record", strconv.FormatUint(f.ID, 10)},
 			{"Made from", when(f.Source != 0, strconv.FormatUint(f.Source, 10))},
 			{"Key", f.Key},
+			{"Value", when(f.Value != 0, strconv.FormatInt(f.Value, 10))},
 			{"Producer", f.Producer},
 			{"Seq", when(f.Sent != nil, known(f.Seq))},
 			{"Topic", f.Topic},

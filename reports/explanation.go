@@ -43,7 +43,7 @@ func viewExplanation(r *checker.Result) *explanationView {
 				v.records[i].Origin = nil
 			}
 		}
-		v.Diagram = drawRecords(x.Kind, x.Example.Effect != "", v.records)
+		v.Diagram = drawRecords(x.Kind, x.Example.Effect != "", v.records, namePlaces(r, v.records))
 		v.Story = tell(r, x, v.records)
 	}
 	for _, fix := range x.Fixes {

@@ -29,8 +29,13 @@ type followed struct {
 	unordered bool
 }
 
-// name is that of the workload's record, also for one that was made from it.
-func (f followed) name() string { return fmt.Sprintf("record %d", f.first().ID) }
+// name is that of the workload's record, also for one that was made from it. It is the name in the example's summary.
+func (f followed) name() string {
+	if f.Value != 0 {
+		return fmt.Sprintf("value %d", f.Value)
+	}
+	return fmt.Sprintf("record %d", f.first().ID)
+}
 
 // first returns the workload's record that f is, or was made from.
 func (f followed) first() checker.Record { return *cmp.Or(f.Origin, &f.Record) }
@@ -92,9 +97,34 @@ func inLogs(records []followed) (copies []checker.Record) {
 	return copies
 }
 
-func severalTopics(records []checker.Record) bool {
-	return slices.ContainsFunc(records, func(r checker.Record) bool { return r.Topic != records[0].Topic })
+// placeNames names the partitions of an example.
+type placeNames struct {
+	// keys is for a history of Jepsen's, which calls each log a key.
+	keys bool
+	// topics says that the example has several.
+	topics bool
 }
+
+func namePlaces(r *checker.Result, records []followed) placeNames {
+	copies := inLogs(records)
+	return placeNames{
+		keys:   r.Format == history.OriginJepsen,
+		topics: slices.ContainsFunc(copies, func(c checker.Record) bool { return c.Topic != copies[0].Topic }),
+	}
+}
+
+// short leaves the topic out.
+func (n placeNames) short(p partition) string {
+	if n.keys {
+		return "key " + p.topic
+	}
+	return fmt.Sprintf("partition %d", p.id)
+}
+
+// topic returns "" unless it is needed beside the short name.
+func (n placeNames) topic(p partition) string { return when(n.topics && !n.keys, p.topic) }
+
+func (n placeNames) of(p partition) string { return joined(" of ", n.short(p), n.topic(p)) }
 
 // focus is what the examples of a violation are about. Where a page cannot show all, it shows these first.
 type focus struct {

@@ -186,6 +186,8 @@ func remedyOf(r *checker.Result) (remedy string, inScenario bool) {
 		return "Use a cluster that can make the faults, with --cluster.", false
 	case slices.ContainsFunc(r.Faults, idle):
 		return "Time or aim each fault so that it lands while records are in flight.", true
+	case slices.ContainsFunc(r.Anomalies, func(a checker.Anomaly) bool { return !a.Allowed && !r.Breaks(a) }):
+		return "Have a consumer read every partition to its end.", false
 	}
 	return "", len(r.Problems) == 0
 }

@@ -206,3 +206,19 @@ func TestACrowdedRunHasASmallPage(t *testing.T) {
 		t.Errorf("the page has %d bytes", len(page))
 	}
 }
+
+func TestAnImportedExampleKeepsItsToolsWords(t *testing.T) {
+	const send = `{:index %d, :time %[1]d000000, :type :%s, :process 1, :f :send, :value [[:send 4 %s]]}` + "\n"
+	edn := fmt.Sprintf(send, 1, "invoke", "13") + fmt.Sprintf(send, 2, "ok", "[1 13]") +
+		fmt.Sprintf(send, 3, "invoke", "14") + fmt.Sprintf(send, 4, "ok", "[0 14]") +
+		`{:index 5, :time 5000000, :type :invoke, :process 2, :f :poll, :value [[:poll]]}` + "\n" +
+		`{:index 6, :time 6000000, :type :ok, :process 2, :f :poll, :value [[:poll {4 [[0 14] [1 13]]}]]}` + "\n"
+	reader, err := history.NewReader(strings.NewReader(edn))
+	must(t, err)
+	defer reader.Close()
+	r, err := checker.Judge(reader, checker.Options{})
+	must(t, err)
+	example := part(t, pageOf(t, r), "<h2>What happened", "<h2")
+	has(t, example, "sent value 13 of key 4 before", "polls value 13, from offset 1 of key 4", "This is key 4.")
+	lacks(t, example, "record 1", "partition 0")
+}

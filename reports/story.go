@@ -30,6 +30,7 @@ type story struct {
 	from, to float64
 	// firings are those among the Steps.
 	firings []checker.Firing
+	places  placeNames
 	digits  int
 }
 
@@ -47,16 +48,16 @@ func (s story) HasFaults() bool { return len(s.firings) > 0 }
 
 func tell(r *checker.Result, x *cause.Explanation, records []followed) story {
 	s := story{from: x.Example.Time, to: x.Example.Time, digits: digits(records)}
-	copies := inLogs(records)
+	s.places = namePlaces(r, records)
 	for _, f := range records {
-		s.addRecord(f, severalTopics(copies), len(x.Example.Trail) > 0)
+		s.addRecord(f, len(x.Example.Trail) > 0)
 	}
 	trail, skipped := ends(x.Example.Trail, mostOfTrail)
 	for _, t := range trail {
 		label, text := describeStep(t)
 		s.add(&t.Time, label, "service", text)
 	}
-	changes := s.addChanges(r, x, copies)
+	changes := s.addChanges(r, x, inLogs(records))
 	faults := s.addFaults(r, x)
 	slices.SortStableFunc(s.Steps, func(a, b step) int { return cmp.Compare(a.time, b.time) })
 	s.LeftOut = joined(", ", some(faults, "other fault firing"), some(changes, "other change")+
@@ -91,7 +92,7 @@ func (s *story) add(time *float64, label, class, text string) {
 }
 
 // addRecord leaves what follows the send to a service's trail, if there is one.
-func (s *story) addRecord(f followed, nameTopics, hasTrail bool) {
+func (s *story) addRecord(f followed, hasTrail bool) {
 	first := f.first()
 	name := f.name()
 	s.add(first.Sent, "Send", "record", cmp.Or(first.Producer, "a producer")+" sends "+name)
@@ -103,7 +104,7 @@ func (s *story) addRecord(f followed, nameTopics, hasTrail bool) {
 		if r.Offset < 0 {
 			return ""
 		}
-		return fmt.Sprintf(", from offset %d of partition %d", r.Offset, r.Partition) + when(nameTopics, " of "+r.Topic)
+		return fmt.Sprintf(", from offset %d of %s", r.Offset, s.places.of(partitionOf(r)))
 	}
 	if f.Origin != nil {
 		s.add(first.Polled, "Poll", "record", cmp.Or(first.Consumer, "a consumer")+" polls "+name+from(first))
@@ -204,7 +205,7 @@ func (s *story) addChanges(r *checker.Result, x *cause.Explanation, copies []che
 	during, leftOut = ends(during, mostChanges)
 	for _, c := range during {
 		label := map[bool]string{true: "Leader", false: "Owner"}[c.Group == ""]
-		s.add(&c.Time, label, "cluster", describeChange(c, severalTopics(copies)))
+		s.add(&c.Time, label, "cluster", describeChange(c, s.places.of(partition{c.Topic, c.Partition})))
 	}
 	return leftOut
 }
@@ -251,8 +252,7 @@ func leaderAt(r *checker.Result, of checker.Change, time float64) (leader int32)
 	return leader
 }
 
-func describeChange(c checker.Change, nameTopic bool) string {
-	name := fmt.Sprintf("partition %d", c.Partition) + when(nameTopic, " of "+c.Topic)
+func describeChange(c checker.Change, name string) string {
 	switch {
 	case c.Group == "" && c.Leader < 0:
 		return name + " has no leader"

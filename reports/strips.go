@@ -12,6 +12,8 @@ import (
 const (
 	stripHeight = vg.Length(22)
 	mostStrips  = 12
+	// longestRowName has room for "partition 99999".
+	longestRowName = 15
 	// narrowestBar is the least width at which a bar is drawn by itself. That bounds a drawing by its width, and not
 	// by the length of the run.
 	narrowestBar = vg.Length(4)

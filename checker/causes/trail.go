@@ -107,7 +107,8 @@ func (s *stage) inputSteps(record int) (steps []Step) {
 			known := duration(table.Time.At(row))
 			if answered, ok := s.answeredAt(record); ok && table == &s.Entries {
 				known = answered
-			} else if send := s.carrier(at); send != nil {
+			}
+			if send := s.carrier(at); send != nil {
 				known = min(known, send.Time)
 			}
 			steps = append(steps, Step{Time: known.Seconds(), Kind: StepInput, Record: s.ID(record), At: at.export()})
