@@ -77,6 +77,7 @@ test-long:
 	go test -count=1 -timeout 40m ./checker -histories 10000
 	go test -count=1 -timeout 40m -tags long ./internal/usecase/audit/library -files 500
 	go test -count=1 -timeout 20m ./internal/usecase/audit/springprobe -files 500
+	go test -count=1 -timeout 30m -tags long ./internal/usecase/archive -run Browser
 	go test -count=1 -timeout 60m -race -tags long ./cmd/ordeal
 
 lint:

@@ -23,6 +23,8 @@ const (
 	junitFile   = "junit.xml"
 	indexFile   = "index.html"
 	summaryFile = "summary.md"
+	huntFile    = "hunt.json"
+	auditFile   = "audit.json"
 )
 
 // WriteRun writes result.json, r.Pages and report.html into dir, which must exist. The report links
@@ -36,6 +38,11 @@ func WriteRun(dir string, r *checker.Result) error { return writeRun(dir, r, cre
 // is not Ordeal's, it writes none and its error matches [fs.ErrExist].
 func RewriteRun(dir string, r *checker.Result) error { return writeRun(dir, r, replaceAll) }
 
+// RewriteRunPage is RewriteRun without result.json, which only a run that came to its end may have.
+func RewriteRunPage(dir string, r *checker.Result) error {
+	return writeRun(dir, r, func(dir string, files []file) error { return replaceAll(dir, files[1:]) })
+}
+
 func writeRun(dir string, r *checker.Result, store func(string, []file) error) error {
 	files := []file{{resultFile, func(w io.Writer) error { return WriteJSON(w, r) }}}
 	for _, name := range slices.Sorted(maps.Keys(r.Pages)) {
@@ -48,7 +55,7 @@ func writeRun(dir string, r *checker.Result, store func(string, []file) error) e
 		}})
 	}
 	return store(dir, append(files, file{reportFile, func(w io.Writer) error {
-		return writeRunPage(w, r, runFiles(dir), readPlan(dir, r))
+		return writeRunPage(w, r, runFiles(dir), readPlan(dir, r), partInAudit(dir))
 	}}))
 }
 
@@ -69,16 +76,11 @@ func RewriteSuite(dir string, s Suite, record bool) error {
 }
 
 func suiteFiles(dir string, s Suite) []file {
-	v := viewSuite(s)
-	for i, e := range v.Entries {
-		if _, err := os.Stat(filepath.Join(dir, e.dir, reportFile)); err != nil {
-			v.Entries[i].Report = ""
-		}
-	}
+	v := viewSuite(s, linksFrom(dir))
 	return []file{
 		{suiteFile, func(w io.Writer) error { return WriteSuiteJSON(w, s) }},
 		{junitFile, func(w io.Writer) error { return writeJUnit(w, v) }},
-		{indexFile, func(w io.Writer) error { return suitePage(s, v).write(w) }},
+		{indexFile, func(w io.Writer) error { return suitePage(dir, s, v).write(w) }},
 		{summaryFile, func(w io.Writer) error { return writeMarkdown(w, v) }},
 	}
 }

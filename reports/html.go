@@ -4,6 +4,7 @@ import (
 	"embed"
 	"html/template"
 	"io"
+	"strings"
 	"time"
 )
 
@@ -21,6 +22,9 @@ type page struct {
 	// Badge stands before Heading. With no Word, its sign stands alone.
 	Badge   badge
 	Heading string
+	// Part says what larger thing this is part of, if any, and Whole leads to that.
+	Part  string
+	Whole link
 	// Date and Seed are empty where they are not known.
 	Date, Seed string
 	Body       any
@@ -41,10 +45,18 @@ func dated(t time.Time) string {
 
 // write parses its templates on each call, so that commands that write no page pay nothing.
 func (p page) write(w io.Writer) error {
-	t, err := template.ParseFS(templates,
+	functions := template.FuncMap{"number": number[int], "number64": number[int64]}
+	t, err := template.New("layout.html").Funcs(functions).ParseFS(templates,
 		"templates/layout.html", "templates/shared.html", "templates/style.css", "templates/"+p.Kind+"*")
 	if err != nil {
 		return err
 	}
-	return t.Execute(w, p)
+	var text strings.Builder
+	if err := t.Execute(&text, p); err != nil {
+		return err
+	}
+	// What could hide text or reorder a line is spelled out, wherever it came from.
+	lines := escapeAll(strings.Split(strings.ReplaceAll(text.String(), "\t", "    "), "\n"))
+	_, err = io.WriteString(w, strings.Join(lines, "\n"))
+	return err
 }

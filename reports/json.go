@@ -36,7 +36,7 @@ func WriteSuiteJSON(w io.Writer, s Suite) error {
 			doc.Totals.Unexpected++
 		case skipped:
 			doc.Totals.Skipped++
-		case errored, notRun:
+		case errored, missing, notRun:
 			doc.Totals.Errors++
 			e.Status = Errored
 		}
@@ -98,6 +98,7 @@ type totalsJSON struct {
 type entryJSON struct {
 	Scenario        string          `json:"scenario"`
 	Kafka           string          `json:"kafka"`
+	Seed            *int64          `json:"seed,omitempty"`
 	Dir             string          `json:"dir"`
 	Expected        string          `json:"expected"`
 	ExpectedVerdict string          `json:"expected_verdict,omitempty"`

@@ -68,7 +68,7 @@ func writeJUnit(w io.Writer, v suiteView) error {
 		case skipped:
 			suite.Skipped++
 			c.Skipped = &junitNote{Message: cmp.Or(strings.Join(e.Detail, " "), message)}
-		case errored, notRun:
+		case errored, missing, notRun:
 			suite.Errors++
 			c.Error = &junitNote{message, e.Badge.Word, text}
 		case unexpected, inconclusive:

@@ -5,189 +5,165 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
-// nightsShown is how far back the trends and the search for flaky scenarios go.
-const nightsShown = 14
+const (
+	// nightsShown is how far back the grid, the trends and the search for flaky scenarios go.
+	nightsShown = 14
+	// namesShown bounds the scenarios that the top of a page names for one state.
+	namesShown = 6
+	dayFormat  = "2 January 2006"
+)
 
 // The states of a scenario across nights. One that goes on as expected has none.
 const (
-	newlyFailing    = "newly failing"
-	stillFailing    = "still failing"
-	flaky           = "flaky"
-	fixed           = "fixed"
-	notRunTonight   = "not run"
-	failedAndNotRun = "not run since it failed"
+	newlyFailing       = "newly failing"
+	stillFailing       = "still failing"
+	flaky              = "flaky"
+	fixed              = "fixed"
+	noVerdict          = "no verdict"
+	missingTonight     = "missing"
+	noLongerRun        = "no longer run"
+	failedAndNoVerdict = "no verdict since it failed"
 )
+
+// states has a badge for each, the most pressing first.
+var states = []badge{
+	{"✗", newlyFailing, "bad", ""}, {"~", flaky, "unsure", ""}, {"✗", stillFailing, "bad", ""},
+	{"✗", failedAndNoVerdict, "bad", ""}, {"∅", missingTonight, "error", ""}, {"·", noVerdict, "unsure", ""},
+	{"↓", noLongerRun, "unsure", ""}, {"✓", fixed, "good", ""},
+}
 
 // nightsView compares a suite with those before it.
 type nightsView struct {
 	Count    int
 	From, To string
 	News     []newsView
-	Rows     []trendRow
+	// Changed has the rows that have a state, and Steady the others.
+	Changed, Steady gridView
+	// Gaps says which nights are incomplete, and where some seem to be missing.
+	Gaps []string
 }
 
+// newsView names the scenarios in one state. Some is Names with only the first few.
 type newsView struct {
-	Badge badge
-	Names string
+	Badge       badge
+	Names, Some string
 }
 
-type trendRow struct {
-	Name, State          string
-	Nights               []badge
+// gridView has a column for each night, the oldest first.
+type gridView struct {
+	Nights []nightView
+	Rows   []gridRow
+	Legend []badge
+}
+
+type nightView struct {
+	// Hour is given only where two nights have one date.
+	Day, Month, Hour, Date string
+	// AfterGap says that a night seems to be missing before this one.
+	AfterGap bool
+}
+
+type gridRow struct {
+	Name string
+	// State has no Word if the scenario goes on as expected.
+	State                badge
+	Cells                []mark
 	Throughput, Recovery trend
 }
 
-type trend struct {
-	// Points are those of an SVG polyline.
-	Points, Text string
+// mark is an outcome in a grid. Label says in words what it stands for, and Href leads to its run, if that is stored.
+type mark struct {
+	Badge       badge
+	Label, Href string
 }
 
-// night is how one scenario did in one suite.
-type night struct {
-	good, bad bool
-	// standing says that it failed on an earlier night, and has had no verdict since.
-	standing             bool
-	throughput, recovery []float64
-}
-
-func viewNights(s Suite) *nightsView {
+func viewNights(s Suite, pageOf linker) *nightsView {
 	if len(s.Earlier) == 0 {
 		return nil
 	}
 	suites := append(slices.Clone(s.Earlier[max(len(s.Earlier)-nightsShown+1, 0):]), s)
-	const day = "2 January 2006"
-	v := &nightsView{Count: len(suites), From: suites[0].Started.Format(day), To: s.Started.Format(day)}
-	bySubject := map[Subject][]night{}
+	v := &nightsView{Count: len(suites), From: day(suites[0].Started), To: day(s.Started)}
+	v.Changed.Nights, v.Gaps = viewDates(suites)
+	v.Steady.Nights = v.Changed.Nights
+
 	named := setupNamer(s)
-	for i, suite := range suites {
-		for _, e := range suite.Entries {
-			// An entry that expects nothing stands for a missing shard, not for a scenario.
-			planned := i == len(suites)-1 && e.Status != Skipped && e.ExpectedVerdict != ""
-			if e.Source == FromSingleRun || !e.Judged() && !planned {
-				continue
-			}
-			if bySubject[e.Subject()] == nil {
-				bySubject[e.Subject()] = make([]night, len(suites))
-			}
-			bySubject[e.Subject()][i].add(e)
+	for _, t := range trackSubjects(suites) {
+		row := gridRow{Name: named(joined(" @", t.Scenario, t.Kafka), t.Setup)}
+		row.Throughput, row.Recovery = t.trends()
+		for i := range t.nights {
+			b, shown := t.badge(i)
+			label := v.Changed.Nights[i].Date + ": " + b.Word
+			row.Cells = append(row.Cells, mark{b, label, pageOf(shown)})
+		}
+		state := t.state()
+		if at := slices.IndexFunc(states, func(b badge) bool { return b.Word == state }); at >= 0 {
+			row.State = states[at]
+			v.Changed.add(row)
+		} else {
+			v.Steady.add(row)
 		}
 	}
-	for subject, nights := range bySubject {
-		name := named(joined(" @", subject.Scenario, subject.Kafka), subject.Setup)
-		v.Rows = append(v.Rows, viewTrends(name, nights))
-	}
-	slices.SortFunc(v.Rows, func(a, b trendRow) int {
-		return cmp.Or(cmp.Compare(min(len(b.State), 1), min(len(a.State), 1)), cmp.Compare(a.Name, b.Name))
+	slices.SortStableFunc(v.Changed.Rows, func(a, b gridRow) int {
+		return cmp.Compare(slices.Index(states, a.State), slices.Index(states, b.State))
 	})
-	news := map[string][]string{}
-	for _, row := range v.Rows {
-		news[row.State] = append(news[row.State], row.Name)
-	}
-	for _, b := range []badge{
-		{"✗", newlyFailing, "bad", ""}, {"~", flaky, "unsure", ""}, {"✗", stillFailing, "bad", ""},
-		{"✗", failedAndNotRun, "bad", ""}, {"✓", fixed, "good", ""}, {"·", notRunTonight, "skip", ""},
-	} {
-		if names := news[b.Word]; names != nil {
-			v.News = append(v.News, newsView{b, strings.Join(names, ", ")})
-		}
-	}
+	v.News = viewNews(v.Changed.Rows)
 	return v
 }
 
-func (n *night) add(e Entry) {
-	n.standing = n.standing || e.Source == FromEarlierNight
-	if e.Source != "" || !e.Judged() {
-		return
+func day(t time.Time) string { return t.UTC().Format(dayFormat) }
+
+func (g *gridView) add(row gridRow) {
+	g.Rows = append(g.Rows, row)
+	for _, cell := range row.Cells {
+		if !slices.Contains(g.Legend, cell.Badge) {
+			g.Legend = append(g.Legend, cell.Badge)
+		}
 	}
-	surprise := outcomeOf(e).surprising()
-	n.good = n.good || !surprise
-	n.bad = n.bad || surprise
-	if e.Result == nil {
-		return
-	}
-	if speed := e.Result.Performance.Throughput; speed > 0 {
-		n.throughput = append(n.throughput, speed)
-	}
-	var recoveries []float64
-	for _, fault := range e.Result.Faults {
-		for _, f := range fault.Firings {
-			if f.Recovery != nil {
-				recoveries = append(recoveries, *f.Recovery)
+}
+
+func viewNews(rows []gridRow) (news []newsView) {
+	for _, state := range states {
+		var names []string
+		for _, row := range rows {
+			if row.State == state {
+				names = append(names, row.Name)
 			}
 		}
+		some := strings.Join(names[:min(len(names), namesShown)], ", ")
+		if len(names) > namesShown {
+			some += " and " + number(len(names)-namesShown) + " more"
+		}
+		if names != nil {
+			news = append(news, newsView{state, strings.Join(names, ", "), some})
+		}
 	}
-	if recoveries != nil {
-		n.recovery = append(n.recovery, slices.Max(recoveries))
-	}
+	return news
 }
 
-// viewTrends passes over the nights with no verdict. It calls a scenario flaky if it went both ways
-// in the newest night, or has failed in two separate periods, unless the last two verdicts are failures.
-func viewTrends(name string, nights []night) trendRow {
-	row := trendRow{Name: name}
-	var failed []bool
-	var throughput, recovery []float64
-	for _, n := range nights {
-		row.Nights = append(row.Nights, map[[2]bool]badge{
-			{false, false}: {Sign: "·", Class: "skip"}, {true, false}: {Sign: "✓", Class: "good"},
-			{false, true}: {Sign: "✗", Class: "bad"}, {true, true}: {Sign: "~", Class: "unsure"},
-		}[[2]bool{n.good, n.bad}])
-		if n.good || n.bad {
-			failed = append(failed, n.bad)
+// viewDates takes a night for missing where two are nearly twice as far apart as usual, and nearly two days at least.
+func viewDates(suites []Suite) (nights []nightView, gaps []string) {
+	var pauses []float64
+	for i, s := range suites[1:] {
+		pauses = append(pauses, s.Started.Sub(suites[i].Started).Hours())
+	}
+	usual := max(median(pauses), 24)
+	for i, s := range suites {
+		at := s.Started.UTC()
+		n := nightView{Day: at.Format("2"), Month: at.Format("Jan"), Date: day(at)}
+		if i > 0 && day(suites[i-1].Started) == n.Date || i+1 < len(suites) && day(suites[i+1].Started) == n.Date {
+			n.Hour, n.Date = at.Format("15")+"h", dated(at)
 		}
-		if n.throughput != nil {
-			throughput = append(throughput, median(n.throughput))
+		if i > 0 && pauses[i-1] >= 1.75*usual {
+			n.AfterGap = true
+			gaps = append(gaps, fmt.Sprintf("No night is stored between %s and %s.", day(suites[i-1].Started), day(at)))
 		}
-		if n.recovery != nil {
-			recovery = append(recovery, median(n.recovery))
+		if s.Incomplete != "" {
+			gaps = append(gaps, fmt.Sprintf("The night of %s is incomplete: %s.", n.Date, escape(s.Incomplete)))
 		}
+		nights = append(nights, n)
 	}
-	newest := nights[len(nights)-1]
-	failedBefore := len(failed) > 1 && failed[len(failed)-2]
-	if newest.throughput != nil {
-		row.Throughput = viewTrend(throughput, func(v float64) string { return number(int64(v)) + " a second" })
-	}
-	if newest.recovery != nil {
-		row.Recovery = viewTrend(recovery, elapsed)
-	}
-	ran := newest.good || newest.bad
-	failedLast := len(failed) > 0 && failed[len(failed)-1]
-	changes := len(slices.Compact(failed)) - 1
-	switch {
-	case !ran && (failedLast || newest.standing):
-		row.State = failedAndNotRun
-	case !ran:
-		row.State = notRunTonight
-	case newest.good && newest.bad:
-		row.State = flaky
-	case newest.bad && failedBefore:
-		row.State = stillFailing
-	case changes > 2, changes == 2 && newest.bad:
-		row.State = flaky
-	case newest.bad:
-		row.State = newlyFailing
-	case newest.good && failedBefore:
-		row.State = fixed
-	}
-	return row
-}
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
-// viewTrend draws from zero, so that noise does not look like a cliff.
-func viewTrend(values []float64, format func(float64) string) (t trend) {
-	last := len(values) - 1
-	t.Text = format(values[last])
-	if last == 0 || slices.Max(values) <= 0 {
-		return t
-	}
-	for i, value := range values {
-		t.Points += fmt.Sprintf("%.1f,%.1f ", 2+80*float64(i)/float64(last), 20-18*value/slices.Max(values))
-	}
-	if before := median(values[:last]); before > 0 {
-		t.Text += fmt.Sprintf(" (%+.0f%%)", 100*(values[last]/before-1))
-	}
-	return t
+	return nights, gaps
 }

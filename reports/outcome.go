@@ -9,6 +9,7 @@ type outcome int
 const (
 	unexpected outcome = iota
 	errored
+	missing
 	notRun
 	inconclusive
 	skipped
@@ -32,6 +33,8 @@ func outcomeOf(e Entry) outcome {
 	switch {
 	case e.Status == Skipped:
 		return skipped
+	case e.isGap():
+		return missing
 	case e.NotRun():
 		return notRun
 	case e.Status == Unexpected && verdict == checker.Inconclusive:
@@ -59,6 +62,8 @@ func (o outcome) badge() badge {
 		return badge{"◇", "undecided as meant", "meant", "36"}
 	case skipped:
 		return badge{"○", "skipped", "skip", "2"}
+	case missing:
+		return badge{"∅", "missing", "error", "1;35"}
 	case notRun:
 		return badge{"·", "not run", "error", "1;35"}
 	case inconclusive:

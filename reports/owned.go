@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,7 +19,7 @@ import (
 var signatures = map[string]*regexp.Regexp{
 	resultFile:  regexp.MustCompile(`^\{\n  "version": \d+,\n  "verdict": "\w+",\n  "(reasons|scenario)"`),
 	reportFile:  regexp.MustCompile(`<p class="brand">Ordeal run</p>`),
-	indexFile:   regexp.MustCompile(`<p class="brand">Ordeal suite</p>`),
+	indexFile:   regexp.MustCompile(`<p class="brand">Ordeal (suite|hunt|audit)</p>`),
 	junitFile:   regexp.MustCompile(`^[^\n]*\n<testsuites [^\n]*\n *<testsuite name="ordeal" `),
 	summaryFile: regexp.MustCompile(`^## \S Ordeal: `),
 }
@@ -34,6 +35,17 @@ func ReadResult(dir string) (r *checker.Result) {
 		return nil
 	}
 	return r
+}
+
+// readRecord reads a file of a folder that anybody may have written, and so follows no name or link out of it.
+func readRecord(dir, name string) ([]byte, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	data, err := root.ReadFile(name)
+	return bytes.TrimPrefix(data, []byte("\ufeff")), err
 }
 
 // mayReplace returns nil if a file is absent, empty or Ordeal's. Otherwise, if it could be read, the

@@ -39,8 +39,9 @@ type runPage struct {
 	Performance performanceView
 }
 
-func writeRunPage(w io.Writer, r *checker.Result, files []link, plan *storedPlan) (err error) {
+func writeRunPage(w io.Writer, r *checker.Result, files []link, plan *storedPlan, audit *auditPart) (err error) {
 	v := viewRun(r)
+	audit.amend(&v)
 	first := focusOf(r, v.Explanation)
 	body := runPage{
 		runView: v, Passed: r.Verdict == checker.Pass, Gaps: findGaps(r), Checks: viewChecks(r),
@@ -69,10 +70,12 @@ func writeRunPage(w io.Writer, r *checker.Result, files []link, plan *storedPlan
 	if body.Figures, err = figures(r.Timeline, r.Faults, first); err != nil {
 		return err
 	}
-	return page{
+	p := page{
 		Kind: "run", Badge: v.Badge, Heading: v.Name, Date: dated(r.Started), Seed: v.Seed, Body: body, Files: files,
 		Next: nextSteps(r, v.Explanation, plan, files),
-	}.write(w)
+	}
+	audit.frame(&p, r)
+	return p.write(w)
 }
 
 // splitReasons puts only the problem on top if one ended the run, since the other reasons may follow from it.

@@ -51,6 +51,8 @@ type Entry struct {
 	Scenario string
 	// Kafka is the version that it ran on, or empty.
 	Kafka string
+	// Seed is the one that the run was planned with. Where it is nil, only the Result tells.
+	Seed *int64
 	// Dir is the run's folder, relative to the suite's. It is empty if there is none.
 	Dir string
 	// Expected is the expectation in words, such as "pass" or "violation: key-reorder".
@@ -94,6 +96,19 @@ func (e Entry) Subject() Subject { return Subject{e.Scenario, e.Kafka, e.Setup} 
 // or ended by an error says nothing about its scenario.
 func (e Entry) Judged() bool {
 	return e.Status == Unexpected || e.Status == AsExpected && e.Result != nil
+}
+
+// isGap says that it is no run, and stands for something whose runs cannot be shown, such as a missing shard.
+func (e Entry) isGap() bool {
+	return e.Status == Errored && e.Incomplete && e.Dir == "" && e.Result == nil && e.Expected == ""
+}
+
+// seed returns nil if it is not known, or if Ordeal did not make the run.
+func (e Entry) seed() *int64 {
+	if e.Result != nil && e.Result.Cluster.Driven {
+		return &e.Result.Seed
+	}
+	return e.Seed
 }
 
 // NotRun says whether the suite stopped before it began the run.

@@ -41,3 +41,23 @@ func TestARunThatNeverBeganIsNotRun(t *testing.T) {
 	has(t, read(t, dir, "summary.md"), "## ! Ordeal: Shard 1 of 2", "1 not run")
 	has(t, read(t, dir, "junit.xml"), `errors="1"`, `type="not run"`)
 }
+
+func TestARepeatHasItsSeed(t *testing.T) {
+	dir := t.TempDir()
+	must(t, WriteSuite(dir, Suite{Entries: []Entry{
+		{Scenario: "keyed", Expected: "pass", Status: AsExpected, Result: passing()},
+		{Scenario: "keyed", Expected: "pass", Status: Errored, Seed: new(int64(8))},
+	}}))
+	has(t, read(t, dir, "index.html"), `"Seed">7<`, `"Seed">8<`, "<dd>7 to 8</dd>", "ordeal report .")
+}
+
+func TestAMissingShardIsNoRun(t *testing.T) {
+	s := everyOutcome()
+	s.Incomplete = "shard 2 of 2 is missing"
+	s.Entries = []Entry{s.Entries[1], s.Entries[1], {Scenario: "shard 2 of 2", Status: Errored, Incomplete: true}}
+	dir := t.TempDir()
+	must(t, WriteSuite(dir, s))
+	has(t, read(t, dir, "summary.md"), "## ! Ordeal: Incomplete: shard 2 of 2 is missing. 2 runs ended as expected",
+		"2 failed as they should", "1 part missing")
+	has(t, read(t, dir, "junit.xml"), `errors="1"`)
+}

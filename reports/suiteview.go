@@ -3,10 +3,12 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
 )
 
@@ -33,11 +35,14 @@ type entryView struct {
 	outcome outcome
 	seconds float64
 	dir     string
-	// run is nil where there is no result.
-	run *runView
+	// earlier says that the run is of an earlier night.
+	earlier bool
+	// result and run are nil where there is no result.
+	result *checker.Result
+	run    *runView
 
-	Badge                       badge
-	Name, Kafka, Expected, Time string
+	Badge                             badge
+	Name, Kafka, Seed, Expected, Time string
 	// Got is the verdict with its forbidden anomalies, or empty.
 	Got                      string
 	Detail, Risks, Incidents []string
@@ -52,26 +57,26 @@ type entryView struct {
 func viewEntry(e Entry) entryView {
 	o := outcomeOf(e)
 	v := entryView{
-		outcome: o, seconds: e.Seconds, dir: e.Dir, Badge: o.badge(),
+		outcome: o, seconds: e.Seconds, dir: e.Dir, earlier: e.Source == FromEarlierNight, Badge: o.badge(),
 		Name: escape(e.Scenario), Kafka: escape(e.Kafka), Expected: escape(e.Expected), Detail: plainLines(e.Detail),
 	}
 	if o == skipped {
 		return v
 	}
-	if o != notRun {
+	if seed := e.seed(); seed != nil {
+		v.Seed = fmt.Sprint(*seed)
+	}
+	if e.Seconds > 0 {
 		v.Time = elapsed(e.Seconds)
 	}
 	if e.Result != nil {
 		run := viewRun(e.Result)
-		v.run = &run
+		v.result, v.run = e.Result, &run
 		v.Got = joined(": ", escape(e.Result.Verdict), tally(run.Forbidden))
 		v.Risks = run.riskLines()
 		v.Incidents = run.Incidents
 		v.Reasons = reasonsBesideError(e)
 		v.Unchecked = escapeAll(e.Result.Unchecked)
-		if filepath.IsLocal(e.Dir) {
-			v.Report = href(filepath.Join(e.Dir, reportFile))
-		}
 	}
 	return v
 }
@@ -105,7 +110,7 @@ func reasonsBesideError(e Entry) []string {
 	return plainLines(strings.Join(reasons, "\n"))
 }
 
-func viewSuite(s Suite) suiteView {
+func viewSuite(s Suite, pageOf linker) suiteView {
 	var (
 		v       suiteView
 		counts  [passed + 1]int
@@ -115,45 +120,39 @@ func viewSuite(s Suite) suiteView {
 	for _, e := range s.Entries {
 		entry := viewEntry(e)
 		entry.Name = named(e.Scenario, e.Setup)
+		entry.Report = pageOf(e)
 		v.Entries = append(v.Entries, entry)
 		counts[entry.outcome]++
-		seconds += e.Seconds
-		if entry.run != nil && !slices.Contains(v.Clusters, entry.run.Cluster) {
+		if !entry.earlier {
+			seconds += e.Seconds
+		}
+		if entry.run != nil && !entry.earlier && !slices.Contains(v.Clusters, entry.run.Cluster) {
 			v.Clusters = append(v.Clusters, entry.run.Cluster)
 		}
 	}
-	v.Time = elapsed(cmp.Or(s.Seconds, seconds))
+	v.Time = elapsed(s.Seconds)
+	if s.Seconds == 0 {
+		v.Time = elapsed(seconds) + ", all runs added up"
+	}
 	for o, n := range slices.Backward(counts[:]) {
 		if n == 0 {
 			continue
 		}
 		b := outcome(o).badge()
 		text := number(n) + " " + b.Word
-		if outcome(o) == errored {
+		switch outcome(o) {
+		case errored:
 			text = counted(n, b.Word)
+		case missing:
+			text = counted(n, "part") + " missing"
+		case failedAsExpected:
+			text = number(n) + " failed as " + english.PluralWord(n, "it", "they") + " should"
+		default:
 		}
 		v.Tallies = append(v.Tallies, tallyView{b, text})
 	}
 
-	tried := len(s.Entries) - counts[skipped]
-	surprises := counts[unexpected] + counts[errored] + counts[notRun] + counts[inconclusive]
-	v.Badge = unexpected.badge()
-	v.Sentence = number(surprises) + " of " + counted(tried, "run") + " did not end as expected"
-	switch {
-	case tried == 0:
-		v.Badge = inconclusive.badge()
-		v.Sentence = "No scenario ran, so nothing was tested"
-	case surprises == 0:
-		v.Badge = passed.badge()
-		v.Sentence = counted(tried, "run") + " ended as expected"
-		if counts[skipped] > 0 {
-			v.Sentence += "; " + number(counts[skipped]) + " skipped"
-		}
-	case counts[unexpected] == 0 && counts[errored]+counts[notRun] > 0:
-		v.Badge = errored.badge()
-	case counts[unexpected] == 0:
-		v.Badge = inconclusive.badge()
-	}
+	v.Badge, v.Sentence = headlineOf(counts, len(s.Entries))
 	if len(s.Unread) > 0 {
 		v.Unread = escape("the suite.json of an earlier night is damaged in " + strings.Join(s.Unread, ", "))
 	}
@@ -162,9 +161,36 @@ func viewSuite(s Suite) suiteView {
 	}
 	if s.Incomplete != "" {
 		v.Sentence = "Incomplete: " + escape(s.Incomplete) + ". " + v.Sentence
+	} else if counts[missing] > 0 {
+		v.Sentence = "Incomplete: " + counted(counts[missing], "folder") + " cannot be shown. " + v.Sentence
 	}
-	v.Nights = viewNights(s)
+	v.Nights = viewNights(s, pageOf)
 	return v
+}
+
+// headlineOf sums up a suite by how many of its entries had each outcome.
+func headlineOf(counts [passed + 1]int, entries int) (badge, string) {
+	tried := entries - counts[skipped] - counts[missing]
+	surprises := counts[unexpected] + counts[errored] + counts[notRun] + counts[inconclusive]
+	sentence := number(surprises) + " of " + counted(tried, "run") + " did not end as expected"
+	switch {
+	case tried == 0:
+		sentence = "No scenario ran, so nothing was tested"
+	case surprises == 0:
+		sentence = counted(tried, "run") + " ended as expected"
+		if counts[skipped] > 0 {
+			sentence += "; " + number(counts[skipped]) + " skipped"
+		}
+	}
+	switch {
+	case counts[unexpected] > 0:
+		return unexpected.badge(), sentence
+	case counts[errored]+counts[missing]+counts[notRun] > 0:
+		return errored.badge(), sentence
+	case tried == 0 || surprises > 0:
+		return inconclusive.badge(), sentence
+	}
+	return passed.badge(), sentence
 }
 
 // Cause says why a run that was not meant to ended in a violation, or is empty.
@@ -172,44 +198,10 @@ func (e entryView) Cause() string {
 	if e.outcome != unexpected || e.run == nil || e.run.Explanation == nil {
 		return ""
 	}
+	if e.earlier && !e.run.Explanation.Proven { // Its history was not read, and may well show the cause.
+		return ""
+	}
 	return e.run.Explanation.Cause
-}
-
-// matrix has a row for each scenario and a column for each version of Kafka.
-type matrix struct {
-	Versions []string
-	Rows     []matrixRow
-}
-
-type matrixRow struct {
-	Name  string
-	Cells [][]entryView
-}
-
-// Matrix returns nil unless some scenario ran on two versions. Its rows have surprises first.
-func (v suiteView) Matrix() *matrix {
-	m := &matrix{}
-	needed := false
-	for _, e := range v.Entries {
-		m.Versions = append(m.Versions, e.Kafka)
-	}
-	m.Versions = slices.Compact(slices.Sorted(slices.Values(m.Versions)))
-	rows := map[string]int{}
-	first := map[string]string{}
-	for _, e := range v.SurprisesFirst() {
-		if _, known := rows[e.Name]; !known {
-			rows[e.Name] = len(m.Rows)
-			first[e.Name] = e.Kafka
-			m.Rows = append(m.Rows, matrixRow{e.Name, make([][]entryView, len(m.Versions))})
-		}
-		cell := &m.Rows[rows[e.Name]].Cells[slices.Index(m.Versions, e.Kafka)]
-		*cell = append(*cell, e)
-		needed = needed || first[e.Name] != e.Kafka
-	}
-	if !needed {
-		return nil
-	}
-	return m
 }
 
 // SurprisesFirst returns the entries in the order of the suite's page.
@@ -217,4 +209,21 @@ func (v suiteView) SurprisesFirst() []entryView {
 	return slices.SortedStableFunc(slices.Values(v.Entries), func(a, b entryView) int {
 		return cmp.Compare(a.outcome, b.outcome)
 	})
+}
+
+// Surprises, Skipped and AsExpected divide the entries among them.
+func (v suiteView) Surprises() []entryView { return v.between(unexpected, inconclusive) }
+
+func (v suiteView) Skipped() []entryView { return v.between(skipped, skipped) }
+
+func (v suiteView) AsExpected() []entryView { return v.between(inconclusiveAsExpected, passed) }
+
+// FailsOnPurpose says whether some run was meant to end in a violation, and did.
+func (v suiteView) FailsOnPurpose() bool {
+	return len(v.between(failedAsExpected, failedAsExpected)) > 0
+}
+
+func (v suiteView) between(first, last outcome) []entryView {
+	outside := func(e entryView) bool { return e.outcome < first || e.outcome > last }
+	return slices.DeleteFunc(v.SurprisesFirst(), outside)
 }

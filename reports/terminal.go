@@ -12,7 +12,10 @@ const labelWidth = 10
 // WriteVerdict writes a result in a few lines for a person to read; the wording may change. It ends
 // with reportPath, unless that is empty. It writes escape sequences only if color is true.
 func WriteVerdict(w io.Writer, r *checker.Result, reportPath string, color bool) error {
-	v := viewRun(r)
+	return writeVerdict(w, viewRun(r), reportPath, color)
+}
+
+func writeVerdict(w io.Writer, v runView, reportPath string, color bool) error {
 	s := screen{color: color}
 	s.line(s.paint(v.Badge.ansi, v.Badge.Sign+" "+v.Badge.Word) + "  " + s.paint("1", v.Name))
 	s.run(v)

@@ -46,7 +46,7 @@ func WriteEntry(w io.Writer, e Entry, color bool) error {
 // WriteTotals writes a suite's closing lines: how its runs ended, the clusters that they ran on,
 // and indexPath, unless that is empty. It writes escape sequences only if color is true.
 func WriteTotals(w io.Writer, s Suite, indexPath string, color bool) error {
-	v := viewSuite(s)
+	v := viewSuite(s, noLinks)
 	out := screen{color: color}
 	var tallies []string
 	for _, t := range v.Tallies {

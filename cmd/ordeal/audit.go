@@ -11,6 +11,8 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/usecase/audit"
 	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
+	"github.com/ordeal-harness/ordeal/internal/util/console"
+	"github.com/ordeal-harness/ordeal/reports"
 )
 
 func (a *app) audit() *cobra.Command {
@@ -97,5 +99,25 @@ func (a *app) runAudit(ctx context.Context, request audit.Request, f runFlags) e
 	if result == nil {
 		return err
 	}
-	return errors.Join(err, a.verdictWith(result, run.ReportPath(dir), "audit", job.Report, job.Report.Text(dir)))
+	stored, unread := reports.ReadAudit(dir)
+	if unread != nil { // The audit stopped before it had an answer.
+		return errors.Join(err, a.verdictWith(result, run.ReportPath(dir), "audit", job.Report, job.Report.Text(dir)))
+	}
+	stored.First = result
+	err = errors.Join(err, a.auditVerdict(stored, run.IndexPath(dir)))
+	if a.json {
+		return err
+	}
+	return errors.Join(err, a.answer(nil, "\n"+job.Report.Text(dir)))
+}
+
+// auditVerdict is verdict for an audit.
+func (a *app) auditVerdict(stored *reports.Audit, page string) error {
+	if a.json {
+		return a.verdictWith(stored.First, page, "audit", stored.JSON, "")
+	}
+	a.console.Clear()
+	a.code = exit.OfVerdict(stored.First.Verdict)
+	a.answered = true
+	return reports.WriteAuditVerdict(a.stdout, stored, page, console.Color(a.stdout))
 }

@@ -32,7 +32,8 @@ func (a *app) hunt() *cobra.Command {
 				a.console.Note("A hunt makes many runs like the one below, " +
 					"with other client faults and up to three times the rate.")
 			}
-			if h.Start, err = f.Job(c.Context(), append(args, "keyed")[0]); err != nil {
+			h.Source = append(args, "keyed")[0]
+			if h.Start, err = f.Job(c.Context(), h.Source); err != nil {
 				return err
 			}
 			h.Runner = f.Runner()

@@ -19,9 +19,10 @@ func TestAHuntThatFindsNothingKeepsNothing(t *testing.T) {
 	dir := t.TempDir()
 	file := scenario(t, "claim: {order: key}\nduration: 500ms")
 	expect(t, 0, "NOTHING FOUND", "hunt", file, "--cluster", "embedded", "--for", "5s", "--out", dir)
-	if entries(dir) != "hunt.json" {
+	if entries(dir) != "hunt.json index.html" {
 		t.Error(entries(dir))
 	}
+	expect(t, 0, "index.html", "report", dir)
 	expect(t, 3, "NO RUN PASSED", embedded(t, "hunt", "--for", "200ms")...)
 }
 

@@ -83,7 +83,7 @@ func TestPrintedCommandsGiveTheSameVerdict(t *testing.T) {
 
 		// This folder has no plan, and its verdict is of another claim.
 		sh.typed(home, 1, "ordeal check run --order total --out checked")
-		if strings.Contains(contents(t, home, "checked", "report.html"), "run it again") {
+		if strings.Contains(contents(t, home, "checked", "report.html"), "it again from this folder") {
 			t.Error("the page of a check offers a command that cannot work")
 		}
 	})

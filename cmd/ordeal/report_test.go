@@ -147,7 +147,7 @@ func TestReportFindsTheRunsThatASuiteDoesNotList(t *testing.T) {
 	if err := os.Remove(filepath.Join(expectingAPass(t, filepath.Join(killed, "four")), "result.json")); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, 1, "3 failed as it should, 1 unexpected", "report", killed)
+	expect(t, 1, "3 failed as they should, 1 unexpected", "report", killed)
 
 	root := t.TempDir()
 	expectingAPass(t, filepath.Join(storedSuite(t, filepath.Join(root, "night")), "two"))
@@ -205,6 +205,19 @@ func TestReportReplacesNothingOfTheUsers(t *testing.T) {
 		for _, dir := range []string{foreign, own} {
 			write(t, filepath.Join(dir, name), mine)
 			reportLeaves(t, 2, "away", dir)
+		}
+	}
+}
+
+func TestReportGivesAStoredAuditOrHuntItsPage(t *testing.T) {
+	for fixture, want := range map[string]string{"v1-audit": "Make the audit's change", "v1-hunt": "ordeal shrink"} {
+		dir := t.TempDir()
+		if err := os.CopyFS(dir, os.DirFS("../../internal/usecase/archive/testdata/"+fixture)); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, 1, want, "report", dir)
+		if !exists(filepath.Join(dir, "index.html")) || exists(filepath.Join(dir, "suite.json")) {
+			t.Errorf("%s has %s", fixture, entries(dir))
 		}
 	}
 }

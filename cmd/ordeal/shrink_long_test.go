@@ -23,7 +23,7 @@ producers: {config: {enable.idempotence: false}}
 consumers: {commit: before-processing}
 faults: [{kind: delay, at: 0s, for: 100ms}, {kind: delay, at: 300ms, for: 300ms}, {kind: drop-ack, at: 100ms}]`)
 	expect(t, 1, "next: ordeal shrink", "hunt", start, "--cluster", "embedded", "--for", "2m", "--first", "--out", hunt)
-	if got := entries(hunt); got != "finding-1-duplicate-write hunt.json" {
+	if got := entries(hunt); got != "finding-1-duplicate-write hunt.json index.html" {
 		t.Fatal(got)
 	}
 	found := filepath.Join(hunt, "finding-1-duplicate-write")

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
 	"github.com/ordeal-harness/ordeal/reports"
@@ -38,8 +41,10 @@ func rewrite(dir string, combine func([]*part) reports.Suite) (reports.Suite, er
 	if !s.Merged && len(found.parts) == 1 {
 		s.Shard, s.Shards = found.parts[0].Shard, found.parts[0].Shards
 	}
+	_ = found.rewriteKinds() // Their runs' pages link to them only if they are there. They are written again below.
 	err = rewriteRuns(dir, &s)
-	return s, errors.Join(err, conflictAsBadInput(reports.RewriteSuite(dir, s, s.Merged)))
+	found.single = s.Entries[len(s.Entries)-len(found.single):] // as they are judged now
+	return s, errors.Join(err, found.rewriteKinds(), conflictAsBadInput(reports.RewriteSuite(dir, s, s.Merged)))
 }
 
 // rewriteRuns rewrites the runs that are intact. It marks the others, and leaves them as they are.
@@ -48,10 +53,16 @@ func rewriteRuns(root string, s *reports.Suite) (first error) {
 	damaged := 0
 	for i := range s.Entries {
 		e := &s.Entries[i]
-		if e.Dir == "" || e.Source == reports.FromEarlierNight || !e.Judged() && e.Source != reports.FromSingleRun {
+		var err error
+		switch {
+		case e.Dir == "" || e.Source == reports.FromEarlierNight:
 			continue
+		case e.Judged() || e.Source == reports.FromSingleRun:
+			err = refresh(root, e)
+		case filepath.IsLocal(e.Dir):
+			err = showUnfinished(filepath.Join(root, e.Dir))
 		}
-		if err := refresh(root, e); err != nil && first == nil {
+		if err != nil && first == nil {
 			first = fmt.Errorf("%s: %w", e.Dir, err)
 		}
 		if e.Incomplete {
@@ -59,7 +70,8 @@ func rewriteRuns(root string, s *reports.Suite) (first error) {
 		}
 	}
 	if damaged > 0 {
-		s.Incomplete = join(", ", s.Incomplete, fmt.Sprintf("%d of the runs' folders are damaged", damaged))
+		folders := english.Plural(damaged, "run's folder is", "runs' folders are")
+		s.Incomplete = join(", ", s.Incomplete, folders+" damaged")
 	}
 	return first
 }

@@ -1,5 +1,5 @@
 // Package archive writes the reports of stored runs again: one run, one suite, the shards of a
-// suite, or many nights of those.
+// suite, or many nights of those; or a hunt or an audit (kinds.go).
 //
 // It finds every suite and run below a folder (search.go), joins shards into suites (shards.go), and
 // sorts the suites into nights (nights.go). The newest night's runs are judged again (runs.go).

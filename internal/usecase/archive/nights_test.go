@@ -141,7 +141,8 @@ func reference(nights []truth) (code int, labels map[string]string) {
 			applies        bool
 			pattern, label string
 		}{
-			{!ran, `[bx]$`, "not run since it failed"}, {!ran, `g$`, "not run"}, {!ran && planned, ``, "not run"},
+			{!ran, `[bx]$`, "no verdict since it failed"}, {!ran && planned, ``, "no verdict"},
+			{!ran && tonight.missing, `g$`, "missing"}, {!ran, `g$`, "no longer run"},
 			{ran, `x$`, "flaky"}, {ran, `[bx]b$`, "still failing"}, {ran, `[bx]g+[bx]`, "flaky"},
 			{ran, `b$`, "newly failing"}, {ran, `[bx]g$`, "fixed"},
 		} {
@@ -184,7 +185,7 @@ func TestRandomNightsAgreeWithANaiveReference(t *testing.T) {
 		}
 	}
 	t.Log(seen)
-	if len(seen) != 4+6 {
+	if len(seen) != 4+8 {
 		t.Error("some exit code or label never came up")
 	}
 }
@@ -203,10 +204,10 @@ func TestNoLayoutHidesAFailureOrMakesOneUp(t *testing.T) {
 		labels string
 	}{
 		"a failing scenario is dropped": {
-			[]stored{{"1", 0, 0, 1, "a=b b=g"}, {"2", 24, 0, 2, "b=g"}}, 1, "map[a:not run since it failed]",
+			[]stored{{"1", 0, 0, 1, "a=b b=g"}, {"2", 24, 0, 2, "b=g"}}, 1, "map[a:no verdict since it failed]",
 		},
 		"a passing scenario is dropped": {
-			[]stored{{"1", 0, 0, 1, "a=g b=g"}, {"2", 24, 0, 2, "b=g"}}, 0, "map[a:not run]",
+			[]stored{{"1", 0, 0, 1, "a=g b=g"}, {"2", 24, 0, 2, "b=g"}}, 0, "map[a:no longer run]",
 		},
 		"two suites":                    {[]stored{{"x", 0, 0, 1, "a=b"}, {"y", 1, 0, 1, "b=g"}}, 1, "map[]"},
 		"two suites, one with an error": {[]stored{{"x", 0, 0, 1, "a=e"}, {"y", 1, 0, 1, "b=g"}}, 4, "map[]"},
@@ -229,7 +230,7 @@ func TestNoLayoutHidesAFailureOrMakesOneUp(t *testing.T) {
 		},
 		"one shard by itself": {[]stored{{".", 0, 1, 1, "a=g"}}, 3, "map[]"},
 		"one seed for every night, and a shard missing": {
-			[]stored{{"1-1", 0, 1, 1, "a=g"}, {"1-2", 0, 2, 1, "b=g"}, {"2-1", 24, 1, 1, "a=g"}}, 3, "map[b:not run]",
+			[]stored{{"1-1", 0, 1, 1, "a=g"}, {"1-2", 0, 2, 1, "b=g"}, {"2-1", 24, 1, 1, "a=g"}}, 3, "map[b:missing]",
 		},
 		"no --seed, and a shard run again": {
 			[]stored{{"n/1", 0, 1, 1, "a=s"}, {"n/2", 0, 2, 2, "b=g"}, {"n/1-again", 1, 1, 3, "a=g"}}, 0, "map[]",
@@ -264,7 +265,7 @@ func TestAFailureStandsLongerThanTheTrendsGoBack(t *testing.T) {
 		s := reports.Suite{Started: night(n), Entries: []reports.Entry{entry("b", 'g')}}
 		store(t, filepath.Join(root, fmt.Sprint(n)), s)
 	}
-	if code, labels := report(t, root); code != 1 || labels["a"] != "not run since it failed" {
+	if code, labels := report(t, root); code != 1 || labels["a"] != "no verdict since it failed" {
 		t.Error(code, labels)
 	}
 	has(t, text(t, root, "junit.xml"), "this run is of 1 January 2026")

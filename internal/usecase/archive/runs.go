@@ -114,6 +114,17 @@ func refresh(root string, e *reports.Entry) error {
 	return conflictAsBadInput(reports.RewriteRun(dir, r.Result))
 }
 
+// showUnfinished gives a page to a run that was killed or ended in an error, if it has a history. It writes no
+// result.json, with which the next report would take a killed run for one that had ended.
+func showUnfinished(dir string) error {
+	stored := reports.ReadResult(dir)
+	result, _ := run.Recheck(dir, stored) // Its entry already says that it is not whole.
+	if result == nil || result == stored {
+		return nil
+	}
+	return conflictAsBadInput(reports.RewriteRunPage(dir, result))
+}
+
 // readRun makes an entry of a run that no suite.json lists.
 func readRun(root, dir string) reports.Entry {
 	e := reports.Entry{Scenario: dir, Dir: dir, Status: reports.Errored}

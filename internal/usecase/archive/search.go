@@ -31,6 +31,8 @@ type contents struct {
 	parts []*part
 	// single are the runs that belong to no suite, and the folders that could not be searched.
 	single []reports.Entry
+	// kinds are the folders of the hunts and audits below root.
+	kinds []string
 }
 
 func search(root string) (*contents, error) {
@@ -49,6 +51,9 @@ func search(root string) (*contents, error) {
 			return nil
 		case !entry.IsDir():
 			return nil
+		}
+		if path := filepath.Join(root, dir); dir != "." && (IsHunt(path) || IsAudit(path)) {
+			c.kinds = append(c.kinds, dir)
 		}
 		p, err := load(root, dir)
 		if err != nil && dir == "." {

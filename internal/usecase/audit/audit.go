@@ -14,7 +14,7 @@ import (
 )
 
 // Files are the names that an audit's folder gets.
-const Files = run.RunFiles + " " + reportFile + " " + patchFile + " " + changedDir
+const Files = run.RunFiles + " index.html " + reportFile + " " + patchFile + " " + changedDir
 
 const (
 	reportFile = "audit.json"
@@ -78,6 +78,7 @@ func (a *Audit) Run(
 	if err != nil {
 		return nil, err
 	}
+	a.Report.Command = a.command(host, seed)
 	a.Report.Imitated = first.imitated
 	a.Report.Ran = map[string]drivers.Client{producer: first.clients.producer, consumer: first.clients.consumer}
 	forClaim := append(a.Report.unmodelledReasons(), a.model.hiddenRisks(a.Claim, first.Job)...)
@@ -91,26 +92,33 @@ func (a *Audit) Run(
 		return result, err
 	}
 	a.Report.Rest = a.Report.rest(result, rest)
+	var second *checker.Result
 	if fix := a.fix(); fix != nil {
 		a.Report.Change, a.Report.Patch = fix.changes, fix.patch
+		if after, said := a.after(fix); said {
+			a.Report.CommandAfter = after.command(host, seed)
+		}
 		err = fix.patch.save(dir)
 		if result.Verdict == checker.Violation && err == nil {
 			c.host = first.Host
-			err = a.prove(ctx, fix.model, c, filepath.Join(dir, changedDir))
+			second, err = a.prove(ctx, fix.model, c, filepath.Join(dir, changedDir))
 		}
 	}
-	return result, errors.Join(err, a.Report.save(dir))
+	if unsaved := a.Report.save(dir); unsaved != nil {
+		return result, errors.Join(err, unsaved)
+	}
+	return result, errors.Join(err, writePages(dir, result, second))
 }
 
-// prove runs the changed settings under the same faults.
-func (a *Audit) prove(ctx context.Context, changed *model, c conditions, dir string) error {
+// prove runs the changed settings under the same faults. It returns the result, if there is one.
+func (a *Audit) prove(ctx context.Context, changed *model, c conditions, dir string) (*checker.Result, error) {
 	c.faults = c.faults.after(changed)
 	second, err := a.job(ctx, changed, c, true)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := os.Mkdir(dir, 0o777); err != nil {
-		return err
+		return nil, err
 	}
 	c.runner.Note("running again with the smallest change")
 	result, err := c.runner.Run(ctx, second.Job, dir)
@@ -120,5 +128,5 @@ func (a *Audit) prove(ctx context.Context, changed *model, c conditions, dir str
 			Imitated: second.imitated, Dir: changedDir,
 		}
 	}
-	return err
+	return result, err
 }

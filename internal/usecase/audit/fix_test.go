@@ -222,4 +222,9 @@ func TestWhatIsInNoFileIsLeftOutOfThePatch(t *testing.T) {
 	if open := f.model.risks(a.Claim); len(open) > 0 {
 		t.Errorf("the proof's model leaves %v open", open)
 	}
+	gitApply(t, f.patch)
+	after, said := a.after(f)
+	if a, err = New(after); err != nil || !said || len(a.model.risks(a.Claim)) > 0 {
+		t.Errorf("the next audit is not safe (%v): %s", err, after.command(clusters.Host{}, 0))
+	}
 }

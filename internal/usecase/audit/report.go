@@ -11,8 +11,11 @@ import (
 
 // Report is what an audit adds to a result. Its JSON form is audit.json.
 type Report struct {
-	Version int    `json:"version"`
-	Client  string `json:"client"`
+	Version int `json:"version"`
+	// Command makes the audit again, and Files has the path of each role's file as it was given.
+	Command string            `json:"command"`
+	Files   map[string]string `json:"files"`
+	Client  string            `json:"client"`
 	// Imitated says why the built-in client stood in for the library, if it did, in one role or both.
 	Imitated string `json:"imitated,omitempty"`
 	// Ran names the client that each role had in the run.
@@ -32,8 +35,10 @@ type Report struct {
 	// Rest is the answer without the properties that cannot be modelled, if any of those matters.
 	Rest   *Rest    `json:"rest,omitempty"`
 	Change []Change `json:"change"`
-	Patch  *Patch   `json:"patch,omitempty"`
-	Proof  *Proof   `json:"proof,omitempty"`
+	// CommandAfter audits the changed files. It is given only if flags can say all of the change that is in no file.
+	CommandAfter string `json:"command_after,omitempty"`
+	Patch        *Patch `json:"patch,omitempty"`
+	Proof        *Proof `json:"proof,omitempty"`
 }
 
 // Setting is a property of a file, and what became of it.
@@ -62,7 +67,7 @@ type Proof struct {
 func (a *Audit) newReport() Report {
 	r := Report{
 		Version: 1, Client: string(a.model.client), Ran: map[string]drivers.Client{}, Frameworks: map[string]string{},
-		Warnings: []string{}, Rules: append([]string{}, a.model.rules...),
+		Files: a.paths(), Warnings: []string{}, Rules: append([]string{}, a.model.rules...),
 		Honoured: []Setting{}, Ignored: []Setting{}, Unmodelled: a.unmodelled(), Change: []Change{},
 	}
 	for _, file := range a.model.files {

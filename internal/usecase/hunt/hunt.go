@@ -9,15 +9,18 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
+	"github.com/ordeal-harness/ordeal/reports"
 )
 
 // Files are the names that a hunt's folder gets.
-const Files = "hunt.json finding-* problem-* error current current-*"
+const Files = "hunt.json index.html finding-* problem-* error current current-*"
 
 // Hunt is one search.
 type Hunt struct {
 	// Start is the first run, and gives the host and the seed.
-	Start  *run.Job
+	Start *run.Job
+	// Source is the file or the name that its scenario was loaded from.
+	Source string
 	Runner *run.Runner
 	Dir    string
 	For    time.Duration
@@ -30,7 +33,12 @@ type Hunt struct {
 func (h *Hunt) Run(ctx context.Context) (*Summary, error) {
 	summary := &Summary{
 		Version: 1, Scenario: h.Start.Scenario.Name, Cluster: h.Start.Host.Kind, Seed: h.Start.Seed,
-		Findings: []*Finding{}, Problems: []*Problem{},
+		Source: h.Source, Flags: h.Start.SetupFlags(), Claim: h.Start.Scenario.Claim,
+		Started: time.Now().UTC().Truncate(time.Second),
+		Faults:  []reports.HuntedFault{}, Findings: []*reports.Finding{}, Problems: []*reports.Problem{},
+	}
+	if _, err := os.Stat(h.Source); err == nil {
+		summary.Directory, _ = os.Getwd() // Without it, the page's command only has to be typed in the right place.
 	}
 	if err := reserve(h.Dir); err != nil {
 		return nil, err
@@ -40,6 +48,7 @@ func (h *Hunt) Run(ctx context.Context) (*Summary, error) {
 		err = h.Start.Scenario.Workload.Prepare(ctx, h.Runner.Note)
 	}
 	if err != nil {
+		_ = os.Remove(run.IndexPath(h.Dir)) // It may not have been written.
 		return nil, errors.Join(err, os.Remove(filepath.Join(h.Dir, summaryFile)))
 	}
 	err = newSearch(h, summary).run(ctx)

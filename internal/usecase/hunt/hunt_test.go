@@ -13,6 +13,7 @@ import (
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
+	"github.com/ordeal-harness/ordeal/reports"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
@@ -51,7 +52,7 @@ func kept(h *Hunt) (names []string) {
 
 func TestARunInWhichABrokerDiedIsKept(t *testing.T) {
 	h := newHunt(t)
-	summary := &Summary{}
+	summary := &Summary{Finished: true}
 	undecided := &checker.Result{Verdict: checker.Inconclusive, Reasons: []string{"why"}}
 	recordRun(t, h, summary, &checker.Result{Verdict: checker.Pass}, "", nil)
 	recordRun(t, h, summary, undecided, "", nil)
@@ -72,7 +73,7 @@ func TestARunInWhichABrokerDiedIsKept(t *testing.T) {
 
 func TestADeathIsKeptBesideAKnownFindingAndSoIsAnIncident(t *testing.T) {
 	h := newHunt(t)
-	summary := &Summary{}
+	summary := &Summary{Finished: true}
 	recovered := &checker.Result{Verdict: checker.Pass, Incidents: []checker.Incident{{Kind: "client-died"}}}
 	recordRun(t, h, summary, recovered, "", nil)
 	if summary.ExitCode() != exit.Pass {
@@ -120,7 +121,7 @@ func TestTheSecondHuntInAFolderIsRefused(t *testing.T) {
 }
 
 func TestThePrintedCommandSurvivesAShell(t *testing.T) {
-	summary := &Summary{Findings: []*Finding{{Dir: "finding-1"}}, Connection: []string{"--sasl-user=a b"}}
+	summary := &Summary{Findings: []*reports.Finding{{Dir: "finding-1"}}, Connection: []string{"--sasl-user=a b"}}
 	_, command, _ := strings.Cut(summary.Text("-it's $(echo x) `echo y`"), "next: ")
 	got, err := exec.Command("sh", "-c", `ordeal() { printf '%s|' "$@"; }; `+command).Output()
 	if want := "shrink|./-it's $(echo x) `echo y`/finding-1|--sasl-user=a b|"; string(got) != want || err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
+	"github.com/ordeal-harness/ordeal/reports"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
@@ -25,6 +26,7 @@ type attempt struct {
 // record counts a run, and keeps its folder if it is a new finding, the first error, or has a problem.
 func (h *Hunt) record(summary *Summary, a attempt) error {
 	outcome, keepAs := summary.count(a)
+	summary.addExplored(a.result, a.newStates)
 	if a.err == nil && keepAs == "" {
 		keepAs = summary.noteProblem(problemOf(a.result))
 	}
@@ -46,7 +48,7 @@ func (s *Summary) count(a attempt) (outcome, keepAs string) {
 	anomalies := run.Violations(a.result)
 	switch {
 	case len(anomalies) > 0:
-		return s.countFinding(anomalies)
+		return s.countFinding(anomalies, a.result)
 	case a.err != nil:
 		s.Errors++
 		if s.Errors == 1 {
@@ -61,7 +63,7 @@ func (s *Summary) count(a attempt) (outcome, keepAs string) {
 	return "inconclusive: " + a.result.Reasons[0], ""
 }
 
-func (s *Summary) countFinding(anomalies []string) (outcome, keepAs string) {
+func (s *Summary) countFinding(anomalies []string, r *checker.Result) (outcome, keepAs string) {
 	for _, known := range s.Findings {
 		isNew := func(anomaly string) bool { return !slices.Contains(known.Anomalies, anomaly) }
 		if !slices.ContainsFunc(anomalies, isNew) {
@@ -70,6 +72,8 @@ func (s *Summary) countFinding(anomalies []string) (outcome, keepAs string) {
 		}
 	}
 	keepAs = fmt.Sprintf("finding-%d-%s", len(s.Findings)+1, anomalies[0])
-	s.Findings = append(s.Findings, &Finding{Anomalies: anomalies, Dir: keepAs, Seconds: s.Seconds, Runs: 1})
+	s.Findings = append(s.Findings, &reports.Finding{
+		Anomalies: anomalies, Dir: keepAs, Seconds: s.Seconds, Runs: 1, Result: r,
+	})
 	return "FOUND " + strings.Join(anomalies, ", "), keepAs
 }

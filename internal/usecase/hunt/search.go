@@ -85,7 +85,6 @@ func cutShort(o run.Outcome) bool {
 func (s *search) takeIn(d draw, o run.Outcome) error {
 	a := attempt{scenario: d.Scenario, dir: o.Dir, result: o.Result, err: o.Err}
 	a.newStates = s.planner.learn(d, states(a.dir, a.result), a.err == nil && worthMutating(a.result))
-	s.summary.States += a.newStates
 
 	s.errorsInARow++
 	if a.err == nil || o.Stopped {

@@ -26,6 +26,9 @@ const (
 // ReportPath returns the path of the HTML report in a run folder.
 func ReportPath(dir string) string { return filepath.Join(dir, "report.html") }
 
+// IndexPath returns the path of the page in a suite's, a hunt's or an audit's folder.
+func IndexPath(dir string) string { return filepath.Join(dir, "index.html") }
+
 // The names, as patterns, that each kind of folder gets.
 const (
 	ReportFiles = "result.json report.html porcupine-*.html"

@@ -23,7 +23,12 @@ func HostFlags(h clusters.Host) []string {
 
 // rerunFlags returns the flags that repeat the plan.
 func (j *Job) rerunFlags() []string {
-	flags := slices.Insert(HostFlags(j.Host), 2, "--seed", strconv.FormatInt(j.Seed, 10))
+	return slices.Insert(j.SetupFlags(), 2, "--seed", strconv.FormatInt(j.Seed, 10))
+}
+
+// SetupFlags returns the flags that give the job's cluster, clients and options.
+func (j *Job) SetupFlags() []string {
+	flags := HostFlags(j.Host)
 	if client, err := drivers.Parse(j.Options.Client); err == nil {
 		flags = append(flags, "--client", string(client))
 	}

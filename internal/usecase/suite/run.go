@@ -59,6 +59,7 @@ func (s Suite) newRecord(runs []plannedRun, digest string) reports.Suite {
 		record.Entries = append(record.Entries, reports.Entry{
 			Scenario:        p.scenario.Name,
 			Kafka:           p.host.Kafka,
+			Seed:            new(p.seed),
 			Expected:        describe(p.scenario.Expect),
 			ExpectedVerdict: p.scenario.Expect.Verdict,
 			Status:          reports.Errored,

@@ -29,6 +29,20 @@ func Ordeal(workdir, command, path string, flags ...string) string {
 	return strings.TrimSuffix(cd+"ordeal "+command+" "+target+" "+shellescape.QuoteCommand(flags), " ")
 }
 
+// OrdealIn returns `ordeal ARGS...`. Unless workdir is empty, the line goes there first, and paths count from there.
+func OrdealIn(workdir string, args ...string) string {
+	line := "ordeal " + shellescape.QuoteCommand(args)
+	if workdir == "" {
+		return line
+	}
+	return "cd " + shellescape.Quote(notAFlag(workdir)) + " && " + line
+}
+
+// GitApply returns the line that applies, in workdir, a patch that is where the line is typed.
+func GitApply(workdir, patch string) string {
+	return "git -C " + shellescape.Quote(workdir) + ` apply "$PWD"/` + shellescape.Quote(patch)
+}
+
 // In returns a line that runs a scenario's program in a directory. The shell fills in the variables
 // that argv names, and stops at one that is not set.
 func In(dir string, argv []string) string {

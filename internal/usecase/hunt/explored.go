@@ -1,0 +1,45 @@
+package hunt
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/reports"
+)
+
+// addExplored adds what the latest run tried to the totals. Its result may be nil.
+func (s *Summary) addExplored(r *checker.Result, newStates int) {
+	s.States += newStates
+	if newStates > 0 {
+		s.LastNewState = s.Runs
+	}
+	if r == nil {
+		return
+	}
+	s.Host = r.Cluster
+	s.Acked += r.Counts.Acked
+	if len(s.Risks) == 0 {
+		s.Risks = r.Risks
+	}
+	seen := map[string]bool{}
+	tally := func(kind string) *reports.HuntedFault {
+		at, known := slices.BinarySearchFunc(s.Faults, kind, func(f reports.HuntedFault, kind string) int {
+			return cmp.Compare(f.Kind, kind)
+		})
+		if !known {
+			s.Faults = slices.Insert(s.Faults, at, reports.HuntedFault{Kind: kind})
+		}
+		if !seen[kind] {
+			seen[kind] = true
+			s.Faults[at].Runs++
+		}
+		return &s.Faults[at]
+	}
+	for _, f := range r.Faults {
+		total := tally(f.Kind)
+		total.Fired += f.Fired
+		total.Landings += f.Landings
+		total.Exposed += f.Exposed
+	}
+}
