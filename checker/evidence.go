@@ -88,6 +88,8 @@ func firstObservations(in *facts.Observations, records []int64) map[int][]int {
 
 func (a *analysis) example(ev evidence, polled, processed map[int][]int, result *Result) Example {
 	e := Example{Summary: ev.summary, Time: seconds(ev.time), Events: ev.events, Page: ev.page, Group: ev.group}
+	from := e.Time
+	to := e.Time
 	for _, r := range ev.records {
 		record, events := a.describe(r, ev.group, polled, processed)
 		if record.Source != 0 {
@@ -96,6 +98,12 @@ func (a *analysis) example(ev evidence, polled, processed map[int][]int, result 
 		}
 		e.Records = append(e.Records, record)
 		e.Events = append(e.Events, events...)
+		for _, at := range []*float64{record.Sent, record.Acked, record.Polled, record.Processed} {
+			if at != nil {
+				from = min(from, *at)
+				to = max(to, *at)
+			}
+		}
 	}
 	for _, joined := range a.Others {
 		if e.Group != "" || joined.Type != history.Join {
@@ -108,14 +116,15 @@ func (a *analysis) example(ev evidence, polled, processed map[int][]int, result 
 	a.describeEffect(&e, ev)
 	slices.Sort(e.Events)
 	e.Events = slices.Compact(e.Events)
-	active := result.FiringsDuring(e.Time, e.Time)
-	for _, firing := range active[max(0, len(active)-2*maxExamples):] {
-		e.Faults = append(e.Faults, describeFiring(firing))
+	met := result.FiringsDuring(from, to)
+	for _, firing := range met[max(0, len(met)-2*maxExamples):] {
+		e.Faults = append(e.Faults, firing.Describe())
 	}
 	return e
 }
 
-func describeFiring(f Firing) string {
+// Describe gives its kind, its start and its target.
+func (f Firing) Describe() string {
 	text := fmt.Sprintf("%s at %.2f s", f.Kind, f.Start)
 	if f.Target != "" {
 		text += ": " + f.Target

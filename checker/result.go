@@ -134,7 +134,8 @@ type Example struct {
 	State  *State `json:"state,omitempty"`
 	// Events are the events to look at, counted from 0.
 	Events []int64 `json:"events,omitempty"`
-	// Faults describes the firings that landed and were on at Time. Of many, it has those that began last.
+	// Faults describes the firings that landed while its records were under way, which may be before or after Time.
+	// Of many, it has those that began last.
 	Faults []string `json:"faults,omitempty"`
 	// Page is a key of Result.Pages.
 	Page string `json:"page,omitempty"`

@@ -62,13 +62,10 @@ func viewExample(r *checker.Result, e checker.Example) exampleView {
 		Summary: escape(e.Summary),
 		Time:    fmt.Sprintf("%.2f s", e.Time),
 		Events:  listed(events, mostEvents),
-		Faults:  escape(strings.Join(e.Faults, "; ")),
+		Faults:  activeAt(r, e.Time),
 		Stage:   escape(e.Stage),
 		Input:   escape(e.Input),
 		Output:  escape(e.Output),
-	}
-	if more := len(r.FiringsDuring(e.Time, e.Time)) - len(e.Faults); more > 0 && v.Faults != "" {
-		v.Faults += "; and " + number(more) + " that began earlier"
 	}
 	records := follow(r, e)
 	if more := len(records) - mostRecords; more > 0 {
@@ -82,6 +79,17 @@ func viewExample(r *checker.Result, e checker.Example) exampleView {
 		v.Page = href(e.Page)
 	}
 	return v
+}
+
+// activeAt lists the firings that were on at a time. Of many, it names those that began last.
+func activeAt(r *checker.Result, time float64) string {
+	active := r.FiringsDuring(time, time)
+	earlier := max(0, len(active)-mostFaults)
+	var parts []string
+	for _, f := range active[earlier:] {
+		parts = append(parts, escape(f.Describe()))
+	}
+	return strings.Join(parts, "; ") + when(earlier > 0, "; and "+number(earlier)+" that began earlier")
 }
 
 // tally lists anomalies on one line.

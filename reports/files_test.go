@@ -28,7 +28,8 @@ func TestRunFolder(t *testing.T) {
 	}
 	has(t, read(t, dir, "order 1.html"), "<p>detail")
 	page := read(t, dir, "report.html")
-	has(t, page, "VIOLATION", "1,212 cases of key-reorder", "<td>9001</td>", "Faults active at 1.50 s: kill node 2",
+	has(t, page, "VIOLATION", "1,212 cases of key-reorder", "<td>9001</td>",
+		"Faults active at 1.50 s: kill at 1.00 s: node 2",
 		"exit status 137", "4.25 s after the repair", "Did not land", "left out: no packet filter",
 		"not applicable: none was begun", "acks=<b>all",
 		`"./history.bin"`, `"./plan.json"`, `"./logs/node%231.log"`, `"./order%201.html"`)

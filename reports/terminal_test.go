@@ -20,7 +20,7 @@ func TestVerdictOfAViolation(t *testing.T) {
             isolate left out: no packet filter
   broke     key-reorder ×1,212: A key's records were processed out of order.
   example   Key k7: record 12 was processed before record 11.
-  cause     The history does not show the cause; kill node 2 was active then, which may be a coincidence.
+  cause     The history does not show the cause; kill at 1.00 s: node 2 was active then, which may be a coincidence.
   allowed   key-split ×31
   report    out/report.html
 `

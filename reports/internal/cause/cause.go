@@ -81,7 +81,7 @@ func Explain(r *checker.Result) *Explanation {
 		}
 		return x
 	}
-	return unexplained(first)
+	return unexplained(r, first)
 }
 
 // rank puts an anomaly before those that it can lead to. Unseen records prove the least, and come last.
@@ -99,12 +99,12 @@ func rank(kind string) int {
 	return len(upstream)
 }
 
-// unexplained prefers an example during which a fault was active.
-func unexplained(a checker.Anomaly) *Explanation {
+// unexplained prefers an example at whose time a fault was active.
+func unexplained(r *checker.Result, a checker.Anomaly) *Explanation {
 	for _, example := range a.Examples {
-		if len(example.Faults) > 0 {
+		if active := r.FiringsDuring(example.Time, example.Time); len(active) > 0 {
 			cause := fmt.Sprintf("The history does not show the cause; %s was active then, which may be a coincidence.",
-				example.Faults[len(example.Faults)-1])
+				active[len(active)-1].Describe())
 			return &Explanation{Kind: a.Kind, Example: example, Cause: cause}
 		}
 	}
