@@ -102,8 +102,8 @@ func (c chart) lag(t checker.Timeline) (*figure, error) {
 		blamed := c.first.blames(of(l), l.Group)
 		marked = marked || blamed
 		name := when(blamed, "* ") + fmt.Sprintf("partition %d", l.Partition) +
-			when(slices.ContainsFunc(all, func(o checker.Lag) bool { return o.Topic != l.Topic }), " of "+l.Topic) +
-			when(slices.ContainsFunc(all, func(o checker.Lag) bool { return o.Group != l.Group }), " in "+l.Group)
+			when(slices.ContainsFunc(t.Lag, func(o checker.Lag) bool { return o.Topic != l.Topic }), " of "+l.Topic) +
+			when(slices.ContainsFunc(t.Lag, func(o checker.Lag) bool { return o.Group != l.Group }), " in "+l.Group)
 		lines = append(lines, newSeries(n, escape(name), scaled(l.Records, 1)))
 	}
 	note := joined(" ", "A record that never took effect is not counted.", when(marked, blamedNote))

@@ -77,13 +77,13 @@ func (c chart) holders(title, note string, rows []holderRow) (*figure, error) {
 		}
 		return cmp.Or(order, cmp.Compare(a.group, b.group), cmp.Compare(a.topic, b.topic), cmp.Compare(a.id, b.id))
 	})
+	names := rowNamer{
+		byTopic: slices.ContainsFunc(rows, func(r holderRow) bool { return r.topic != rows[0].topic }),
+		byGroup: slices.ContainsFunc(rows, func(r holderRow) bool { return r.group != rows[0].group }),
+	}
 	var rest []holderRow
 	if tooMany {
 		rows, rest = rows[:mostStrips-1], rows[mostStrips-1:]
-	}
-	var names rowNamer
-	for _, row := range rows {
-		names.see(row.partition, row.group)
 	}
 	var drawn strips
 	marked := false
@@ -96,7 +96,7 @@ func (c chart) holders(title, note string, rows []holderRow) (*figure, error) {
 	note = joined(" ", note, names.key(), when(marked, blamedNote))
 	if tooMany {
 		drawn = append(drawn, summedUp(rest))
-		note += fmt.Sprintf(" Of %s rows, these are %sthose that changed most. "+
+		note += fmt.Sprintf(" Of %s rows, it shows %sthose that changed most. "+
 			"The ticks in the last are changes in the other %s.",
 			number(len(rows)+len(rest)), when(marked, "the violation's and "), number(len(rest)))
 	}
@@ -117,32 +117,35 @@ func summedUp(rows []holderRow) strip {
 }
 
 // rowNamer gives partitions short names, such as "p0" or "g2 t2 p0". It numbers topics and groups if there are several.
-type rowNamer struct{ topics, groups []string }
-
-func (n *rowNamer) see(p partition, group string) {
-	if !slices.Contains(n.topics, p.topic) {
-		n.topics = append(n.topics, p.topic)
-	}
-	if !slices.Contains(n.groups, group) {
-		n.groups = append(n.groups, group)
-	}
+type rowNamer struct {
+	byTopic, byGroup bool
+	topics, groups   []string
 }
 
-func (n *rowNamer) of(p partition, group string) string {
-	prefix := func(letter string, seen []string, name string) string {
-		return when(len(seen) > 1, fmt.Sprintf("%s%d ", letter, slices.Index(seen, name)+1))
+func (n *rowNamer) of(p partition, group string) (name string) {
+	numbered := func(letter string, seen *[]string, full string) string {
+		if !slices.Contains(*seen, full) {
+			*seen = append(*seen, full)
+		}
+		return fmt.Sprintf("%s%d ", letter, slices.Index(*seen, full)+1)
 	}
-	return prefix("g", n.groups, group) + prefix("t", n.topics, p.topic) + fmt.Sprintf("p%d", p.id)
+	if n.byGroup {
+		name += numbered("g", &n.groups, group)
+	}
+	if n.byTopic {
+		name += numbered("t", &n.topics, p.topic)
+	}
+	return name + fmt.Sprintf("p%d", p.id)
 }
 
-// key spells out the numbers.
+// key spells out the numbers that it has given.
 func (n *rowNamer) key() string {
 	var parts []string
-	for i := 0; len(n.groups) > 1 && i < len(n.groups); i++ {
-		parts = append(parts, fmt.Sprintf("g%d is the group %s", i+1, n.groups[i]))
+	for i, group := range n.groups {
+		parts = append(parts, fmt.Sprintf("g%d is the group %s", i+1, group))
 	}
-	for i := 0; len(n.topics) > 1 && i < len(n.topics); i++ {
-		parts = append(parts, fmt.Sprintf("t%d is the topic %s", i+1, n.topics[i]))
+	for i, topic := range n.topics {
+		parts = append(parts, fmt.Sprintf("t%d is the topic %s", i+1, topic))
 	}
 	return when(len(parts) > 0, "Here "+escape(strings.Join(parts, ", "))+".")
 }

@@ -71,7 +71,7 @@ func groupFirings(faults []checker.Fault, byTarget bool) (all lanes) {
 			}
 			if _, known := index[label]; !known {
 				index[label] = len(all)
-				all = append(all, lane{label: shortened(escape(label), longestLabel)})
+				all = append(all, lane{label: bothEnds(escape(label), longestLabel)})
 			}
 			all[index[label]].firings = append(all[index[label]].firings, firing)
 		}

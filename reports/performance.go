@@ -13,6 +13,8 @@ import (
 const (
 	barsShown  = 16
 	movesShown = 50
+	// longestShare bounds the name beside a bar.
+	longestShare = 48
 )
 
 // performanceView is a run's throughput and latency, in words.
@@ -149,7 +151,7 @@ func shares(rows []shareView) []shareView {
 		most = max(most, row.count)
 	}
 	for i := range rows {
-		rows[i].Name = endOf(rows[i].Name, 2*longestLabel)
+		rows[i].Name = bothEnds(rows[i].Name, longestShare)
 		rows[i].Records = number(rows[i].count)
 		rows[i].Percent = 100 * rows[i].count / most
 	}

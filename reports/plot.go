@@ -65,7 +65,7 @@ func cutPeaks(all []series) string {
 	if len(values) == 0 {
 		return ""
 	}
-	limit := 3 * values[len(values)*9/10]
+	limit := math.Ceil(3 * values[len(values)*9/10])
 	peak := values[len(values)-1]
 	if peak <= limit {
 		return ""

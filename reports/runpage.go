@@ -119,8 +119,8 @@ func describeTested(r *checker.Result, faults []faultView) string {
 	for _, f := range r.Faults {
 		if f.Exposed > 0 {
 			count++
-			if !slices.Contains(met, escape(f.Kind)) {
-				met = append(met, escape(f.Kind))
+			if kind := bothEnds(escape(f.Kind), longestLabel); !slices.Contains(met, kind) {
+				met = append(met, kind)
 			}
 		}
 	}

@@ -104,3 +104,11 @@ func endOf(s string, width int) string {
 	}
 	return s
 }
+
+// bothEnds shortens a name in its middle.
+func bothEnds(s string, width int) string {
+	if r := []rune(s); len(r) > width {
+		return string(r[:width/2]) + endOf(s, width-width/2)
+	}
+	return s
+}
