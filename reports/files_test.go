@@ -96,7 +96,7 @@ func TestSuitePage(t *testing.T) {
 	put(t, dir, "keyed/report.html", "")
 	must(t, WriteSuite(dir, everyOutcome()))
 	page := read(t, dir, "index.html")
-	has(t, page, `"./keyed/report.html"`, "it needs replication",
+	has(t, page, `"./keyed/report.html"`, "it needs replication", "ordeal verify acks-1-failover --cluster docker",
 		"ERROR no space left", "the final read did not finish")
 	lacks(t, page, "payments/report.html", "<script", "ZgotmplZ")
 	if strings.Index(page, "payments") > strings.Index(page, "keyed") {

@@ -43,7 +43,7 @@ func TestWhatAHuntsPageSays(t *testing.T) {
 			Hunt{Runs: 3, Passed: 1, Finished: true, Findings: []*Finding{
 				{Anomalies: []string{"lost-write"}, Dir: "../finding", Runs: 2, Seconds: 61},
 			}},
-			[]string{"did not hold in 2 of 3 runs. 1 finding: lost-write", "first after 1m1s", "no longer in this"},
+			[]string{"did not hold in 2 of 3 runs", "1 finding, with lost-write", "after 1m1s", "no longer in this"},
 			[]string{`href="./../`, "ordeal shrink"},
 		},
 	} {
@@ -54,4 +54,14 @@ func TestWhatAHuntsPageSays(t *testing.T) {
 			lacks(t, read(t, dir, "index.html"), c.never...)
 		})
 	}
+}
+
+func TestALaterFindingIsShrunkToWhatIsNewInIt(t *testing.T) {
+	dir := t.TempDir()
+	put(t, dir, "one/plan.json", "{}")
+	put(t, dir, "two/plan.json", `{"directory": "/srv"}`)
+	must(t, RewriteHunt(dir, &Hunt{Runs: 2, Findings: []*Finding{
+		{Dir: "one", Anomalies: []string{"lost-write"}}, {Dir: "two", Anomalies: []string{"lost-write", "stall"}},
+	}}))
+	has(t, read(t, dir, "index.html"), "<pre>ordeal shrink one</pre>", "<pre>(cd /srv ", "/two --anomaly stall)</pre>")
 }

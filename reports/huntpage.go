@@ -21,7 +21,9 @@ type huntView struct {
 	FirstError *link
 	Explored   []pair
 	// Growth says whether runs were still reaching new states.
-	Growth   string
+	Growth string
+	// Risky says that the settings keep every run from passing.
+	Risky    bool
 	Faults   []HuntedFault
 	Untested []string
 }
@@ -34,6 +36,8 @@ type findingView struct {
 	// Diagnosis is nil, and Faults empty, if the run cannot be read.
 	Diagnosis *Diagnosis
 	Faults    string
+	// Also is an example of what no earlier finding has, unless the diagnosis is of that.
+	Also string
 }
 
 type problemView struct {
@@ -44,13 +48,13 @@ type problemView struct {
 func huntPage(dir string, h *Hunt) page {
 	v := huntView{
 		Sentences: huntSentences(h), Cluster: h.Cluster, Explored: explored(h), Growth: growth(h), Faults: h.Faults,
-		Untested: untestedByHunt(h),
+		Untested: untestedByHunt(h), Risky: len(h.Risks) > 0 && h.Passed == 0,
 	}
 	if h.Claim.Delivery != "" {
 		v.Claim, v.Cluster = describeClaim(h.Claim), cmp.Or(describeHost(h.Host), h.Cluster)
 	}
-	for _, f := range h.Findings {
-		v.Findings = append(v.Findings, viewFinding(dir, f, h.Runs))
+	for i, f := range h.Findings {
+		v.Findings = append(v.Findings, viewFinding(dir, f, h.newIn(i), h.Runs))
 	}
 	for _, p := range h.Problems {
 		problem := problemView{Summary: p.Summary, When: "In " + counted(p.Runs, "run") + "."}
@@ -90,8 +94,8 @@ func huntSentences(h *Hunt) (sentences []string) {
 			kinds = append(kinds, f.Anomalies...)
 		}
 		slices.Sort(kinds)
-		sentences = append(sentences, fmt.Sprintf("The claim did not hold in %s of %s. %s: %s.", number(h.violations()),
-			runs, counted(len(h.Findings), "finding"), strings.Join(slices.Compact(kinds), ", ")))
+		sentences = append(sentences, fmt.Sprintf("The claim did not hold in %s of %s. That makes %s, with %s.",
+			number(h.violations()), runs, counted(len(h.Findings), "finding"), strings.Join(slices.Compact(kinds), ", ")))
 	case h.Runs == 0:
 		sentences = append(sentences, "No run has ended, so nothing was tested.")
 	case h.Passed == 0:
@@ -114,7 +118,18 @@ func huntSentences(h *Hunt) (sentences []string) {
 	return sentences
 }
 
-func viewFinding(dir string, f *Finding, runs int) findingView {
+// newIn returns the first anomaly of a finding that no earlier one has, or "" if only their combination is new.
+func (h *Hunt) newIn(finding int) string {
+	for _, kind := range h.Findings[finding].Anomalies {
+		has := func(f *Finding) bool { return slices.Contains(f.Anomalies, kind) }
+		if !slices.ContainsFunc(h.Findings[:finding], has) {
+			return kind
+		}
+	}
+	return ""
+}
+
+func viewFinding(dir string, f *Finding, news string, runs int) findingView {
 	v := findingView{
 		Anomalies: strings.Join(f.Anomalies, ", "), Run: link{f.Dir, runLink(dir, f.Dir)},
 		When: fmt.Sprintf("In %s of %s, first after %s.",
@@ -124,6 +139,11 @@ func viewFinding(dir string, f *Finding, runs int) findingView {
 		return v
 	}
 	v.Diagnosis = Diagnose(f.Result)
+	for _, a := range f.Result.Anomalies {
+		if a.Kind == news && len(a.Examples) > 0 && v.Diagnosis != nil && v.Diagnosis.Anomaly != news {
+			v.Also = news + ": " + a.Examples[0].Summary
+		}
+	}
 	var landed []string
 	for _, fault := range f.Result.Faults {
 		if fault.Landings > 0 && !slices.Contains(landed, fault.Kind) {
@@ -181,8 +201,8 @@ func untestedByHunt(h *Hunt) (lines []string) {
 		found := func(f *Finding) bool { return slices.Contains(f.Anomalies, r.Anomaly) }
 		if !slices.ContainsFunc(h.Findings, found) {
 			what := joined(" with ", r.Anomaly, strings.Join(r.Settings, ", "))
-			lines = append(lines, fmt.Sprintf("%s is a risk that no run hit: %s; %s would show it. "+
-				"No run with a risk can pass.", what, r.Why, r.Fault))
+			lines = append(lines, fmt.Sprintf("%s is a risk that no run hit: %s; %s would show it.",
+				what, r.Why, r.Fault))
 		}
 	}
 	if len(h.Faults) > 0 {
@@ -200,9 +220,13 @@ func huntNext(dir string, h *Hunt) (next []nextStep) {
 			next = append(next, nextStep{why, command})
 		}
 	}
-	for _, f := range h.Findings {
-		offer("From this folder, reduce the run with "+strings.Join(f.Anomalies, ", ")+" to a short scenario.",
-			commandFor(dir, f.Dir, "shrink", ""))
+	for i, f := range h.Findings {
+		var flags []string
+		if kind := h.newIn(i); kind != "" && kind != f.Anomalies[0] { // or it would shrink to an earlier finding
+			flags = []string{"--anomaly", kind}
+		}
+		offer(fmt.Sprintf("From this folder, reduce finding %d to a short scenario.", i+1),
+			commandFor(dir, f.Dir, "shrink", "", flags...))
 	}
 	if h.Errors > 0 {
 		offer("From this folder, see whether the first error comes again.", commandFor(dir, "error", "replay", ""))

@@ -117,10 +117,7 @@ func suiteNext(dir string, v suiteView) (next []nextStep) {
 		next = append(next, nextStep{"The suite was stopped or is still going. If it was killed, this adds the runs " +
 			"that were under way. Only a new ordeal verify makes the others.", "ordeal report ."})
 	}
-	if some(skipped) {
-		next = append(next, nextStep{Why: "A skipped scenario was not tested. Its row says why: " +
-			"give ordeal verify a cluster or a client that can run it."})
-	}
+	next = append(next, afterSkips(v)...)
 	if at := slices.IndexFunc(entries, func(e entryView) bool { return e.outcome == passed }); at >= 0 && next == nil {
 		e := entries[at]
 		offer(e, "A pass covers only the faults that its run had. From this folder, search for others that break "+
@@ -136,4 +133,25 @@ func suiteNext(dir string, v suiteView) (next []nextStep) {
 		next = []nextStep{{"No run's folder is here. To see what this machine can run:", "ordeal doctor"}}
 	}
 	return next
+}
+
+// afterSkips offers real Kafka unless the suite had it, in which case a client or the version was in the way.
+func afterSkips(v suiteView) []nextStep {
+	args := []string{"verify"}
+	for _, e := range v.Skipped() {
+		if !slices.Contains(args[1:], e.scenario) {
+			args = append(args, e.scenario)
+		}
+	}
+	if len(args) == 1 {
+		return nil
+	}
+	why := "Test what was skipped on real Kafka."
+	hadBrokers := func(e entryView) bool { return e.result != nil && e.result.Cluster.Replicates }
+	if slices.ContainsFunc(v.Entries, hadBrokers) {
+		why = "Test what was skipped, with the default client and version unless its row says otherwise."
+	}
+	return []nextStep{{
+		why + " For a scenario of your own, give its file.", shell.OrdealIn("", append(args, "--cluster", "docker")...),
+	}}
 }

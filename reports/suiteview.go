@@ -34,7 +34,8 @@ type tallyView struct {
 type entryView struct {
 	outcome outcome
 	seconds float64
-	dir     string
+	// dir and scenario are as they are stored.
+	dir, scenario string
 	// earlier says that the run is of an earlier night.
 	earlier bool
 	// result and run are nil where there is no result.
@@ -57,7 +58,8 @@ type entryView struct {
 func viewEntry(e Entry) entryView {
 	o := outcomeOf(e)
 	v := entryView{
-		outcome: o, seconds: e.Seconds, dir: e.Dir, earlier: e.Source == FromEarlierNight, Badge: o.badge(),
+		outcome: o, seconds: e.Seconds, dir: e.Dir, scenario: e.Scenario,
+		earlier: e.Source == FromEarlierNight, Badge: o.badge(),
 		Name: escape(e.Scenario), Kafka: escape(e.Kafka), Expected: escape(e.Expected), Detail: plainLines(e.Detail),
 	}
 	if o == skipped {
@@ -130,8 +132,9 @@ func viewSuite(s Suite, pageOf linker) suiteView {
 			v.Clusters = append(v.Clusters, entry.run.Cluster)
 		}
 	}
-	v.Time = elapsed(s.Seconds)
-	if s.Seconds == 0 {
+	if s.Seconds > 0 {
+		v.Time = elapsed(s.Seconds)
+	} else if seconds > 0 {
 		v.Time = elapsed(seconds) + ", all runs added up"
 	}
 	for o, n := range slices.Backward(counts[:]) {
