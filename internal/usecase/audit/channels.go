@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/internal/usecase/audit/framework"
+	"github.com/ordeal-harness/ordeal/internal/usecase/audit/library"
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
@@ -24,11 +25,7 @@ func (e exposure) all() []string { return slices.Concat(e.risks, e.unmodelled) }
 
 // exposure returns that of the inputs with one of their files replaced.
 func (in inputs) exposure(f *file, r Request) (exposure, error) {
-	if f.role == producer {
-		in.producer = f
-	} else {
-		in.consumer = f
-	}
+	*in.fileOf(f.role) = f
 	m, err := in.resolve()
 	if err != nil {
 		return exposure{}, err
@@ -45,10 +42,10 @@ func (in inputs) exposure(f *file, r Request) (exposure, error) {
 // withWeakestClients returns the inputs with the clients that are to be judged. It is an error if the verdict hangs
 // on a profile that was not named.
 func (in inputs) withWeakestClients(r Request) (inputs, error) {
-	if err := checkChannels(r.Channels, in.producer, in.consumer); err != nil {
+	if err := checkChannels(r.Channels, in.producer, in.consumer, in.topic); err != nil {
 		return in, err
 	}
-	for _, f := range []**file{&in.producer, &in.consumer} {
+	for _, f := range []**file{&in.producer, &in.consumer, &in.topic} {
 		if source := (*f).source; len(source.Clients) < 2 && len(source.OtherProfiles) == 0 {
 			continue
 		}
@@ -81,7 +78,9 @@ func channelName(c *framework.Client) string { return cmp.Or(c.Channel, "default
 
 func channelNames(clients []*framework.Client) (names []string) {
 	for _, c := range clients {
-		names = append(names, channelName(c))
+		if !c.IfJava {
+			names = append(names, channelName(c))
+		}
 	}
 	return names
 }
@@ -99,12 +98,17 @@ func (in inputs) weakest(f *file, r Request) (_ *file, exposed []string, _ error
 		most    exposure
 	)
 	for _, c := range clients {
+		if c.IfJava && in.client.Name() != string(library.Java) {
+			continue
+		}
 		candidate, err := newFile(f.path, f.role, f.source, c)
 		if err != nil {
 			return nil, nil, err
 		}
 		e, err := in.exposure(candidate, r)
-		if err != nil {
+		if err != nil && c.IfJava { // A service that runs has not loaded its file in that way.
+			continue
+		} else if err != nil {
 			return nil, nil, err
 		}
 		exposed = append(exposed, e.all()...)
@@ -113,7 +117,7 @@ func (in inputs) weakest(f *file, r Request) (_ *file, exposed []string, _ error
 			weakest, most = candidate, e
 		}
 	}
-	if len(clients) > 1 {
+	if len(channelNames(clients)) > 1 {
 		weakest.rules = append(weakest.rules, fmt.Sprintf("of the %ss %s, the weakest is judged: %s (--channel)",
 			f.role, strings.Join(channelNames(clients), ", "), channelName(weakest.client)))
 	}

@@ -69,6 +69,8 @@ func (m *model) whyIdle(f *file, l library.Library, name string) string {
 		return "it is a topic's setting, which --topic takes"
 	case l.Dialect.Has(l.Role, name):
 		return fmt.Sprintf("%s does not have it, though other versions do", l)
+	case l.Dialect.Has(drivers.Role(other), name) && m.producer.path == m.consumer.path:
+		return ""
 	}
 	return f.correction(l, name)
 }

@@ -57,6 +57,7 @@ func gitApply(t *testing.T, p *Patch) {
 
 // Each case has the files that the patch changes, as they are after it. Every secret is hunter2.
 func TestThePatchedFilesLeaveNothingOpen(t *testing.T) {
+	const pod = "kind: Pod|spec:|  containers:|    - env:|"
 	const (
 		jaas     = `sasl.jaas.config=Login required password="hunter2";`
 		channel  = "mp.messaging.outgoing."
@@ -152,6 +153,29 @@ func TestThePatchedFilesLeaveNothingOpen(t *testing.T) {
 			deployed{"p": "", "topic.yaml": strimzi},
 			deployed{"topic.yaml": strings.Replace(strimzi, "spec:|", "spec:|  config:|"+
 				"    min.insync.replicas: 2|", 1)},
+		},
+		"two of Strimzi's topics": {
+			Request{Producer: "p", Topic: "topics.yaml"},
+			deployed{"p": "", "topics.yaml": strimzi + "---|" + strimzi + "  config: {min.insync.replicas: 1}|"},
+			deployed{"topics.yaml": strings.Replace(strimzi, "spec:|", "spec:|  config:|    min.insync.replicas: 2|", 1) +
+				"---|" + strimzi + "  config: {min.insync.replicas: 2}|"},
+		},
+		"Compose's services": {
+			Request{Producer: "compose.yaml"},
+			deployed{"compose.yaml": "services:|  a:|    environment:|      SPRING_KAFKA_PRODUCER_ACKS: 0|" +
+				"      DB_PASSWORD: hunter2|  b:|    environment:|      - DB_PASSWORD=hunter2|" +
+				"      - SPRING_KAFKA_PRODUCER_ACKS=1|"},
+			deployed{"compose.yaml": "services:|  a:|    environment:|      SPRING_KAFKA_PRODUCER_ACKS: \"all\"|" +
+				"      DB_PASSWORD: hunter2|  b:|    environment:|      - DB_PASSWORD=hunter2|" +
+				"      - SPRING_KAFKA_PRODUCER_ACKS=all|"},
+		},
+		"a container's variables": {
+			Request{Producer: "pod.yaml"},
+			deployed{"pod.yaml": pod + "        - {name: DB_PASSWORD, value: hunter2}|" +
+				"        - name: MP_MESSAGING_OUTGOING_A_CONNECTOR|          value: smallrye-kafka|"},
+			deployed{"pod.yaml": pod + "        - name: MP_MESSAGING_OUTGOING_A_ACKS|          value: \"all\"|" +
+				"        - {name: DB_PASSWORD, value: hunter2}|" +
+				"        - name: MP_MESSAGING_OUTGOING_A_CONNECTOR|          value: smallrye-kafka|"},
 		},
 		"a transactional service with auto-commit": {
 			Request{

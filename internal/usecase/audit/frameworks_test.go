@@ -187,7 +187,7 @@ func TestNoSecretOfAFrameworksFileOrTheEnvironmentGoesFurther(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		document, _ := json.Marshal([]any{a.Report, a.model.producer.source.Boot})
+		document, _ := json.Marshal([]any{a.Report, a.model.producer.client.Boot})
 		if all := a.Report.Text("") + string(document); strings.Contains(all, "hunter2") || a.model.acks != "1" {
 			t.Errorf("%s: %s", prefix, all)
 		}

@@ -19,7 +19,7 @@ func (a *Audit) askSpring(ctx context.Context, note func(string)) error {
 	)
 	for _, f := range []**file{&in.producer, &in.consumer} {
 		if (*f).framework.Name == framework.SpringBoot {
-			files, sources = append(files, f), append(sources, (*f).source.Boot)
+			files, sources = append(files, f), append(sources, (*f).client.Boot)
 		}
 	}
 	if len(files) == 0 || a.Imitate {

@@ -1,6 +1,7 @@
 package properties
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -25,6 +26,8 @@ type Property struct {
 	Form     Form
 	// Repeated says that it is the first property under a YAML key that its mapping already has.
 	Repeated bool
+	// AfterBOM says that a byte-order mark precedes it in a properties file. Java takes that for part of its name.
+	AfterBOM bool
 }
 
 // Form is how a value is written.
@@ -95,9 +98,9 @@ func Parse(path string, data []byte) ([]Property, error) {
 	if strings.ContainsRune(text, 0) {
 		return nil, fmt.Errorf("%s is not text in UTF-8, or in UTF-16 with a byte-order mark; save it as UTF-8", path)
 	}
-	parser := parseJava
+	parser, marked := parseJava, bytes.HasPrefix(data, []byte("\ufeff"))
 	if IsYAML(path, text) {
-		parser = parseYAML
+		parser, marked = parseYAML, false
 	}
 	all, err := parser(text)
 	if err != nil {
@@ -105,7 +108,7 @@ func Parse(path string, data []byte) ([]Property, error) {
 	}
 	for i := range all {
 		p := &all[i]
-		p.File = path
+		p.File, p.AfterBOM = path, marked && p.Line == 1
 		p.Name = strings.TrimSpace(p.Name)
 		p.Value = strings.TrimSpace(p.Value)
 	}

@@ -20,7 +20,8 @@ const (
 // mavenPlaceholder matches a value that Maven fills in, and that is not YAML until then.
 var mavenPlaceholder = regexp.MustCompile(`(?m)(: +)@([\w.-]+)@ *$`)
 
-// flattener gives nested keys dotted names, as Spring does. A list of scalars becomes one value.
+// flattener gives nested keys dotted names, as Spring does. A list of scalars becomes one value, and the items of
+// any other are numbered.
 type flattener struct {
 	all             []Property
 	nodes, document int
@@ -96,9 +97,11 @@ func (f *flattener) add(name, value string, line int, form Form) {
 }
 
 func (f *flattener) sequence(name string, line int, items []*yaml.Node) error {
-	if slices.ContainsFunc(items, func(item *yaml.Node) bool { return item.Kind != yaml.ScalarNode }) {
-		for _, item := range items { // This suits a list of merged mappings too.
-			if err := f.walk(name, line, item); err != nil {
+	if slices.ContainsFunc(items, func(item *yaml.Node) bool {
+		return item.Kind != yaml.ScalarNode || ListedVariable(name, item) != "" && strings.Contains(item.Value, "=")
+	}) {
+		for i, item := range items {
+			if err := f.item(name, i, item); err != nil {
 				return err
 			}
 		}
@@ -113,6 +116,13 @@ func (f *flattener) sequence(name string, line int, items []*yaml.Node) error {
 	return nil
 }
 
+func (f *flattener) item(list string, index int, item *yaml.Node) error {
+	if variable := ListedVariable(list, item); variable != "" {
+		return f.listedVariable(list, variable, item)
+	}
+	return f.walk(fmt.Sprintf("%s[%d]", list, index), item.Line, item)
+}
+
 // mapping adds merged keys first, so that the mapping's own keys override them.
 func (f *flattener) mapping(name string, keysAndValues []*yaml.Node) error {
 	seen := map[string]bool{}
@@ -122,14 +132,19 @@ func (f *flattener) mapping(name string, keysAndValues []*yaml.Node) error {
 			if (key.Tag == "!!merge") != merging {
 				continue
 			}
-			child := name
+			child, values := name, []*yaml.Node{value}
 			if !merging {
 				child = strings.TrimPrefix(name+"."+key.Value, ".")
 				f.repeated = f.repeated || seen[key.Value]
 				seen[key.Value] = true
+			} else if value.Kind == yaml.SequenceNode { // Of several merged mappings, the first wins.
+				values = slices.Clone(value.Content)
+				slices.Reverse(values)
 			}
-			if err := f.walk(child, key.Line, value); err != nil {
-				return err
+			for _, value := range values {
+				if err := f.walk(child, key.Line, value); err != nil {
+					return err
+				}
 			}
 		}
 	}

@@ -138,7 +138,7 @@ func (r *reader) readBoot(boot tree) {
 				Text: "Spring commits a listener's offsets in the producer's transaction"}
 		}
 	}
-	r.Boot = r.sources(boot)
+	c.Boot = r.sources(boot)
 	c.adopt(r.Bound, boot)
 }
 

@@ -45,7 +45,7 @@ func (r *reader) sources(boot tree) Sources {
 			if withheld.MatchString(uniform(l.key)) || unresolved(r.value(l)) {
 				continue
 			}
-			name := strings.TrimPrefix(l.Name, configMapData)
+			name := l.variableName()
 			if l.Form == properties.List {
 				name += "[0]"
 			}

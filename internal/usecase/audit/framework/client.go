@@ -21,6 +21,10 @@ type Client struct {
 	Gaps              []Gap
 	// Rules say what the framework adds to the file.
 	Rules []string
+	// Boot holds the keys that Spring Boot binds, and is nil unless the client is Boot's own.
+	Boot Sources
+	// IfJava says that it is another reading of the file, which applies only if the library is Java's.
+	IfJava bool
 
 	r *reader
 	// key returns the key with which the file would set a client property, or "" if it cannot.
@@ -80,12 +84,9 @@ func (c *Client) newLine(key, value string) properties.Property {
 	if c.anchor == nil {
 		return p
 	}
-	p.Document = c.anchor.Document
+	p.File, p.Document = c.anchor.File, c.anchor.Document
 	if c.anchor.variable {
-		p.Name = variableFor(key)
-		if strings.HasPrefix(c.anchor.Name, configMapData) {
-			p.Name = configMapData + p.Name
-		}
+		p.Name = c.anchor.holder + variableFor(key)
 	}
 	return p
 }
@@ -101,7 +102,7 @@ func (r *reader) newClient(framework, channel, keyPrefix string, near []*line) *
 	c := &Client{Channel: channel, Behaviour: Behaviour{Name: framework}, r: r}
 	c.key = func(name string) string { return keyPrefix + name }
 	for _, l := range near {
-		if l.File == r.Path {
+		if (l.File == r.Path || l.filledBy != nil) && l.alias == "" {
 			c.anchor = l
 		}
 	}

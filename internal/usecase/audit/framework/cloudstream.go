@@ -137,6 +137,8 @@ func (c *Client) readOutput(b binding) {
 		}
 	}
 
+	c.noteProvisioning(b)
+
 	sync := b.own.get("sync")
 	switch {
 	case c.r.value(transactions) != "":
@@ -146,6 +148,22 @@ func (c *Client) readOutput(b binding) {
 	default:
 		c.Send = Choice{Value: NotAwaited,
 			Text: "without sync, a binding's send returns before the record is acknowledged"}
+	}
+}
+
+// noteProvisioning is for a binder that creates a topic weaker than the one that is audited.
+func (c *Client) noteProvisioning(b binding) {
+	if !c.flag(b.binder.get("auto-create-topics"), true) {
+		return
+	}
+	for _, l := range []*line{
+		cmp.Or(b.own.get("topic.replication-factor"), b.binder.get("replication-factor")),
+		b.own.below("topic.properties").entries().get("min.insync.replicas"),
+	} {
+		if c.r.value(l) == "1" {
+			c.Gaps = append(c.Gaps, Gap{From: l.Property, Loss: true,
+				Why: "unless the topic exists, the binder creates one on which a write may have only one copy"})
+		}
 	}
 }
 
@@ -169,6 +187,7 @@ func (c *Client) readInput(b binding) {
 		c.Gaps = append(c.Gaps, Gap{From: destination.Property, Loss: true,
 			Why: "the binding has no group, so each start makes a new one, which skips what was sent meanwhile"})
 	}
+	c.checkGroupLine(group)
 	if l := b.own.get("reset-offsets"); c.flag(l, false) {
 		c.Gaps = append(c.Gaps, Gap{From: l.Property, Loss: true, Order: true,
 			Why: "each start then leaves the committed offsets for the start or the end of the topic"})

@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -19,15 +20,20 @@ type line struct {
 	key string
 	// variable says that it sets an environment variable.
 	variable bool
+	// holder is what stands before the variable in its name, such as "data." in a ConfigMap.
+	holder string
+	// alias is the variable's name, if a container takes this entry of a ConfigMap under another.
+	alias string
+	// filledBy fills in its placeholders, if Compose does that before the framework sees it.
+	filledBy *reader
 	// read says that the framework does something with it, perhaps for another client.
 	read bool
 }
 
-var (
-	variableName = regexp.MustCompile(`^[A-Z][A-Z0-9]*(_+[A-Z0-9]+)+$`)
-	// configMapData is what comes before a variable in a ConfigMap of Kubernetes.
-	configMapData = "data."
-)
+// variableName returns the name that the program sees. For a line that is no variable, that is the line's own.
+func (l *line) variableName() string { return cmp.Or(l.alias, strings.TrimPrefix(l.Name, l.holder)) }
+
+func variableKey(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", ".")) }
 
 // load returns a file's lines. Variables come last, since they override the rest.
 func (r *reader) load(path string) []*line {
@@ -44,10 +50,9 @@ func (r *reader) load(path string) []*line {
 		if name, value, sets := strings.Cut(p.Value, "="); sets && strings.EqualFold(p.Name, "export") {
 			p.Name, p.Value = name, value
 		}
-		if name := strings.TrimPrefix(p.Name, configMapData); variableName.MatchString(name) {
+		if holder, name := p.Variable(); name != "" {
 			p.Value = unquoted(p.Value)
-			key := strings.ToLower(strings.ReplaceAll(name, "_", "."))
-			variables = append(variables, &line{Property: p, key: key, variable: true})
+			variables = append(variables, &line{Property: p, key: variableKey(name), variable: true, holder: holder})
 			continue
 		}
 		if p.Form == properties.Unquoted {

@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,13 +39,13 @@ func (r *reader) value(l *line) string {
 	if l == nil {
 		return ""
 	}
-	value, _ := r.expand(l.Value)
+	value, _ := cmp.Or(l.filledBy, r).expand(l.Value)
 	return value
 }
 
 // decidingValue is value for a line on which a verdict may hang. It says where the value came from.
 func (r *reader) decidingValue(l *line) string {
-	value, origins := r.expand(l.Value)
+	value, origins := cmp.Or(l.filledBy, r).expand(l.Value)
 	if !unresolved(value) {
 		for _, origin := range origins {
 			r.rule("%s has %s", l.Name, origin)
@@ -115,9 +116,12 @@ func (r *reader) fill(inside string) (value, origin string, found bool) {
 		if l.Form == properties.List { // Its items have keys of their own.
 			continue
 		}
-		if l.key == name || l.variable && l.Name == variable ||
+		if l.key == name || l.variable && l.variableName() == variable ||
 			r.syntax == colonSyntax && name == strings.ToLower(name) && sameElements(l.key, name) {
-			return l.Value, "", true
+			if l.File != r.Path {
+				origin = "the value of ${" + name + "} in " + l.File + "; check that it is deployed"
+			}
+			return l.Value, origin, true
 		}
 	}
 	switch {

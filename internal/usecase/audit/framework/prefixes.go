@@ -193,7 +193,7 @@ func (r *reader) anyKafkaPrefix(sections map[string]*section) (best []string) {
 func (s *section) forRole(old, role string) *section {
 	swap := strings.NewReplacer(old, role, strings.ToUpper(old), strings.ToUpper(role))
 	sample := *s.sample
-	sample.Name = swap.Replace(sample.Name)
+	sample.Name, sample.alias = sample.holder+swap.Replace(sample.variableName()), ""
 	return &section{words: words(swap.Replace(strings.Join(s.words, "."))), sample: &sample, sampleName: s.sampleName}
 }
 
@@ -221,10 +221,7 @@ func (r *reader) readPrefix(s *section, all map[string]*section) {
 
 // key spells a property's name as the section's other keys are spelled.
 func (s *section) key(name string) string {
-	written := strings.TrimPrefix(s.sample.Name, configMapData)
-	if !s.sample.variable {
-		written = s.sample.Name
-	}
+	written := s.sample.variableName()
 	start := len(written)
 	for start > 0 && uniform(written[start:]) != uniform(s.sampleName) {
 		start--

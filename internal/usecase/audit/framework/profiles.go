@@ -15,7 +15,7 @@ var notDeployed = []string{"dev", "development", "local", "test"}
 
 // applySpringProfiles leaves in r.lines those that Spring would use, from the file and those that go with it.
 func (r *reader) applySpringProfiles() {
-	named, f := r.lines, findFamily(r.Path)
+	named, f := r.lines, findSpringFamily(r.Path)
 	r.lines = r.withImports(r.loadAll(f.base, named), nil)
 	active, known := r.activeProfiles(f)
 	lines := r.loadAll(f.base, named)

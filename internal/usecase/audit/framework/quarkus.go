@@ -65,7 +65,7 @@ func (r *reader) applyQuarkusProfiles() {
 	r.lines = r.loadAll(f.base, named)
 	r.Profile = cmp.Or(r.Profile, f.own)
 	chosen := cmp.Or(r.Profile, r.value(below(r.lines, "").get("quarkus.profile")), "default")
-	if chosen == "default" || unresolved(chosen) {
+	if chosen == "default" || unresolved(chosen) || len(splitList(chosen)) == 0 {
 		chosen = "prod"
 	}
 	r.NamesProfile = true
@@ -73,6 +73,7 @@ func (r *reader) applyQuarkusProfiles() {
 	if f.own != "" {
 		active = appendNew(active, f.own)
 	}
+	active = slices.Insert(active, 0, r.parentProfiles(active)...)
 	all := r.lines
 	for _, profile := range active {
 		all = append(all, r.loadAll(f.byProfile[profile], named)...)
@@ -101,6 +102,19 @@ func (r *reader) applyQuarkusProfiles() {
 		known = append(known, "prod")
 	}
 	r.noteProfiles(active, known)
+}
+
+// parentProfiles returns the profile whose keys apply where the active ones have none, and its own parents before it.
+func (r *reader) parentProfiles(active []string) (parents []string) {
+	const key = "quarkus.config.profile.parent"
+	all := below(r.lines, "")
+	for child := active[len(active)-1]; ; {
+		parent := strings.ToLower(r.value(cmp.Or(all.get("%"+child+"."+key), all.get(key))))
+		if parent == "" || slices.Contains(active, parent) || slices.Contains(parents, parent) {
+			return parents
+		}
+		parents, child = slices.Insert(parents, 0, parent), parent
+	}
 }
 
 // channels returns the attributes of each channel of the role, by its name.

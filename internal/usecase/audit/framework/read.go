@@ -55,8 +55,6 @@ type File struct {
 	OtherProfiles []string
 	// NamesProfile says that the file itself chooses a profile.
 	NamesProfile bool
-	// Boot holds the keys that Spring Boot binds, and is nil if none of the clients is Boot's own.
-	Boot Sources
 }
 
 // reader holds the state of one Read.
@@ -69,6 +67,8 @@ type reader struct {
 	syntax syntax
 	// gaps hold for every client.
 	gaps []Gap
+	// partName is that of the part that it reads, if it reads only one.
+	partName string
 	// err is the first error. A method that finds one still returns a usable value.
 	err error
 }
@@ -80,8 +80,26 @@ func Read(request Request) (*File, error) {
 		r.ReadFile = properties.Read
 	}
 	r.lines = r.load(r.Path)
+	if r.err != nil {
+		return nil, r.err
+	}
+	if r.readParts(r.parts()) {
+		r.noteEmbeddedSettings()
+		r.spreadGaps()
+	} else {
+		all := slices.Clone(r.lines)
+		r.read()
+		r.readWithoutMarkedLine(all)
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return &r.File, nil
+}
+
+// read finds the clients of one program.
+func (r *reader) read() {
 	switch {
-	case r.err != nil:
 	case r.Role != Producer && r.Role != Consumer:
 		r.readPlain()
 	case isSpring(r.lines):
@@ -97,13 +115,36 @@ func Read(request Request) (*File, error) {
 	default:
 		r.readWithoutFramework()
 	}
-	if r.err != nil {
-		return nil, r.err
-	}
 	for _, c := range r.Clients {
-		c.Gaps = append(c.Gaps, r.gaps...)
+		c.checkGroup()
 	}
-	return &r.File, nil
+	r.spreadGaps()
+}
+
+func (r *reader) spreadGaps() {
+	for _, c := range r.Clients {
+		c.Gaps = appendNew(c.Gaps, r.gaps...)
+	}
+}
+
+// readWithoutMarkedLine adds the clients that Java would have if a byte-order mark hides the first line from it. That
+// depends on how the service loads the file. Spring's relaxed binding passes over the mark.
+func (r *reader) readWithoutMarkedLine(all []*line) {
+	at := slices.IndexFunc(all, func(l *line) bool { return l.AfterBOM })
+	if at < 0 || !all[at].read || r.Role != Producer && r.Role != Consumer || isSpring(all) {
+		return
+	}
+	marked := all[at]
+	other := r.readPart(part{lines: slices.Delete(all, at, at+1)})
+	if other.err != nil || other.Plain != r.Plain {
+		return
+	}
+	for _, c := range other.Clients {
+		c.IfJava = true
+		c.Rules = append(c.Rules, fmt.Sprintf("%s is judged as having no effect: a byte-order mark precedes it, "+
+			"which Java's Properties.load takes for part of its name; save the file without one", marked.Place()))
+		r.Clients = append(r.Clients, c)
+	}
 }
 
 func (r *reader) fail(err error) {
@@ -139,9 +180,11 @@ func byRole[T any](r *reader, ofProducer, ofConsumer T) T {
 
 func (r *reader) otherRole() string { return byRole(r, Consumer, Producer) }
 
-func appendNew[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
 	}
-	return append(list, item)
+	return list
 }

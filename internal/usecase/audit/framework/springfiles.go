@@ -58,6 +58,35 @@ func findFamily(path string) family {
 	return f
 }
 
+// findSpringFamily adds the files of a folder config/, which override those above it.
+func findSpringFamily(path string) family {
+	dir, name := filepath.Split(path)
+	f := findFamily(path)
+	if f.own == "" && strings.TrimSuffix(name, filepath.Ext(name)) != "application" {
+		return f
+	}
+	if absolute, _ := filepath.Abs(dir); filepath.Base(absolute) == "config" {
+		return applicationFiles(filepath.Join(dir, "..")).under(f)
+	}
+	return f.under(applicationFiles(filepath.Join(dir, "config")))
+}
+
+func applicationFiles(dir string) family {
+	f := findFamily(filepath.Join(dir, "application.properties"))
+	f.base = slices.DeleteFunc(f.base, func(path string) bool { return !isFile(path) })
+	return f
+}
+
+// under returns the family with the files of another, which override its own.
+func (f family) under(top family) family {
+	f.base, f.profiles = append(f.base, top.base...), appendNew(f.profiles, top.profiles...)
+	f.own = cmp.Or(f.own, top.own)
+	for profile, paths := range top.byProfile {
+		f.byProfile[profile] = append(f.byProfile[profile], paths...)
+	}
+	return f
+}
+
 // among returns those of some profiles that have a file.
 func (f family) among(profiles []string) []string {
 	return slices.DeleteFunc(slices.Clone(profiles), func(name string) bool { return f.byProfile[name] == nil })
@@ -96,10 +125,9 @@ func (r *reader) imported(document []*line) (paths []string) {
 		for _, location := range splitList(r.value(l)) {
 			name := localImport.ReplaceAllString(location, "$1")
 			path := filepath.Join(filepath.Dir(l.File), name)
-			info, err := os.Stat(path)
 			switch {
 			case !localImport.MatchString(location):
-			case err == nil && info.Mode().IsRegular() && filepath.IsLocal(name):
+			case isFile(path) && filepath.IsLocal(name):
 				paths = append(paths, path)
 				continue
 			case filepath.Ext(name) == ".env": // It stands for the environment, of which no audit sees all.
@@ -111,9 +139,11 @@ func (r *reader) imported(document []*line) (paths []string) {
 	return paths
 }
 
-func (r *reader) cannotRead(l *line) {
-	r.gaps = appendNew(r.gaps, Gap{From: l.Property, Loss: true, Order: true,
-		Why: "it may hold more of Kafka's settings, and is not read; put those into the file"})
+func (r *reader) cannotRead(l *line) { r.gaps = appendNew(r.gaps, unreadSettings(l)) }
+
+func unreadSettings(l *line) Gap {
+	return Gap{From: l.Property, Loss: true, Order: true,
+		Why: "it may hold more of Kafka's settings, and is not read; put those into the file"}
 }
 
 // noteEmbeddedSettings finds lines whose values hold Spring's settings.

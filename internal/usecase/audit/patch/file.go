@@ -43,15 +43,16 @@ func (f *file) apply(edits []Edit) error {
 	if err != nil {
 		return err
 	}
-	var s syntax = javaSyntax{f}
-	if properties.IsYAML(f.path, f.text.normalized()) {
-		s = yamlSyntax{f.text}
-	}
+	isYAML := properties.IsYAML(f.path, f.text.normalized())
 	// From the last line to the first, so that each edit's line is still where it was. Additions then come last.
 	edits = slices.Clone(edits)
 	slices.SortStableFunc(edits, func(a, b Edit) int { return b.Line - a.Line })
 	for _, e := range edits {
 		f.words.add(e.Name, e.Value, oldValue(before, e))
+		var s syntax = javaSyntax{f}
+		if isYAML {
+			s = yamlSyntax{f.text}.syntaxFor(e)
+		}
 		switch {
 		case e.Line == 0:
 			err = s.add(e)

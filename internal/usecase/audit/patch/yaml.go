@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -30,7 +31,7 @@ var (
 	needsNoQuote = regexp.MustCompile(`^\w[\w.-]*$`)
 )
 
-// entry is one key of a mapping.
+// entry is one key of a mapping, or an item of a list, which is then its own key.
 type entry struct {
 	in, key, value *yaml.Node
 	// parent is the entry whose value the mapping is, or nil at the top of a document.
@@ -64,15 +65,18 @@ func descend(n *yaml.Node, name string, parent *entry, merged bool, visit func(e
 	case yaml.AliasNode:
 		descend(n.Alias, name, parent, merged, visit)
 	case yaml.SequenceNode:
-		for _, item := range n.Content {
-			descend(item, name, parent, merged, visit)
+		for i, item := range n.Content {
+			if rest, leads := strings.CutPrefix(name, strconv.Itoa(i)); leads {
+				visit(&entry{in: n, key: item, value: item}, rest)
+				descend(item, rest, nil, merged, visit)
+			}
 		}
 	case yaml.MappingNode:
 		for pair := range slices.Chunk(n.Content, 2) {
 			e := &entry{in: n, key: pair[0], value: pair[1], parent: parent}
 			if e.key.Tag == "!!merge" {
-				if merged {
-					descend(e.value, name, nil, merged, visit)
+				for _, source := range mergedMappings(e.value, merged) {
+					descend(source, name, nil, merged, visit)
 				}
 			} else if rest, leads := strings.CutPrefix(name, fold(e.key.Value)); leads {
 				visit(e, rest)
@@ -81,6 +85,18 @@ func descend(n *yaml.Node, name string, parent *entry, merged bool, visit func(e
 		}
 	}
 }
+
+func mergedMappings(value *yaml.Node, wanted bool) []*yaml.Node {
+	switch {
+	case !wanted:
+		return nil
+	case value.Kind == yaml.SequenceNode:
+		return value.Content
+	}
+	return []*yaml.Node{value}
+}
+
+func resolved(n *yaml.Node) *yaml.Node { return cmp.Or(n.Alias, n) }
 
 func (s yamlSyntax) find(e Edit) (found *entry, err error) {
 	top, err := s.top(e.Document)
@@ -151,7 +167,7 @@ func (s yamlSyntax) replace(edit Edit) error {
 		return err
 	}
 	if at := s.scalar(e.value); !at.empty() {
-		text := scalarText(edit.Value, isQuoted(e.value) || isQuoted(e.key) && isFlow(e.in))
+		text := scalarText(edit.Value, isQuoted(e.value) || isQuoted(e.key) && isFlow(e.in) || edit.isVariable())
 		if e.value.Style&yaml.SingleQuotedStyle != 0 {
 			text = "'" + edit.Value + "'"
 		}
@@ -163,7 +179,7 @@ func (s yamlSyntax) replace(edit Edit) error {
 		return errNoValue
 	}
 	_, last := s.block(e)
-	s.text.replace(span{separator.end, last.end}, " "+scalarText(edit.Value, false))
+	s.text.replace(span{separator.end, last.end}, " "+scalarText(edit.Value, edit.isVariable()))
 	return nil
 }
 

@@ -1,8 +1,8 @@
 package patch
 
 import (
-	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -18,7 +18,7 @@ func (s yamlSyntax) add(edit Edit) error {
 	mapping, keys := top, keysOf(edit, edit.Name)
 	shortest := len(edit.Name) + 1
 	descend(top, fold(edit.Name), nil, false, func(e *entry, rest string) {
-		value := cmp.Or(e.value.Alias, e.value)
+		value := resolved(e.value)
 		holdsKeys := value.Kind == yaml.MappingNode || isEmpty(value) && value == e.value && !isFlow(e.in)
 		if end, atWord := ending(edit.Name, rest); atWord && holdsKeys && len(end) < shortest {
 			parent, mapping, keys, shortest = e, value, keysOf(edit, end), len(end)
@@ -26,19 +26,22 @@ func (s yamlSyntax) add(edit Edit) error {
 	})
 	switch {
 	case mapping.Kind == yaml.MappingNode && isFlow(mapping):
-		s.addToFlow(mapping, keys, edit.Value)
+		s.addToFlow(mapping, keys, edit)
 	case mapping.Kind == yaml.MappingNode:
 		first := mapping.Content[0]
 		after := first.Line - 1
-		if parent != nil && parent.value == mapping { // A comment stays with the key below it.
+		if parent != nil && parent.key == mapping { // An item's first key shares its line with the dash.
+			_, last := s.block(&entry{key: first})
+			after = slices.Index(s.text.lines(), last) + 1
+		} else if parent != nil && parent.value == mapping { // A comment stays with the key below it.
 			after = min(after, parent.key.Line)
 		}
-		s.text.insertLines(after, blockText(keys, edit.Value, first.Column-1, indentation(top))...)
+		s.text.insertLines(after, blockText(keys, edit, first.Column-1, indentation(top))...)
 	case parent != nil:
 		step := indentation(top)
-		s.text.insertLines(parent.key.Line, blockText(keys, edit.Value, parent.key.Column-1+step, step)...)
+		s.text.insertLines(parent.key.Line, blockText(keys, edit, parent.key.Column-1+step, step)...)
 	case edit.Document == 0:
-		s.text.insertLines(len(s.text.lines()), blockText(keys, edit.Value, 0, indentation(top))...)
+		s.text.insertLines(len(s.text.lines()), blockText(keys, edit, 0, indentation(top))...)
 	default:
 		return errNotMapping
 	}
@@ -81,17 +84,17 @@ func indentation(top *yaml.Node) int {
 	return 2
 }
 
-func blockText(keys []string, value string, indent, step int) (lines []string) {
+func blockText(keys []string, edit Edit, indent, step int) (lines []string) {
 	for depth, key := range keys {
 		lines = append(lines, strings.Repeat(" ", indent+depth*step)+scalarText(key, false)+":")
 	}
-	lines[len(lines)-1] += " " + scalarText(value, false)
+	lines[len(lines)-1] += " " + scalarText(edit.Value, edit.isVariable())
 	return lines
 }
 
-func (s yamlSyntax) addToFlow(mapping *yaml.Node, keys []string, value string) {
+func (s yamlSyntax) addToFlow(mapping *yaml.Node, keys []string, edit Edit) {
 	asJSON := len(mapping.Content) == 0 || isQuoted(mapping.Content[0])
-	text := scalarText(value, asJSON)
+	text := scalarText(edit.Value, asJSON || edit.isVariable())
 	for depth := len(keys) - 1; depth >= 0; depth-- {
 		text = scalarText(keys[depth], asJSON) + ": " + text
 		if depth > 0 {

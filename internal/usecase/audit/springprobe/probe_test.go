@@ -66,8 +66,8 @@ func (d *deployment) read(bound *framework.Bound) (got framework.Bound, sources 
 		if err = errors.Join(err, errRole); errRole != nil {
 			continue
 		}
-		sources = f.Boot
 		c := f.Clients[0]
+		sources = c.Boot
 		for _, s := range c.Settings {
 			given[s.Name] = s.From.Value
 		}
