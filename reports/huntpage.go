@@ -95,7 +95,8 @@ func huntSentences(h *Hunt) (sentences []string) {
 		}
 		slices.Sort(kinds)
 		sentences = append(sentences, fmt.Sprintf("The claim did not hold in %s of %s. That makes %s, with %s.",
-			number(h.violations()), runs, counted(len(h.Findings), "finding"), strings.Join(slices.Compact(kinds), ", ")))
+			number(h.violations()), runs, counted(len(h.Findings), "finding"),
+			strings.Join(slices.Compact(kinds), ", ")))
 	case h.Runs == 0:
 		sentences = append(sentences, "No run has ended, so nothing was tested.")
 	case h.Passed == 0:

@@ -157,8 +157,8 @@ func TestThePatchedFilesLeaveNothingOpen(t *testing.T) {
 		"two of Strimzi's topics": {
 			Request{Producer: "p", Topic: "topics.yaml"},
 			deployed{"p": "", "topics.yaml": strimzi + "---|" + strimzi + "  config: {min.insync.replicas: 1}|"},
-			deployed{"topics.yaml": strings.Replace(strimzi, "spec:|", "spec:|  config:|    min.insync.replicas: 2|", 1) +
-				"---|" + strimzi + "  config: {min.insync.replicas: 2}|"},
+			deployed{"topics.yaml": strings.Replace(strimzi, "spec:|", "spec:|  config:|"+
+				"    min.insync.replicas: 2|", 1) + "---|" + strimzi + "  config: {min.insync.replicas: 2}|"},
 		},
 		"Compose's services": {
 			Request{Producer: "compose.yaml"},
