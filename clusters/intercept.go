@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
@@ -27,12 +26,14 @@ const (
 	DropResponse
 	// DeliverLate resets a request's connection, and hands the request to the broker at the repair.
 	DeliverLate
-	// InjectError answers a request with Error. The broker never sees it.
+	// InjectError answers a request with Error.
 	InjectError
 	// DelayResponse holds a response back for Latency.
 	DelayResponse
 	// HoldRequest keeps a request from the broker for Latency.
 	HoldRequest
+	// ThrottleConnections limits each connection to Rate.
+	ThrottleConnections
 )
 
 // Interception says what the wire proxy does to clients' traffic.
@@ -43,14 +44,18 @@ type Interception struct {
 	// Count is how many requests are hit. Zero is no limit.
 	Count int
 	// Error is the name of the error to inject, such as "NOT_ENOUGH_REPLICAS", in any letter case.
-	Error   string
+	Error string
+	// Timing says when the error comes: BeforeWrite, AfterWrite, or empty for the earliest time at which it can.
+	Timing  string
 	Latency time.Duration
+	// Rate is the bytes a second in each direction.
+	Rate int
 	// Service says that the user's service must be hit, or the fault has not landed. Count then applies to its
 	// requests and to those of Ordeal's clients separately, so that neither uses up the other's.
 	Service bool
 }
 
-// Validate reports an unknown name. The error is a [*keyerr.Error] about "request" or "error".
+// Validate reports an unknown name, or an answer that no broker gives. The error is a [*keyerr.Error].
 func (i Interception) Validate() error {
 	_, _, err := i.rule()
 	return err
@@ -62,18 +67,21 @@ func (i Interception) rule() (*wire.Rule, string, error) {
 		wire.Action
 		hits string
 	}{
-		CutConnections:   {wire.Cut, "connections were reset"},
-		ResetConnections: {wire.Reset, "connections were reset"},
-		DropResponse:     {wire.DropAck, "successful responses were dropped"},
-		DeliverLate:      {wire.Late, "requests were delivered late and answered"},
-		InjectError:      {wire.Inject, "requests were answered with " + strings.ToUpper(i.Error)},
-		DelayResponse:    {wire.Delay, "responses were delayed"},
-		HoldRequest:      {wire.Hold, "requests were held"},
+		CutConnections:      {wire.Cut, "connections were reset"},
+		ResetConnections:    {wire.Reset, "connections were reset"},
+		DropResponse:        {wire.DropAck, "successful responses were dropped"},
+		DeliverLate:         {wire.Late, "requests were delivered late and answered"},
+		InjectError:         {wire.Inject, "requests were answered with " + strings.ToUpper(i.Error)},
+		DelayResponse:       {wire.Delay, "responses were delayed"},
+		HoldRequest:         {wire.Hold, "requests were held"},
+		ThrottleConnections: {wire.Throttle, "bytes were held up"},
 	}[i.Action]
 	if !known {
 		return nil, "", fmt.Errorf("the wire proxy has no action %d", i.Action)
 	}
-	rule := &wire.Rule{Action: action.Action, Key: wire.AnyRequest, Limit: int64(i.Count), Latency: i.Latency}
+	rule := &wire.Rule{
+		Action: action.Action, Key: wire.AnyRequest, Limit: int64(i.Count), Latency: i.Latency, Rate: i.Rate,
+	}
 	var err error
 	if i.Request != "" {
 		rule.Key, err = requestKey(i.Request)
@@ -82,7 +90,10 @@ func (i Interception) rule() (*wire.Rule, string, error) {
 		}
 	}
 	if rule.Action == wire.Inject {
-		rule.Code, err = errorCode(i.Error)
+		rule.Error, rule.AfterWrite, err = i.injected(kmsg.Key(rule.Key))
+	}
+	if rule.AfterWrite {
+		action.hits = strings.Replace(action.hits, "answered", "carried out, and then answered", 1)
 	}
 	return rule, action.hits, err
 }
@@ -97,21 +108,6 @@ func requestKey(name string) (int16, error) {
 	}
 	return 0, keyerr.Errorf("request", "no fault can be aimed at %q; use one of %s",
 		name, strings.Join(names, ", "))
-}
-
-func errorCode(name string) (int16, error) {
-	const beyondLastCode = 256
-	for code := int16(-1); code < beyondLastCode; code++ {
-		known := kerr.TypedErrorForCode(code)
-		if known != nil && known.Code == code && strings.EqualFold(name, known.Message) {
-			return code, nil
-		}
-	}
-	if strings.EqualFold(name, "NOT_LEADER_OR_FOLLOWER") { // Kafka's present name for it
-		return kerr.NotLeaderForPartition.Code, nil
-	}
-	return 0, keyerr.Errorf("error",
-		"Kafka has no error %q; write it as in its protocol guide, such as NOT_ENOUGH_REPLICAS", name)
 }
 
 // Intercept interferes with the traffic between clients and these brokers.
@@ -148,7 +144,7 @@ func beginForAll(
 	rule.Begin(proxies...)
 	return rule.Exhausted(), func(ctx context.Context) Proof {
 		count := rule.End(ctx)
-		return Proof{Landed: count > 0, Measured: fmt.Sprintf(format, count)}
+		return Proof{Landed: count > 0, Measured: fmt.Sprintf(format, count) + describeStandIns(rule)}
 	}
 }
 

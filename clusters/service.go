@@ -63,10 +63,8 @@ func beginForService(
 	service *wire.Rule, proxies []*wire.Proxy, format string,
 ) (exhausted <-chan struct{}, end func(context.Context) Proof) {
 	service.Clients = wire.ObservedClients
-	others := &wire.Rule{
-		Action: service.Action, Key: service.Key, Limit: service.Limit, Code: service.Code, Latency: service.Latency,
-		Clients: wire.OtherClients, After: service,
-	}
+	others := service.Copy()
+	others.Clients, others.After = wire.OtherClients, service
 	service.Begin(proxies...)
 	others.Begin(proxies...)
 	both := make(chan struct{})
@@ -87,6 +85,7 @@ func beginForService(
 		close(ended)
 		hits := service.End(ctx)
 		measured := fmt.Sprintf(format, hits+others.End(ctx))
-		return Proof{Landed: hits > 0, Measured: fmt.Sprintf("%s, %d of them the application's", measured, hits)}
+		measured += fmt.Sprintf(", %d of them the application's%s", hits, describeStandIns(service, others))
+		return Proof{Landed: hits > 0, Measured: measured}
 	}
 }

@@ -2,6 +2,7 @@ package nemesis
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
@@ -39,6 +40,9 @@ func (d delay) kind() kind {
 		skipIdleCheck: provesWork(d.Request),
 		mixable:       true,
 		varyInMix:     d.varyInMix,
+		varyInHunt:    d.varyInHunt,
+		variant:       d.Request,
+		hunt:          Traits{Needs: provokers(d.Request)},
 	}
 	if d.betweenNodes() {
 		k.needs = []clusters.Capability{clusters.Network}
@@ -66,6 +70,16 @@ func (delay) varyInMix(f Fault, d mixDraw) Fault {
 		f.Action = delay{Between: pick(d.rng, []string{"clients", "nodes"})}
 	}
 	return d.aim(f)
+}
+
+// varyInHunt mostly slows one type of request a lot, which opens the time between two steps of a client.
+func (d delay) varyInHunt(f Fault, s Setup, rng *rand.Rand) Fault {
+	if !d.betweenNodes() && rng.IntN(4) > 0 {
+		d.Request, _, _ = drawRequests(s, rng)
+		d.Latency = pick(rng, []time.Duration{150 * time.Millisecond, 400 * time.Millisecond})
+		f.Action, f.Target = d, all
+	}
+	return f
 }
 
 func (d delay) fire(ctx context.Context, f *firing) (clusters.Proof, error) {

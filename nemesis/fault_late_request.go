@@ -30,6 +30,7 @@ func (l lateRequest) kind() kind {
 		awaitsSend:    true,
 		skipIdleCheck: provesWork(l.Request),
 		mixable:       true,
+		hunt:          Traits{Needs: provokers(l.Request)},
 		varyInHunt:    l.varyInHunt,
 		variant:       l.Request,
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,17 +59,33 @@ func defaultCount(f Fault) int {
 	return 0
 }
 
-// provesWork says whether hitting a type of request shows that the target had work. Clients send the other two
+// provesWork says whether hitting a type of request shows that the target had work. Clients send those that are listed
 // about empty partitions too, and "" stands for every type.
 func provesWork(request string) bool {
-	return request != "" && !strings.EqualFold(request, "Fetch") && !strings.EqualFold(request, "ListOffsets")
+	return !slices.Contains([]string{"", "fetch", "listoffsets", "offsetforleaderepoch"}, strings.ToLower(request))
+}
+
+// provokers returns the kinds of fault that make clients send a type of request, if they do not while all is well.
+func provokers(request string) []string {
+	switch request {
+	case "JoinGroup", "SyncGroup", "OffsetFetch", "FindCoordinator", "Metadata":
+		return []string{"scale-consumers"}
+	case "InitProducerID":
+		return []string{"crash-producer"}
+	}
+	return nil
 }
 
 // drawRequests draws, for a hunt, which requests a fault hits, how many, and for how long.
 func drawRequests(s Setup, rng *rand.Rand) (request string, count int, duration time.Duration) {
-	requests := []string{"Produce", "Produce", "Produce", "Fetch", "OffsetCommit"}
+	requests := slices.Repeat([]string{"Produce"}, 6)
+	requests = append(requests, "Fetch", "Fetch", "InitProducerID")
+	if s.Workload.CheckGroupCoordinator() == nil {
+		requests = append(requests, "OffsetCommit", "OffsetCommit", "OffsetFetch", "OffsetFetch",
+			"Heartbeat", "JoinGroup", "SyncGroup", "FindCoordinator", "Metadata")
+	}
 	if s.Workload.CheckTransactions() == nil {
-		requests = append(requests, "EndTxn", "EndTxn")
+		requests = append(requests, "EndTxn", "EndTxn", "EndTxn", "EndTxn", "InitProducerID", "InitProducerID")
 	}
 	request = pick(rng, requests)
 	count = pick(rng, []int{1, 1, 3})

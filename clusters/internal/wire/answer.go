@@ -3,93 +3,152 @@ package wire
 import (
 	"reflect"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// Requests lists the request types that a rule can name. Each can be answered with an error.
-func Requests() []kmsg.Key {
-	return []kmsg.Key{
-		kmsg.Produce, kmsg.Fetch, kmsg.ListOffsets, kmsg.OffsetCommit, kmsg.JoinGroup, kmsg.SyncGroup,
-		kmsg.Heartbeat, kmsg.LeaveGroup, kmsg.ConsumerGroupHeartbeat, kmsg.InitProducerID,
-		kmsg.AddOffsetsToTxn, kmsg.TxnOffsetCommit, kmsg.EndTxn,
+// refusal builds the response with which a broker would refuse a request. It returns nil for one that names no
+// partition to carry the error, such as the Fetch of an idle fetch session.
+func refusal(request kmsg.Request, code int16) kmsg.Response {
+	switch r := request.(type) {
+	case *kmsg.FindCoordinatorRequest:
+		response := &kmsg.FindCoordinatorResponse{Version: r.Version, ErrorCode: code, NodeID: -1, Port: -1}
+		for _, key := range r.CoordinatorKeys {
+			response.Coordinators = append(response.Coordinators,
+				kmsg.FindCoordinatorResponseCoordinator{Key: key, ErrorCode: code, NodeID: -1, Port: -1})
+		}
+		return response
+	case *kmsg.OffsetFetchRequest:
+		ofPartition := code == kerr.UnstableOffsetCommit.Code || code == kerr.TopicAuthorizationFailed.Code
+		if r.Version >= 2 && !ofPartition {
+			response := &kmsg.OffsetFetchResponse{Version: r.Version, ErrorCode: code}
+			for _, g := range r.Groups {
+				response.Groups = append(response.Groups, kmsg.OffsetFetchResponseGroup{Group: g.Group, ErrorCode: code})
+			}
+			return response
+		}
 	}
+	response := request.ResponseKind()
+	if !refuse(reflect.ValueOf(request).Elem(), reflect.ValueOf(response).Elem(), code) {
+		return nil
+	}
+	return response
 }
 
-// refusal builds the response with which a broker would refuse a request. It returns nil for a
-// request that it cannot read, and for one that names no partition to carry the error, such as the
-// Fetch of an idle fetch session.
-func refusal(h header, body []byte, code int16) []byte {
-	req := kmsg.RequestForKey(h.key)
-	if req == nil || h.version < 0 || h.version > req.MaxVersion() {
-		return nil
-	}
-	req.SetVersion(h.version)
-	if req.ReadFrom(body) != nil {
-		return nil
-	}
-	resp := req.ResponseKind()
-	if !refuse(reflect.ValueOf(req).Elem(), reflect.ValueOf(resp).Elem(), code) {
-		return nil
-	}
-	return h.responseFrame(resp)
-}
+// levels are the lists in which Kafka's messages nest. Their fields are named alike too, which spares a function for
+// each type of request.
+var levels = []string{"Coordinators", "Groups", "Topics", "Partitions"}
 
-// refuse gives out the topics and partitions of in, puts the error on the innermost level, and says
-// whether there was one. Kafka's messages name these fields alike, which spares a function for each
-// request type.
+// refuse gives out the topics and partitions of in, puts the error on the innermost level, and says whether there was
+// one.
 func refuse(in, out reflect.Value, code int16) (carried bool) {
 	out.Addr().Interface().(interface{ Default() }).Default()
-	for _, name := range []string{"Topic", "TopicID", "Partition"} {
-		if from, to := in.FieldByName(name), out.FieldByName(name); from.IsValid() && to.IsValid() {
+	if in.Kind() == reflect.Int32 {
+		out.FieldByName("Partition").Set(in)
+		setError(out, code)
+		return true
+	}
+	for _, name := range []string{"Group", "MemberID", "Topic", "TopicID", "Partition"} {
+		from, to := in.FieldByName(name), out.FieldByName(name)
+		if from.IsValid() && to.IsValid() && from.Type() == to.Type() {
 			to.Set(from)
 		}
 	}
-	for _, name := range []string{"Topics", "Partitions"} {
+	nests := false
+	for _, name := range levels {
 		from, to := in.FieldByName(name), out.FieldByName(name)
 		if !from.IsValid() || !to.IsValid() {
 			continue
 		}
+		nests = true
 		to.Set(reflect.MakeSlice(to.Type(), from.Len(), from.Len()))
 		for i := range from.Len() {
 			carried = refuse(from.Index(i), to.Index(i), code) || carried
 		}
-		return carried
 	}
+	if !nests {
+		setError(out, code)
+	}
+	return carried || !nests
+}
+
+// setError also gives the other fields the values that they have beside an error.
+func setError(out reflect.Value, code int16) {
 	out.FieldByName("ErrorCode").SetInt(int64(code))
-	if fetched, ok := out.Addr().Interface().(*kmsg.FetchResponseTopicPartition); ok {
-		// librdkafka drops a response whose records are null, and never reads its error.
-		fetched.HighWatermark = -1
-		fetched.RecordBatches = []byte{}
+	for _, name := range []string{"BaseOffset", "Offset", "HighWatermark", "ProducerEpoch"} {
+		if field := out.FieldByName(name); field.IsValid() {
+			field.SetInt(-1)
+		}
 	}
-	return true
+	switch part := out.Addr().Interface().(type) {
+	case *kmsg.FetchResponseTopicPartition:
+		part.RecordBatches = []byte{} // librdkafka drops a response whose records are null, and never reads its error.
+	case *kmsg.OffsetFetchResponseTopicPartition:
+		part.Metadata = new("")
+	case *kmsg.OffsetFetchResponseGroupTopicPartition:
+		part.Metadata = new("")
+	}
+}
+
+// spoilMetadata puts an error on the topics of a broker's response, and says whether it had any. The brokers stay.
+func spoilMetadata(request *kmsg.MetadataRequest, response *kmsg.MetadataResponse, code int16) (spoilt bool) {
+	var kept []kmsg.MetadataResponseTopic
+	for _, t := range response.Topics {
+		switch {
+		case t.IsInternal || t.ErrorCode != 0:
+			kept = append(kept, t)
+			continue
+		case code == kerr.LeaderNotAvailable.Code:
+			for i := range t.Partitions {
+				t.Partitions[i].ErrorCode, t.Partitions[i].Leader = code, -1
+			}
+			kept = append(kept, t)
+		case len(request.Topics) > 0: // A list of all topics just lacks it.
+			t.ErrorCode, t.Partitions = code, nil
+			kept = append(kept, t)
+		}
+		spoilt = true
+	}
+	response.Topics = kept
+	return spoilt
 }
 
 // succeeded says whether a response reports that at least part of its request took effect.
 // Dropping any other response would not leave the client unsure of something that happened.
 func succeeded(h header, body []byte) bool {
-	resp := kmsg.ResponseForKey(h.key)
-	if resp == nil {
-		return false
-	}
-	resp.SetVersion(h.version)
-	return resp.ReadFrom(body) == nil && anySuccess(reflect.ValueOf(resp).Elem())
+	granted, _ := outcomes(h, body)
+	return granted > 0
 }
 
-func anySuccess(v reflect.Value) bool {
+// outcomes counts the parts of a request that a response grants and refuses.
+func outcomes(h header, body []byte) (granted, refused int) {
+	response := kmsg.ResponseForKey(h.key)
+	if response == nil {
+		return 0, 0
+	}
+	response.SetVersion(h.version)
+	if response.ReadFrom(body) != nil {
+		return 0, 0
+	}
+	return countOutcomes(reflect.ValueOf(response).Elem())
+}
+
+func countOutcomes(v reflect.Value) (granted, refused int) {
 	if code := v.FieldByName("ErrorCode"); code.IsValid() && code.Int() != 0 {
-		return false
+		return 0, 1
 	}
-	for _, name := range []string{"Topics", "Partitions"} {
+	nests := false
+	for _, name := range levels {
 		parts := v.FieldByName(name)
-		if !parts.IsValid() {
-			continue
+		// Until version 4, the only coordinator is at the top.
+		nests = nests || parts.IsValid() && (name != "Coordinators" || parts.Len() > 0)
+		for i := 0; parts.IsValid() && i < parts.Len(); i++ {
+			g, r := countOutcomes(parts.Index(i))
+			granted, refused = granted+g, refused+r
 		}
-		for i := range parts.Len() {
-			if anySuccess(parts.Index(i)) {
-				return true
-			}
-		}
-		return false
 	}
-	return true
+	if !nests {
+		return 1, 0
+	}
+	return granted, refused
 }

@@ -12,7 +12,7 @@ import (
 
 // forwardRequests runs until the connection ends or a request is taken to be delivered late.
 func (s *session) forwardRequests(broker net.Conn) *lateRequest {
-	in := bufio.NewReader(s.client)
+	in := bufio.NewReader(s.link)
 	for s.ctx.Err() == nil {
 		frame, err := readFrame(in, maxFrame)
 		if err != nil {
@@ -60,14 +60,14 @@ func (s *session) holdBack(h header, rest io.Reader) bool {
 // forward hands a request to the broker, unless a rule answers it, and says whether the connection goes on.
 func (s *session) forward(broker net.Conn, ex exchange, frame, body []byte) bool {
 	if !ex.oneWay {
-		ex.injected, ex.rule = s.inject(ex.header, body)
+		ex.injection = s.inject(ex.header, body)
 		select {
 		case s.exchanges <- ex:
 		case <-s.ctx.Done():
 			ex.end(false)
 			return false
 		}
-		if ex.injected != nil {
+		if !ex.reachesBroker() {
 			return true
 		}
 	}
@@ -81,16 +81,4 @@ func (s *session) forward(broker net.Conn, ex exchange, frame, body []byte) bool
 		s.joining = s.asked
 	}
 	return true
-}
-
-// inject returns an error for a request's response, if a rule takes it.
-func (s *session) inject(h header, body []byte) (refused []byte, rule *Rule) {
-	rule = s.take(Inject, h.key, func(r *Rule) bool {
-		refused = refusal(h, body, r.Code)
-		return refused != nil
-	})
-	if rule == nil {
-		return nil, nil
-	}
-	return refused, rule
 }

@@ -43,9 +43,10 @@ func (s *session) writeResponses() {
 			}
 			early = &a
 		case ex := <-s.exchanges:
-			answer := response{frame: ex.injected, at: time.Now()}
+			var answer response
 			switch {
-			case ex.injected != nil:
+			case !ex.reachesBroker():
+				answer = response{frame: ex.injection.frame, at: time.Now()}
 			case early != nil:
 				answer = *early
 				early = nil
@@ -69,6 +70,15 @@ func (s *session) answer(ex *exchange, a response) bool {
 	body, err := ex.responseBody(a.frame)
 	if err != nil {
 		return false
+	}
+	if ex.injection != nil && ex.injection.forwards {
+		if frame := ex.injection.replace(ex.header, body); frame != nil {
+			a.frame = frame
+			body, _ = ex.responseBody(frame)
+		} else {
+			ex.injection.finish(false)
+			ex.injection = nil
+		}
 	}
 	if ex.call != nil && !ex.call.Answer(s.ctx, body) {
 		s.reset()
@@ -97,7 +107,7 @@ func (s *session) answer(ex *exchange, a response) bool {
 		ex.call.End(true)
 		ex.call = nil
 	}
-	_, err = s.client.Write(a.frame)
+	_, err = s.link.Write(a.frame)
 	s.noteEnd(err)
 	return err == nil
 }

@@ -2,8 +2,11 @@ package wire
 
 import (
 	"context"
+	"maps"
 	"sync"
 	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
@@ -21,7 +24,7 @@ const (
 	DropAck
 	// Late resets a request's connection, and hands the request to the broker when the rule ends.
 	Late
-	// Inject answers a request with an error. The broker never sees it.
+	// Inject answers a request with an error.
 	Inject
 	// Delay holds responses back.
 	Delay
@@ -29,6 +32,8 @@ const (
 	Swallow
 	// Hold keeps a request from the broker for a while.
 	Hold
+	// Throttle limits the bytes a second of each connection.
+	Throttle
 )
 
 // AnyRequest is the Key of a rule that matches all requests.
@@ -53,8 +58,11 @@ type Rule struct {
 	Key int16
 	// Limit is how many requests it acts on. Zero is no limit.
 	Limit int64
-	// Code is the error of Inject.
-	Code int16
+	// Error is that of Inject. AfterWrite says that the broker carries the request out first.
+	Error      *kerr.Error
+	AfterWrite bool
+	// Rate is the bytes a second of Throttle.
+	Rate int
 	// Latency is the length of a Delay or a Hold.
 	Latency time.Duration
 	// After, if set, keeps this rule idle until that one has met a request. It is begun first.
@@ -66,6 +74,16 @@ type Rule struct {
 	mu sync.Mutex
 	// taken counts the requests claimed, open those whose outcome is not yet known, and hits those affected.
 	taken, open, hits int64
+	// standIns counts the errors that clients got in place of Error.
+	standIns map[string]int64
+}
+
+// Copy returns a rule that does the same, and has not begun.
+func (r *Rule) Copy() *Rule {
+	return &Rule{
+		Action: r.Action, Clients: r.Clients, Key: r.Key, Limit: r.Limit,
+		Error: r.Error, AfterWrite: r.AfterWrite, Rate: r.Rate, Latency: r.Latency,
+	}
 }
 
 // Begin puts the rule in force on the proxies. A rule is begun once.
@@ -73,6 +91,7 @@ func (r *Rule) Begin(proxies ...*Proxy) {
 	r.met = make(chan struct{})
 	r.exhausted = make(chan struct{})
 	r.ended = make(chan struct{})
+	r.standIns = map[string]int64{}
 	r.proxies = proxies
 	for _, p := range proxies {
 		p.add(r)
@@ -95,7 +114,8 @@ func (r *Rule) hasMet() bool {
 func (r *Rule) Exhausted() <-chan struct{} { return r.exhausted }
 
 // End lifts the rule, delivers what it held, and returns how often it had its effect: connections
-// reset, responses dropped or delayed, errors sent to a client, or late requests that the broker answered.
+// reset, responses dropped or delayed, errors sent to a client, late requests that the broker answered, or bytes
+// throttled.
 func (r *Rule) End(ctx context.Context) (hits int64) {
 	for _, p := range r.proxies {
 		p.remove(r)
@@ -108,6 +128,25 @@ func (r *Rule) End(ctx context.Context) (hits int64) {
 		return r.open == 0
 	})
 	return hits
+}
+
+// StandIns counts the errors that clients got in place of Error, which no broker gives to their requests.
+func (r *Rule) StandIns() map[string]int64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return maps.Clone(r.standIns)
+}
+
+func (r *Rule) noteStandIn(given *kerr.Error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.standIns[ErrorName(given)]++
+}
+
+func (r *Rule) addHits(count int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.hits += count
 }
 
 func (r *Rule) matches(s *session, action Action, key int16) bool {

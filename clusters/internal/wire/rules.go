@@ -39,6 +39,19 @@ func (s *session) take(action Action, key int16, applies func(*Rule) bool) *Rule
 	return nil
 }
 
+// find returns the first rule of an action on whole connections, or nil.
+func (s *session) find(action Action) *Rule {
+	p := s.proxy
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	for _, r := range p.rules {
+		if r.matches(s, action, AnyRequest) {
+			return r
+		}
+	}
+	return nil
+}
+
 // delays takes every delay in force, and adds them up, so that one does not hide another.
 func (s *session) delays(key int16) (rules []*Rule, total time.Duration) {
 	p := s.proxy

@@ -24,6 +24,8 @@ type session struct {
 	proxy    *Proxy
 	entrance *entrance
 	client   net.Conn
+	// link reads from the client and writes to it.
+	link *link
 	// addresses is nil if the client may be told those that the brokers advertise.
 	addresses *Remote
 	// follower is nil unless the entrance has an observer.
@@ -45,17 +47,19 @@ type session struct {
 // exchange is a request that awaits its response.
 type exchange struct {
 	header
-	// injected is the response, if the broker is not to give one, and rule the Inject rule that made it.
-	injected []byte
-	rule     *Rule
+	// injection is nil unless it is to get an error.
+	injection *injection
 	// call is nil unless an observer follows the request.
 	call Call
 }
 
+// reachesBroker says whether the broker gets the request, and so owes a response.
+func (ex exchange) reachesBroker() bool { return ex.injection == nil || ex.injection.forwards }
+
 // end says whether the response was handed to the client.
 func (ex exchange) end(delivered bool) {
-	if ex.rule != nil {
-		ex.rule.finish(delivered)
+	if ex.injection != nil {
+		ex.injection.finish(delivered)
 	}
 	if ex.call != nil {
 		ex.call.End(delivered)
@@ -83,6 +87,7 @@ func newSession(p *Proxy, e *entrance, client net.Conn) *session {
 		exchanges: make(chan exchange, pipelineDepth),
 		responses: make(chan response, pipelineDepth),
 	}
+	s.link = &link{session: s}
 	s.ctx, s.cancel = context.WithCancel(p.ctx)
 	return s
 }

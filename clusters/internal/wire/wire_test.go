@@ -11,8 +11,12 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// frameOf frames a request of a type at its newest version, with one partition if it has any.
 func frameOf(key kmsg.Key, correlation int32) []byte {
+	return kmsg.NewRequestFormatter().AppendRequest(nil, requestOf(key), correlation)
+}
+
+// requestOf returns a request of a type at its newest version, with one partition if it has any.
+func requestOf(key kmsg.Key) kmsg.Request {
 	request := key.Request()
 	request.SetVersion(request.MaxVersion())
 	switch r := request.(type) {
@@ -33,12 +37,27 @@ func frameOf(key kmsg.Key, correlation int32) []byte {
 		r.Topics = []kmsg.ListOffsetsRequestTopic{
 			{Partitions: make([]kmsg.ListOffsetsRequestTopicPartition, 1)},
 		}
+	case *kmsg.OffsetForLeaderEpochRequest:
+		r.Topics = []kmsg.OffsetForLeaderEpochRequestTopic{
+			{Partitions: make([]kmsg.OffsetForLeaderEpochRequestTopicPartition, 1)},
+		}
+	case *kmsg.FindCoordinatorRequest:
+		r.CoordinatorKeys = []string{"g"}
+	case *kmsg.OffsetFetchRequest:
+		r.RequireStable = true
+		r.Topics = []kmsg.OffsetFetchRequestTopic{{Partitions: []int32{3}}}
+		r.Groups = []kmsg.OffsetFetchRequestGroup{
+			{Group: "g", Topics: []kmsg.OffsetFetchRequestGroupTopic{{Partitions: []int32{3}}}},
+		}
+	case *kmsg.AddPartitionsToTxnRequest:
+		r.Version = 3 // Later ones are between brokers.
+		r.Topics = []kmsg.AddPartitionsToTxnRequestTopic{{Partitions: []int32{3}}}
 	case *kmsg.TxnOffsetCommitRequest:
 		r.Topics = []kmsg.TxnOffsetCommitRequestTopic{
 			{Partitions: make([]kmsg.TxnOffsetCommitRequestTopicPartition, 1)},
 		}
 	}
-	return kmsg.NewRequestFormatter().AppendRequest(nil, request, correlation)
+	return request
 }
 
 // fixture is a proxy before a broker that grants all, and reports the type of each request.
@@ -68,9 +87,14 @@ func newFixture(t *testing.T) fixture {
 			go func() {
 				defer conn.Close()
 				for frame, err := readFrame(conn, maxFrame); err == nil; frame, err = readFrame(conn, maxFrame) {
-					h, body, _ := parseRequest(frame)
+					h, _, _ := parseRequest(frame)
 					r.received <- h.key
-					_, _ = conn.Write(refusal(h, body, 0))
+					response := refusal(requestOf(kmsg.Key(h.key)), 0)
+					if response == nil {
+						response = kmsg.ResponseForKey(h.key)
+					}
+					response.SetVersion(h.version)
+					_, _ = conn.Write(h.responseFrame(response))
 				}
 			}()
 		}
@@ -113,7 +137,8 @@ func TestARuleHitsOnlyItsTypeOfRequest(t *testing.T) {
 		outcomes      string
 		before, after int // requests that reach the broker before and after the rule ends
 	}{
-		{&Rule{Action: Inject, Key: commit.Int16(), Code: kerr.NotCoordinator.Code, Limit: 1}, "grg", 2, 0},
+		{&Rule{Action: Inject, Key: commit.Int16(), Error: kerr.NotCoordinator, Limit: 1}, "grg", 2, 0},
+		{&Rule{Action: Inject, Key: commit.Int16(), Error: kerr.NotCoordinator, AfterWrite: true, Limit: 1}, "grg", 3, 0},
 		{&Rule{Action: DropAck, Key: commit.Int16(), Limit: 1}, "gu", 2, 0},
 		{&Rule{Action: Late, Key: commit.Int16(), Limit: 1}, "gu", 1, 1},
 		{&Rule{Action: Delay, Key: commit.Int16(), Limit: 1, Latency: time.Millisecond}, "ggg", 3, 0},
@@ -139,19 +164,6 @@ func TestARuleHitsOnlyItsTypeOfRequest(t *testing.T) {
 	}
 }
 
-func TestEveryRequestThatARuleCanNameCanBeRefused(t *testing.T) {
-	for _, key := range Requests() {
-		h, body, err := parseRequest(frameOf(key, 1))
-		if err != nil {
-			t.Fatal(err)
-		}
-		answer, err := h.responseBody(refusal(h, body, kerr.NotCoordinator.Code))
-		if err != nil || succeeded(h, answer) {
-			t.Errorf("%s: %v", key.Name(), err)
-		}
-	}
-}
-
 func FuzzFraming(f *testing.F) {
 	for _, key := range Requests() {
 		f.Add(frameOf(key, 1))
@@ -168,8 +180,11 @@ func FuzzFraming(f *testing.F) {
 		if answer, err := h.responseBody(frame); err == nil {
 			succeeded(h, answer)
 		}
-		if answer := refusal(h, body, 19); answer != nil {
-			if _, err := h.responseBody(answer); err != nil {
+		rule := &Rule{Error: ErrorsOf(kmsg.Key(h.key)).Retriable[0]}
+		if in := newInjection(rule, h, body); in != nil && in.forwards {
+			in.replace(h, body)
+		} else if in != nil {
+			if _, err := h.responseBody(in.frame); err != nil {
 				t.Fatalf("its refusal does not answer it: %v", err)
 			}
 		}
