@@ -1,11 +1,6 @@
 package checker
 
-import (
-	"cmp"
-	"fmt"
-
-	"github.com/ordeal-harness/ordeal/history"
-)
+import "fmt"
 
 // incident gathers those of one kind.
 type incident struct{ Incident }
@@ -29,7 +24,8 @@ func listIncidents(all ...incident) []Incident {
 	return list
 }
 
-// findIncidents lists the failures that the run recovered from. The progress check finds stalls.
+// findIncidents lists the failures that the run recovered from.
+// The checks find stalls, deaths and failed sends.
 func findIncidents(a *analysis, faults []Fault) []Incident {
 	unrepaired := incident{Incident{Kind: "repair-failed"}}
 	forced := incident{Incident{Kind: "forced-recovery"}}
@@ -45,28 +41,5 @@ func findIncidents(a *analysis, faults []Fault) []Incident {
 			}
 		}
 	}
-	return listIncidents(a.findDeaths(), a.findLostCommits(), unrepaired, forced)
-}
-
-// findDeaths counts the crashes that give a reason, and those that came while no fault that crashes
-// clients was on. An importer's crashes only mark where a consumer's position is not known.
-func (a *analysis) findDeaths() incident {
-	deaths := incident{Incident{Kind: "client-died"}}
-	intended := map[uint64]bool{}
-	for _, e := range a.Others {
-		switch e.Type {
-		case history.FaultStart:
-			if a.Starts(&e.Event, history.CrashesClients) {
-				intended[e.Op] = true
-			}
-		case history.FaultEnd:
-			delete(intended, e.Op)
-		case history.Crash:
-			if !a.Imported() && (e.Text != 0 || len(intended) == 0) {
-				deaths.add(e.Time.Microseconds(), fmt.Sprintf("%s died unexpectedly: %s",
-					a.Text(e.Client), cmp.Or(a.Text(e.Text), "no fault was aimed at it")))
-			}
-		}
-	}
-	return deaths
+	return listIncidents(a.findLostCommits(), unrepaired, forced)
 }

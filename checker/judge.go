@@ -56,6 +56,7 @@ func allChecks() []checkSpec {
 		{"read-cycles", kinds{anomaly.ReadCycle}, (*check).readCycles},
 		{"append-order", kinds{anomaly.NotLinearizable}, (*check).appendOrder},
 		{"porcupine", nil, (*check).linearizability},
+		{"clients", kinds{anomaly.ClientDied, anomaly.FailedSend}, (*check).clients},
 		{"progress", kinds{anomaly.Stall}, (*check).progress},
 	}
 }

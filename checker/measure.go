@@ -170,7 +170,11 @@ func (m *measurer) firstTopic() int64 {
 
 func mostCommonErrors(f *facts.Facts) (list []SendError) {
 	const listed = 3
-	for name, count := range f.SendErrors {
+	counts := map[history.Name]int64{}
+	for _, failure := range f.Failures {
+		counts[failure.Error]++
+	}
+	for name, count := range counts {
 		list = append(list, SendError{Error: f.Text(name), Count: count})
 	}
 	slices.SortFunc(list, func(a, b SendError) int {

@@ -1,8 +1,6 @@
 package checker
 
 import (
-	"fmt"
-
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
 	"github.com/ordeal-harness/ordeal/checker/internal/facts"
 	"github.com/ordeal-harness/ordeal/history"
@@ -43,15 +41,7 @@ func (c *check) ownership() {
 			}
 			c.examined++
 			if other := holders[held]; other != nil {
-				c.addAnomaly(anomaly.DualOwner, false, func() evidence {
-					return evidence{
-						summary: fmt.Sprintf("%s and %s both own %s in generation %d of %s",
-							c.Text(other.Client), c.Text(e.Client), c.place(held.partition),
-							held.generation, c.Text(e.Group)),
-						time:   e.Time.Microseconds(),
-						events: []int64{other.Position, e.Position},
-					}
-				})
+				c.addAnomaly(anomaly.DualOwner, false, func() evidence { return c.twoOwners(other, e) })
 				continue
 			}
 			if leases[e.Client] == nil {
@@ -61,6 +51,7 @@ func (c *check) ownership() {
 			leases[e.Client][held.partition] = held
 		}
 	}
+	c.wireOwnership()
 	if c.examined == 0 {
 		c.notApplicable = "the history has no assignment with a generation"
 	}

@@ -43,8 +43,10 @@ func (p policy) forbids(kind anomaly.Kind, excused bool) bool {
 		return p.Order == history.KeyOrder || p.Order == history.TotalOrder
 	case anomaly.TotalReorder:
 		return p.Order == history.TotalOrder
+	case anomaly.KeySplit, anomaly.ClientDied, anomaly.FailedSend:
+		return false
 	}
-	return kind != anomaly.KeySplit
+	return true
 }
 
 // names says whether the claim's own forbid list has a kind.

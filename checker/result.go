@@ -170,7 +170,7 @@ type Record struct {
 
 // Incident is all that happened of one kind, short of an anomaly.
 type Incident struct {
-	// Kind is client-died, stall, lost-commit, repair-failed or forced-recovery.
+	// Kind is client-died, failed-send, stall, lost-commit, repair-failed or forced-recovery.
 	Kind  string `json:"kind"`
 	Count int64  `json:"count"`
 	// Time and Summary describe the first.

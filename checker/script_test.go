@@ -136,6 +136,9 @@ func (s *script) take(verb string, words []string) {
 		last := s.lines[len(s.lines)-1]
 		delete(last, "topic")
 		delete(last, "partition")
+	case "wire-assign":
+		s.header.Version = 3
+		s.event(verb, fields)
 	case "wait":
 		seconds, _ := strconv.Atoi(bare[0])
 		s.now += int64(seconds) * 1e9

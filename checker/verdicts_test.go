@@ -144,6 +144,8 @@ func TestIncidentsAreInTheResult(t *testing.T) {
 		"crash":             "client-died: c died unexpectedly: no fault",
 		"fault-start op=1 value=0 key=crash-consumer; crash; fault-end op=1": "",
 
+		"send 3; sent 3 outcome=fail text=refused": "failed-send: p failed to send record 3 of key a: refused",
+
 		"send 3; wait 11; sent 3 @2":                "stall: no send was acknowledged for 11.001s",
 		"write 3 @2; wait 12; consume 3 @2":         "stall: g processed nothing new for 12.002s",
 		"wait 30; write 3 @2; wait 9; consume 3 @2": "",

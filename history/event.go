@@ -150,6 +150,10 @@ const (
 	WireMember
 	// Terminate says that a process of the service was sent SIGTERM: Client.
 	Terminate
+	// WireAssign says that the proxy saw a driver or the service have a partition in a generation: Client, Group,
+	// Topic, Partition, Value (the generation or the member's epoch), Key (the member's instance id, or else its id),
+	// Text (AssignPolled, or empty if it was assigned the partition).
+	WireAssign
 )
 
 // The steps of a run, in order.

@@ -55,7 +55,7 @@ const cutMark = `{"type":"truncated"}` + "\n"
 
 // The two files of each version hold every type of event and every field. They must open for good.
 func TestEachVersionOpens(t *testing.T) {
-	for version, newestType := range map[string]Type{"v1": Join, "v2": FaultTarget, "v3": Terminate} {
+	for version, newestType := range map[string]Type{"v1": Join, "v2": FaultTarget, "v3": WireAssign} {
 		want := string(fixture(t, version+"/history.jsonl"))
 		for _, name := range []string{"/history.jsonl", "/history.ordeal"} {
 			if got := mustExport(t, fixture(t, version+name)); got != want {

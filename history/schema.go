@@ -1,7 +1,7 @@
 package history
 
 // lastType is the highest Type.
-const lastType = Terminate
+const lastType = WireAssign
 
 // The fields of a line of JSON that are not in a row.
 const (
@@ -99,6 +99,7 @@ var schemas = [lastType + 1]schema{
 	WireCommit:     {"wire-commit", withClient | withGroup | atOffset | withOutcome, 0},
 	WireMember:     {"wire-member", withClient | withGroup | withKey, 0},
 	Terminate:      {"terminate", withClient, 0},
+	WireAssign:     {"wire-assign", withClient | withGroup | inPartition | withKey | withValue, 0},
 }
 
 // truncatedType is the type of the line that ends the export of a truncated history.

@@ -27,6 +27,9 @@ const (
 // ProduceIdempotent is the Key of a WireProduce whose batch has a producer id.
 const ProduceIdempotent = "idempotent"
 
+// AssignPolled is the Text of a WireAssign for a partition that a member polled, and had not been assigned.
+const AssignPolled = "polled"
+
 // The Keys of WireMember events.
 const (
 	// MemberAssigned says that a rebalance has given the member its assignment.

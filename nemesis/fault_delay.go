@@ -42,7 +42,7 @@ func (d delay) kind() kind {
 		varyInMix:     d.varyInMix,
 		varyInHunt:    d.varyInHunt,
 		variant:       d.Request,
-		hunt:          Traits{Needs: provokers(d.Request)},
+		hunt:          Traits{Needs: provoker(d.Request)},
 	}
 	if d.betweenNodes() {
 		k.needs = []clusters.Capability{clusters.Network}

@@ -25,7 +25,7 @@ func (d dropAck) kind() kind {
 		brokersOnly:   true,
 		reach:         ownRun,
 		evidence:      []history.Trait{history.DropsAcks},
-		hunt:          Traits{Causes: OnRepair, Needs: provokers(d.Request)},
+		hunt:          Traits{Causes: OnRepair, Needs: provoker(d.Request)},
 		awaitsSend:    true,
 		skipIdleCheck: provesWork(d.Request),
 		mixable:       true,

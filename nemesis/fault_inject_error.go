@@ -34,7 +34,7 @@ func (i injectError) kind() kind {
 		awaitsSend:    true,
 		skipIdleCheck: provesWork(i.Request),
 		mixable:       true,
-		hunt:          Traits{Needs: provokers(i.Request)},
+		hunt:          Traits{Needs: provoker(i.Request)},
 		varyInHunt:    i.varyInHunt,
 		variant:       i.Request + " " + i.Error + " " + i.Timing,
 	}

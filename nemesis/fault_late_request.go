@@ -30,7 +30,7 @@ func (l lateRequest) kind() kind {
 		awaitsSend:    true,
 		skipIdleCheck: provesWork(l.Request),
 		mixable:       true,
-		hunt:          Traits{Needs: provokers(l.Request)},
+		hunt:          Traits{Needs: provoker(l.Request)},
 		varyInHunt:    l.varyInHunt,
 		variant:       l.Request,
 	}

@@ -13,8 +13,8 @@ type Traits struct {
 	LosesDisk bool
 	// Causes is the moment that it brings about, such as OnElection, or "".
 	Causes string
-	// Needs lists the kinds of fault, one of which must fire meanwhile for it to have anything to hit.
-	Needs []string
+	// Needs is the kind of fault that must fire meanwhile for it to have anything to hit, or "".
+	Needs string
 	// UserDefined says that only a scenario's author can write one, so a search reuses the scenario's own.
 	UserDefined bool
 }

@@ -65,15 +65,15 @@ func provesWork(request string) bool {
 	return !slices.Contains([]string{"", "fetch", "listoffsets", "offsetforleaderepoch"}, strings.ToLower(request))
 }
 
-// provokers returns the kinds of fault that make clients send a type of request, if they do not while all is well.
-func provokers(request string) []string {
+// provoker returns the kind of fault that makes clients send a type of request, if they do not while all is well.
+func provoker(request string) string {
 	switch request {
 	case "JoinGroup", "SyncGroup", "OffsetFetch", "FindCoordinator", "Metadata":
-		return []string{"scale-consumers"}
+		return "scale-consumers"
 	case "InitProducerID":
-		return []string{"crash-producer"}
+		return "crash-producer"
 	}
-	return nil
+	return ""
 }
 
 // drawRequests draws, for a hunt, which requests a fault hits, how many, and for how long.

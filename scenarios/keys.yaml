@@ -113,6 +113,7 @@ consumers.output: A label for a topic to which processing writes one record for 
 consumers.abort-percent: >-
   With commit: transactional, the share of transactions that are flushed, aborted on purpose and done again.
 consumers.rewind: Seek back once in every partition, on purpose.
+consumers.stored-offsets: Store offset 0 in every partition before the group starts, as if it had run before.
 consumers.spared: Keep crashes, freezes, scaling and sink outages away from this group.
 consumers.config: Consumer settings, by Kafka's property names.
 

@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/history"
@@ -50,7 +51,11 @@ func (c Config) Header(topic string) history.Header {
 		if g.Sink != spec.None {
 			group.Sink = g.Sink
 		}
-		addScope(group.Scope, history.RoleConsumer, libraryName(g.Client), g.Settings())
+		settings := g.Settings()
+		if g.Config.OffsetReset == spec.Latest {
+			settings["stored-offsets"] = strconv.FormatBool(hasStoredOffsets(g))
+		}
+		addScope(group.Scope, history.RoleConsumer, libraryName(g.Client), settings)
 		h.Groups = append(h.Groups, group)
 	}
 	return h

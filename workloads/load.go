@@ -25,8 +25,8 @@ type Env struct {
 	Seeds []string
 	// Direct dials the broker that advertises an address, around any proxy.
 	Direct func(ctx context.Context, network, addr string) (net.Conn, error)
-	// OpenTap opens ports to the brokers for one instance of the application.
-	OpenTap func() (*tap.Tap, error)
+	// Taps follows the requests of the application's instances, and of drivers.
+	Taps *tap.Taps
 	// Topic is the producers' topic. All of Config.Topics must exist.
 	Topic string
 	// CreateTopic creates one more, for the probe that follows a stall.

@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	joinTimeout = time.Minute
+	joinTimeout     = time.Minute
+	positionTimeout = 10 * time.Second
 	// headStart is the longest that consumers wait for the first acknowledgement.
 	headStart = time.Second
 )
@@ -82,7 +83,7 @@ func (c Config) environment(ctx context.Context, env Env) (*environment.Environm
 	return &environment.Environment{
 		Seeds:       env.Seeds,
 		Direct:      env.Direct,
-		OpenTap:     env.OpenTap,
+		Taps:        env.Taps,
 		CreateTopic: env.CreateTopic,
 		Topic:       env.Topic,
 		Seed:        env.Seed,
@@ -99,9 +100,7 @@ func (c Config) environment(ctx context.Context, env Env) (*environment.Environm
 
 func (l *Load) startClients(ctx context.Context, groups []Group) error {
 	// A group that starts at the latest offset would miss what is sent while it forms.
-	groupsFirst := slices.ContainsFunc(groups, func(g Group) bool {
-		return g.Config.OffsetReset == spec.Latest && !g.Client.Driven()
-	})
+	groupsFirst := slices.ContainsFunc(groups, startsAtEnd)
 	if !groupsFirst {
 		// On a new cluster, the first write and the first group each make the brokers load much code. Together both
 		// are slow.
@@ -115,6 +114,7 @@ func (l *Load) startClients(ctx context.Context, groups []Group) error {
 		return err
 	}
 	if groupsFirst {
+		l.awaitPositions(ctx)
 		l.startProducers(ctx)
 	}
 	if l.spec.Client.Driven() {
@@ -125,6 +125,27 @@ func (l *Load) startClients(ctx context.Context, groups []Group) error {
 	return nil
 }
 
+// hasStoredOffsets says whether a group starts as one that has run before. One with a library's defaults does, since
+// most of those start at the end.
+func hasStoredOffsets(g Group) bool {
+	return g.StoredOffsets || g.Defaults == spec.Library && g.Client.Driven() && g.Commit != spec.Never
+}
+
+func startsAtEnd(g Group) bool { return g.Config.OffsetReset == spec.Latest && !hasStoredOffsets(g) }
+
+// awaitPositions waits until the drivers that start at the end have found it. The requests of one that does not use its
+// client.id cannot show that, and it gets the whole time.
+func (l *Load) awaitPositions(ctx context.Context) {
+	for _, g := range l.groups {
+		if startsAtEnd(g.Spec) && g.Spec.Client.Driven() {
+			wait.Until(ctx, positionTimeout, func() bool {
+				partitions, err := l.observer.Partitions(ctx, g.Spec.InputTopic(l.env.Topic))
+				return err == nil && g.Reading() >= len(partitions)
+			})
+		}
+	}
+}
+
 func (l *Load) startProducers(ctx context.Context) {
 	ctx, l.killSenders = context.WithCancel(ctx)
 	l.producers = produce.Start(ctx, l.env, l.spec)
@@ -133,8 +154,7 @@ func (l *Load) startProducers(ctx context.Context) {
 
 func (l *Load) startReaders(ctx context.Context, groups []Group) error {
 	for _, g := range groups {
-		mayStartAtEnd := g.Defaults == spec.Library || g.Config.OffsetReset == spec.Latest
-		if mayStartAtEnd && g.Client.Driven() && g.Commit != spec.Never {
+		if hasStoredOffsets(g) {
 			if err := l.observer.CommitStart(ctx, g.ID(l.env.Topic), g.InputTopic(l.env.Topic)); err != nil {
 				return err
 			}

@@ -45,8 +45,7 @@ func (f *finder) commits(g scope) {
 		case f.plans(history.AddsPartitions, ""):
 			f.open(anomaly.LostDelivery, "add-partitions",
 				"a consumer skips what a new partition got before it was assigned", latest)
-		case commit == "never" || g["auto.offset.reset"] != "" && !clientOf(g).Driven():
-			// A library's group starts with stored offsets.
+		case commit == "never" || g["auto.offset.reset"] != "" && !storesOffsets(g):
 			f.open(anomaly.LostDelivery, crash,
 				"a consumer that starts with no committed offset skips what is waiting", latest)
 		}
@@ -60,6 +59,11 @@ func (f *finder) commits(g scope) {
 		f.open(anomaly.Redelivery, "freeze-consumer",
 			"a former owner of a partition can still write to the sink", "unfenced=true")
 	}
+}
+
+// storesOffsets says whether a group starts with an offset in each partition. A driver's does if the header is silent.
+func storesOffsets(g scope) bool {
+	return g["stored-offsets"] == "true" || g["stored-offsets"] == "" && clientOf(g).Driven()
 }
 
 // processing finds the ways in which a group reorders or drops what it has polled.

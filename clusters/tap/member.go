@@ -32,6 +32,9 @@ func (c connection) membership(request kmsg.Request) wire.Call {
 		return onAnswer(r, func(response *kmsg.SyncGroupResponse) {
 			if response.ErrorCode == 0 {
 				c.assigned(r.Group, r.Generation)
+				if _, consumes := c.tap.groups.Load(r.Group); consumes {
+					c.tap.all.recordAssignment(c.label, syncedAssignment(r, response))
+				}
 			}
 		})
 	case *kmsg.HeartbeatRequest:
@@ -106,7 +109,23 @@ func (c connection) consumerHeartbeat(r *kmsg.ConsumerGroupHeartbeatRequest) wir
 		if response.ErrorCode == 0 && response.Assignment != nil {
 			c.assigned(r.Group, response.MemberEpoch)
 		}
+		if response.ErrorCode == 0 {
+			c.reassign(id, r, response)
+		}
 	})
+}
+
+func (p *process) reassign(
+	id memberID, r *kmsg.ConsumerGroupHeartbeatRequest, response *kmsg.ConsumerGroupHeartbeatResponse,
+) {
+	p.mu.Lock()
+	old := p.assignments[id]
+	next := old.after(r, response, func(id [16]byte) string { return p.tap.all.topic("", id) })
+	p.assignments[id] = next
+	p.mu.Unlock()
+	if !next.equal(old) && next.member != "" {
+		p.tap.all.recordAssignment(p.label, next)
+	}
 }
 
 // heard takes the coordinator's answer to a member.
@@ -133,6 +152,7 @@ func (p *process) forget(id memberID, why string) {
 	p.mu.Lock()
 	_, was := p.members[id]
 	delete(p.members, id)
+	delete(p.assignments, id)
 	p.mu.Unlock()
 	if was {
 		p.recordMember(id.group, why, 0)

@@ -26,6 +26,8 @@ type process struct {
 	mu       sync.Mutex
 	settings map[[2]string]bool
 	members  map[memberID]*member
+	// assignments holds the last of each of its members of KIP-848 groups.
+	assignments map[memberID]assignment
 	// committed holds the last offsets that it asked to commit, and inTransaction those that await an EndTxn.
 	committed     map[partition]int64
 	inTransaction map[string][]offset
@@ -41,7 +43,8 @@ type process struct {
 func newProcess(t *Tap, label history.Name) *process {
 	return &process{
 		tap: t, label: label, settings: map[[2]string]bool{}, members: map[memberID]*member{},
-		committed: map[partition]int64{}, inTransaction: map[string][]offset{}, started: time.Now(),
+		assignments: map[memberID]assignment{},
+		committed:   map[partition]int64{}, inTransaction: map[string][]offset{}, started: time.Now(),
 	}
 }
 
@@ -68,16 +71,21 @@ type connection struct {
 	proxy *wire.Proxy
 }
 
-func (c connection) follow(ctx context.Context, r wire.Request) (wire.Call, bool) {
+// decode returns nil for a request that it cannot read.
+func decode(r wire.Request) kmsg.Request {
 	request := r.Key.Request()
 	if request == nil || r.Version < 0 || r.Version > request.MaxVersion() {
-		return nil, true
+		return nil
 	}
 	request.SetVersion(r.Version)
 	if request.ReadFrom(r.Body) != nil {
-		return nil, true
+		return nil
 	}
-	switch request := request.(type) {
+	return request
+}
+
+func (c connection) follow(ctx context.Context, r wire.Request) (wire.Call, bool) {
+	switch request := decode(r).(type) {
 	case *kmsg.ApiVersionsRequest:
 		c.identify(request, r.ClientID)
 	case *kmsg.MetadataRequest:

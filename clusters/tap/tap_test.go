@@ -22,7 +22,9 @@ import (
 // fixture is a tap before two brokers, whose topic "in" holds one record. other is a client that is not tapped.
 type fixture struct {
 	*testing.T
-	tap    *Tap
+	tap *Tap
+	// own is the address of a proxy's own port.
+	own    string
 	other  *kgo.Client
 	writer *history.Writer
 	stored *bytes.Buffer
@@ -45,6 +47,7 @@ func newFixture(t *testing.T) fixture {
 	f.tap = must(New(proxies, f.writer, strings.NewReplacer("hunter2", "***").Replace).Open())
 	t.Cleanup(f.tap.Close)
 	f.tap.Begin("A")
+	f.own = proxies[1].Addr().String()
 	f.other = must(kgo.NewClient(kgo.SeedBrokers(proxies[1].Addr().String())))
 	t.Cleanup(f.other.Close)
 	must(kadm.NewClient(f.other).CreateTopics(t.Context(), 1, 1, nil, "in", "out"))
@@ -86,7 +89,10 @@ func (f fixture) events() (lines []string) {
 		}
 		for _, e := range must(events, err) {
 			line := fmt.Sprint(r.Text(e.Client), " ", r.Text(e.Group), " ", r.Text(e.Key), " ", r.Text(e.Text))
-			if e.Topic != 0 {
+			if e.Type == history.WireAssign {
+				line = fmt.Sprintf("%s %s has %s/%d in generation %d %s",
+					r.Text(e.Client), r.Text(e.Group), r.Text(e.Topic), e.Partition, e.Value, r.Text(e.Text))
+			} else if e.Topic != 0 {
 				line += fmt.Sprintf(" %s@%d ok=%t", r.Text(e.Topic), e.Offset, e.Outcome == history.OK)
 			}
 			lines = append(lines, strings.Join(strings.Fields(line), " "))
@@ -129,7 +135,7 @@ func TestTheServiceIsRecordedAndNobodyElse(t *testing.T) {
 	client.Close()
 	got := f.wantEvents("A library kgo", "A version 1.***", "A acks 1", "A enable.idempotence false",
 		"A isolation.level read_uncommitted", "A group.protocol classic", "A g rebalancing", "A g assigned",
-		"A out@0 ok=true", "A g in@1 ok=true", "A g left")
+		"A out@0 ok=true", "A g in@1 ok=true", "A g left", "A g has in/0 in generation 1")
 	if all := strings.Join(got, "\n"); strings.Contains(all, "in@0") || strings.Contains(all, "private") {
 		t.Errorf("the history has another client's request, or a value:\n%s", all)
 	}

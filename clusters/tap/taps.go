@@ -23,6 +23,8 @@ type Taps struct {
 	history      *history.Writer
 	mask         func(string) string
 	decompressor kgo.Decompressor
+	// drivers holds each Driver by its client id.
+	drivers sync.Map
 
 	mu sync.Mutex
 	// room is how many more events may be recorded.

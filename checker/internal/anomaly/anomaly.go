@@ -27,6 +27,8 @@ const (
 	ReadCycle
 	NotLinearizable
 	Stall
+	ClientDied
+	FailedSend
 	// Count is the number of kinds.
 	Count
 )
@@ -60,6 +62,8 @@ var kinds = [Count]struct{ name, meaning string }{
 		"Appends, end offsets or committed offsets fit no single order in real time."},
 	Stall: {"stall",
 		"Work was pending and nothing new got done for 60 s, while a fresh client could write and read."},
+	ClientDied: {"client-died", "A client died, or never worked again, although no fault was aimed at it."},
+	FailedSend: {"failed-send", "A producer gave a record up, and reported an error."},
 }
 
 // String returns the kind's name in claims and results.

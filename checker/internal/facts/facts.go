@@ -39,10 +39,10 @@ type Facts struct {
 	Partitions []Partition
 	// Others holds the events that are not about one record.
 	Others []Event
-	// SendErrors counts the sends that ended with each error.
-	SendErrors map[history.Name]int64
-	Probes     []Probe
-	Effects    Effects
+	// Failures holds the sends that ended with an error, in the order of their ends.
+	Failures []Failure
+	Probes   []Probe
+	Effects  Effects
 
 	Log    Log
 	Groups []*Group

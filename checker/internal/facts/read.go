@@ -52,7 +52,6 @@ func Read(from *history.Reader) (*Facts, error) {
 	r := &reader{
 		Facts: &Facts{
 			Header: from.Header(), Text: shortened(from.Text), Txns: make([]Txn, 1),
-			SendErrors: map[history.Name]int64{},
 			PollGroups: map[history.Name]bool{}, topics: map[string][]int{},
 		},
 		lastTopic: noTopic, outputs: map[string]bool{},
@@ -158,7 +157,8 @@ func (r *reader) other(e *history.Event) {
 	case history.ReadEnd:
 		index := r.partition(e.Topic, e.Partition)
 		r.Partitions[index].Reached = max(r.Partitions[index].Reached, e.Offset)
-	case history.Keep, history.Leader, history.EndOffset, history.Commit, history.GroupOffset, history.Drained:
+	case history.Keep, history.WireAssign, history.Leader, history.EndOffset, history.Commit, history.GroupOffset,
+		history.Drained:
 		r.partition(e.Topic, e.Partition)
 	case history.Probe:
 		r.Probes = append(r.Probes, Probe{other, r.stepped})

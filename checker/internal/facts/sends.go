@@ -6,6 +6,12 @@ import (
 	"github.com/ordeal-harness/ordeal/history"
 )
 
+// Failure is a send that ended with an error. End is its row of Ends.
+type Failure struct {
+	End   int32
+	Error history.Name
+}
+
 func (r *reader) send(e *history.Event) error {
 	if e.ID == 0 || r.ids.Find(e.ID) >= 0 {
 		return fmt.Errorf("a send has the id %d; each needs an id of its own, above 0", e.ID)
@@ -80,7 +86,7 @@ func (r *reader) sent(e *history.Event) error {
 	ends.Offset.Set(row, offset)
 	ends.rows.EndRow()
 	if e.Outcome != history.OK && e.Text != 0 {
-		r.SendErrors[e.Text]++
+		r.Failures = append(r.Failures, Failure{End: int32(row), Error: e.Text})
 	}
 	return nil
 }

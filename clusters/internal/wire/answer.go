@@ -23,7 +23,8 @@ func refusal(request kmsg.Request, code int16) kmsg.Response {
 		if r.Version >= 2 && !ofPartition {
 			response := &kmsg.OffsetFetchResponse{Version: r.Version, ErrorCode: code}
 			for _, g := range r.Groups {
-				response.Groups = append(response.Groups, kmsg.OffsetFetchResponseGroup{Group: g.Group, ErrorCode: code})
+				response.Groups = append(response.Groups,
+					kmsg.OffsetFetchResponseGroup{Group: g.Group, ErrorCode: code})
 			}
 			return response
 		}

@@ -137,11 +137,21 @@ func (p *Proxy) Observed(key kmsg.Key) (count int64) {
 	return count
 }
 
+// FollowOwnPort has the requests of every connection to the proxy's first port followed, by one Follower for all.
+func (p *Proxy) FollowOwnPort(f Follower) { p.ownFollower.Store(&f) }
+
 // follow tells the observer, if there is one, of a request.
 func (s *session) follow(h header, body []byte) (call Call, forward bool) {
-	if s.follower == nil || h.key < 0 || int(h.key) >= len(s.entrance.requests) {
+	if h.key < 0 || int(h.key) >= len(s.entrance.requests) {
 		return nil, true
 	}
-	s.entrance.requests[h.key].Add(1)
-	return s.follower(s.ctx, Request{Key: kmsg.Key(h.key), Version: h.version, ClientID: h.clientID, Body: body})
+	r := Request{Key: kmsg.Key(h.key), Version: h.version, ClientID: h.clientID, Body: body}
+	if s.follower != nil {
+		s.entrance.requests[h.key].Add(1)
+		return s.follower(s.ctx, r)
+	}
+	if own := s.proxy.ownFollower.Load(); own != nil {
+		return (*own)(s.ctx, r)
+	}
+	return nil, true
 }

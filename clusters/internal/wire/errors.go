@@ -2,6 +2,7 @@ package wire
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -176,7 +177,8 @@ func errorFor(request kmsg.Request, wanted *kerr.Error) *kerr.Error {
 		}
 	case *kmsg.InitProducerIDRequest:
 		// Any broker gives out an id for a producer without transactions, once it has a block of them.
-		if is(kerr.CoordinatorNotAvailable, kerr.NotCoordinator, kerr.ConcurrentTransactions) && r.TransactionalID == nil {
+		ofCoordinator := is(kerr.CoordinatorNotAvailable, kerr.NotCoordinator, kerr.ConcurrentTransactions)
+		if ofCoordinator && r.TransactionalID == nil {
 			return kerr.CoordinatorLoadInProgress
 		}
 	case *kmsg.OffsetFetchRequest:
@@ -189,13 +191,10 @@ func errorFor(request kmsg.Request, wanted *kerr.Error) *kerr.Error {
 
 // namesLeaderEpoch says whether a request has the broker check the leader's epoch of its first partition.
 func namesLeaderEpoch(request kmsg.Request) bool {
-	switch r := request.(type) {
-	case *kmsg.FetchRequest:
-		return len(r.Topics) > 0 && len(r.Topics[0].Partitions) > 0 && r.Topics[0].Partitions[0].CurrentLeaderEpoch >= 0
-	case *kmsg.ListOffsetsRequest:
-		return len(r.Topics) > 0 && len(r.Topics[0].Partitions) > 0 && r.Topics[0].Partitions[0].CurrentLeaderEpoch >= 0
-	case *kmsg.OffsetForLeaderEpochRequest:
-		return len(r.Topics) > 0 && len(r.Topics[0].Partitions) > 0 && r.Topics[0].Partitions[0].CurrentLeaderEpoch >= 0
+	topics := reflect.ValueOf(request).Elem().FieldByName("Topics")
+	if topics.Len() == 0 {
+		return false
 	}
-	return false
+	partitions := topics.Index(0).FieldByName("Partitions")
+	return partitions.Len() > 0 && partitions.Index(0).FieldByName("CurrentLeaderEpoch").Int() >= 0
 }

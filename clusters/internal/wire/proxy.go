@@ -25,6 +25,8 @@ type Proxy struct {
 	lastRecords atomic.Pointer[time.Time]
 	// probing says that the broker is being asked whether it is dead.
 	probing atomic.Bool
+	// ownFollower is told of the requests that come through no Entrances.
+	ownFollower atomic.Pointer[Follower]
 
 	addr    net.Addr
 	ctx     context.Context

@@ -138,7 +138,10 @@ func TestARuleHitsOnlyItsTypeOfRequest(t *testing.T) {
 		before, after int // requests that reach the broker before and after the rule ends
 	}{
 		{&Rule{Action: Inject, Key: commit.Int16(), Error: kerr.NotCoordinator, Limit: 1}, "grg", 2, 0},
-		{&Rule{Action: Inject, Key: commit.Int16(), Error: kerr.NotCoordinator, AfterWrite: true, Limit: 1}, "grg", 3, 0},
+		{
+			&Rule{Action: Inject, Key: commit.Int16(), Error: kerr.NotCoordinator, AfterWrite: true, Limit: 1},
+			"grg", 3, 0,
+		},
 		{&Rule{Action: DropAck, Key: commit.Int16(), Limit: 1}, "gu", 2, 0},
 		{&Rule{Action: Late, Key: commit.Int16(), Limit: 1}, "gu", 1, 1},
 		{&Rule{Action: Delay, Key: commit.Int16(), Limit: 1, Latency: time.Millisecond}, "ggg", 3, 0},

@@ -179,6 +179,9 @@ func (m *model) consumerKeys(client drivers.Client) keys {
 	if imitating && !m.AddPartitions { // A group that has offsets never resets.
 		config[offsetReset] = "earliest"
 	}
+	if !imitating {
+		group["stored-offsets"] = true
+	}
 	if m.static {
 		group["membership"] = "static"
 	}

@@ -20,7 +20,7 @@ func (g *generator) addFault(s *scenarios.Scenario) {
 			candidates = append(candidates, f)
 		}
 	}
-	candidates = slices.DeleteFunc(candidates, g.leavesOut)
+	candidates = slices.DeleteFunc(append(candidates, nemesis.ThrottleClients()), g.leavesOut)
 	var best nemesis.Fault
 	for i := range 8 {
 		f := pick(g.rng, candidates...).Vary(setup, g.rng)
@@ -30,6 +30,35 @@ func (g *generator) addFault(s *scenarios.Scenario) {
 	}
 	g.tried[best.Variant()]++
 	g.schedule(s, best)
+}
+
+// provoke gives each fault on a rare request one that makes clients send it, and repeats both, so that they meet. It
+// drops the fault if the scenario can have no such other.
+func (g *generator) provoke(s *scenarios.Scenario) {
+	candidates, _ := nemesis.DrawMix(s.Setup(), g.host, g.rng.Int64()) // With none, such faults are dropped.
+	var kept []nemesis.Fault
+	for _, f := range s.Faults {
+		needed := f.Traits().Needs
+		if needed == "" {
+			kept = append(kept, f)
+			continue
+		}
+		at := slices.IndexFunc(candidates, func(c nemesis.Fault) bool { return c.Kind == needed })
+		if at < 0 {
+			continue
+		}
+		f.At, f.When, f.Every = new(time.Duration), "", f.For+300*time.Millisecond
+		kept = append(kept, f)
+		repeats := func(other nemesis.Fault) bool { return other.Kind == needed && other.Every > 0 }
+		if !slices.ContainsFunc(slices.Concat(s.Faults, kept), repeats) {
+			provoker := candidates[at]
+			provoker.At = new(300 * time.Millisecond)
+			provoker.For = pick(g.rng, 200*time.Millisecond, 500*time.Millisecond)
+			provoker.Every = 2 * provoker.For
+			kept = append(kept, provoker)
+		}
+	}
+	s.Faults = kept
 }
 
 func (g *generator) leavesOut(f nemesis.Fault) bool { return g.ownRunOnly && !f.StaysInRun() }

@@ -155,6 +155,7 @@ func (g *generator) mutate(s *scenarios.Scenario, fromScratch bool, changes int)
 	if len(s.Faults) == 0 {
 		g.addFault(s)
 	}
+	g.provoke(s)
 }
 
 // mutateLoad leaves alone the settings, which are under test, and the keys that a total order depends on.

@@ -123,7 +123,7 @@ func (r *recording) startLoad(ctx context.Context, abort func(error)) (*workload
 	return workloads.Start(ctx, s.Workload, workloads.Env{
 		Seeds:    r.cluster.Seeds(),
 		Direct:   r.cluster.Direct,
-		OpenTap:  r.cluster.Taps(r.history, r.secrets).Open,
+		Taps:     r.cluster.Taps(r.history, r.secrets),
 		Topic:    r.topics[0],
 		Seed:     r.job.Seed,
 		Duration: s.Duration,

@@ -81,7 +81,7 @@ func (in *Instances) newSlot(number int) (s *slot, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.tap, err = in.env.OpenTap()
+	s.tap, err = in.env.Taps.Open()
 	if err != nil {
 		return nil, err
 	}

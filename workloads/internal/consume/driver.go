@@ -8,6 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/ordeal-harness/ordeal/clusters/tap"
 	"github.com/ordeal-harness/ordeal/drivers/protocol"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/workloads/internal/driverproc"
@@ -24,6 +25,9 @@ type driverClient struct {
 	member  *member
 	process *driverproc.Driver
 	topic   string
+	// wire knows what the library has been assigned. asked is when the last command began.
+	wire  *tap.Driver
+	asked time.Time
 	// assigned says that the library has had an assignment.
 	assigned atomic.Bool
 }
@@ -37,11 +41,12 @@ func newDriverClient(m *member) (*driverClient, error) {
 		properties["group.instance.id"] = m.group.InstanceID(m.slot.index)
 	}
 	topic := m.spec.InputTopic(m.env.Topic)
+	wire := m.env.Taps.FollowDriver(driverproc.ClientID(m.label), m.label, topic)
 	process, err := driverproc.Start(m.env, m.lifetime, m.spec.Client, m.label, "consumer "+topic, properties)
 	if err != nil {
 		return nil, err
 	}
-	return &driverClient{member: m, process: process, topic: topic}, nil
+	return &driverClient{member: m, process: process, topic: topic, wire: wire}, nil
 }
 
 func (c *driverClient) poll(handle func(polled int)) (next time.Time) {
@@ -107,6 +112,7 @@ func (c *driverClient) close() {
 // request gives the driver a command, and acts on all that it says up to its answer.
 func (c *driverClient) request(command string) (polled int, err error) {
 	m := c.member
+	c.asked = time.Now()
 	c.process.Send(command)
 	var fetched []kgo.FetchPartition
 	for {
@@ -160,6 +166,7 @@ func (c *driverClient) enqueue(fetched []kgo.FetchPartition) int {
 			p.startAt(f.Records[0].Offset)
 		}
 		m.group.setOwner(p)
+		c.wire.Polled(f.Partition, c.asked)
 	}
 	m.mu.Unlock()
 	return m.enqueue(kgo.Fetches{{Topics: []kgo.FetchTopic{{Topic: c.topic, Partitions: fetched}}}})

@@ -57,10 +57,13 @@ func Start(
 		return nil, errors.New(name + " did not start")
 	}
 	properties["bootstrap.servers"] = strings.Join(env.Seeds, ",")
-	properties["client.id"] = strings.ReplaceAll(label, " ", "-")
+	properties["client.id"] = ClientID(label)
 	process.Open(open, properties)
 	return d, nil
 }
+
+// ClientID returns the client.id of the driver with a label.
+func ClientID(label string) string { return strings.ReplaceAll(label, " ", "-") }
 
 // Send writes a command. A driver that has ended is reported by Receive.
 func (d *Driver) Send(command string) {

@@ -26,8 +26,8 @@ type Environment struct {
 	Seeds []string
 	// Direct dials a broker and not its proxy.
 	Direct func(ctx context.Context, network, addr string) (net.Conn, error)
-	// OpenTap opens ports to the brokers for one instance of the application.
-	OpenTap     func() (*tap.Tap, error)
+	// Taps follows the requests of the application's instances, and of drivers.
+	Taps        *tap.Taps
 	CreateTopic func(ctx context.Context, topic string) error
 
 	// Topic is the producers' topic.

@@ -60,6 +60,8 @@ type Group struct {
 	// AbortPercent is the share of transactions that are aborted on purpose, and then done again.
 	AbortPercent int     `yaml:"abort-percent" min:"0" max:"90"`
 	Rewind       *Rewind `yaml:"rewind"`
+	// StoredOffsets gives it offset 0 in every partition before it starts, as if it had run before.
+	StoredOffsets bool `yaml:"stored-offsets"`
 	// Spared keeps crashes, freezes, scaling and sink outages away from the group.
 	Spared bool           `yaml:"spared"`
 	Config ConsumerConfig `yaml:"config"`
