@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/checker"
@@ -62,6 +63,10 @@ type HuntedFault struct {
 // Finding is the first run with a set of anomalies that no earlier finding covers.
 type Finding struct {
 	Anomalies []string `json:"anomalies"`
+	// Client is the one that showed it, if the hunt has several.
+	Client string `json:"client,omitempty"`
+	// Unconfirmed says that it showed on the embedded cluster, which may answer a client otherwise than Kafka does.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// Dir is its run folder, within the hunt's.
 	Dir     string  `json:"dir"`
 	Seconds float64 `json:"seconds"`
@@ -70,6 +75,9 @@ type Finding struct {
 	// Result is nil if the run cannot be read.
 	Result *checker.Result `json:"-"`
 }
+
+// Title gives its anomalies, and its client if it has one.
+func (f *Finding) Title() string { return joined(" with ", strings.Join(f.Anomalies, ", "), f.Client) }
 
 // Problem is something that went wrong in a hunt's run and is no anomaly, such as a broker that died unasked.
 type Problem struct {

@@ -122,7 +122,9 @@ func huntSentences(h *Hunt) (sentences []string) {
 // newIn returns the first anomaly of a finding that no earlier one has, or "" if only their combination is new.
 func (h *Hunt) newIn(finding int) string {
 	for _, kind := range h.Findings[finding].Anomalies {
-		has := func(f *Finding) bool { return slices.Contains(f.Anomalies, kind) }
+		has := func(f *Finding) bool {
+			return f.Client == h.Findings[finding].Client && slices.Contains(f.Anomalies, kind)
+		}
 		if !slices.ContainsFunc(h.Findings[:finding], has) {
 			return kind
 		}
@@ -132,9 +134,12 @@ func (h *Hunt) newIn(finding int) string {
 
 func viewFinding(dir string, f *Finding, news string, runs int) findingView {
 	v := findingView{
-		Anomalies: strings.Join(f.Anomalies, ", "), Run: link{f.Dir, runLink(dir, f.Dir)},
+		Anomalies: f.Title(), Run: link{f.Dir, runLink(dir, f.Dir)},
 		When: fmt.Sprintf("In %s of %s, first after %s.",
 			number(f.Runs), counted(runs, "run"), wholeSeconds(f.Seconds)),
+	}
+	if f.Unconfirmed {
+		v.When += " It is unconfirmed: the embedded cluster may answer a client otherwise than Kafka does."
 	}
 	if f.Result == nil {
 		return v
@@ -222,6 +227,10 @@ func huntNext(dir string, h *Hunt) (next []nextStep) {
 		}
 	}
 	for i, f := range h.Findings {
+		if f.Unconfirmed {
+			offer(fmt.Sprintf("From this folder, confirm finding %d on real Kafka.", i+1),
+				commandFor(dir, f.Dir, "replay", "", "--cluster", "docker"))
+		}
 		var flags []string
 		if kind := h.newIn(i); kind != "" && kind != f.Anomalies[0] { // or it would shrink to an earlier finding
 			flags = []string{"--anomaly", kind}

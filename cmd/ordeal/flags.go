@@ -20,6 +20,16 @@ type runFlags struct {
 	run.Request
 	out string
 	yes bool
+	// severalClients says that --client takes a list.
+	severalClients bool
+}
+
+// clients returns one empty name if --client is not given. A driver's path may have a comma, so it stands alone.
+func (f *runFlags) clients() []string {
+	if !f.severalClients || drivers.Client(f.Client).IsExec() {
+		return []string{f.Client}
+	}
+	return strings.Split(f.Client, ",")
 }
 
 // addRunFlags offers the flags that all such commands have. outUsage says what --out names.
@@ -30,7 +40,11 @@ func (a *app) addRunFlags(c *cobra.Command, f *runFlags, outUsage string) {
 	flags.StringSliceVar(&f.Kafka, "kafka", nil, "the version of Kafka (default "+clusters.DefaultKafka+")")
 	flags.StringVar(&f.Image, "image", "", "an image with java on its PATH and Kafka's jars in /opt/kafka/libs")
 	flags.StringVar(&f.out, "out", "", outUsage+" (default a new one in ordeal-runs)")
-	flags.StringVar(&f.Client, "client", "", libraryUsage()+"; or exec:PATH for your own driver")
+	usage := libraryUsage()
+	if f.severalClients {
+		usage += "; several, with commas between, take turns"
+	}
+	flags.StringVar(&f.Client, "client", "", usage+"; or exec:PATH for your own driver")
 	complete(c, "cluster", append(clusters.Kinds(), clusters.Auto)...)
 	complete(c, "client", drivers.Names()...)
 
@@ -61,8 +75,10 @@ func (f *runFlags) validate(given func(flag string) bool) error {
 	if given("jobs") && f.Jobs < 1 {
 		return exit.Usage("--jobs must be 1 or more")
 	}
-	if _, err := drivers.Parse(f.Client); err != nil && given("client") {
-		return exit.Usage("--client: %w", err)
+	for _, client := range f.clients() {
+		if _, err := drivers.Parse(client); err != nil && given("client") {
+			return exit.Usage("--client: %w", err)
+		}
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 var errNoTime = exit.Usage("--for must be above zero, such as 30m")
 
 func (a *app) hunt() *cobra.Command {
-	var f runFlags
+	f := runFlags{severalClients: true}
 	var h hunt.Hunt
 	c := &cobra.Command{
 		Use:   "hunt [SCENARIO|FILE]",
@@ -22,7 +22,8 @@ func (a *app) hunt() *cobra.Command {
 		Long: "It keeps the scenario's claim and settings (by default those of keyed),\n" +
 			"and draws only faults that the claim should survive.",
 		Example: `  ordeal hunt --for 30m
-  ordeal hunt one-in-flight --client sarama@v1.47.0 --for 5m --first`,
+  ordeal hunt one-in-flight --client sarama@v1.47.0 --for 5m --first
+  ordeal hunt --client java,sarama,sarama@v1.47.0`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(c *cobra.Command, args []string) (err error) {
 			if h.For <= 0 {
@@ -33,9 +34,15 @@ func (a *app) hunt() *cobra.Command {
 					"with other client faults and up to three times the rate.")
 			}
 			h.Source = append(args, "keyed")[0]
-			if h.Start, err = f.Job(c.Context(), h.Source); err != nil {
-				return err
+			for _, client := range f.clients() {
+				f.Client = client
+				job, err := f.Job(c.Context(), h.Source)
+				if err != nil {
+					return err
+				}
+				h.Others = append(h.Others, job)
 			}
+			h.Start, h.Others = h.Others[0], h.Others[1:]
 			h.Runner = f.Runner()
 			if h.Runner.Limits, err = f.Limits(c.Context(), h.Start.Host); err != nil {
 				return err

@@ -22,13 +22,14 @@ const (
 // generator makes each run's scenario by mutating an earlier one.
 type generator struct {
 	base *scenarios.Scenario
-	// options hold only --client. It stays out of the scenarios, so that a finding can be replayed with another client.
-	options scenarios.Options
+	// clients are those of --client, which take turns. They stay out of the scenarios, so that a finding can be
+	// replayed with another.
+	clients []string
 	host    clusters.Host
 	rng     *rand.Rand
-	// started is false until the base scenario has been returned unchanged.
-	started bool
-	corpus  []*corpusEntry
+	// turn counts the scenarios that it has returned. Each client's first is the base scenario unchanged.
+	turn   int
+	corpus []*corpusEntry
 	// tried counts the uses of each variant of a fault.
 	tried map[string]int
 	// seen holds the states of the runs that it has learned from.
@@ -43,16 +44,18 @@ type corpusEntry struct {
 	newStates, mutations int
 }
 
-func newGenerator(start *run.Job) *generator {
+func newGenerator(start *run.Job, otherClients ...string) *generator {
 	return &generator{
 		base:    start.WithoutClientFlag(),
-		options: scenarios.Options{Client: start.Options.Client},
+		clients: append([]string{start.Options.Client}, otherClients...),
 		host:    start.Host,
 		rng:     rand.New(rand.NewPCG(uint64(start.Seed), 0)),
 		tried:   map[string]int{},
 		seen:    map[string]bool{},
 	}
 }
+
+func (g *generator) started() bool { return g.turn >= len(g.clients) }
 
 // learn takes in the states that a job's run reached, and returns how many of them are new.
 func (g *generator) learn(job *run.Job, reached map[string]bool, wentWell bool) (newStates int) {
@@ -94,13 +97,13 @@ func (g *generator) next() (*run.Job, error) {
 	changes := 1 + g.rng.IntN(3)
 	parent := g.base
 	entry := g.choose()
-	if entry != nil {
+	if entry != nil && g.started() {
 		parent = entry.scenario
 		entry.mutations++
 	}
 	edit := func(s *scenarios.Scenario) {
 		s.Expect = scenarios.Expect{Verdict: checker.Pass}
-		if g.started {
+		if g.started() {
 			g.mutate(s, entry == nil, changes)
 		}
 	}
@@ -108,7 +111,7 @@ func (g *generator) next() (*run.Job, error) {
 	for range maxDraws {
 		job, err := g.newJob(parent, edit)
 		if err == nil {
-			g.started = true
+			g.turn++
 			return job, nil
 		}
 		invalid = err
@@ -121,7 +124,8 @@ func (g *generator) newJob(parent *scenarios.Scenario, edit func(*scenarios.Scen
 	if err != nil {
 		return nil, err
 	}
-	return run.NewJob(s, g.options, g.host, 1+g.rng.Int64N(999_999))
+	options := scenarios.Options{Client: g.clients[g.turn%len(g.clients)]}
+	return run.NewJob(s, options, g.host, 1+g.rng.Int64N(999_999))
 }
 
 // mutate makes so many changes. A scenario that starts from scratch loses its faults first, and gets one change more.

@@ -77,3 +77,43 @@ func failTwoNodes(a, b nemesis.Fault) bool {
 	losesDisk := a.Traits().LosesDisk || b.Traits().LosesDisk
 	return a.Traits().FailsNode && b.Traits().FailsNode && (overlap || losesDisk)
 }
+
+func TestClientsTakeTurnsAndEachRunsTheScenarioAsItIs(t *testing.T) {
+	g := generatorFor(t, scenarios.Options{Client: "sarama"})
+	g.clients = append(g.clients, "java@3.9.1")
+	for turn := range 8 {
+		job, err := g.next()
+		if err != nil {
+			t.Fatal(err)
+		}
+		g.keep(job, 1)
+		unchanged := reflect.DeepEqual(job.Scenario.Faults, g.base.Faults)
+		if job.Options.Client != g.clients[turn%2] || turn < 2 && !unchanged {
+			t.Errorf("run %d has %s:\n%s", turn+1, job.Options.Client, job.Scenario.Source)
+		}
+	}
+}
+
+func TestAFaultOnARareRequestComesWithOneThatBringsItAbout(t *testing.T) {
+	g := generatorFor(t, scenarios.Options{})
+	needs := map[string]bool{}
+	for range 400 {
+		job, err := g.next()
+		if err != nil {
+			t.Fatal(err)
+		}
+		g.keep(job, 1)
+		faults := job.Scenario.Faults
+		for _, f := range faults {
+			needed := f.Traits().Needs
+			needs[needed] = true
+			repeats := func(other nemesis.Fault) bool { return other.Kind == needed && other.Every > 0 }
+			if needed != "" && !slices.ContainsFunc(faults, repeats) {
+				t.Fatalf("%s has nothing to hit:\n%s", f.Variant(), job.Scenario.Source)
+			}
+		}
+	}
+	if !needs["scale-consumers"] || !needs["crash-producer"] {
+		t.Errorf("the faults needed only %v", needs)
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/checker"
@@ -19,6 +21,8 @@ const Files = "hunt.json index.html finding-* problem-* error current current-*"
 type Hunt struct {
 	// Start is the first run, and gives the host and the seed.
 	Start *run.Job
+	// Others are the same with each further client.
+	Others []*run.Job
 	// Source is the file or the name that its scenario was loaded from.
 	Source string
 	Runner *run.Runner
@@ -33,7 +37,7 @@ type Hunt struct {
 func (h *Hunt) Run(ctx context.Context) (*Summary, error) {
 	summary := &Summary{
 		Version: 1, Scenario: h.Start.Scenario.Name, Cluster: h.Start.Host.Kind, Seed: h.Start.Seed,
-		Source: h.Source, Flags: h.Start.SetupFlags(), Claim: h.Start.Scenario.Claim,
+		Source: h.Source, Flags: h.flags(), Claim: h.Start.Scenario.Claim,
 		Started: time.Now().UTC().Truncate(time.Second),
 		Faults:  []reports.HuntedFault{}, Findings: []*reports.Finding{}, Problems: []*reports.Problem{},
 	}
@@ -44,8 +48,10 @@ func (h *Hunt) Run(ctx context.Context) (*Summary, error) {
 		return nil, err
 	}
 	err := summary.save(h.Dir)
-	if err == nil {
-		err = h.Start.Scenario.Workload.Prepare(ctx, h.Runner.Note)
+	for _, job := range h.starts() {
+		if err == nil {
+			err = job.Scenario.Workload.Prepare(ctx, h.Runner.Note)
+		}
 	}
 	if err != nil {
 		_ = os.Remove(run.IndexPath(h.Dir)) // It may not have been written.
@@ -62,6 +68,24 @@ func (h *Hunt) Run(ctx context.Context) (*Summary, error) {
 		_ = summary.save(h.Dir) // If this fails too, the file still says that the hunt has not finished.
 	}
 	return summary, err
+}
+
+func (h *Hunt) starts() []*run.Job { return append([]*run.Job{h.Start}, h.Others...) }
+
+func (h *Hunt) clients() (names []string) {
+	for _, job := range h.starts() {
+		names = append(names, job.Options.Client)
+	}
+	return names
+}
+
+// flags returns those that choose the same cluster and clients.
+func (h *Hunt) flags() []string {
+	flags := h.Start.SetupFlags()
+	if at := slices.Index(flags, "--client"); at >= 0 && len(h.Others) > 0 {
+		flags[at+1] = strings.Join(h.clients(), ",")
+	}
+	return flags
 }
 
 // worthMutating reports whether a run went well. That includes an inconclusive run under settings with a risk: no

@@ -17,6 +17,8 @@ import (
 type attempt struct {
 	scenario *scenarios.Scenario
 	dir      string
+	// client is empty unless the hunt has several.
+	client string
 	// result may be nil if err is not.
 	result    *checker.Result
 	err       error
@@ -34,6 +36,9 @@ func (h *Hunt) record(summary *Summary, a attempt) error {
 	for _, f := range a.scenario.Faults {
 		faults = append(faults, f.Kind)
 	}
+	if a.client != "" {
+		outcome += ", with " + a.client
+	}
 	h.Runner.Note(fmt.Sprintf("run %d at %.0f s, %v, %d new states: %s",
 		summary.Runs, summary.Seconds, faults, a.newStates, outcome))
 	if keepAs != "" {
@@ -48,7 +53,7 @@ func (s *Summary) count(a attempt) (outcome, keepAs string) {
 	anomalies := run.Violations(a.result)
 	switch {
 	case len(anomalies) > 0:
-		return s.countFinding(anomalies, a.result)
+		return s.countFinding(anomalies, a)
 	case a.err != nil:
 		s.Errors++
 		if s.Errors == 1 {
@@ -63,17 +68,18 @@ func (s *Summary) count(a attempt) (outcome, keepAs string) {
 	return "inconclusive: " + a.result.Reasons[0], ""
 }
 
-func (s *Summary) countFinding(anomalies []string, r *checker.Result) (outcome, keepAs string) {
+func (s *Summary) countFinding(anomalies []string, a attempt) (outcome, keepAs string) {
 	for _, known := range s.Findings {
 		isNew := func(anomaly string) bool { return !slices.Contains(known.Anomalies, anomaly) }
-		if !slices.ContainsFunc(anomalies, isNew) {
+		if known.Client == a.client && !slices.ContainsFunc(anomalies, isNew) {
 			known.Runs++
 			return strings.Join(anomalies, ", ") + " again", ""
 		}
 	}
 	keepAs = fmt.Sprintf("finding-%d-%s", len(s.Findings)+1, anomalies[0])
 	s.Findings = append(s.Findings, &reports.Finding{
-		Anomalies: anomalies, Dir: keepAs, Seconds: s.Seconds, Runs: 1, Result: r,
+		Anomalies: anomalies, Dir: keepAs, Seconds: s.Seconds, Runs: 1, Result: a.result,
+		Client: a.client, Unconfirmed: a.result.Cluster.Driven && !a.result.Cluster.Replicates,
 	})
 	return "FOUND " + strings.Join(anomalies, ", "), keepAs
 }

@@ -32,12 +32,13 @@ type draw struct {
 	isMain bool
 }
 
-func newPlanner(start *run.Job, limits run.Limits) *planner {
-	extra := newGenerator(start)
+func newPlanner(start *run.Job, limits run.Limits, otherClients ...string) *planner {
+	extra := newGenerator(start, otherClients...)
 	extra.rng = rand.New(rand.NewPCG(uint64(start.Seed), 1))
-	extra.started = true
+	extra.turn = len(extra.clients)
 	extra.ownRunOnly = true
-	return &planner{limits: limits, clusters: limits.Clusters(start), main: newGenerator(start), extra: extra}
+	main := newGenerator(start, otherClients...)
+	return &planner{limits: limits, clusters: limits.Clusters(start), main: main, extra: extra}
 }
 
 // round returns the next runs.
@@ -51,9 +52,9 @@ func (p *planner) round() ([]draw, error) {
 	return draws, err
 }
 
-// nextJobs returns those of a round, with the main ones first. The first round is the base scenario alone.
+// nextJobs returns those of a round, with the main ones first. The base scenario runs alone.
 func (p *planner) nextJobs() (mains int, jobs []*run.Job, err error) {
-	if !p.main.started {
+	if !p.main.started() {
 		job, err := p.main.next()
 		return 1, []*run.Job{job}, err
 	}

@@ -25,7 +25,8 @@ type search struct {
 }
 
 func newSearch(h *Hunt, summary *Summary) *search {
-	return &search{Hunt: h, summary: summary, planner: newPlanner(h.Start, h.Runner.Limits), began: time.Now()}
+	planner := newPlanner(h.Start, h.Runner.Limits, h.clients()[1:]...)
+	return &search{Hunt: h, summary: summary, planner: planner, began: time.Now()}
 }
 
 func (s *search) run(ctx context.Context) error {
@@ -84,6 +85,9 @@ func cutShort(o run.Outcome) bool {
 // takeIn adds a run to the coverage, the corpus and the summary. Its error ends the hunt.
 func (s *search) takeIn(d draw, o run.Outcome) error {
 	a := attempt{scenario: d.Scenario, dir: o.Dir, result: o.Result, err: o.Err}
+	if len(s.Others) > 0 {
+		a.client = d.Options.Client
+	}
 	a.newStates = s.planner.learn(d, states(a.dir, a.result), a.err == nil && worthMutating(a.result))
 
 	s.errorsInARow++

@@ -84,7 +84,11 @@ func (s *Summary) Text(dir string) string {
 	for _, f := range s.Findings {
 		next := shell.Ordeal("", "shrink", filepath.Join(dir, f.Dir), s.Connection...)
 		lines = append(lines, fmt.Sprintf("  %s, first after %.0f s, in %d of the runs; next: %s",
-			strings.Join(f.Anomalies, ", "), f.Seconds, f.Runs, next))
+			f.Title(), f.Seconds, f.Runs, next))
+		if f.Unconfirmed {
+			lines = append(lines, "    unconfirmed, since the embedded cluster is not Kafka; to confirm it: "+
+				shell.Ordeal("", "replay", filepath.Join(dir, f.Dir), "--cluster", "docker"))
+		}
 	}
 	return strings.Join(lines, "\n")
 }

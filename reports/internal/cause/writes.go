@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -24,7 +25,30 @@ func (e evidence) lostWrite(r checker.Record) *Explanation {
 	if x := e.lostOnEveryDisk(r); x != nil {
 		return x
 	}
-	return e.lostInFailover(r)
+	return cmp.Or(e.lostInFailover(r), e.takenForDuplicate(r))
+}
+
+// takenForDuplicate needs a record that was acknowledged with the offset of one that its producer had given up.
+func (e evidence) takenForDuplicate(r checker.Record) *Explanation {
+	if _, _, failedOver := e.failover(r); failedOver || e.producer("enable.idempotence") == "false" {
+		return nil
+	}
+	givenUp := func(other checker.Record) bool {
+		return other.Producer == r.Producer && other.Seq < r.Seq && other.Acked == nil &&
+			other.Partition == r.Partition && other.Offset == r.Offset
+	}
+	for _, a := range e.Anomalies {
+		for _, conflict := range a.Examples {
+			if at := slices.IndexFunc(conflict.Records, givenUp); a.Kind == "offset-conflict" && at >= 0 {
+				return because("%s gave record %d up although the broker had written it, and this one was "+
+					"acknowledged with its offset. A broker does that when a client uses a sequence number again.",
+					r.Producer, conflict.Records[at].ID).
+					advise("That is a bug of the client library: try a newer release. " +
+						"It cannot happen while a producer never gives a record up.")
+			}
+		}
+	}
+	return nil
 }
 
 func (e evidence) lostOnEveryDisk(r checker.Record) *Explanation {
