@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -133,7 +134,11 @@ func buildFixed(t *shape.Type, root, fix *tree.Node) (*Scenario, *tree.Node, err
 				spelling.Quote(p.Key), strings.Join(keys, ", "))
 		}
 	}
-	merged, err := tree.Overlay(root, fix)
+	base := *root
+	base.Pairs = slices.DeleteFunc(slices.Clone(root.Pairs), func(p tree.Pair) bool {
+		return strings.EqualFold(p.Key, "expect") // That is about the file without its fix.
+	})
+	merged, err := tree.Overlay(&base, fix)
 	if err != nil {
 		return nil, nil, withCause(err, "with the fix")
 	}
@@ -141,7 +146,6 @@ func buildFixed(t *shape.Type, root, fix *tree.Node) (*Scenario, *tree.Node, err
 	if err != nil {
 		return nil, nil, withCause(err, "with the fix")
 	}
-	s.Expect = Expect{Verdict: checker.Pass}
 	return s, merged, nil
 }
 

@@ -11,3 +11,4 @@ faults:
 expect: {anomalies: [redelivery]}
 fix:
   consumers: {client: java@3.2.3}
+  expect: {verdict: inconclusive} # Nothing is redelivered, but a crash could do that under any auto-commit.

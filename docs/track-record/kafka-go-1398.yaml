@@ -4,11 +4,12 @@
 claim: {delivery: at-least-once, order: partition}
 duration: 6s
 topic: {partitions: 6}
-producers: {rate: 300}
+producers: {rate: 150}
 consumers:
   client: kafka-go@v0.4.51
   count: 1
-  work: 20ms
+  commit: auto
+  work: 10ms
   config: {max.poll.records: 1}
 faults:
   - {kind: delay, request: OffsetFetch, latency: 600ms, at: 0s, for: 6s}
