@@ -109,6 +109,9 @@ func (m *measurer) sends() (counts Counts, perf Performance) {
 			}
 		case m.Aborted(record):
 			counts.Failed++
+			if m.InTxn(record) {
+				counts.Aborted++
+			}
 			m.timeline.Failed[m.bin(ended)]++
 		default:
 			counts.Unknown++
@@ -148,6 +151,9 @@ func (m *measurer) partitions(counts *Counts, perf *Performance) {
 	for index, p := range m.Partitions {
 		records := len(m.Log.Of(index))
 		t := totals[p.Topic]
+		if t.records == 0 && !p.Final { // Nobody read it, as with a service's output.
+			continue
+		}
 		perf.Partitions = append(perf.Partitions, PartitionLoad{m.Text(p.Topic), p.ID, int64(records)})
 		if p.Topic == history.Name(m.firstTopic()) && t.records > 0 {
 			perf.Skew = max(perf.Skew, math.Round(100*float64(records*t.partitions)/float64(t.records))/100)

@@ -95,6 +95,8 @@ type Counts struct {
 	Logged    int64 `json:"logged"`
 	Polled    int64 `json:"polled"`
 	Processed int64 `json:"processed"`
+	// Aborted counts those of Failed that were in a transaction.
+	Aborted int64 `json:"aborted,omitempty"`
 	// Derived counts those of Sent that a consumer made from another record, as for a retry topic.
 	Derived int64 `json:"derived,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
@@ -61,23 +62,35 @@ func (i Interception) Validate() error {
 	return err
 }
 
+// hits says what a rule does, as in "responses were delayed".
+type hits struct{ request, noun, what string }
+
+func (h hits) describe(count int64) string {
+	text := english.Plural(int(count), h.noun, "") + " " + english.PluralWord(int(count), "was", "were") + " " + h.what
+	if h.request != "" {
+		return h.request + ": " + text
+	}
+	return text
+}
+
 // rule returns the proxy's rule, and what its hits are.
-func (i Interception) rule() (*wire.Rule, string, error) {
+func (i Interception) rule() (*wire.Rule, hits, error) {
 	action, known := map[WireAction]struct {
 		wire.Action
-		hits string
+		noun, what string
 	}{
-		CutConnections:      {wire.Cut, "connections were reset"},
-		ResetConnections:    {wire.Reset, "connections were reset"},
-		DropResponse:        {wire.DropAck, "successful responses were dropped"},
-		DeliverLate:         {wire.Late, "requests were delivered late and answered"},
-		InjectError:         {wire.Inject, "requests were answered with " + strings.ToUpper(i.Error)},
-		DelayResponse:       {wire.Delay, "responses were delayed"},
-		HoldRequest:         {wire.Hold, "requests were held"},
-		ThrottleConnections: {wire.Throttle, "bytes were held up"},
+		CutConnections:      {wire.Cut, "connection", "reset"},
+		ResetConnections:    {wire.Reset, "connection", "reset"},
+		DropResponse:        {wire.DropAck, "successful response", "dropped"},
+		DeliverLate:         {wire.Late, "request", "delivered late and answered"},
+		InjectError:         {wire.Inject, "request", "answered with " + strings.ToUpper(i.Error)},
+		DelayResponse:       {wire.Delay, "response", "delayed"},
+		HoldRequest:         {wire.Hold, "request", "held"},
+		ThrottleConnections: {wire.Throttle, "byte", "held up"},
 	}[i.Action]
+	h := hits{noun: action.noun, what: action.what}
 	if !known {
-		return nil, "", fmt.Errorf("the wire proxy has no action %d", i.Action)
+		return nil, h, fmt.Errorf("the wire proxy has no action %d", i.Action)
 	}
 	rule := &wire.Rule{
 		Action: action.Action, Key: wire.AnyRequest, Limit: int64(i.Count), Latency: i.Latency, Rate: i.Rate,
@@ -86,16 +99,17 @@ func (i Interception) rule() (*wire.Rule, string, error) {
 	if i.Request != "" {
 		rule.Key, err = requestKey(i.Request)
 		if err != nil {
-			return nil, "", err
+			return nil, h, err
 		}
+		h.request = kmsg.NameForKey(rule.Key)
 	}
 	if rule.Action == wire.Inject {
 		rule.Error, rule.AfterWrite, err = i.injected(kmsg.Key(rule.Key))
 	}
 	if rule.AfterWrite {
-		action.hits = strings.Replace(action.hits, "answered", "carried out, and then answered", 1)
+		h.what = "carried out, and then " + h.what
 	}
-	return rule, action.hits, err
+	return rule, h, err
 }
 
 func requestKey(name string) (int16, error) {
@@ -116,11 +130,6 @@ func (c *Cluster) Intercept(brokers []int32, what Interception) (*ActiveFault, e
 	if err != nil {
 		return nil, err
 	}
-	if rule.Key != wire.AnyRequest {
-		hits = kmsg.NameForKey(rule.Key) + ": %d " + hits
-	} else {
-		hits = "%d " + hits
-	}
 	fault := c.beginFault(nil)
 	wasUp := c.down.watch()
 	begin := beginForAll
@@ -137,14 +146,14 @@ func (c *Cluster) Intercept(brokers []int32, what Interception) (*ActiveFault, e
 	return fault, nil
 }
 
-// beginForAll puts a rule in force. end lifts it, and counts its hits in the words of a format.
+// beginForAll puts a rule in force. end lifts it, and counts its hits.
 func beginForAll(
-	rule *wire.Rule, proxies []*wire.Proxy, format string,
+	rule *wire.Rule, proxies []*wire.Proxy, h hits,
 ) (exhausted <-chan struct{}, end func(context.Context) Proof) {
 	rule.Begin(proxies...)
 	return rule.Exhausted(), func(ctx context.Context) Proof {
 		count := rule.End(ctx)
-		return Proof{Landed: count > 0, Measured: fmt.Sprintf(format, count) + describeStandIns(rule)}
+		return Proof{Landed: count > 0, Measured: h.describe(count) + describeStandIns(rule)}
 	}
 }
 

@@ -60,7 +60,7 @@ func (c *Cluster) observed(key kmsg.Key) (count int64) {
 // beginForService is beginForAll with one rule for the service, and its like for Ordeal's clients. That waits for
 // the first, since a service whose input is held up has no request to make.
 func beginForService(
-	service *wire.Rule, proxies []*wire.Proxy, format string,
+	service *wire.Rule, proxies []*wire.Proxy, h hits,
 ) (exhausted <-chan struct{}, end func(context.Context) Proof) {
 	service.Clients = wire.ObservedClients
 	others := service.Copy()
@@ -83,9 +83,9 @@ func beginForService(
 	}()
 	return both, func(ctx context.Context) Proof {
 		close(ended)
-		hits := service.End(ctx)
-		measured := fmt.Sprintf(format, hits+others.End(ctx))
-		measured += fmt.Sprintf(", %d of them the application's%s", hits, describeStandIns(service, others))
-		return Proof{Landed: hits > 0, Measured: measured}
+		own := service.End(ctx)
+		measured := h.describe(own + others.End(ctx))
+		measured += fmt.Sprintf(", %d of them the application's%s", own, describeStandIns(service, others))
+		return Proof{Landed: own > 0, Measured: measured}
 	}
 }

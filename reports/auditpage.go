@@ -15,8 +15,8 @@ type auditView struct {
 	auditRecord
 	Sentence, Cause string
 	// Reasons say why the first run is inconclusive, if it is.
-	Reasons        []string
-	Claim, Cluster string
+	Reasons                 []string
+	Claim, Cluster, Records string
 	// Roles has a row for each file, and Clients a line for each role that ran.
 	Roles   []pair
 	Clients []string
@@ -58,7 +58,7 @@ func auditPage(dir string, a *Audit) page {
 		auditRecord: a.record, Sentence: auditSentence(a), Claim: first.Claim, Cluster: first.Cluster,
 		Roles: viewRoles(a.record), Changes: viewChanges(a.record), Proved: a.proved(), Outcome: a.proofSentence(),
 		Runs: viewAuditRuns(dir, a), Properties: viewProperties(a.record), Untested: untestedByAudit(a),
-		OtherAssumed: slices.Clone(a.record.Assumed),
+		OtherAssumed: slices.Clone(a.record.Assumed), Records: first.Records,
 	}
 	if d := Diagnose(a.First); d != nil && d.Proven {
 		v.Cause = d.Cause
@@ -139,6 +139,9 @@ func (a *Audit) proofSentence() string {
 	switch p := a.record.Proof; {
 	case a.proved() && a.record.Rest != nil:
 		return "With this change the same faults pass, leaving out what cannot be modelled."
+	case a.proved() && a.First != nil && !a.First.Cluster.Replicates:
+		return "With this change, the same faults pass. None of them could lose a write, since this cluster has no " +
+			"replication."
 	case a.proved():
 		return "With this change, the same faults pass."
 	case p != nil:

@@ -36,6 +36,10 @@ func viewChecks(r *checker.Result) []checkView {
 		if slices.ContainsFunc(r.Checks, func(c checker.Check) bool { return len(c.Finds) > 0 }) {
 			v.Found, v.Broke = describeFound(r, c, allowed)
 		}
+		leftUnchecked := func(line string) bool { return strings.HasPrefix(line, c.Name+": ") }
+		if v.Found == "none" && slices.ContainsFunc(r.Unchecked, leftUnchecked) {
+			v.Found = "none, but it is partly unchecked"
+		}
 		if c.NotApplicable == "" || len(c.Found) > 0 {
 			v.NotApplicable = ""
 			ran = append(ran, v)

@@ -7,7 +7,7 @@ import (
 // describeEffects says what each effect of the user's service was owed, and what it had.
 func describeEffects(effects []checker.Effect) (lines []string) {
 	for _, e := range effects {
-		had := number(e.Had) + " had, " + number(e.Owed) + " owed"
+		had := "owed to " + counted(e.Owed, "input") + ", and seen for " + number(e.Had)
 		switch {
 		case e.Instead:
 			had = number(e.Had) + " landed here instead"

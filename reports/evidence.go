@@ -120,7 +120,8 @@ func tabulate(records []followed) (t recordTable) {
 			{"Sent (s)", instant(f.Sent)},
 			{"Acked (s)", instant(f.Acked)},
 			{"Polled (s)", instant(f.Polled)},
-			{"Processed (s)", when(!f.unordered, instant(f.Processed))},
+			{"Processed (s)", when(!f.unordered && f.output == "", instant(f.Processed))},
+			{"Effect seen (s)", when(!f.unordered && f.output != "", instant(f.Processed))},
 			{"Found (s)", when(f.unordered, instant(f.Processed))},
 		} {
 			if i == len(t) {

@@ -40,7 +40,7 @@ type firingView struct {
 }
 
 func viewFault(f checker.Fault) faultView {
-	v := faultView{Name: escape(joined(" ", f.Kind, f.Target)), Badge: inconclusive.badge(), Kinds: mixedKinds(f)}
+	v := faultView{Name: escape(joined(" on ", f.Kind, f.Target)), Badge: inconclusive.badge(), Kinds: mixedKinds(f)}
 	switch {
 	case f.LeftOut != "":
 		v.Outcome = "left out: " + escape(f.LeftOut)

@@ -96,7 +96,9 @@ func huntSentences(h *Hunt) (sentences []string) {
 		slices.Sort(kinds)
 		sentences = append(sentences, fmt.Sprintf("The claim did not hold in %s of %s. That makes %s, with %s.",
 			number(h.violations()), runs, counted(len(h.Findings), "finding"),
-			strings.Join(slices.Compact(kinds), ", ")))
+			strings.Join(slices.Compact(kinds), ", "))+
+			when(h.Inconclusive > 0, " Of the other runs, "+number(h.Inconclusive)+" had no verdict.")+
+			when(h.Findings[0].Unconfirmed, " Nothing is confirmed on real Kafka yet."))
 	case h.Runs == 0:
 		sentences = append(sentences, "No run has ended, so nothing was tested.")
 	case h.Passed == 0:

@@ -13,6 +13,7 @@ const (
 	nightsShown = 14
 	// namesShown bounds the scenarios that the top of a page names for one state.
 	namesShown = 6
+	editsShown = 3
 	dayFormat  = "2 January 2006"
 )
 
@@ -40,6 +41,8 @@ type nightsView struct {
 	Count    int
 	From, To string
 	News     []newsView
+	// Edits names the scenarios with news whose settings are not those of their last verdict.
+	Edits []string
 	// Changed has the rows that have a state, and Steady the others.
 	Changed, Steady gridView
 	// Gaps says which nights are incomplete, and where some seem to be missing.
@@ -102,6 +105,9 @@ func viewNights(s Suite, pageOf linker) *nightsView {
 		if at := slices.IndexFunc(states, func(b badge) bool { return b.Word == state }); at >= 0 {
 			row.State = states[at]
 			v.Changed.add(row)
+			if edits := t.edits(); len(edits) > 0 && len(v.Edits) < editsShown {
+				v.Edits = append(v.Edits, row.Name+" has other settings than before: "+listed(edits, editsShown)+".")
+			}
 		} else {
 			v.Steady.add(row)
 		}

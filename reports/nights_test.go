@@ -90,3 +90,21 @@ func TestEachNightLeadsToItsRun(t *testing.T) {
 		t.Errorf("got %q and %q", cells, v.Gaps)
 	}
 }
+
+func TestAScenarioThatFailsAfterAnEditSaysSo(t *testing.T) {
+	night := func(status, commit string) Suite {
+		r := passing()
+		r.Settings = map[string]map[string]string{"consumer": {"commit": commit, "count": "2"}}
+		return Suite{Entries: []Entry{{Scenario: "orders", ExpectedVerdict: "pass", Status: status, Result: r}}}
+	}
+	for commit, want := range map[string][]string{
+		"auto":  nil,
+		"never": {"orders has other settings than before: consumer commit was auto and is never."},
+	} {
+		newest := night(Unexpected, commit)
+		newest.Earlier = []Suite{night(AsExpected, "auto")}
+		if got := viewNights(newest, noLinks).Edits; !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -71,8 +71,8 @@ func writeRunPage(w io.Writer, r *checker.Result, files []link, plan *storedPlan
 		return err
 	}
 	p := page{
-		Kind: "run", Badge: v.Badge, Heading: v.Name, Date: dated(r.Started), Seed: v.Seed, Body: body, Files: files,
-		Next: nextSteps(r, v.Explanation, plan, files),
+		Kind: "run", Badge: v.Badge, Heading: v.Name + when(hasFix(r), ", with its fix"), Date: dated(r.Started),
+		Seed: v.Seed, Body: body, Files: files, Next: nextSteps(r, v.Explanation, plan, files),
 	}
 	audit.frame(&p, r)
 	return p.write(w)
@@ -115,8 +115,11 @@ func describeTested(r *checker.Result, faults []faultView) string {
 		return strings.Join(lines, "; ")
 	}
 	var met []string
-	count := 0
+	count, leftOut := 0, 0
 	for _, f := range r.Faults {
+		if f.LeftOut != "" {
+			leftOut++
+		}
 		if f.Exposed > 0 {
 			count++
 			if kind := bothEnds(escape(f.Kind), longestLabel); !slices.Contains(met, kind) {
@@ -124,5 +127,6 @@ func describeTested(r *checker.Result, faults []faultView) string {
 			}
 		}
 	}
-	return joined(": ", number(count)+" of "+number(len(faults))+" landed and met records", listed(met, 10))
+	landed := number(count) + " of " + number(len(faults)-leftOut) + " landed and met records"
+	return joined(": ", landed, listed(met, 10)) + when(leftOut > 0, "; "+number(leftOut)+" more did not apply")
 }

@@ -19,7 +19,7 @@ func TestAPassSaysWhatWasTestedAndWhatWasNot(t *testing.T) {
 	r := h.judge(t, checker.Pass)
 	page := storedPage(t, r, "")
 	has(t, answerOf(t, page), "held for 6 acknowledged records, through 1 fault firing.",
-		"melt leader landed and met 3 records", "a change of leader; 1 planned fault that met no record",
+		"melt on leader landed and met 3 records", "a change of leader; 1 planned fault that met no record",
 		"your own client library", "The claim allows: duplicate-write", "9 March 2026, 14:05 UTC", "Seed 42")
 	has(t, part(t, page, "<h2>Faults", "<h2"), "3 records 0.25 s after the repair")
 	has(t, part(t, page, "<h2>Checks", "<h2"), "key-order (key-reorder) 6 none", "(redelivery) 6 none (allowed)")
@@ -221,4 +221,17 @@ func TestAnImportedExampleKeepsItsToolsWords(t *testing.T) {
 	example := part(t, pageOf(t, r), "<h2>What happened", "<h2")
 	has(t, example, "sent value 13 of key 4 before", "polls value 13, from offset 1 of key 4", "This is key 4.")
 	lacks(t, example, "record 1", "partition 0")
+}
+
+func TestAPassSaysThatItHadTheFixAndAbortedOnPurpose(t *testing.T) {
+	r := passing()
+	r.Rerun = []string{"--fixed"}
+	r.Counts.Failed, r.Counts.Aborted = 41, 40
+	var page strings.Builder
+	must(t, writeRunPage(&page, r, nil, nil, nil))
+	for _, want := range []string{", with its fix", "1 failed, 40 in aborted transactions"} {
+		if !strings.Contains(page.String(), want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
 }

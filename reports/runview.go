@@ -126,6 +126,9 @@ func sentence(r *checker.Result, v runView) string {
 	return "This history proves the claim neither kept nor broken."
 }
 
+// hasFix says whether the scenario ran with its fix laid over it.
+func hasFix(r *checker.Result) bool { return slices.Contains(r.Rerun, "--fixed") }
+
 func interrupted(r *checker.Result) bool {
 	return slices.ContainsFunc(r.Problems, func(p checker.Problem) bool { return p.Code == history.ProblemInterrupted })
 }
@@ -168,8 +171,9 @@ func describeClaim(c history.Claim) string {
 
 func describeCounts(c checker.Counts) string {
 	sent := number(c.Sent) + " sent" + when(c.Derived > 0, " ("+number(c.Derived)+" of them by consumers)")
-	return joined(", ", sent, number(c.Acked)+" acknowledged", ifAny(c.Failed, " failed"),
-		ifAny(c.Unknown, " unknown"), ifAny(c.Logged, " in the log"), ifAny(c.Processed, " processed"))
+	return joined(", ", sent, number(c.Acked)+" acknowledged", ifAny(c.Failed-c.Aborted, " failed"),
+		ifAny(c.Aborted, " in aborted transactions"), ifAny(c.Unknown, " unknown"),
+		ifAny(c.Logged, " in the log"), ifAny(c.Processed, " processed"))
 }
 
 func ifAny(n int64, what string) string { return when(n != 0, number(n)+what) }

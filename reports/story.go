@@ -188,6 +188,7 @@ func (s *story) addChanges(r *checker.Result, x *cause.Explanation, copies []che
 		samePartition := func(r checker.Record) bool { return partitionOf(r) == partition{c.Topic, c.Partition} }
 		switch {
 		case c.Time < s.from, c.Group != "" && c.Group != x.Example.Group, !slices.ContainsFunc(copies, samePartition):
+		case c.Group == "" && isFirstSample(r, c):
 		case c.Time <= last:
 			during = append(during, c)
 		case awaited != nil && awaited(c):
@@ -237,9 +238,20 @@ func (s *story) addFaults(r *checker.Result, x *cause.Explanation) (leftOut int)
 	s.firings = all[:min(len(all), mostFaults)]
 	for _, f := range s.firings {
 		name := f.Kind + when(f.End-f.Start >= 0.05, fmt.Sprintf(", until %.3f s", f.End))
-		s.add(&f.Start, "Fault", "fault", joined(": ", name, cmp.Or(f.Target, f.Proof)))
+		if f.Target == "" && f.Proof != "" { // What its proof tells of may come after the next few steps.
+			s.add(&f.Start, "Fault", "fault", fmt.Sprintf("%s begins; by %.3f s, %s", f.Kind, f.End, f.Proof))
+		} else {
+			s.add(&f.Start, "Fault", "fault", joined(": ", name, f.Target))
+		}
 	}
 	return len(all) - len(s.firings) + more
+}
+
+// isFirstSample says whether a partition's leader is seen for the first time, which is no election.
+func isFirstSample(r *checker.Result, of checker.Change) bool {
+	return !slices.ContainsFunc(r.Timeline.Changes, func(c checker.Change) bool {
+		return c.Time < of.Time && c.Group == "" && c.Topic == of.Topic && c.Partition == of.Partition
+	})
 }
 
 // leaderAt returns the last known leader of a change's partition at a time.

@@ -11,7 +11,7 @@ import (
 )
 
 // commandsShown bounds the runs for which a page gives a command.
-const commandsShown = 3
+const commandsShown = 5
 
 // linker returns the link to an entry's run, or "".
 type linker func(Entry) string

@@ -44,6 +44,8 @@ type entryView struct {
 
 	Badge                             badge
 	Name, Kafka, Seed, Expected, Time string
+	// Variant names the libraries that ran, and says if the scenario had its fix.
+	Variant string
 	// Got is the verdict with its forbidden anomalies, or empty.
 	Got                      string
 	Detail, Risks, Incidents []string
@@ -75,6 +77,7 @@ func viewEntry(e Entry) entryView {
 		run := viewRun(e.Result)
 		v.result, v.run = e.Result, &run
 		v.Got = joined(": ", escape(e.Result.Verdict), tally(run.Forbidden))
+		v.Variant = joined("; ", when(hasFix(e.Result), "with its fix"), run.Clients)
 		v.Risks = run.riskLines()
 		v.Incidents = run.Incidents
 		v.Reasons = reasonsBesideError(e)

@@ -16,7 +16,7 @@ func TestVerdictOfAViolation(t *testing.T) {
   seed      7 (it fixes the plan, not the timing)
   records   40,000 sent, 39,990 acknowledged, 10 unknown, 39,995 processed
   speed     5 records a second; acknowledged in 0.0 ms (median) and 0.0 ms (99th percentile)
-  faults    kill leader landed 1 of 2 times and met 1,500 records
+  faults    kill on leader landed 1 of 2 times and met 1,500 records
             isolate left out: no packet filter
   broke     key-reorder ×1,212: A key's records were processed out of order.
   example   Key k7: record 12 was processed before record 11.

@@ -146,6 +146,32 @@ func (t track) state() string {
 	return ""
 }
 
+// edits returns the settings in which the newest night differs from the last before it that has any.
+func (t track) edits() (edits []string) {
+	settingsOf := func(n night) map[string]map[string]string {
+		if len(n.runs) == 0 || n.runs[0].Result == nil {
+			return nil
+		}
+		return n.runs[0].Result.Settings
+	}
+	var before map[string]map[string]string
+	for _, n := range t.nights[:len(t.nights)-1] {
+		if settings := settingsOf(n); len(settings) > 0 {
+			before = settings
+		}
+	}
+	now := settingsOf(t.nights[len(t.nights)-1])
+	for _, scope := range slices.Sorted(maps.Keys(now)) {
+		for _, name := range slices.Sorted(maps.Keys(now[scope])) {
+			if was := before[scope][name]; before != nil && was != now[scope][name] {
+				edit := fmt.Sprintf("%s %s was %s and is %s", scope, name, cmp.Or(was, "not set"), now[scope][name])
+				edits = append(edits, shortened(escape(edit), longestReason/editsShown))
+			}
+		}
+	}
+	return edits
+}
+
 type trend struct {
 	// Points are those of an SVG polyline.
 	Points, Text string

@@ -78,7 +78,11 @@ func (a *Audit) held(dir string, forClaim []string) (all, rest Held, err error) 
 // against returns "" if a result's claim held: the run could have broken it and did not, and neither the settings nor
 // the properties that cannot be modelled leave it open.
 func (a *Audit) against(r *checker.Result, unmodelled []Setting, forClaim []string) string {
-	for _, found := range r.Anomalies {
+	// An order's own anomaly shows it best: a write-reorder may be of two keys.
+	own := slices.DeleteFunc(slices.Clone(r.Anomalies), func(found checker.Anomaly) bool {
+		return found.Kind != r.Claim.Order+"-reorder"
+	})
+	for _, found := range slices.Concat(own, r.Anomalies) {
 		if slices.Contains(run.Violations(r), found.Kind) && !found.Allowed {
 			return fmt.Sprintf("%s ×%d: %s", found.Kind, found.Count, found.Examples[0].Summary)
 		}
