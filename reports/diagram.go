@@ -92,7 +92,8 @@ func stops(kind string, r followed, places placeNames, digits int) (path [sinkLa
 	key := when(r.Key != "", "key "+r.Key)
 	path[producerLane] = timed(r.first().Producer, "sent", r.first().Sent)
 	path[consumerLane] = timed(r.Consumer, "polled", r.Polled)
-	path[sinkLane] = timed(key, map[bool]string{true: "found", false: "processed"}[r.unordered], r.Processed)
+	verb := cmp.Or(when(r.unordered, "found"), when(r.output != "", "seen"), "processed")
+	path[sinkLane] = timed(key, verb, r.Processed)
 	if path[sinkLane] != nil {
 		path[sinkLane].Detail = r.output
 	}
