@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/wire"
+	"github.com/ordeal-harness/ordeal/internal/util/kfakeconn"
 	"github.com/ordeal-harness/ordeal/internal/util/openfiles"
 )
 
@@ -49,7 +50,13 @@ type advertising struct {
 func (l advertising) Addr() net.Addr { return l.proxy.Addr() }
 
 // Accept outlasts a lack of open files, since kfake closes a broker's port for good at the first error.
-func (l advertising) Accept() (net.Conn, error) { return openfiles.Accept(l.Listener) }
+func (l advertising) Accept() (net.Conn, error) {
+	conn, err := openfiles.Accept(l.Listener)
+	if err != nil {
+		return nil, err
+	}
+	return kfakeconn.Wrap(conn), nil
+}
 
 // Start starts a broker behind each proxy. The proxies' ids count from 1.
 func Start(proxies map[int32]*wire.Proxy, settings map[string]string) (*Cluster, error) {

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/ordeal-harness/ordeal/internal/util/kfakeconn"
 )
 
 const (
@@ -37,7 +39,7 @@ func (l *listener) Accept() (net.Conn, error) {
 	}
 	c := &conn{Conn: raw, listener: l, requests: make(chan []byte, maxQueued)}
 	go c.readAhead()
-	return c, nil
+	return kfakeconn.Wrap(c), nil
 }
 
 type conn struct {
