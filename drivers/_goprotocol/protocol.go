@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -54,9 +55,15 @@ func say(words ...any) {
 	_, _ = os.Stdout.WriteString(strings.ReplaceAll(strings.TrimSpace(fmt.Sprintln(words...)), "\n", " ") + "\n")
 }
 
-// Ended reports how a send ended. The offset is -1 if no broker gave one.
+// underWay holds the ids of the sends that have not ended.
+var underWay sync.Map
+
+// Ended reports how a send ended. The offset is -1 if no broker gave one. If a library gives a send
+// several outcomes, the first counts, as it would for an application.
 func Ended(id string, partition int32, offset int64, err error) {
-	if err != nil {
+	if _, first := underWay.LoadAndDelete(id); !first {
+		log.Printf("the library ended send %s again, with the error %v", id, err)
+	} else if err != nil {
 		say("failed", id, err)
 	} else {
 		say("acked", id, partition, offset)
@@ -141,6 +148,7 @@ func Serve(
 		case "consumer":
 			consumer = must(newConsumer(settings, words[1]))
 		case "send":
+			underWay.Store(words[1], true)
 			producer.Send(words[1], decode(words[2]), decode(words[3]))
 		case "begin":
 			answer(producer.Begin())

@@ -9,12 +9,14 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -109,12 +111,18 @@ public final class Driver implements ConsumerRebalanceListener {
     }
   }
 
+  /** In a transaction that has failed, the library may throw for a record and then call back for it too. */
   private void send(String id, byte[] key, byte[] value) {
+    AtomicBoolean ended = new AtomicBoolean();
+    Callback end = (at, error) -> {
+      if (ended.compareAndSet(false, true)) {
+        say(error == null ? "acked " + id + " " + at.partition() + " " + at.offset() : "failed " + id + " " + error);
+      }
+    };
     try {
-      producer.send(new ProducerRecord<>(topic, key, value), (at, error) ->
-          say(error == null ? "acked " + id + " " + at.partition() + " " + at.offset() : "failed " + id + " " + error));
+      producer.send(new ProducerRecord<>(topic, key, value), end);
     } catch (KafkaException | IllegalStateException e) {
-      say("failed " + id + " " + e);
+      end.onCompletion(null, e);
     }
   }
 

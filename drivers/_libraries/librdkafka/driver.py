@@ -75,7 +75,11 @@ class Producer:
                 print(error, file=sys.stderr)  # a fatal error fails every send too
 
     def send(self, send_id: str, key: bytes | None, value: bytes | None) -> None:
+        first_outcome = threading.Lock()
+
         def ended(error: object, message: Any) -> None:
+            if not first_outcome.acquire(blocking=False):
+                return
             if error:
                 say("failed", send_id, error)
             else:
@@ -85,7 +89,7 @@ class Producer:
         try:
             self.client.produce(self.topic, key=key, value=value, on_delivery=ended)
         except (BufferError, kafka.KafkaException) as error:
-            say("failed", send_id, error)
+            ended(error, None)
 
     def begin(self) -> None:
         if not self.transactions_initialized:

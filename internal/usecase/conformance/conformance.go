@@ -79,6 +79,7 @@ func (p *Precheck) Run(ctx context.Context, uses []drivers.Use, note func(string
 		}
 		note(fmt.Sprintf("checking that %s follows the protocol as a %s", use.Client, use.Role))
 		t := newTester([]string{use.Client.Path()}, DefaultTimeout)
+		t.precheck = true
 		if _, err := t.runSession(ctx, use, false); err != nil {
 			return err
 		}
@@ -116,6 +117,8 @@ func (r *Report) String() string {
 type tester struct {
 	command []string
 	timeout time.Duration
+	// precheck says that a run is waiting for the result.
+	precheck bool
 
 	mu      sync.Mutex
 	results []Result

@@ -49,14 +49,22 @@ func (s *session) flush() error {
 		if err != nil {
 			return err
 		}
-		sent, found := s.pending[line.ID]
-		if !found {
-			s.broken = true
-			return fmt.Errorf("ended send %d, which was not under way", line.ID)
+		if err := s.endSend(line); err != nil {
+			return err
 		}
-		sent.end = line
-		delete(s.pending, line.ID)
 	}
+	return nil
+}
+
+// endSend takes an acked or a failed line.
+func (s *session) endSend(line protocol.Line) error {
+	sent, found := s.pending[line.ID]
+	if !found {
+		s.broken = true
+		return fmt.Errorf("ended send %d, which was not under way", line.ID)
+	}
+	sent.end = line
+	delete(s.pending, line.ID)
 	return nil
 }
 

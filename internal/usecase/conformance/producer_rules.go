@@ -48,6 +48,8 @@ func producerRules() []rule {
 			requirement: "It retries a refused write, unless retries is 0."},
 		{name: "failed-send", check: checkFailedSend,
 			requirement: "A send that the broker rejects ends with failed."},
+		{name: "failed-transaction", check: checkFailedTransaction, skipsPrecheck: true,
+			requirement: "In a transaction that has failed, each send still ends exactly once."},
 	}
 }
 
@@ -224,4 +226,32 @@ func checkFailedSend(_ context.Context, s *session) error {
 		return errors.New("acked a send that the broker rejected")
 	}
 	return nil
+}
+
+// checkFailedTransaction goes on sending after a failure. A library may then both refuse a send and call back for it,
+// at the latest when the transaction is aborted.
+func checkFailedTransaction(_ context.Context, s *session) error {
+	if !s.transactional() {
+		return errNotApplicable
+	}
+	if err := s.callIfTransactional("begin"); err != nil {
+		return err
+	}
+	defer s.broker.refuse(kmsg.Produce, kerr.InvalidRecord, -1).Remove()
+	for range 3 {
+		sent := s.send(nil, valueSize)
+		if err := s.flush(); err != nil {
+			return err
+		}
+		if sent.end.Word == protocol.Acked {
+			return errors.New("acked a send that the broker rejected")
+		}
+	}
+	s.startStep()
+	s.process.Send("end abort")
+	line, err := s.receive("the answer to end abort", protocol.OK, protocol.Error, protocol.Acked, protocol.Failed)
+	if err == nil && line.ID != 0 {
+		return s.endSend(line)
+	}
+	return err
 }

@@ -25,6 +25,8 @@ type rule struct {
 	essential bool
 	// once says that no setting bears on the rule. It runs in a role's first session, and in no precheck.
 	once bool
+	// skipsPrecheck says that a run would itself show a driver that breaks the rule.
+	skipsPrecheck bool
 }
 
 var errNotApplicable = errors.New("the rule does not apply to this session")
@@ -66,7 +68,7 @@ func (t *tester) runSession(ctx context.Context, use drivers.Use, first bool) (f
 		rules = producerRules()
 	}
 	for _, r := range slices.Concat([]rule{ready}, rules, []rule{exits}) {
-		if r.once && !first {
+		if r.once && !first || r.skipsPrecheck && t.precheck {
 			continue
 		}
 		failure := r.check(ctx, s)
