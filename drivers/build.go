@@ -47,6 +47,9 @@ func ProvideInspector(ctx context.Context, c Client, note func(string)) ([]strin
 }
 
 func provide(ctx context.Context, c Client, command []string, note func(string)) ([]string, error) {
+	if err := c.CheckVersion(); err != nil {
+		return nil, err
+	}
 	b := builder{client: c, manifest: c.Manifest()}
 	b.files = b.sourceFiles()
 	dir, err := b.cacheDir()
@@ -151,10 +154,11 @@ func (b Build) goCommands() [][]string {
 	if b.Go == "" {
 		return nil
 	}
+	tags := "-tags=" + strings.Join(b.Tags, ",")
 	return [][]string{
 		{"go", "-C", "{{dir}}", "mod", "init", "driver"},
 		{"go", "-C", "{{dir}}", "mod", "edit", "-require", b.Go + "@{{version}}"},
-		{"go", "-C", "{{dir}}", "build", "-mod=mod", "-buildvcs=false", "-o", b.Output, "."},
+		{"go", "-C", "{{dir}}", "build", "-mod=mod", "-buildvcs=false", tags, "-o", b.Output, "."},
 	}
 }
 

@@ -92,6 +92,16 @@ func (c Client) Listed() (Manifest, bool) {
 	return l.manifest(c.Version()), found
 }
 
+// CheckVersion returns an error if the client's version is older than any that its driver builds with.
+func (c Client) CheckVersion() error {
+	m, listed := c.Listed()
+	if !listed || m.Oldest == "" || c.Version() == "" || compareVersions(c.Version(), m.Oldest) >= 0 {
+		return nil
+	}
+	return fmt.Errorf("the driver of %s does not build with %s; choose %s or later, such as %s",
+		c.Name(), c.Version(), m.Oldest, m.Version)
+}
+
 // Role is what one driver process is: its value is the command that opens the client.
 type Role string
 
@@ -106,4 +116,6 @@ type Use struct {
 	Client     Client
 	Role       Role
 	Properties map[string]string
+	// Output holds the properties of a consumer's own producer. It is nil if there is none.
+	Output map[string]string
 }

@@ -1,6 +1,9 @@
 package drivers
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Manifest says how a client's driver is built and started, and how its library behaves. Its slices
 // and pointers are shared, and must not be changed.
@@ -10,6 +13,8 @@ type Manifest struct {
 	Aliases []string `yaml:"aliases"`
 	// Version is the one that Ordeal is tested with. If it starts with a v, all of the library's do.
 	Version string `yaml:"version"`
+	// Oldest is the first version with which the driver builds.
+	Oldest string `yaml:"oldest"`
 	// ReportsOtherVersion says that the driver's ready line need not name the version that was built.
 	ReportsOtherVersion bool  `yaml:"reports-other-version"`
 	Build               Build `yaml:"build"`
@@ -25,6 +30,8 @@ type Manifest struct {
 type Build struct {
 	// Go is the library's module. The source is built with it into Output, and may import driver/protocol.
 	Go string `yaml:"go"`
+	// Tags are Go's build tags, which leave out the source that an old version cannot compile.
+	Tags []string `yaml:"tags"`
 	// Maven lists GROUP:ARTIFACT:VERSION. The jars and their dependencies are put in libs/.
 	Maven    []string   `yaml:"maven"`
 	Commands [][]string `yaml:"commands"`
@@ -36,8 +43,10 @@ type Build struct {
 type Behaviour struct {
 	// Defaults is nil if they are unknown.
 	Defaults *Defaults `yaml:"defaults"`
-	Producer Producer  `yaml:"producer"`
-	Consumer Consumer  `yaml:"consumer"`
+	// Codecs are the values of compression.type that the library can write and read.
+	Codecs   []string `yaml:"codecs"`
+	Producer Producer `yaml:"producer"`
+	Consumer Consumer `yaml:"consumer"`
 }
 
 // Defaults are those of a library's defaults that decide a verdict, with a scenario's values.
@@ -86,14 +95,42 @@ type Producer struct {
 	Support       `yaml:",inline"`
 }
 
+// KeyHash returns the first of its partitioners that places a record by its key, or "".
+func (p Producer) KeyHash() string {
+	for _, name := range p.Partitioners {
+		if slices.Contains(keyHashes, name) {
+			return name
+		}
+	}
+	return ""
+}
+
 // Consumer describes a library's consumer.
 type Consumer struct {
 	// Assignors lists those of the classic protocol, and "consumer" if the library has KIP-848.
 	Assignors []string `yaml:"assignors"`
 	// AutoCommit is empty if it is unknown.
 	AutoCommit AutoCommit `yaml:"auto-commit"`
-	Support    `yaml:",inline"`
+	// Supports lists the optional parts of the line protocol that the driver has.
+	Supports []Feature `yaml:"supports"`
+	Support  `yaml:",inline"`
 }
+
+// Feature is an optional part of a consumer's line protocol. A driver is given its commands only if
+// its manifest lists it.
+type Feature string
+
+const (
+	// Output is a producer in the consumer's process, for a group that writes to a topic.
+	Output Feature = "output"
+	// TransactionalCommit commits offsets in the transactions of that producer.
+	TransactionalCommit Feature = "transactional-commit"
+	// Seek moves the position in a partition.
+	Seek Feature = "seek"
+)
+
+// Has says whether the driver supports a feature.
+func (c Consumer) Has(feature Feature) bool { return slices.Contains(c.Supports, feature) }
 
 // AutoCommit says which records a library's auto-commit covers.
 type AutoCommit string

@@ -18,7 +18,10 @@ import (
 // The values that the line protocol has.
 var (
 	partitioners = []string{"murmur2", "crc32", "fnv1a", "round-robin", "sticky"}
+	keyHashes    = partitioners[:3]
 	assignors    = []string{"range", "round-robin", "sticky", "cooperative-sticky", "consumer"}
+	codecs       = []string{"none", "gzip", "snappy", "lz4", "zstd"}
+	features     = []string{string(Output), string(TransactionalCommit), string(Seek)}
 )
 
 // role lists the properties that a manifest may mention for a producer or a consumer. One that the
@@ -55,9 +58,14 @@ var (
 	}
 )
 
-// unrestricted is what a manifest starts from: a driver has everything until it says otherwise.
+// unrestricted is what a manifest starts from: a driver has everything but the optional commands,
+// until it says otherwise.
 func unrestricted() Behaviour {
-	return Behaviour{Producer: Producer{Partitioners: partitioners}, Consumer: Consumer{Assignors: assignors}}
+	return Behaviour{
+		Codecs:   codecs,
+		Producer: Producer{Partitioners: partitioners},
+		Consumer: Consumer{Assignors: assignors},
+	}
 }
 
 // decode lays YAML over a value, and refuses unknown keys.
@@ -96,14 +104,34 @@ func (b Behaviour) validate() error {
 	if len(b.Producer.Partitioners) == 0 || len(b.Consumer.Assignors) == 0 {
 		return errors.New("producer.partitioners and consumer.assignors cannot be empty; leave one out to allow all")
 	}
+	if !slices.Contains(b.Codecs, "none") {
+		return errors.New("codecs must list none; leave the key out to allow all")
+	}
 	return cmp.Or(
 		b.Defaults.validate(),
 		among("producer.partitioners", partitioners, b.Producer.Partitioners...),
 		among("consumer.assignors", assignors, b.Consumer.Assignors...),
+		among("codecs", codecs, b.Codecs...),
 		autoCommit,
+		b.validateFeatures(),
 		b.Producer.validate(producerRole),
 		b.Consumer.validate(consumerRole),
 	)
+}
+
+func (b Behaviour) validateFeatures() error {
+	for _, feature := range b.Consumer.Supports {
+		if err := among("consumer.supports", features, string(feature)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case b.Consumer.Has(Output) && b.Producer.KeyHash() == "":
+		return fmt.Errorf("consumer.supports: %s needs a partitioner that hashes the key", Output)
+	case b.Consumer.Has(TransactionalCommit) && (!b.Consumer.Has(Output) || b.Producer.Lacks(Transactions)):
+		return fmt.Errorf("consumer.supports: %s needs %s and a %s", TransactionalCommit, Output, Transactions)
+	}
+	return nil
 }
 
 func (d *Defaults) validate() error {

@@ -30,6 +30,8 @@ func (a *app) driverTest() *cobra.Command {
 				return exit.With(exit.BadInput, err)
 			case !client.Driven():
 				return exit.Usage("the built-in client has no driver; name a library with its version, or exec:PATH")
+			case client.CheckVersion() != nil:
+				return exit.With(exit.BadInput, client.CheckVersion())
 			case timeout < time.Second:
 				return exit.Usage("--timeout must be at least 1s")
 			}

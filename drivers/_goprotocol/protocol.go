@@ -2,8 +2,8 @@
 package protocol
 
 import (
-	"bufio"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -30,6 +30,27 @@ type Consumer interface {
 	Commit(next map[int32]int64) error
 	Close() error
 }
+
+// Seeker is a Consumer whose position can be moved.
+type Seeker interface {
+	SeekTo(partition int32, offset int64) error
+}
+
+// Transactor is a Consumer that commits its offsets in the transactions of its output. After an
+// abort, it hands out that transaction's records again.
+type Transactor interface {
+	Consumer
+	Send(id string, key, value []byte)
+	Begin() error
+	// CommitTransaction returns an Aborted if the transaction certainly did not commit, and has ended.
+	CommitTransaction(next map[int32]int64) error
+	AbortTransaction() error
+}
+
+// Aborted is why a transaction was aborted in place of its commit.
+type Aborted string
+
+func (a Aborted) Error() string { return string(a) }
 
 // Settings holds what `set` lines gave. A property that is absent keeps the library's default.
 type Settings map[string]string
@@ -106,9 +127,13 @@ func must[T any](value T, err error) T {
 }
 
 func answer(err error) {
-	if err != nil {
+	var aborted Aborted
+	switch {
+	case errors.As(err, &aborted):
+		say("aborted", aborted)
+	case err != nil:
 		say("error", err)
-	} else {
+	default:
 		say("ok")
 	}
 }
@@ -123,49 +148,4 @@ func version(library string) string {
 		}
 	}
 	return "unknown"
-}
-
-// Serve runs the commands on standard input until it ends. library is the last element of the library's
-// module path. The two functions open a client for a topic.
-func Serve(
-	library string,
-	newProducer func(Settings, string) (Producer, error),
-	newConsumer func(Settings, string) (Consumer, error),
-) {
-	var producer Producer
-	var consumer Consumer
-	settings := Settings{}
-	lines := bufio.NewScanner(os.Stdin)
-	lines.Buffer(nil, 4<<20)
-	say("ready", version(library))
-	for lines.Scan() {
-		words := strings.Fields(lines.Text())
-		switch words[0] {
-		case "set":
-			settings[words[1]] = words[2]
-		case "producer":
-			producer = must(newProducer(settings, words[1]))
-		case "consumer":
-			consumer = must(newConsumer(settings, words[1]))
-		case "send":
-			underWay.Store(words[1], true)
-			producer.Send(words[1], decode(words[2]), decode(words[3]))
-		case "begin":
-			answer(producer.Begin())
-		case "end":
-			answer(producer.End(words[1] == "commit"))
-		case "poll":
-			answer(consumer.Poll())
-		case "commit":
-			next := map[int32]int64{}
-			for i := 1; i+1 < len(words); i += 2 {
-				next[int32(must(strconv.Atoi(words[i])))] = must(strconv.ParseInt(words[i+1], 10, 64))
-			}
-			answer(consumer.Commit(next))
-		case "close":
-			answer(consumer.Close())
-		default:
-			log.Fatalf("unknown command %q", words[0])
-		}
-	}
 }

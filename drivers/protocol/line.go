@@ -20,6 +20,7 @@ const (
 	Setting  = "setting"
 	Ignored  = "ignored"
 	OK       = "ok"
+	Aborted  = "aborted"
 	Error    = "error"
 )
 
@@ -93,7 +94,7 @@ func parse(text string) (l Line, valid bool) {
 	l.Word = w.next()
 	switch l.Word {
 	case OK:
-	case Ready, Error:
+	case Ready, Aborted, Error:
 		l.Text = w.remainder()
 	case Ignored:
 		l.Text = w.next()

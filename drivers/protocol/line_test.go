@@ -12,6 +12,7 @@ func TestLines(t *testing.T) {
 		"failed 7 it is late":   {Word: Failed, ID: 7, Text: "it is late"},
 		"setting acks LTE=":     {Word: Setting, Text: "acks", Value: []byte("-1")},
 		"ignored ack":           {Word: Ignored, Text: "ack"},
+		"aborted it is fenced":  {Word: Aborted, Text: "it is fenced"},
 		"assigned":              {Word: Assigned},
 		"revoked 0 2":           {Word: Revoked, Partitions: []int32{0, 2}},
 		"record 1 9 - aGVsbG8=": {Word: Record, Partition: 1, Offset: 9, Value: []byte("hello")},

@@ -17,6 +17,11 @@ type consumer struct {
 }
 
 func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
+	client, err := kgo.NewClient(consumerOptions(s, topic)...)
+	return consumer{client, topic, s.Int("max.poll.records", 500)}, err
+}
+
+func consumerOptions(s protocol.Settings, topic string) []kgo.Opt {
 	auto := s["enable.auto.commit"] == "true"
 	lost := func(_ context.Context, _ *kgo.Client, taken map[string][]int32) { protocol.Revoked(taken[topic]...) }
 	opts := []kgo.Opt{
@@ -51,6 +56,9 @@ func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
 	if balancer, given := balancers[s["partition.assignment.strategy"]]; given {
 		opts = append(opts, kgo.Balancers(balancer))
 	}
+	if s["group.protocol"] == "consumer" {
+		opts = append(opts, newProtocol(s["group.remote.assignor"])...)
+	}
 	for name, option := range map[string]func(int32) kgo.ConsumerOpt{
 		"fetch.min.bytes": kgo.FetchMinBytes, "fetch.max.bytes": kgo.FetchMaxBytes,
 		"max.partition.fetch.bytes": kgo.FetchMaxPartitionBytes,
@@ -59,12 +67,11 @@ func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
 			opts = append(opts, option(int32(size)))
 		}
 	}
-	client, err := open(s, map[string]func(time.Duration) kgo.Opt{
+	return append(opts, common(s, timers{
 		"session.timeout.ms": timer(kgo.SessionTimeout), "heartbeat.interval.ms": timer(kgo.HeartbeatInterval),
 		"rebalance.timeout.ms": timer(kgo.RebalanceTimeout), "request.timeout.ms": timer(kgo.RequestTimeoutOverhead),
 		"fetch.max.wait.ms": timer(kgo.FetchMaxWait), "auto.commit.interval.ms": timer(kgo.AutoCommitInterval),
-	}, opts...)
-	return consumer{client, topic, s.Int("max.poll.records", 500)}, err
+	})...)
 }
 
 func (c consumer) Poll() error {
@@ -87,6 +94,11 @@ func (c consumer) Commit(next map[int32]int64) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	return c.client.CommitRecords(ctx, last...)
+}
+
+func (c consumer) SeekTo(partition int32, offset int64) error {
+	c.client.SetOffsets(map[string]map[int32]kgo.EpochOffset{c.topic: {partition: {Epoch: -1, Offset: offset}}})
+	return nil
 }
 
 func (c consumer) Close() error {

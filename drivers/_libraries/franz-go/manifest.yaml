@@ -1,5 +1,6 @@
 # franz-go at a version of your choice. Without a version, the name means the built-in client.
 version: v1.22.4
+oldest: v1.7.0
 build:
   go: github.com/twmb/franz-go
   output: driver
@@ -21,7 +22,8 @@ producer:
     - {property: max.in.flight.requests.per.connection, min: 5, max: 5, when: enable.idempotence}
 
 consumer:
-  assignors: [range, round-robin, sticky, cooperative-sticky]
+  assignors: [range, round-robin, sticky, cooperative-sticky, consumer]
+  supports: [output, transactional-commit, seek]
   auto-commit: processed
   lacks: [max.poll.interval.ms]
   limits:
@@ -29,3 +31,8 @@ consumer:
 
 validation:
   idempotence-sets-acks: true
+
+before:
+  v1.22.0: # KIP-848 was a hidden beta, or absent
+    build: {tags: [classic_protocol]}
+    consumer: {assignors: [range, round-robin, sticky, cooperative-sticky]}

@@ -12,12 +12,14 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -36,10 +38,18 @@ public final class Driver implements ConsumerRebalanceListener {
   private static final Pattern RESET = Pattern.compile("is out of range for partition \\S+-(\\d+), resetting");
 
   private final Map<String, Object> settings = new HashMap<>();
-  private String topic;
+  /** The first offset of each partition that was polled since a transaction last ended. */
+  private final Map<TopicPartition, Long> firstPolled = new HashMap<>();
+  private String input;
+  private String output;
   private KafkaProducer<byte[], byte[]> producer;
   private KafkaConsumer<byte[], byte[]> consumer;
   private boolean transactionsInitialized;
+
+  /** Adds offsets to the open transaction, in the name of a member and its generation. */
+  interface OffsetSender {
+    void send(Producer<?, ?> producer, Map<TopicPartition, OffsetAndMetadata> next, Consumer<?, ?> member);
+  }
 
   private Driver() {}
 
@@ -80,20 +90,19 @@ public final class Driver implements ConsumerRebalanceListener {
   private void execute(String[] words) {
     switch (words[0]) {
       case "set" -> set(words[1], words[2]);
-      case "producer" -> {
-        topic = words[1];
-        producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
-      }
+      case "producer" -> openProducer(words[1]);
+      case "output" -> openOutput(words[1]);
       case "consumer" -> {
-        topic = words[1];
+        input = words[1];
         consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-        consumer.subscribe(List.of(topic), this);
+        consumer.subscribe(List.of(input), this);
       }
       case "send" -> send(words[1], decode(words[2]), decode(words[3]));
       case "begin" -> answer(this::begin);
-      case "end" -> answer(words[1].equals("commit") ? producer::commitTransaction : producer::abortTransaction);
+      case "end" -> end(words);
       case "poll" -> answer(this::poll);
-      case "commit" -> answer(() -> commit(words));
+      case "commit" -> answer(() -> consumer.commitSync(offsets(words, 1), Duration.ofSeconds(5)));
+      case "seek" -> answer(() -> consumer.seek(partition(words[1]), Long.parseLong(words[2])));
       case "close" -> answer(consumer::close);
       default -> throw new IllegalArgumentException("unknown command " + words[0]);
     }
@@ -111,6 +120,23 @@ public final class Driver implements ConsumerRebalanceListener {
     }
   }
 
+  private void openProducer(String topic) {
+    output = topic;
+    producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  private void openOutput(String topic) {
+    openProducer(topic);
+    try {
+      if (settings.containsKey("transactional.id")) {
+        initTransactions();
+      }
+    } catch (KafkaException e) {
+      e.printStackTrace(); // begin tries again
+    }
+    settings.clear();
+  }
+
   /** In a transaction that has failed, the library may throw for a record and then call back for it too. */
   private void send(String id, byte[] key, byte[] value) {
     AtomicBoolean ended = new AtomicBoolean();
@@ -120,33 +146,73 @@ public final class Driver implements ConsumerRebalanceListener {
       }
     };
     try {
-      producer.send(new ProducerRecord<>(topic, key, value), end);
+      producer.send(new ProducerRecord<>(output, key, value), end);
     } catch (KafkaException | IllegalStateException e) {
       end.onCompletion(null, e);
     }
   }
 
-  private void begin() {
+  private void initTransactions() {
     if (!transactionsInitialized) {
       producer.initTransactions();
       transactionsInitialized = true;
     }
+  }
+
+  private void begin() {
+    initTransactions();
     producer.beginTransaction();
+  }
+
+  /** Once a commit has been tried, a failure is an error: no abort could show that it did not happen. */
+  private void end(String[] words) {
+    if (words[1].equals("abort")) {
+      answer(this::abort);
+      return;
+    }
+    try {
+      if (consumer != null) {
+        offsetSender().send(producer, offsets(words, 2), consumer);
+      }
+    } catch (KafkaException e) {
+      answer(this::abort, "aborted " + e);
+      return;
+    }
+    firstPolled.clear();
+    answer(producer::commitTransaction);
+  }
+
+  private static OffsetSender offsetSender() {
+    try {
+      return (OffsetSender) Class.forName("FencedOffsets").getDeclaredConstructor().newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new UnsupportedOperationException("the manifest rules transactional-commit out for this version", e);
+    }
+  }
+
+  private void abort() {
+    producer.abortTransaction();
+    firstPolled.forEach((partition, offset) -> consumer.seek(partition, offset));
+    firstPolled.clear();
   }
 
   private void poll() {
     for (ConsumerRecord<byte[], byte[]> r : consumer.poll(Duration.ofMillis(50))) {
+      firstPolled.putIfAbsent(new TopicPartition(input, r.partition()), r.offset());
       say("record " + r.partition() + " " + r.offset() + " " + encode(r.key()) + " " + encode(r.value()));
     }
   }
 
-  private void commit(String[] words) {
+  private TopicPartition partition(String word) {
+    return new TopicPartition(input, Integer.parseInt(word));
+  }
+
+  private Map<TopicPartition, OffsetAndMetadata> offsets(String[] words, int first) {
     Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>();
-    for (int i = 1; i + 1 < words.length; i += 2) {
-      TopicPartition partition = new TopicPartition(topic, Integer.parseInt(words[i]));
-      next.put(partition, new OffsetAndMetadata(Long.parseLong(words[i + 1])));
+    for (int i = first; i + 1 < words.length; i += 2) {
+      next.put(partition(words[i]), new OffsetAndMetadata(Long.parseLong(words[i + 1])));
     }
-    consumer.commitSync(next, Duration.ofSeconds(5));
+    return next;
   }
 
   @Override
@@ -156,6 +222,7 @@ public final class Driver implements ConsumerRebalanceListener {
 
   @Override
   public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+    firstPolled.keySet().removeAll(partitions);
     report("revoked", partitions);
   }
 
@@ -166,9 +233,13 @@ public final class Driver implements ConsumerRebalanceListener {
   }
 
   private static void answer(Runnable action) {
+    answer(action, "ok");
+  }
+
+  private static void answer(Runnable action, String success) {
     try {
       action.run();
-      say("ok");
+      say(success);
     } catch (KafkaException | IllegalStateException e) {
       say("error " + e);
     }

@@ -2,10 +2,11 @@
 title: Java
 aliases: [kafka-clients]
 version: 4.3.1
+oldest: 2.0.0
 build:
   maven: ["org.apache.kafka:kafka-clients:{{version}}", "org.slf4j:slf4j-simple:1.7.36"]
   commands:
-    - [javac, -cp, "{{dir}}/libs/*", "{{dir}}/Driver.java", "{{dir}}/Inspector.java"]
+    - [javac, -cp, "{{dir}}/libs/*", "{{dir}}/Driver.java", "{{dir}}/Inspector.java", "{{dir}}/FencedOffsets.java"]
   output: Driver.class
 start:
   - java
@@ -45,6 +46,7 @@ producer:
 consumer:
   assignors: [range, round-robin, sticky, cooperative-sticky, consumer]
   auto-commit: processed
+  supports: [output, transactional-commit, seek]
 
 validation:
   property-names: java
@@ -55,6 +57,8 @@ validation:
 before:
   4.0.0:
     validation: {refuses-in-flight-conflict: false}
+  3.7.0:
+    consumer: {assignors: [range, round-robin, sticky, cooperative-sticky]}
   3.3.0: # it ignores partitioner.ignore.keys
     producer: {partitioners: [murmur2, round-robin]}
   # 3.0.0 and 3.1.0 are not idempotent by default, whatever their docs say (KAFKA-13598).
@@ -66,3 +70,17 @@ before:
     defaults: {enable.idempotence: false}
   3.0.0:
     defaults: {acks: 1}
+  2.5.0: # a transaction could not name the group's generation
+    build:
+      commands:
+        - [javac, -cp, "{{dir}}/libs/*", "{{dir}}/Driver.java", "{{dir}}/Inspector.java"]
+    consumer: {supports: [output, seek]}
+  2.4.0:
+    producer: {partitioners: [murmur2]}
+    consumer: {assignors: [range, round-robin, sticky]}
+  2.3.0:
+    consumer: {lacks: [group.instance.id]}
+  2.1.0:
+    codecs: [none, gzip, snappy, lz4]
+    defaults: {retries: 0}
+    producer: {lacks: [delivery.timeout.ms]}

@@ -12,7 +12,9 @@ import (
 	"driver/protocol"
 )
 
-func main() { protocol.Serve("kafka-go", newProducer, newConsumer) }
+func main() {
+	protocol.Serve(protocol.Library{Name: "kafka-go", NewProducer: newProducer, NewConsumer: newConsumer})
+}
 
 var errNoTransactions = errors.New("kafka-go's Writer has no transactions")
 

@@ -1,5 +1,6 @@
 # kafka-go's asynchronous Writer, and its Reader.
 version: v0.4.51
+oldest: v0.4.39
 build:
   go: github.com/segmentio/kafka-go
   output: driver
@@ -24,6 +25,7 @@ producer:
 consumer:
   assignors: [range, round-robin]
   auto-commit: on-poll
+  supports: [output] # a Reader in a group cannot seek
   lacks: [group.instance.id, max.poll.interval.ms, fetch.max.bytes, request.timeout.ms]
   limits:
     - {property: fetch.min.bytes, max: max.partition.fetch.bytes}

@@ -28,6 +28,7 @@ VALUES: dict[str, str] = {
     "round-robin": "roundrobin",
 }
 POLL_TIMEOUT = 0.05
+TRANSACTION_TIMEOUT = 30
 STDOUT_LOCK = threading.Lock()
 
 
@@ -44,9 +45,15 @@ def decode(word: str) -> bytes | None:
     return None if word == "-" else base64.b64decode(word)
 
 
+class AbortedError(Exception):
+    """A transaction was aborted in place of its commit."""
+
+
 def answer(action: Callable[[], object]) -> None:
     try:
         action()
+    except AbortedError as error:
+        say("aborted", error)
     except kafka.KafkaException as error:
         say("error", error)
     else:
@@ -91,14 +98,27 @@ class Producer:
         except (BufferError, kafka.KafkaException) as error:
             ended(error, None)
 
-    def begin(self) -> None:
+    def init_transactions(self) -> None:
         if not self.transactions_initialized:
-            self.client.init_transactions(30)
+            self.client.init_transactions(TRANSACTION_TIMEOUT)
             self.transactions_initialized = True
+
+    def begin(self) -> None:
+        self.init_transactions()
         self.client.begin_transaction()
 
     def end(self, commit: bool) -> None:
-        (self.client.commit_transaction if commit else self.client.abort_transaction)(30)
+        (self.client.commit_transaction if commit else self.client.abort_transaction)(TRANSACTION_TIMEOUT)
+
+
+def open_output(settings: dict[str, str], topic: str) -> Producer:
+    producer = Producer(settings, topic)
+    try:
+        if "transactional.id" in settings:
+            producer.init_transactions()
+    except kafka.KafkaException as error:
+        print(error, file=sys.stderr)  # begin tries again
+    return producer
 
 
 class ResetLog(logging.StreamHandler):  # type: ignore[type-arg]
@@ -118,11 +138,15 @@ class Consumer:
         # Auto-commit takes a record as done once it is polled, so a poll loop holds one at a time.
         auto_commit = settings["enable.auto.commit"] == "true"
         self.max_records = 1 if auto_commit else int(settings.get("max.poll.records", 500))
+        # The first offset of each partition that was polled since a transaction last ended.
+        self.first_polled: dict[int, int] = {}
         self.client.subscribe(
             [topic], on_assign=partial(self.report, "assigned"), on_revoke=partial(self.report, "revoked")
         )
 
     def report(self, what: str, _client: object, partitions: list[Any]) -> None:
+        for p in partitions:
+            self.first_polled.pop(p.partition, None)
         say(what, *(p.partition for p in partitions))
 
     def poll(self) -> None:
@@ -133,20 +157,45 @@ class Consumer:
                 return
             if message.error():
                 raise kafka.KafkaException(message.error())
+            self.first_polled.setdefault(message.partition(), message.offset())
             say("record", message.partition(), message.offset(), encode(message.key()), encode(message.value()))
             if time.monotonic() > deadline:
                 return
 
-    def commit(self, numbers: list[int]) -> None:
-        pairs = zip(numbers[::2], numbers[1::2], strict=True)
-        offsets = [kafka.TopicPartition(self.topic, partition, offset) for partition, offset in pairs]
-        for stored in self.client.commit(offsets=offsets, asynchronous=False):
+    def offsets(self, words: list[str]) -> list[Any]:
+        pairs = zip(words[::2], words[1::2], strict=True)
+        return [kafka.TopicPartition(self.topic, int(partition), int(offset)) for partition, offset in pairs]
+
+    def commit(self, words: list[str]) -> None:
+        for stored in self.client.commit(offsets=self.offsets(words), asynchronous=False):
             if stored.error:
                 raise kafka.KafkaException(stored.error)
+
+    def seek(self, partition: int, offset: int) -> None:
+        self.client.seek(kafka.TopicPartition(self.topic, partition, offset))
+
+    def commit_transaction(self, output: Producer, words: list[str]) -> None:
+        """Once a commit has been tried, a failure is an error: no abort could show that it did not happen."""
+        try:
+            group = self.client.consumer_group_metadata()
+            output.client.send_offsets_to_transaction(self.offsets(words), group, TRANSACTION_TIMEOUT)
+        except kafka.KafkaException as error:
+            if not error.args[0].txn_requires_abort():
+                raise
+            self.abort_transaction(output)
+            raise AbortedError(error) from error
+        self.first_polled.clear()
+        output.end(commit=True)
+
+    def abort_transaction(self, output: Producer) -> None:
+        output.end(commit=False)
+        while self.first_polled:
+            self.seek(*self.first_polled.popitem())
 
 
 def main() -> None:
     settings: dict[str, str] = {}
+    has_output = False
     say("ready", kafka.libversion()[0])
     for line in sys.stdin:
         match line.split():
@@ -154,18 +203,28 @@ def main() -> None:
                 settings[name] = value
             case ["producer", topic]:
                 producer = Producer(settings, topic)
+            case ["output", topic]:
+                producer = open_output(settings, topic)
+                has_output = True
+                settings = {}
             case ["consumer", topic]:
                 consumer = Consumer(settings, topic)
             case ["send", send_id, key, value]:
                 producer.send(send_id, decode(key), decode(value))
             case ["begin"]:
                 answer(producer.begin)
+            case ["end", "commit", *words] if has_output:
+                answer(partial(consumer.commit_transaction, producer, words))
+            case ["end", "abort"] if has_output:
+                answer(partial(consumer.abort_transaction, producer))
             case ["end", how]:
                 answer(partial(producer.end, how == "commit"))
             case ["poll"]:
                 answer(consumer.poll)
-            case ["commit", *numbers]:
-                answer(partial(consumer.commit, [int(n) for n in numbers]))
+            case ["commit", *words]:
+                answer(partial(consumer.commit, words))
+            case ["seek", partition, offset]:
+                answer(partial(consumer.seek, int(partition), int(offset)))
             case ["close"]:
                 answer(consumer.client.close)
             case _:

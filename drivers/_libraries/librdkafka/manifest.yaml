@@ -30,6 +30,7 @@ producer:
 consumer:
   assignors: [range, round-robin, cooperative-sticky, consumer]
   auto-commit: polled
+  supports: [output, transactional-commit, seek]
   limits:
     - {property: max.poll.interval.ms, min: session.timeout.ms}
     - {property: request.timeout.ms, max: 300000}

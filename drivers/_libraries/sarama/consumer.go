@@ -23,9 +23,13 @@ type consumer struct {
 	// Only steps and commands touch these. session is nil between generations.
 	session sarama.ConsumerGroupSession
 	polled  []*sarama.ConsumerMessage
+	// dropping says that the session's remaining records are not to be handed out.
+	dropping bool
 }
 
-func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) {
+func newConsumer(s protocol.Settings, topic string) (protocol.Consumer, error) { return join(s, topic) }
+
+func join(s protocol.Settings, topic string) (*consumer, error) {
 	c := configure(s)
 	g := &c.Consumer.Group
 	offsets := &c.Consumer.Offsets
@@ -98,8 +102,10 @@ func (c *consumer) ConsumeClaim(session sarama.ConsumerGroupSession, claim saram
 	for m := range claim.Messages() {
 		select {
 		case c.steps <- func() {
-			c.polled = append(c.polled, m)
-			protocol.Record(m.Partition, m.Offset, m.Key, m.Value)
+			if !c.dropping {
+				c.polled = append(c.polled, m)
+				protocol.Record(m.Partition, m.Offset, m.Key, m.Value)
+			}
 		}:
 		case <-session.Context().Done():
 			return nil

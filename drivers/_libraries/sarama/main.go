@@ -10,7 +10,11 @@ import (
 	"driver/protocol"
 )
 
-func main() { protocol.Serve("sarama", newProducer, newConsumer) }
+func main() {
+	protocol.Serve(protocol.Library{
+		Name: "sarama", NewProducer: newProducer, NewConsumer: newConsumer, NewTransactor: newTransactor,
+	})
+}
 
 func configure(s protocol.Settings) *sarama.Config {
 	c := sarama.NewConfig()

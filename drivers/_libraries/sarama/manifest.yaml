@@ -1,5 +1,6 @@
 # sarama's AsyncProducer and ConsumerGroup.
 version: v1.62.0
+oldest: v1.37.0
 build:
   go: github.com/IBM/sarama
   output: driver
@@ -25,11 +26,16 @@ producer:
 consumer:
   assignors: [range]
   auto-commit: processed
+  supports: [output, transactional-commit] # a claim cannot seek
   lacks: [max.poll.interval.ms, fetch.max.bytes, request.timeout.ms]
 
 validation:
   idempotence-needs-one-in-flight: true
 
 before:
+  # A transaction could not name the group's generation, so it could not fence a partition's former owner.
+  v1.50.2:
+    build: {tags: [no_group_metadata]}
+    consumer: {supports: [output]}
   v1.40.0:
     build: {go: github.com/Shopify/sarama}

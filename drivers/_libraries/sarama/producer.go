@@ -15,6 +15,10 @@ type producer struct {
 }
 
 func newProducer(s protocol.Settings, topic string) (protocol.Producer, error) {
+	return openProducer(s, topic)
+}
+
+func openProducer(s protocol.Settings, topic string) (*producer, error) {
 	c := configure(s)
 	p := &c.Producer
 	p.Return.Successes = true
@@ -61,7 +65,7 @@ func newProducer(s protocol.Settings, topic string) (protocol.Producer, error) {
 			}
 		}
 	}()
-	return producer{async, topic}, nil
+	return &producer{async, topic}, nil
 }
 
 func (p producer) Send(id string, key, value []byte) {

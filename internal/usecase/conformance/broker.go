@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -18,14 +19,19 @@ import (
 )
 
 const (
-	topic      = "conformance"
-	group      = "conformance-group"
-	partitions = 3
+	topic       = "conformance"
+	outputTopic = "conformance-output"
+	group       = "conformance-group"
+	partitions  = 3
 
 	// What a broker observes besides properties.
 	fetchedPartition = "fetched partition"
 	transactionEnd   = "end of a transaction"
+	namesMember      = "a transaction's offsets name the member"
 )
+
+// assignorNames translates the names on the wire that are not the line protocol's.
+var assignorNames = map[string]string{"roundrobin": "round-robin", "RoundRobinAssigner": "round-robin"}
 
 // broker is a cluster of one node that notes which settings its requests show.
 type broker struct {
@@ -33,6 +39,8 @@ type broker struct {
 	listener *listener
 	// writer gives a consumer its records.
 	writer *kgo.Client
+	// writing says that a Produce request is the writer's.
+	writing atomic.Bool
 
 	mu sync.Mutex
 	// values holds the set of values that was seen for each property.
@@ -42,7 +50,7 @@ type broker struct {
 
 func startBroker(ctx context.Context) (_ *broker, err error) {
 	b := &broker{listener: &listener{}, values: map[string]map[string]bool{}}
-	b.fake, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(partitions, topic),
+	b.fake, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(partitions, topic, outputTopic),
 		kfake.ListenFn(b.listener.listen),
 		kfake.BrokerConfigs(map[string]string{"group.consumer.heartbeat.interval.ms": "100"}))
 	if err != nil {
@@ -69,13 +77,15 @@ func (b *broker) close() {
 
 func (b *broker) address() string { return b.fake.ListenAddrs()[0] }
 
-// observe does not tell Ordeal's requests from the driver's. It need not: Ordeal only writes where the
-// driver is a consumer, and only reads where it is a producer.
+// observe notes Ordeal's own fetches too, so rules on the driver's must come before any that reads a topic.
 func (b *broker) observe(request kmsg.Request) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch r := request.(type) {
 	case *kmsg.ProduceRequest:
+		if b.writing.Load() {
+			return
+		}
 		b.note(acks, strconv.Itoa(int(r.Acks)))
 		b.note(drivers.Transactions, orNone(r.TransactionID))
 		for _, t := range r.Topics {
@@ -85,6 +95,8 @@ func (b *broker) observe(request kmsg.Request) {
 		}
 	case *kmsg.EndTxnRequest:
 		b.note(transactionEnd, map[bool]string{true: "commit", false: "abort"}[r.Commit])
+	case *kmsg.TxnOffsetCommitRequest:
+		b.note(namesMember, strconv.FormatBool(r.MemberID != ""))
 	case *kmsg.FetchRequest:
 		b.note(isolation, map[int8]string{0: "read_uncommitted", 1: "read_committed"}[r.IsolationLevel])
 		for _, t := range r.Topics {
@@ -98,7 +110,7 @@ func (b *broker) observe(request kmsg.Request) {
 		b.note(drivers.StaticMembership, orNone(r.InstanceID))
 		if len(r.Protocols) > 0 {
 			name := r.Protocols[0].Name
-			b.note(assignor, cmp.Or(map[string]string{"roundrobin": "round-robin"}[name], name))
+			b.note(assignor, cmp.Or(assignorNames[name], name))
 		}
 	case *kmsg.ConsumerGroupHeartbeatRequest:
 		b.note(assignor, newProtocol)
@@ -148,22 +160,22 @@ func (b *broker) refuse(key kmsg.Key, err *kerr.Error, count int) *kfake.FaultHa
 }
 
 // size counts the offsets of all partitions.
-func (b *broker) size() (total int) {
+func (b *broker) size(topic string) (total int) {
 	for _, p := range b.fake.PartitionInfos(topic) {
 		total += int(p.HighWatermark)
 	}
 	return total
 }
 
-// read returns the topic's records, without transactions' markers.
-func (b *broker) read(ctx context.Context) ([]*kgo.Record, error) {
+// read returns a topic's records, without transactions' markers.
+func (b *broker) read(ctx context.Context, topic string) ([]*kgo.Record, error) {
 	reader, err := kgo.NewClient(kgo.SeedBrokers(b.address()), kgo.ConsumeTopics(topic), kgo.KeepControlRecords())
 	if err != nil {
 		return nil, err
 	}
 	defer reader.Close()
 	var records []*kgo.Record
-	for size := b.size(); len(records) < size; {
+	for size := b.size(topic); len(records) < size; {
 		fetches := reader.PollFetches(ctx)
 		if err := fetches.Err(); err != nil {
 			return nil, fmt.Errorf("wrote a log that cannot be read: %w", err)

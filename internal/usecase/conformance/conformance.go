@@ -101,7 +101,7 @@ func (r *Report) String() string {
 	counts := map[Status]int{}
 	for _, rule := range r.Rules {
 		counts[rule.Status]++
-		fmt.Fprintf(&text, "%-8s %-18s %s\n", strings.ToUpper(string(rule.Status)), rule.Name, rule.Requirement)
+		fmt.Fprintf(&text, "%-8s %-20s %s\n", strings.ToUpper(string(rule.Status)), rule.Name, rule.Requirement)
 		for line := range strings.Lines(rule.Detail) {
 			fmt.Fprintf(&text, "%9s%s\n", "", strings.TrimSuffix(line, "\n"))
 		}

@@ -22,6 +22,8 @@ import (
 type defect struct {
 	input, output rewrite
 	manifest      string
+	// supports lists the consumer's optional features.
+	supports string
 	// rules are those that must fail, and no others may.
 	rules string
 }
@@ -50,11 +52,19 @@ var defects = map[string]defect{
 	"ignores-latest":    {input: rewrite{`^set auto.offset.reset .*\n`, ""}, rules: "offset-reset"},
 	"fakes-commits":     {input: rewrite{`^commit .*`, "poll"}, rules: "commit failed-commit"},
 	"stays-in-group":    {input: rewrite{`^close`, "poll"}, rules: "close"},
-	"wrong-default":     {manifest: fmt.Sprintf(defaults, "read_committed"), rules: "isolation-level"},
-	"none":              {manifest: fmt.Sprintf(defaults, "read_uncommitted")},
+	"ignores-seek":      {input: rewrite{`^seek 1`, "seek 7"}, supports: "seek", rules: "seek"},
+	"misdirects-output": {input: rewrite{`^output .*`, "output conformance"}, supports: "output", rules: "output"},
+	"commits-an-abort": {input: rewrite{`^end abort`, "end commit"}, supports: transactional,
+		rules: "transactions transactional-abort"},
+	"hides-a-fence": {output: rewrite{`^aborted.*`, "ok"}, supports: transactional, rules: "fenced-commit"},
+	"guesses-an-end": {output: rewrite{`^error INVALID_TXN.*`, "aborted"}, supports: transactional,
+		rules: "unknown-commit"},
+	"wrong-default": {manifest: fmt.Sprintf(defaults, "read_committed"), rules: "isolation-level"},
+	"none":          {manifest: fmt.Sprintf(defaults, "read_uncommitted")},
 }
 
 const (
+	transactional  = "output, transactional-commit"
 	partitioners   = "producer: {partitioners: [murmur2, crc32]}\n"
 	noTransactions = "producer: {partitioners: [murmur2, crc32], lacks: [transactional.id]}\n"
 	defaults       = partitioners + `defaults: {acks: all, enable.idempotence: true, retries: 99, partitioner: murmur2,
@@ -104,9 +114,11 @@ func defective(t *testing.T, name string) drivers.Client {
 	self, _ := os.Executable()
 	path := filepath.Join(t.TempDir(), name)
 	manifest := cmp.Or(defects[name].manifest, partitioners)
+	consumer := "\nconsumer: {assignors: [range], lacks: [max.poll.interval.ms], supports: [" +
+		defects[name].supports + "]}"
 	for file, text := range map[string]string{
 		path:                          fmt.Sprintf("#!/bin/sh\nexec '%s' -defect %s '%s'\n", self, name, working[0]),
-		path + drivers.ManifestSuffix: manifest + "\nconsumer: {assignors: [range], lacks: [max.poll.interval.ms]}",
+		path + drivers.ManifestSuffix: manifest + consumer,
 	} {
 		if err := os.WriteFile(file, []byte(text), 0o755); err != nil {
 			t.Fatal(err)

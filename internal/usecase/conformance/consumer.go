@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -14,6 +16,9 @@ import (
 )
 
 var errUnassigned = errors.New("without saying assigned for that partition")
+
+// partitionWords start the lines that a consumer may say at any time.
+var partitionWords = []string{protocol.Assigned, protocol.Revoked, protocol.Reset}
 
 // consumerState is what a session knows of a consumer.
 type consumerState struct {
@@ -25,6 +30,8 @@ type consumerState struct {
 	firstOffset int64
 	largestPoll int
 	positions   [partitions]position
+	// spent says that a transaction has ended with an error, after which a driver need not go on.
+	spent bool
 }
 
 type position struct {
@@ -52,6 +59,8 @@ func (s *session) appendRecords(ctx context.Context) error {
 		}
 		s.end++
 	}
+	s.broker.writing.Store(true)
+	defer s.broker.writing.Store(false)
 	if err := s.broker.writer.ProduceSync(ctx, records...).FirstErr(); err != nil {
 		return fmt.Errorf("could not be given records: %w", err)
 	}
@@ -62,11 +71,15 @@ func (s *session) appendRecords(ctx context.Context) error {
 func (s *session) call(command string) (protocol.Line, error) {
 	s.startStep()
 	s.process.Send(command)
+	answers := []string{protocol.OK, protocol.Error}
+	if strings.HasPrefix(command, "end commit") {
+		answers = append(answers, protocol.Aborted)
+	}
+	words := slices.Concat(answers, partitionWords, []string{protocol.Record})
 	for records := 0; ; {
-		line, err := s.receive("the answer to "+command,
-			protocol.Record, protocol.Assigned, protocol.Revoked, protocol.Reset, protocol.OK, protocol.Error)
+		line, err := s.receive("the answer to "+command, words...)
 		switch {
-		case err != nil, line.Word == protocol.OK, line.Word == protocol.Error:
+		case err != nil, slices.Contains(answers, line.Word):
 			return line, err
 		case line.Word == protocol.Record:
 			records++
@@ -144,7 +157,11 @@ func (s *session) pollNewRecords(ctx context.Context) error {
 	if err := s.appendRecords(ctx); err != nil {
 		return err
 	}
-	return s.pollUntil(ctx, "did not report every record", func() bool {
+	return s.pollToEnd(ctx, "did not report every record")
+}
+
+func (s *session) pollToEnd(ctx context.Context, missing string) error {
+	return s.pollUntil(ctx, missing, func() bool {
 		for _, at := range s.positions {
 			if at.next != s.end {
 				return false

@@ -39,6 +39,18 @@ func consumerRules() []rule {
 			requirement: "It honours group.instance.id."},
 		{name: "max-poll-records", check: checkMaxPollRecords,
 			requirement: "It honours max.poll.records."},
+		{name: "seek", check: checkSeek,
+			requirement: "After a seek, the partition's next record is the one at that offset."},
+		{name: "output", check: checkOutput,
+			requirement: "A consumer's sends are written as given, with its output's settings."},
+		{name: "transactional-commit", check: checkTransactionalCommit,
+			requirement: "A transaction stores exactly its offsets, in the member's name."},
+		{name: "transactional-abort", check: checkTransactionalAbort,
+			requirement: "After an abort, it reports that transaction's records again."},
+		{name: "fenced-commit", check: checkFencedCommit,
+			requirement: "A transaction whose offsets are refused does not commit."},
+		{name: "unknown-commit", check: checkUnknownCommit,
+			requirement: "A transaction that cannot be ended ends with error."},
 		{name: "commit", check: checkCommit,
 			requirement: "A commit that ends with ok has stored exactly its offsets."},
 		{name: "failed-commit", check: checkFailedCommit,
@@ -115,9 +127,21 @@ func checkMaxPollRecords(_ context.Context, s *session) error {
 	return nil
 }
 
+func checkSeek(ctx context.Context, s *session) error {
+	if !s.Client.Manifest().Consumer.Has(drivers.Seek) || s.transactional() {
+		return errNotApplicable
+	}
+	to := s.end - 3
+	if err := s.callForOK(fmt.Sprintf("seek 1 %d", to)); err != nil {
+		return err
+	}
+	s.positions[1].next = to
+	return s.pollToEnd(ctx, "answered a seek with ok, and did not report those records again")
+}
+
 // checkCommit commits offsets behind the position, which a library's "commit what was polled" would miss.
 func checkCommit(_ context.Context, s *session) error {
-	if s.expected[autoCommit] == "true" {
+	if s.expected[autoCommit] == "true" || s.transactional() {
 		return errNotApplicable
 	}
 	offsets := [partitions]int64{s.end - 2, s.end - 3, s.end - 4}
@@ -135,7 +159,7 @@ func checkCommit(_ context.Context, s *session) error {
 }
 
 func checkFailedCommit(_ context.Context, s *session) error {
-	if s.expected[autoCommit] == "true" {
+	if s.expected[autoCommit] == "true" || s.transactional() {
 		return errNotApplicable
 	}
 	defer s.broker.refuse(kmsg.OffsetCommit, kerr.OffsetMetadataTooLarge, -1).Remove()

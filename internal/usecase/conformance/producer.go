@@ -40,16 +40,33 @@ func (s *session) send(key []byte, size int) *send {
 	return sent
 }
 
+// sendSample sends records with many keys, and one with none.
+func (s *session) sendSample() (sends []*send) {
+	const keys = 24 // enough that no two partitioners agree by chance
+	for i := range keys {
+		sends = append(sends, s.send(fmt.Appendf(nil, "key-%d", i*i), valueSize))
+	}
+	return append(sends, s.send(nil, valueSize))
+}
+
 // flush waits until every send has ended.
 func (s *session) flush() error {
 	s.startStep()
+	words := []string{protocol.Acked, protocol.Failed}
+	if s.Role == drivers.AsConsumer {
+		words = append(words, partitionWords...)
+	}
 	for len(s.pending) > 0 {
 		awaited := fmt.Sprintf("acked or failed for send %d", slices.Min(slices.Collect(maps.Keys(s.pending))))
-		line, err := s.receive(awaited, protocol.Acked, protocol.Failed)
-		if err != nil {
-			return err
+		line, err := s.receive(awaited, words...)
+		switch {
+		case err != nil:
+		case slices.Contains(partitionWords, line.Word):
+			err = s.followPartitions(line)
+		default:
+			err = s.endSend(line)
 		}
-		if err := s.endSend(line); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -80,7 +97,7 @@ func (s *session) transact(end string, body func()) error {
 	return s.callIfTransactional("end " + end)
 }
 
-func (s *session) transactional() bool { return s.Properties[drivers.Transactions] != "" }
+func (s *session) transactional() bool { return s.expected[drivers.Transactions] != "" }
 
 func (s *session) callIfTransactional(command string) error {
 	if !s.transactional() {
@@ -94,6 +111,14 @@ func (s *session) callIfTransactional(command string) error {
 			command, line.Text, drivers.Transactions)
 	}
 	return err
+}
+
+// target is the topic that sends go to.
+func (s *session) target() string {
+	if s.Output != nil {
+		return outputTopic
+	}
+	return topic
 }
 
 // answered says whether the broker answers this producer's writes, whatever it was told.

@@ -54,17 +54,9 @@ func producerRules() []rule {
 }
 
 func checkSend(ctx context.Context, s *session) error {
-	const keys = 24 // enough that no two partitioners agree by chance
-	s.pending = map[uint64]*send{}
 	s.open()
 	var sends []*send
-	err := s.transact("commit", func() {
-		for i := range keys {
-			sends = append(sends, s.send(fmt.Appendf(nil, "key-%d", i*i), valueSize))
-		}
-		sends = append(sends, s.send(nil, valueSize))
-	})
-	if err != nil {
+	if err := s.transact("commit", func() { sends = s.sendSample() }); err != nil {
 		return err
 	}
 	return s.checkWritten(ctx, sends...)
@@ -80,11 +72,11 @@ func (s *session) checkWritten(ctx context.Context, sends ...*send) (err error) 
 	hasOffset := func(sent *send) bool { return sent.end.Offset >= 0 }
 	if s.Properties[acks] == "0" || !slices.ContainsFunc(sends, hasOffset) {
 		// With acks=0, a send ends before the broker has its record.
-		wait.Until(ctx, s.timeout, func() bool { return s.broker.size() >= int(s.lastID) })
+		wait.Until(ctx, s.timeout, func() bool { return s.broker.size(s.target()) >= int(s.lastID) })
 	}
 	ctx, cancel := context.WithTimeout(ctx, DefaultTimeout)
 	defer cancel()
-	if s.written, err = s.broker.read(ctx); err != nil {
+	if s.written, err = s.broker.read(ctx, s.target()); err != nil {
 		return err
 	}
 	for _, sent := range sends {
@@ -199,13 +191,13 @@ func checkRetries(_ context.Context, s *session) error {
 		return errNotApplicable
 	}
 	defer s.broker.refuse(kmsg.Produce, kerr.NotEnoughReplicas, 1).Remove()
-	before := s.broker.size()
+	before := s.broker.size(s.target())
 	sent := s.send(nil, valueSize)
 	if err := s.flush(); err != nil {
 		return err
 	}
 	switch {
-	case allowed == 0 && s.broker.size() > before:
+	case allowed == 0 && s.broker.size(s.target()) > before:
 		return s.mismatch(retries, "sent a refused record again")
 	case allowed > 0 && sent.end.Word == protocol.Failed:
 		return s.mismatch(retries, "failed a send that was refused once")

@@ -61,6 +61,7 @@ func (t *tester) runSession(ctx context.Context, use drivers.Use, first bool) (f
 	}
 	defer broker.close()
 	s := &session{Use: use, expected: expectedOf(use), command: t.command, timeout: t.timeout, broker: broker}
+	s.pending = map[uint64]*send{}
 	defer s.close()
 
 	rules := consumerRules()
@@ -112,6 +113,9 @@ func (s *session) close() {
 func (s *session) open() {
 	s.startStep()
 	connection := properties{"bootstrap.servers": s.broker.address(), "client.id": "conformance"}
+	if s.Output != nil {
+		s.process.Open("output "+outputTopic, with(s.Output, connection))
+	}
 	if s.Role == drivers.AsConsumer {
 		connection["group.id"] = group
 	}
@@ -140,7 +144,7 @@ func (s *session) number(property string) (int, bool) {
 // mismatch reports that a property had no effect. behaviour says what the library did.
 func (s *session) mismatch(property, behaviour string) error {
 	source := "was given"
-	if s.Properties[property] == "" && s.Properties[groupProtocol] == "" {
+	if s.Properties[property] == "" && s.Output[property] == "" && s.Properties[groupProtocol] == "" {
 		source = "has a manifest with the default"
 	}
 	return fmt.Errorf("%s %s=%s, and %s", source, property, s.expected[property], behaviour)
@@ -173,7 +177,7 @@ func checkExit(_ context.Context, s *session) error {
 	s.startStep()
 	s.process.CloseInput()
 	for {
-		_, err := s.process.Receive(protocol.Assigned, protocol.Revoked, protocol.Reset)
+		_, err := s.process.Receive(partitionWords...)
 		if errors.Is(err, protocol.ErrEnded) {
 			return nil
 		}

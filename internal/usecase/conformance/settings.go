@@ -30,10 +30,18 @@ const (
 
 type properties = map[string]string
 
+func idempotentProducer(manifest drivers.Manifest) properties {
+	given := properties{acks: "-1", drivers.Idempotence: "true", retries: "5", inFlight: "5", compression: "none"}
+	if slices.Contains(manifest.Codecs, "gzip") {
+		given[compression] = "gzip"
+	}
+	return given
+}
+
 // producerUses gives each checked property at least two values. The last use leaves all to the library.
 func producerUses(client drivers.Client) (uses []drivers.Use) {
 	manifest := client.Manifest()
-	idempotent := properties{acks: "-1", drivers.Idempotence: "true", retries: "5", inFlight: "5", compression: "gzip"}
+	idempotent := idempotentProducer(manifest)
 	plain := properties{acks: "1", drivers.Idempotence: "false", retries: "0", inFlight: "1", compression: "none"}
 	variants := []properties{idempotent, plain, with(plain, properties{acks: "0"})}
 	if !manifest.Producer.Lacks(drivers.Transactions) {
@@ -79,11 +87,24 @@ func consumerUses(client drivers.Client) (uses []drivers.Use) {
 	for _, variant := range variants {
 		uses = append(uses, drivers.Use{Client: client, Role: drivers.AsConsumer, Properties: variant})
 	}
+	output := with(idempotentProducer(manifest), properties{partitioner: manifest.Producer.KeyHash()})
+	if manifest.Consumer.Has(drivers.Output) {
+		uses[0].Output = output
+	}
+	if manifest.Consumer.Has(drivers.TransactionalCommit) {
+		transactional := uses[0]
+		transactional.Output = with(output, properties{drivers.Transactions: "conformance"})
+		uses = append(uses, transactional)
+	}
 	return uses
 }
 
 // forSession keeps the properties that rules check, and replaces the rest with quick ones.
 func forSession(use drivers.Use) drivers.Use {
+	if use.Output != nil {
+		output := drivers.Use{Client: use.Client, Role: drivers.AsProducer, Properties: use.Output}
+		use.Output = forSession(output).Properties
+	}
 	checked := []string{
 		acks, drivers.Idempotence, drivers.Transactions, retries, inFlight, compression, partitioner,
 		autoCommit, offsetReset, isolation, assignor, groupProtocol, drivers.StaticMembership, maxPollRecords,
@@ -126,7 +147,7 @@ func consumerTiming(given properties, library drivers.Consumer) properties {
 // expectedOf returns what the wire should show for a use: its properties over the manifest's defaults.
 func expectedOf(use drivers.Use) properties {
 	defaults := use.Client.Manifest().Defaults
-	expected := with(defaults.OfConsumer(), use.Properties)
+	expected := with(with(defaults.OfConsumer(), use.Output), use.Properties)
 	if use.Role == drivers.AsProducer {
 		expected = with(defaults.OfProducer(), use.Properties)
 	}

@@ -35,7 +35,7 @@ func (m *member) drop(p *partition) {
 	p.dropped = true
 	p.discard()
 	if p.paused {
-		m.client.(fetchController).resume(p.TopicPartition)
+		m.client.(pauser).resume(p.TopicPartition)
 	}
 	if m.partitions[p.TopicPartition] == p {
 		delete(m.partitions, p.TopicPartition)

@@ -35,7 +35,8 @@ type builtInClient struct {
 }
 
 var _ interface {
-	fetchController
+	pauser
+	seeker
 	groupLeaver
 	producer
 	transactor

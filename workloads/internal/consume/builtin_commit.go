@@ -70,6 +70,6 @@ func (c *builtInClient) beginTransaction() error {
 	return c.session.Begin()
 }
 
-func (c *builtInClient) endTransaction(commit bool) (committed bool, err error) {
+func (c *builtInClient) endTransaction(commit bool, _ []offsetCommit) (committed bool, err error) {
 	return c.session.End(c.member.lifetime, kgo.TransactionEndTry(commit))
 }

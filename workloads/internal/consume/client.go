@@ -24,10 +24,14 @@ type client interface {
 
 // The interfaces below are optional. A scenario that needs one of a client that lacks it is refused before it runs.
 
-// fetchController can stop and move the fetching of one partition.
-type fetchController interface {
+// pauser can stop the fetching of one partition.
+type pauser interface {
 	pause(environment.TopicPartition)
 	resume(environment.TopicPartition)
+}
+
+// seeker can move the position in one partition, from the next poll on.
+type seeker interface {
 	seek(environment.TopicPartition, kgo.EpochOffset)
 }
 
@@ -54,7 +58,8 @@ type transactor interface {
 	initTransactions()
 	beginTransaction() error
 	// endTransaction goes back to the committed offsets unless it committed. With an error it may have committed.
-	endTransaction(commit bool) (committed bool, err error)
+	// The offsets cover all that was polled.
+	endTransaction(commit bool, offsets []offsetCommit) (committed bool, err error)
 }
 
 // connect opens the client that a member's group is set to use.

@@ -5,5 +5,5 @@
 // are recorded in the order in which they took effect.
 //
 // The loop reaches Kafka only through the interfaces in client.go. The built-in client implements all of them. A
-// library behind a driver implements fewer, since it cannot be paused or moved, and auto-commits by itself.
+// library behind a driver implements fewer, since it cannot be paused, and auto-commits by itself.
 package consume

@@ -1,6 +1,7 @@
 package consume
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -26,9 +27,28 @@ type driverClient struct {
 	topic   string
 	// assigned says that the library has had an assignment.
 	assigned atomic.Bool
+	// output is nil unless the group writes to a topic.
+	output *driverOutput
+	// seeks wait for the next poll. Only the member's own goroutine touches them.
+	seeks []driverSeek
 }
 
-var _ autoCommitter = (*driverClient)(nil)
+type driverSeek struct {
+	partition int32
+	offset    int64
+}
+
+var _ interface {
+	autoCommitter
+	seeker
+	producer
+	transactor
+} = (*driverClient)(nil)
+
+// consumerWords start the lines of a consumer, apart from those that end a send.
+var consumerWords = []string{
+	protocol.Record, protocol.Assigned, protocol.Revoked, protocol.Reset, protocol.OK, protocol.Error,
+}
 
 func newDriverClient(m *member) (*driverClient, error) {
 	properties := m.spec.Properties()
@@ -37,6 +57,9 @@ func newDriverClient(m *member) (*driverClient, error) {
 		properties["group.instance.id"] = m.group.InstanceID(m.slot.index)
 	}
 	topic := m.spec.InputTopic(m.env.Topic)
+	if m.spec.Output != "" {
+		return newDriverClientWithOutput(m, topic, properties)
+	}
 	process, err := driverproc.Start(m.env, m.lifetime, m.spec.Client, m.label, "consumer "+topic, properties)
 	if err != nil {
 		return nil, err
@@ -51,7 +74,9 @@ func (c *driverClient) poll(handle func(polled int)) (next time.Time) {
 		handle(0)
 		return next
 	}
-	polled, err := c.request("poll")
+	c.sendSeeks()
+	polled, answer := c.request("poll")
+	err := answer.Err()
 	if err != nil {
 		m.group.lastError.Store(&err)
 	}
@@ -75,12 +100,39 @@ func (c *driverClient) busy() bool {
 }
 
 func (c *driverClient) commit(commits []offsetCommit) []error {
-	command := "commit"
+	_, answer := c.request("commit" + offsetWords(commits))
+	return sameForAll(commits, answer.Err())
+}
+
+func offsetWords(commits []offsetCommit) (words string) {
 	for _, commit := range commits {
-		command += fmt.Sprintf(" %d %d", commit.Partition, commit.at.Offset)
+		words += fmt.Sprintf(" %d %d", commit.Partition, commit.at.Offset)
 	}
-	_, err := c.request(command)
-	return sameForAll(commits, err)
+	return words
+}
+
+// seek is called with m.mu held, which the lines before the driver's answer may need.
+func (c *driverClient) seek(tp environment.TopicPartition, to kgo.EpochOffset) {
+	c.seeks = append(c.seeks, driverSeek{tp.Partition, to.Offset})
+}
+
+// sendSeeks leaves a rewind that the library refuses to be tried again, once records have shown the position.
+func (c *driverClient) sendSeeks() {
+	m := c.member
+	for _, s := range c.seeks {
+		_, answer := c.request(fmt.Sprintf("seek %d %d", s.partition, s.offset))
+		if answer.Err() == nil {
+			continue
+		}
+		tp := environment.TopicPartition{Topic: c.topic, Partition: s.partition}
+		m.group.rewound.Delete(tp)
+		m.mu.Lock()
+		if p := m.partitions[tp]; p != nil {
+			p.startAt(-1)
+		}
+		m.mu.Unlock()
+	}
+	c.seeks = nil
 }
 
 func (c *driverClient) autoCommitInterval() time.Duration {
@@ -99,21 +151,27 @@ func (c *driverClient) checkJoined() error {
 
 func (c *driverClient) close() {
 	if c.member.alive() {
-		_, _ = c.request("close") // one that cannot leave its group is gone all the same
+		if c.output != nil {
+			c.output.closing.Store(true)
+		}
+		c.request("close") // one that cannot leave its group is gone all the same
 	}
 	c.process.Close()
+	if c.output != nil {
+		c.output.listener.Wait()
+	}
 }
 
-// request gives the driver a command, and acts on all that it says up to its answer.
-func (c *driverClient) request(command string) (polled int, err error) {
+// request gives the driver a command, and acts on all that it says up to its answer. If the driver ends
+// first, the answer is an error.
+func (c *driverClient) request(command string) (polled int, answer protocol.Line) {
 	m := c.member
 	c.process.Send(command)
 	var fetched []kgo.FetchPartition
 	for {
-		line, alive := c.process.Receive(
-			protocol.Record, protocol.Assigned, protocol.Revoked, protocol.Reset, protocol.OK, protocol.Error)
+		line, alive := c.receive()
 		if !alive {
-			return 0, m.lifetime.Err()
+			return 0, protocol.Line{Word: protocol.Error, Text: context.Canceled.Error()}
 		}
 		if line.Word == protocol.Record {
 			fetched = c.addRecord(fetched, line)
@@ -130,9 +188,17 @@ func (c *driverClient) request(command string) (polled int, err error) {
 		case protocol.Reset:
 			c.onReset(c.owned(line.Partitions))
 		default:
-			return polled, line.Err()
+			return polled, line
 		}
 	}
+}
+
+func (c *driverClient) receive() (line protocol.Line, alive bool) {
+	if c.output == nil {
+		return c.process.Receive(consumerWords...)
+	}
+	line, alive = <-c.output.lines
+	return line, alive && c.member.alive()
 }
 
 func (c *driverClient) addRecord(fetched []kgo.FetchPartition, line protocol.Line) []kgo.FetchPartition {

@@ -186,7 +186,7 @@ func (c *fakeClient) initTransactions() {}
 
 func (c *fakeClient) beginTransaction() error { return nil }
 
-func (c *fakeClient) endTransaction(commit bool) (committed bool, err error) {
+func (c *fakeClient) endTransaction(commit bool, _ []offsetCommit) (committed bool, err error) {
 	err = c.kafka.take(&c.kafka.endErr)
 	committed = commit && err == nil
 	c.kafka.locked(func() {

@@ -65,7 +65,7 @@ func (m *member) delayOf(p *partition) time.Duration {
 // throttle pauses the partitions that hold a full poll or wait for a retry, and resumes the others. The caller holds
 // m.mu.
 func (m *member) throttle() {
-	fetches, canPause := m.client.(fetchController)
+	fetches, canPause := m.client.(pauser)
 	if !canPause {
 		return
 	}
@@ -106,5 +106,5 @@ func (m *member) rewind() {
 // seek moves the client to p.polled. The caller holds m.mu.
 func (m *member) seek(p *partition) {
 	m.record(m.seekEvent(p, p.polled.Offset))
-	m.client.(fetchController).seek(p.TopicPartition, p.polled)
+	m.client.(seeker).seek(p.TopicPartition, p.polled)
 }

@@ -47,7 +47,7 @@ func (m *member) endTransaction(partitions []*partition) {
 	}
 	m.record(invoked)
 
-	committed, err := m.client.(transactor).endTransaction(tryCommit)
+	committed, err := m.client.(transactor).endTransaction(tryCommit, commits)
 	end := history.Event{Type: history.TxnEnd, Client: m.name, Txn: m.txn, Outcome: history.Fail}
 	if committed {
 		end.Outcome = history.OK

@@ -56,10 +56,15 @@ func Start(
 		d.Close()
 		return nil, errors.New(name + " did not start")
 	}
+	d.Open(env, label, open, properties)
+	return d, nil
+}
+
+// Open has the driver open a client. A consumer with an output has two.
+func (d *Driver) Open(env *environment.Environment, label, open string, properties map[string]string) {
 	properties["bootstrap.servers"] = strings.Join(env.Seeds, ",")
 	properties["client.id"] = strings.ReplaceAll(label, " ", "-")
-	process.Open(open, properties)
-	return d, nil
+	d.process.Open(open, properties)
 }
 
 // Send writes a command. A driver that has ended is reported by Receive.
@@ -102,6 +107,9 @@ func (d *Driver) setState(state *bool, value bool) {
 	}
 	d.process.SetDeadline(deadline)
 }
+
+// Reject ends the driver and fails the run, for a line that is well-formed and cannot be true.
+func (d *Driver) Reject(cause error) { d.fail(cause) }
 
 func (d *Driver) fail(cause error) {
 	if d.lifetime.Err() == nil && !d.exiting.Load() {

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/drivers"
+	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
 )
 
 // Library is the value of `defaults` that leaves a client's settings to its library.
@@ -89,6 +91,30 @@ func (g Group) Properties() map[string]string {
 	return given
 }
 
+// OutputProperties are those of the producer with which the group's driver writes its output, or nil if it has none.
+// That producer is as safe as its library allows.
+func (g Group) OutputProperties(transactionalID string) map[string]string {
+	if g.Output == "" {
+		return nil
+	}
+	p := Producers{Client: g.Client, Config: ProducerConfig{
+		Linger:          new(0),
+		RequestTimeout:  g.Config.RequestTimeout,
+		DeliveryTimeout: max(g.Config.RequestTimeout, defaultDeliveryTimeout),
+		RetryBackoff:    g.Config.RetryBackoff,
+		MetadataMaxAge:  g.Config.MetadataMaxAge,
+	}}
+	if g.Commit == Transactional {
+		p.Transactions = &Transactions{}
+	}
+	p, _, _ = Resolve(p, nil) // these values do not contradict each other
+	given := p.Properties(g.Client.Manifest().Producer.KeyHash())
+	if g.Commit == Transactional {
+		given[drivers.Transactions] = transactionalID
+	}
+	return given
+}
+
 // DriverUses describes resolved producers' drivers, before and after a handover. A placeholder stands
 // for the transactional id, which only a run has.
 func (p Producers) DriverUses() (uses []drivers.Use) {
@@ -112,7 +138,8 @@ func (g Group) DriverUse() drivers.Use {
 	if g.Membership == Static {
 		given[drivers.StaticMembership] = "instance-id"
 	}
-	return drivers.Use{Client: g.Client, Role: drivers.AsConsumer, Properties: given}
+	output := g.OutputProperties("transactional-id")
+	return drivers.Use{Client: g.Client, Role: drivers.AsConsumer, Properties: given, Output: output}
 }
 
 // addManifestSettings adds to a history's settings what only the client's manifest says. The checker
@@ -146,6 +173,9 @@ func (p Producers) Unfit() error {
 	if !p.Client.Driven() {
 		return firstBroken("producers", rule{p.Defaults == Library, "defaults", needsLibrary})
 	}
+	if err := p.Client.CheckVersion(); err != nil {
+		return keyerr.Errorf("producers.client", "%v", err)
+	}
 	name := p.Client.Name()
 	library := p.Client.Manifest().Producer
 	lacks := func(partitioner string) bool { return !slices.Contains(library.Partitioners, partitioner) }
@@ -163,17 +193,25 @@ func (g Group) Unfit() error {
 	if !g.Client.Driven() {
 		return firstBroken("consumers", rule{g.Defaults == Library, "defaults", needsLibrary})
 	}
+	if err := g.Client.CheckVersion(); err != nil {
+		return keyerr.Errorf("consumers.client", "%v", err)
+	}
 	name := g.Client.Name()
 	library := g.Client.Manifest().Consumer
 	assignor := cmp.Or(string(g.Config.Assignor), g.Config.Protocol)
 	lacksStatic := g.Membership == Static && library.Lacks(drivers.StaticMembership)
 	lacksAssignor := g.Defaults != Library && !slices.Contains(library.Assignors, assignor)
+	needs := func(used bool, key string, feature drivers.Feature) rule {
+		text := fmt.Sprintf("the driver of %s does not support %s", g.Client, feature)
+		return rule{used && !library.Has(feature), key, text}
+	}
 	return firstBroken("consumers",
 		rule{g.Membership == Manual, "membership", onlyBuiltIn},
-		rule{g.Commit == InSink || g.Commit == Transactional, "commit", onlyBuiltIn},
-		rule{g.Output != "", "output", onlyBuiltIn},
+		rule{g.Commit == InSink, "commit", onlyBuiltIn},
+		needs(g.Commit == Transactional, "commit", drivers.TransactionalCommit),
+		needs(g.Output != "", "output", drivers.Output),
 		rule{g.OnFailure == RetryTopic || g.OnFailure == Replay, "on-failure", onlyBuiltIn},
-		rule{g.Rewind != nil, "rewind", onlyBuiltIn},
+		needs(g.Rewind != nil, "rewind", drivers.Seek),
 		rule{lacksStatic, "membership", name + " has no static members"},
 		rule{lacksAssignor, "config", "the driver of " + name + " cannot rebalance by " + assignor},
 	)

@@ -47,13 +47,22 @@ func (g *Group) resolveProtocol(path string) error {
 	if !classic {
 		return err
 	}
-	c.Assignor = cmp.Or(c.Assignor, Range)
+	c.Assignor = cmp.Or(c.Assignor, g.usualAssignor())
 	c.SessionTimeout = cmp.Or(c.SessionTimeout, 2000)
 	c.Heartbeat = cmp.Or(c.Heartbeat, 200)
 	return cmp.Or(err, firstBroken(path+".config",
 		rule{c.Heartbeat >= c.SessionTimeout, "heartbeat.interval.ms",
 			fmt.Sprintf("it must be below session.timeout.ms, which is %d: lower it", c.SessionTimeout)},
 	))
+}
+
+// usualAssignor is range, or else the first of the classic protocol that the group's library has.
+func (g *Group) usualAssignor() Assignor {
+	has := g.Client.Manifest().Consumer.Assignors
+	if g.Defaults == Library || slices.Contains(has, string(Range)) || has[0] == NewProtocol {
+		return Range
+	}
+	return Assignor(has[0])
 }
 
 func (g *Group) checkCombination(path string) error {

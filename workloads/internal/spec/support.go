@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
@@ -118,6 +120,24 @@ func compareConfigs(path string, client drivers.Client, written, asked, effectiv
 func Unsupported(p Producers, groups []Group) error {
 	if found := findUnsupported(&p, groups); len(found) > 0 {
 		return found[0].err
+	}
+	return checkCodec(p, groups)
+}
+
+// checkCodec refuses a compression.type that the producers cannot write, or that a group of theirs cannot read.
+func checkCodec(p Producers, groups []Group) error {
+	codec := cmp.Or(p.Config.Compression, "none")
+	clients := []drivers.Client{p.Client}
+	for _, g := range groups {
+		if g.Input == "" {
+			clients = append(clients, g.Client)
+		}
+	}
+	for _, client := range clients {
+		if codecs := client.Manifest().Codecs; !slices.Contains(codecs, codec) {
+			return keyerr.Errorf("producers.config.compression.type", "%s has only %s",
+				client.Name(), strings.Join(codecs, " "))
+		}
 	}
 	return nil
 }

@@ -10,7 +10,9 @@ import (
 	"driver/protocol"
 )
 
-func main() { protocol.Serve("franz-go", newProducer, newConsumer) }
+func main() {
+	protocol.Serve(protocol.Library{Name: "franz-go", NewProducer: newProducer, NewConsumer: newConsumer})
+}
 
 type producer struct {
 	client *kgo.Client
