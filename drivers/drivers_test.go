@@ -97,6 +97,9 @@ func TestAnExecPathIsKeptAsItIsWritten(t *testing.T) {
 	if err != nil || client.Path() != path || client.Version() != "" || !client.Driven() {
 		t.Fatalf("%q (%v)", client, err)
 	}
+	if supported := client.Manifest().Consumer.Supports; supported != nil {
+		t.Errorf("a manifest that lists no optional command has %v", supported)
+	}
 	t.Chdir(t.TempDir())
 	command, err := Provide(t.Context(), client, nil)
 	if err != nil || !slices.Equal(command, []string{path}) || !client.Manifest().Producer.Lacks(Transactions) {
@@ -108,19 +111,23 @@ func TestABadExecManifestIsRefused(t *testing.T) {
 	driver := filepath.Join(t.TempDir(), "driver")
 	write(t, driver, "", 0o755)
 	for text, want := range map[string]string{
-		"start: [sh]":                                                   "field start not found",
-		"build: {commands: [[sh]]}":                                     "field build not found",
-		"defaults: {acks: all}":                                         "give all of the defaults",
-		"producer: {lacks: [acks]}":                                     "producer.lacks",
-		"producer: {partitioners: []}":                                  "cannot be empty",
-		"producer: {partitioners: [murmur]}":                            `did you mean "murmur2"`,
-		"consumer: {auto-commit: never}":                                "consumer.auto-commit",
-		"producer: {limits: [{property: retries}]}":                     "give min, max or both",
-		"producer: {limits: [{property: acks, max: 1}]}":                "producer.limits.0.property",
-		"consumer: {limits: [{property: max.poll.records, max: 0}]}":    "above 0",
-		"producer: {limits: [{property: retries, max: 1, when: acks}]}": "limits.0.when",
-		"[":                          "yaml",
-		strings.Repeat("#", 100_000): "at most",
+		"start: [sh]":                                                          "field start not found",
+		"build: {commands: [[sh]]}":                                            "field build not found",
+		"defaults: {acks: all}":                                                "give all of the defaults",
+		"producer: {lacks: [acks]}":                                            "producer.lacks",
+		"producer: {partitioners: []}":                                         "cannot be empty",
+		"producer: {partitioners: [murmur]}":                                   `did you mean "murmur2"`,
+		"consumer: {auto-commit: never}":                                       "consumer.auto-commit",
+		"producer: {limits: [{property: retries}]}":                            "give min, max or both",
+		"producer: {limits: [{property: acks, max: 1}]}":                       "producer.limits.0.property",
+		"consumer: {limits: [{property: max.poll.records, max: 0}]}":           "above 0",
+		"producer: {limits: [{property: retries, max: 1, when: acks}]}":        "limits.0.when",
+		"consumer: {supports: [rewind]}":                                       "consumer.supports",
+		"consumer: {supports: [transactional-commit]}":                         "needs output",
+		"{consumer: {supports: [output]}, producer: {partitioners: [sticky]}}": "hashes the key",
+		"codecs: [gzip]":                                                       "must list none",
+		"[":                                                                    "yaml",
+		strings.Repeat("#", 100_000):                                           "at most",
 	} {
 		write(t, driver+ManifestSuffix, text, 0o644)
 		if _, err := Parse("exec:" + driver); err == nil || !strings.Contains(err.Error(), want) {

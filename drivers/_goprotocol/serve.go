@@ -43,7 +43,11 @@ func Serve(library Library) {
 	say("ready", version(library.Name))
 	for lines.Scan() {
 		words := strings.Fields(lines.Text())
-		if s.transactor == nil || !s.transact(words) {
+		switch {
+		case s.transactor != nil && s.transact(words):
+		case s.producer != nil && s.consumer != nil && words[0] != "send":
+			go s.execute(words) // a pool's sends must not wait for a poll or a commit
+		default:
 			s.execute(words)
 		}
 	}

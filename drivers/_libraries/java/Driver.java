@@ -9,6 +9,8 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -59,15 +61,25 @@ public final class Driver implements ConsumerRebalanceListener {
     Driver driver = new Driver();
     BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     say("ready " + AppInfoParser.getVersion());
-    try {
-      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        driver.execute(line.split(" "));
+    Executor consumerThread = Executors.newSingleThreadExecutor();
+    for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+      String[] words = line.split(" ");
+      if (driver.producer != null && driver.consumer != null && !words[0].equals("send")) {
+        consumerThread.execute(() -> driver.executeOrHalt(words)); // a pool's sends must not wait for a poll
+      } else {
+        driver.executeOrHalt(words);
       }
-    } catch (RuntimeException e) {
+    }
+    Runtime.getRuntime().halt(0);
+  }
+
+  private void executeOrHalt(String[] words) {
+    try {
+      execute(words);
+    } catch (RuntimeException | Error e) {
       e.printStackTrace();
       Runtime.getRuntime().halt(1);
     }
-    Runtime.getRuntime().halt(0);
   }
 
   /** Offset resets show only in the library's log, under either class's name. */

@@ -2,7 +2,7 @@
 title: Java
 aliases: [kafka-clients]
 version: 4.3.1
-oldest: 2.0.0
+oldest: 2.3.0
 build:
   maven: ["org.apache.kafka:kafka-clients:{{version}}", "org.slf4j:slf4j-simple:1.7.36"]
   commands:
@@ -78,9 +78,3 @@ before:
   2.4.0:
     producer: {partitioners: [murmur2]}
     consumer: {assignors: [range, round-robin, sticky]}
-  2.3.0:
-    consumer: {lacks: [group.instance.id]}
-  2.1.0:
-    codecs: [none, gzip, snappy, lz4]
-    defaults: {retries: 0}
-    producer: {lacks: [delivery.timeout.ms]}

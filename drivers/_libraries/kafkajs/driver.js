@@ -62,11 +62,12 @@ async function main() {
       case "end":
         await answer(() => opened(producer).end(words[0] === "commit"));
         break;
+      // A pool's sends must not wait for a poll or a commit.
       case "poll":
-        await answer(() => opened(consumer).poll());
+        void answer(() => opened(consumer).poll());
         break;
       case "commit":
-        await answer(() => opened(consumer).commit(words));
+        void answer(() => opened(consumer).commit(words));
         break;
       case "seek":
         await answer(() => opened(consumer).seek(Number(words[0]), words[1]));

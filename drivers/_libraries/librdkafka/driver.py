@@ -7,6 +7,7 @@ import re
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -193,9 +194,23 @@ class Consumer:
             self.seek(*self.first_polled.popitem())
 
 
+def exit_on_error(failure: threading.ExceptHookArgs) -> None:
+    traceback.print_exception(failure.exc_value)
+    os._exit(1)
+
+
 def main() -> None:
     settings: dict[str, str] = {}
     has_output = False
+
+    def beside_sends(action: Callable[[], object]) -> None:
+        """A pool's sends must not wait for a poll or a commit."""
+        if has_output:
+            threading.Thread(target=answer, args=[action], daemon=True).start()
+        else:
+            answer(action)
+
+    threading.excepthook = exit_on_error
     say("ready", kafka.libversion()[0])
     for line in sys.stdin:
         match line.split():
@@ -220,9 +235,9 @@ def main() -> None:
             case ["end", how]:
                 answer(partial(producer.end, how == "commit"))
             case ["poll"]:
-                answer(consumer.poll)
+                beside_sends(consumer.poll)
             case ["commit", *words]:
-                answer(partial(consumer.commit, words))
+                beside_sends(partial(consumer.commit, words))
             case ["seek", partition, offset]:
                 answer(partial(consumer.seek, int(partition), int(offset)))
             case ["close"]:

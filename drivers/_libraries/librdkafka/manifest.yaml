@@ -1,6 +1,7 @@
 # librdkafka, through confluent-kafka for Python.
 aliases: [confluent-kafka]
 version: 2.16.2
+oldest: 1.9.0 # the first with a wheel for Python 3.10; a newer Python needs a later one
 reports-other-version: true # the package may bundle a librdkafka with another number
 build:
   commands:
@@ -40,3 +41,7 @@ validation:
   property-names: librdkafka
   idempotence-sets-acks: true
   idempotence-sets-in-flight: true
+
+before:
+  2.4.0:
+    consumer: {assignors: [range, round-robin, cooperative-sticky]}

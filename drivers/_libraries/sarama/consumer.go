@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log"
+	"slices"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -18,7 +19,9 @@ type consumer struct {
 	id, topic  string
 	maxRecords int
 	auto       bool
-	steps      chan func()
+	// cooperative says that claims come and go within a session.
+	cooperative bool
+	steps       chan func()
 
 	// Only steps and commands touch these. session is nil between generations.
 	session sarama.ConsumerGroupSession
@@ -50,6 +53,9 @@ func join(s protocol.Settings, topic string) (*consumer, error) {
 	if s["isolation.level"] == "read_committed" {
 		c.Consumer.IsolationLevel = sarama.ReadCommitted
 	}
+	if assignor, given := s["partition.assignment.strategy"]; given {
+		g.Rebalance.GroupStrategies = []sarama.BalanceStrategy{strategy(assignor)}
+	}
 	client, err := retryOpen(func() (sarama.Client, error) { return sarama.NewClient(s.Servers(), c) })
 	if err != nil {
 		return nil, err
@@ -57,6 +63,7 @@ func join(s protocol.Settings, topic string) (*consumer, error) {
 	m := &consumer{
 		id: s["group.id"], topic: topic, maxRecords: s.Int("max.poll.records", 500),
 		auto: offsets.AutoCommit.Enable, steps: make(chan func()),
+		cooperative: s["partition.assignment.strategy"] == "cooperative-sticky",
 	}
 	m.admin, err = retryOpen(func() (sarama.ClusterAdmin, error) { return sarama.NewClusterAdmin(s.Servers(), c) })
 	if err != nil {
@@ -66,6 +73,19 @@ func join(s protocol.Settings, topic string) (*consumer, error) {
 		go m.consume()
 	}
 	return m, err
+}
+
+//nolint:staticcheck // older versions have no constructors for these
+func strategy(assignor string) sarama.BalanceStrategy {
+	switch assignor {
+	case "round-robin":
+		return sarama.BalanceStrategyRoundRobin
+	case "sticky":
+		return sarama.BalanceStrategySticky
+	case "cooperative-sticky":
+		return cooperativeSticky()
+	}
+	return sarama.BalanceStrategyRange
 }
 
 func (c *consumer) consume() {
@@ -99,6 +119,10 @@ func (c *consumer) Cleanup(session sarama.ConsumerGroupSession) error {
 }
 
 func (c *consumer) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.ConsumerGroupClaim) error {
+	if c.cooperative {
+		c.steps <- func() { protocol.Assigned(claim.Partition()) }
+		defer c.revoke(claim.Partition())
+	}
 	for m := range claim.Messages() {
 		select {
 		case c.steps <- func() {
@@ -112,6 +136,14 @@ func (c *consumer) ConsumeClaim(session sarama.ConsumerGroupSession, claim saram
 		}
 	}
 	return nil
+}
+
+// revoke holds a claim until the next poll. Its records of that poll will not be processed, so they are not marked.
+func (c *consumer) revoke(partition int32) {
+	c.steps <- func() {
+		c.polled = slices.DeleteFunc(c.polled, func(m *sarama.ConsumerMessage) bool { return m.Partition == partition })
+		protocol.Revoked(partition)
+	}
 }
 
 // Poll first marks what the last poll returned, which has been processed since.

@@ -24,7 +24,7 @@ producer:
     - {property: max.in.flight.requests.per.connection, max: 1, when: enable.idempotence}
 
 consumer:
-  assignors: [range]
+  assignors: [range, round-robin, sticky, cooperative-sticky]
   auto-commit: processed
   supports: [output, transactional-commit] # a claim cannot seek
   lacks: [max.poll.interval.ms, fetch.max.bytes, request.timeout.ms]
@@ -33,9 +33,12 @@ validation:
   idempotence-needs-one-in-flight: true
 
 before:
+  v1.61.0:
+    build: {tags: [no_cooperative]}
+    consumer: {assignors: [range, round-robin, sticky]}
   # A transaction could not name the group's generation, so it could not fence a partition's former owner.
   v1.50.2:
-    build: {tags: [no_group_metadata]}
+    build: {tags: [no_cooperative, no_group_metadata]}
     consumer: {supports: [output]}
   v1.40.0:
     build: {go: github.com/Shopify/sarama}
