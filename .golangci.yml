@@ -9,5 +9,8 @@ linters:
       ignore-rules: [misspelt]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A driver also builds with versions of its library that still need the deprecated name.
+      - {path: '(franz-go|sarama)/', linters: [staticcheck], text: SA1019}
 formatters:
   enable: [gofmt]

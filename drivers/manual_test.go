@@ -77,10 +77,7 @@ func lacks(m Manifest) (absent []string) {
 	for _, name := range without(partitioners, m.Producer.Partitioners) {
 		absent = append(absent, "the `"+name+"` partitioner")
 	}
-	for _, name := range without(codecs, m.Codecs) {
-		absent = append(absent, name)
-	}
-	return absent
+	return append(absent, without(codecs, m.Codecs)...)
 }
 
 func settingsTable() []string {

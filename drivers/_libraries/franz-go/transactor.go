@@ -19,7 +19,7 @@ type transactor struct {
 
 func newTransactor(s protocol.Settings, topic string, output protocol.Output) (protocol.Transactor, error) {
 	opts := append(producerOptions(output.Settings, output.Topic), consumerOptions(s, topic)...)
-	opts = append(opts, kgo.RequireStableFetchOffsets()) //nolint:staticcheck // it is needed before v1.21.0
+	opts = append(opts, kgo.RequireStableFetchOffsets()) // it is needed before v1.21.0
 	session, err := kgo.NewGroupTransactSession(opts...)
 	if err != nil {
 		return nil, err

@@ -107,7 +107,7 @@ class Consumer {
       const beating = setInterval(() => heartbeat().catch(() => {}), this.heartbeatInterval / 4);
       do {
         await once(this.events, "poll");
-      } while (this.offer && !this.closing);
+      } while (this.offer !== undefined && !this.closing);
       clearInterval(beating);
       if (!taken || isStale()) {
         return;

@@ -75,7 +75,7 @@ func join(s protocol.Settings, topic string) (*consumer, error) {
 	return m, err
 }
 
-//nolint:staticcheck // older versions have no constructors for these
+// strategy uses the deprecated variables, since older versions have no constructors.
 func strategy(assignor string) sarama.BalanceStrategy {
 	switch assignor {
 	case "round-robin":
