@@ -68,7 +68,7 @@ func TestBadClients(t *testing.T) {
 		expect(t, 2, words, "driver", "test", client)
 	}
 	expect(t, 2, "has no driver", "driver", "test", "built-in")
-	expect(t, 2, "only the built-in client", embedded(t, "run", "offsets-in-sink", "--client", "java")...)
+	expect(t, 2, "only the built-in client", embedded(t, "run", "outage-retry-topic", "--client", "java")...)
 	for producers, words := range map[string]string{
 		"{defaults: library}":     "choose a library",
 		"{client: 'exec:./none'}": "does not exist",

@@ -9,7 +9,7 @@ claim: {delivery: exactly-once, order: key}
 duration: 3s
 consumers:
   - {name: copier, output: copies, commit: after-processing}
-  - {name: reader, client: built-in, input: copies, commit: in-sink, sink: ledger, spared: true}
+  - {name: reader, input: copies, commit: in-sink, sink: ledger, spared: true}
 faults:
   - {kind: crash-consumer, at: 1s, every: 3s}
 expect: {verdict: violation, anomalies: [redelivery]}

@@ -11,7 +11,6 @@ duration: 8s
 consumers:
   - {name: copier, output: copies, commit: transactional, abort-percent: 20}
   - name: reader
-    client: built-in
     input: copies
     commit: in-sink
     sink: ledger

@@ -220,11 +220,12 @@ func (c *driverClient) enqueue(fetched []kgo.FetchPartition) int {
 		return 0
 	}
 	m.mu.Lock()
-	for _, f := range fetched {
+	for i, f := range fetched {
 		p := m.findOrAdopt(environment.TopicPartition{Topic: c.topic, Partition: f.Partition})
 		if p.polled.Offset < 0 {
-			p.startAt(f.Records[0].Offset)
+			p.startAt(max(f.Records[0].Offset, p.inSinkUpTo))
 		}
+		fetched[i].Records = p.skipInSink(f.Records)
 		m.group.setOwner(p)
 	}
 	m.mu.Unlock()
@@ -240,6 +241,9 @@ func (c *driverClient) onAssigned(partitions []int32) {
 	for _, id := range partitions {
 		p := m.findOrAdopt(environment.TopicPartition{Topic: c.topic, Partition: id})
 		m.record(m.event(history.Assign, p))
+		if m.spec.Commit == spec.InSink {
+			m.lookUpSink(p)
+		}
 	}
 }
 

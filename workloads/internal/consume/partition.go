@@ -60,6 +60,8 @@ type partition struct {
 	paused, dropped bool
 	// resetting says that a driver has told of a reset, and that its offsets have not jumped yet.
 	resetting bool
+	// inSinkUpTo is the sink's offset, for as long as a driver's records are below it.
+	inSinkUpTo int64
 }
 
 // startAt sets the position, and takes it as committed.

@@ -207,7 +207,8 @@ func (g Group) Unfit() error {
 	}
 	return firstBroken("consumers",
 		rule{g.Membership == Manual, "membership", onlyBuiltIn},
-		rule{g.Commit == InSink, "commit", onlyBuiltIn},
+		rule{g.Commit == InSink && g.Config.OffsetReset == Latest, "config.auto.offset.reset",
+			"with commit: in-sink, a driver must start at the earliest offset"},
 		needs(g.Commit == Transactional, "commit", drivers.TransactionalCommit),
 		needs(g.Output != "", "output", drivers.Output),
 		rule{g.OnFailure == RetryTopic || g.OnFailure == Replay, "on-failure", onlyBuiltIn},
