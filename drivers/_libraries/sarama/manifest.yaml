@@ -1,5 +1,6 @@
 # sarama's AsyncProducer and ConsumerGroup.
 version: v1.62.0
+oldest: v1.37.0
 build:
   go: github.com/IBM/sarama
   output: driver
@@ -23,13 +24,21 @@ producer:
     - {property: max.in.flight.requests.per.connection, max: 1, when: enable.idempotence}
 
 consumer:
-  assignors: [range]
+  assignors: [range, round-robin, sticky, cooperative-sticky]
   auto-commit: processed
+  supports: [output, transactional-commit] # a claim cannot seek
   lacks: [max.poll.interval.ms, fetch.max.bytes, request.timeout.ms]
 
 validation:
   idempotence-needs-one-in-flight: true
 
 before:
+  v1.61.0:
+    build: {tags: [no_cooperative]}
+    consumer: {assignors: [range, round-robin, sticky]}
+  # A transaction could not name the group's generation, so it could not fence a partition's former owner.
+  v1.50.2:
+    build: {tags: [no_cooperative, no_group_metadata]}
+    consumer: {supports: [output]}
   v1.40.0:
     build: {go: github.com/Shopify/sarama}

@@ -66,7 +66,7 @@ func (a *Audit) job(ctx context.Context, m *model, c conditions, noPassAtStake b
 // realClients returns the library in each role that a driver can play, and the reason for any other.
 func (m *model) realClients() (_ clients, imitated string) {
 	if m.client.Driven() && (m.commit == inSink || m.commit == transactional) {
-		return clients{m.client, drivers.BuiltIn}, "no driver can commit " + m.commit
+		return clients{m.client, drivers.BuiltIn}, "an audit has only its own loop for commit " + m.commit
 	}
 	return clients{m.client, m.client}, ""
 }

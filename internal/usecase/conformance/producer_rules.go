@@ -48,21 +48,15 @@ func producerRules() []rule {
 			requirement: "It retries a refused write, unless retries is 0."},
 		{name: "failed-send", check: checkFailedSend,
 			requirement: "A send that the broker rejects ends with failed."},
+		{name: "failed-transaction", check: checkFailedTransaction, skipsPrecheck: true,
+			requirement: "In a transaction that has failed, each send still ends exactly once."},
 	}
 }
 
 func checkSend(ctx context.Context, s *session) error {
-	const keys = 24 // enough that no two partitioners agree by chance
-	s.pending = map[uint64]*send{}
 	s.open()
 	var sends []*send
-	err := s.transact("commit", func() {
-		for i := range keys {
-			sends = append(sends, s.send(fmt.Appendf(nil, "key-%d", i*i), valueSize))
-		}
-		sends = append(sends, s.send(nil, valueSize))
-	})
-	if err != nil {
+	if err := s.transact("commit", func() { sends = s.sendSample() }); err != nil {
 		return err
 	}
 	return s.checkWritten(ctx, sends...)
@@ -78,11 +72,11 @@ func (s *session) checkWritten(ctx context.Context, sends ...*send) (err error) 
 	hasOffset := func(sent *send) bool { return sent.end.Offset >= 0 }
 	if s.Properties[acks] == "0" || !slices.ContainsFunc(sends, hasOffset) {
 		// With acks=0, a send ends before the broker has its record.
-		wait.Until(ctx, s.timeout, func() bool { return s.broker.size() >= int(s.lastID) })
+		wait.Until(ctx, s.timeout, func() bool { return s.broker.size(s.target()) >= int(s.lastID) })
 	}
 	ctx, cancel := context.WithTimeout(ctx, DefaultTimeout)
 	defer cancel()
-	if s.written, err = s.broker.read(ctx); err != nil {
+	if s.written, err = s.broker.read(ctx, s.target()); err != nil {
 		return err
 	}
 	for _, sent := range sends {
@@ -197,13 +191,13 @@ func checkRetries(_ context.Context, s *session) error {
 		return errNotApplicable
 	}
 	defer s.broker.refuse(kmsg.Produce, kerr.NotEnoughReplicas, 1).Remove()
-	before := s.broker.size()
+	before := s.broker.size(s.target())
 	sent := s.send(nil, valueSize)
 	if err := s.flush(); err != nil {
 		return err
 	}
 	switch {
-	case allowed == 0 && s.broker.size() > before:
+	case allowed == 0 && s.broker.size(s.target()) > before:
 		return s.mismatch(retries, "sent a refused record again")
 	case allowed > 0 && sent.end.Word == protocol.Failed:
 		return s.mismatch(retries, "failed a send that was refused once")
@@ -224,4 +218,32 @@ func checkFailedSend(_ context.Context, s *session) error {
 		return errors.New("acked a send that the broker rejected")
 	}
 	return nil
+}
+
+// checkFailedTransaction goes on sending after a failure. A library may then both refuse a send and call back for it,
+// at the latest when the transaction is aborted.
+func checkFailedTransaction(_ context.Context, s *session) error {
+	if !s.transactional() {
+		return errNotApplicable
+	}
+	if err := s.callIfTransactional("begin"); err != nil {
+		return err
+	}
+	defer s.broker.refuse(kmsg.Produce, kerr.InvalidRecord, -1).Remove()
+	for range 3 {
+		sent := s.send(nil, valueSize)
+		if err := s.flush(); err != nil {
+			return err
+		}
+		if sent.end.Word == protocol.Acked {
+			return errors.New("acked a send that the broker rejected")
+		}
+	}
+	s.startStep()
+	s.process.Send("end abort")
+	line, err := s.receive("the answer to end abort", protocol.OK, protocol.Error, protocol.Acked, protocol.Failed)
+	if err == nil && line.ID != 0 {
+		return s.endSend(line)
+	}
+	return err
 }
