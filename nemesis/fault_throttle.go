@@ -9,7 +9,7 @@ import (
 )
 
 type throttle struct {
-	Between string `yaml:"between" json:"between,omitempty" default:"nodes" enum:"clients,nodes"`
+	Between string `yaml:"between" json:"between,omitempty" enum:"clients,nodes"`
 	Rate    int    `yaml:"rate" json:"rate,omitempty" default:"50000" min:"1000"`
 }
 
@@ -21,7 +21,7 @@ func (t throttle) kind() kind {
 		name:    "throttle",
 		summary: "Limits the bandwidth of a node's links to other nodes, or of its clients' connections.",
 		keys: map[string]string{
-			"between": "Whether it slows the target's traffic with other nodes, or each connection of a client.",
+			"between": "Whether it slows the target's links to nodes, the default, or each client's connection.",
 			"rate":    "The bytes a second that pass.",
 		},
 		target:   leader,

@@ -50,7 +50,7 @@ func TestMutualTLSAndPLAIN(t *testing.T) {
 		args := external(t, fake, "run", "keyed", "--duration", "1s")
 		expect(t, code, words, append(args, strings.Fields(strings.ReplaceAll(flags, "PEM", pemFile))...)...)
 	}
-	run(0, "kill leader left out", "--tls-ca PEM --tls-cert PEM --sasl-mechanism plain --sasl-user alice")
+	run(0, "kill on leader left out", "--tls-ca PEM --tls-cert PEM --sasl-mechanism plain --sasl-user alice")
 	run(4, "certificate required", "--tls-ca PEM --sasl-mechanism plain --sasl-user alice")
 	run(4, "unknown authority", "--tls")
 	run(4, "does it want TLS", "")

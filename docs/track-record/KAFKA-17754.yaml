@@ -2,7 +2,7 @@
 #
 # Version 2 of the transaction protocol gives each transaction its own epoch, which fences the late request.
 claim: {delivery: at-least-once, order: key}
-duration: 8s
+duration: 12s
 cluster: {features: {transaction.version: 0}}
 producers:
   count: 1
