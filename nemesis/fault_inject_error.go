@@ -34,7 +34,7 @@ func (i injectError) kind() kind {
 		awaitsSend:    true,
 		skipIdleCheck: provesWork(i.Request),
 		mixable:       true,
-		hunt:          Traits{Needs: provoker(i.Request)},
+		hunt:          Traits{Needs: provoker(i.Request), Favoured: true},
 		varyInHunt:    i.varyInHunt,
 		variant:       i.Request + " " + i.Error + " " + i.Timing,
 	}
@@ -56,7 +56,7 @@ func (i injectError) moreDefaults(f Fault) Fault {
 func (i injectError) varyInHunt(f Fault, s Setup, rng *rand.Rand) Fault {
 	i.Request, i.Count, f.For = drawRequests(s, rng)
 	i.Error = pick(rng, clusters.RetriableErrors(i.Request))
-	i.Timing = pick(rng, []string{"", clusters.AfterWrite})
+	i.Timing = pick(rng, []string{"", "", "", clusters.AfterWrite})
 	if i.rule().Validate() != nil {
 		i.Timing = ""
 	}

@@ -15,6 +15,8 @@ type Traits struct {
 	Causes string
 	// Needs is the kind of fault that must fire meanwhile for it to have anything to hit, or "".
 	Needs string
+	// Favoured says that a hunt draws it often, however much it has been tried, since most known bugs need one.
+	Favoured bool
 	// UserDefined says that only a scenario's author can write one, so a search reuses the scenario's own.
 	UserDefined bool
 }

@@ -78,8 +78,7 @@ func provoker(request string) string {
 
 // drawRequests draws, for a hunt, which requests a fault hits, how many, and for how long.
 func drawRequests(s Setup, rng *rand.Rand) (request string, count int, duration time.Duration) {
-	requests := slices.Repeat([]string{"Produce"}, 6)
-	requests = append(requests, "Fetch", "Fetch", "InitProducerID")
+	requests := []string{"Fetch", "Fetch", "InitProducerID"}
 	if s.Workload.CheckGroupCoordinator() == nil {
 		requests = append(requests, "OffsetCommit", "OffsetCommit", "OffsetFetch", "OffsetFetch",
 			"Heartbeat", "JoinGroup", "SyncGroup", "FindCoordinator", "Metadata")
@@ -87,7 +86,10 @@ func drawRequests(s Setup, rng *rand.Rand) (request string, count int, duration 
 	if s.Workload.CheckTransactions() == nil {
 		requests = append(requests, "EndTxn", "EndTxn", "EndTxn", "EndTxn", "InitProducerID", "InitProducerID")
 	}
-	request = pick(rng, requests)
+	request = "Produce" // Most that a client can get wrong, it gets wrong there.
+	if rng.IntN(5) < 2 {
+		request = pick(rng, requests)
+	}
 	count = pick(rng, []int{1, 1, 3})
 	duration = pick(rng, []time.Duration{500 * time.Millisecond, time.Second})
 	return request, count, duration

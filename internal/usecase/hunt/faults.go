@@ -8,7 +8,8 @@ import (
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
-// addFault adds the least tried of a few faults, drawn from those of a mix and the scenario's user-defined ones.
+// addFault adds the least tried of a few faults, drawn from those of a mix and the scenario's user-defined ones. One
+// time in three it adds the favoured kind.
 func (g *generator) addFault(s *scenarios.Scenario) {
 	setup := s.Setup()
 	candidates, err := nemesis.DrawMix(setup, g.host, g.rng.Int64())
@@ -21,8 +22,13 @@ func (g *generator) addFault(s *scenarios.Scenario) {
 		}
 	}
 	candidates = slices.DeleteFunc(append(candidates, nemesis.ThrottleClients()), g.leavesOut)
+	draws := 8
+	favoured := slices.IndexFunc(candidates, func(f nemesis.Fault) bool { return f.Traits().Favoured })
+	if favoured >= 0 && g.rng.IntN(3) == 0 {
+		candidates, draws = candidates[favoured:favoured+1], 1
+	}
 	var best nemesis.Fault
-	for i := range 8 {
+	for i := range draws {
 		f := pick(g.rng, candidates...).Vary(setup, g.rng)
 		if i == 0 || g.tried[f.Variant()] < g.tried[best.Variant()] {
 			best = f
