@@ -92,7 +92,7 @@ func faultKinds() *shape.Union {
 func fixable(t *shape.Type) (keys []string) {
 	for _, key := range t.Keys() {
 		switch key {
-		case "version", "name", "suites", "fix":
+		case "version", "name", "suites", "expect", "fix":
 		default:
 			keys = append(keys, key)
 		}

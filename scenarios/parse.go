@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -134,11 +133,7 @@ func buildFixed(t *shape.Type, root, fix *tree.Node) (*Scenario, *tree.Node, err
 				spelling.Quote(p.Key), strings.Join(keys, ", "))
 		}
 	}
-	base := *root
-	base.Pairs = slices.DeleteFunc(slices.Clone(root.Pairs), func(p tree.Pair) bool {
-		return strings.EqualFold(p.Key, "expect") // That is about the file without its fix.
-	})
-	merged, err := tree.Overlay(&base, fix)
+	merged, err := tree.Overlay(root, fix)
 	if err != nil {
 		return nil, nil, withCause(err, "with the fix")
 	}
@@ -146,6 +141,7 @@ func buildFixed(t *shape.Type, root, fix *tree.Node) (*Scenario, *tree.Node, err
 	if err != nil {
 		return nil, nil, withCause(err, "with the fix")
 	}
+	s.Expect = Expect{Verdict: checker.Pass}
 	return s, merged, nil
 }
 

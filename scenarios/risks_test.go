@@ -63,8 +63,8 @@ func TestTheManualsScenariosCanPass(t *testing.T) {
 		for _, path := range paths {
 			if s, err := Load(path, Options{Fixed: fixed}); err != nil {
 				t.Error(err)
-			} else if risks := risksOf(s); len(risks) > 0 != (s.Expect.Verdict == checker.Inconclusive) {
-				t.Errorf("%s expects the verdict %s, and has the risks %v", path, s.Expect.Verdict, risks)
+			} else if risks := risksOf(s); len(risks) > 0 {
+				t.Errorf("%s has the risks %v", path, risks)
 			}
 		}
 	}
