@@ -54,7 +54,7 @@ func (all *Taps) followDrivers(_ context.Context, r wire.Request) (_ wire.Call, 
 }
 
 func (d *Driver) follow(undecoded wire.Request) wire.Call {
-	switch r := decode(undecoded).(type) {
+	switch r := undecoded.Decode().(type) {
 	case *kmsg.FetchRequest:
 		d.noteFetch(r)
 	case *kmsg.SyncGroupRequest:

@@ -71,21 +71,8 @@ type connection struct {
 	proxy *wire.Proxy
 }
 
-// decode returns nil for a request that it cannot read.
-func decode(r wire.Request) kmsg.Request {
-	request := r.Key.Request()
-	if request == nil || r.Version < 0 || r.Version > request.MaxVersion() {
-		return nil
-	}
-	request.SetVersion(r.Version)
-	if request.ReadFrom(r.Body) != nil {
-		return nil
-	}
-	return request
-}
-
 func (c connection) follow(ctx context.Context, r wire.Request) (wire.Call, bool) {
-	switch request := decode(r).(type) {
+	switch request := r.Decode().(type) {
 	case *kmsg.ApiVersionsRequest:
 		c.identify(request, r.ClientID)
 	case *kmsg.MetadataRequest:

@@ -15,8 +15,7 @@ func TestWhatADriverCannotDoIsRefused(t *testing.T) {
 		{"kafkajs", "consumers: {config: {partition.assignment.strategy: range}}", "cannot rebalance by range"},
 		{"kafkajs", "producers: {client: built-in, config: {compression.type: lz4}}", "kafkajs has only none gzip"},
 	} {
-		file := scenario(t, "claim: {order: key}\nduration: 100ms\n"+c.section)
-		expect(t, 2, c.words, embedded(t, "run", file, "--client", c.client)...)
+		expectRefusal(t, c.client, c.section, c.words)
 	}
 	expect(t, 2, "choose v1.37.0 or later", "driver", "test", "sarama@v1.36.0")
 }

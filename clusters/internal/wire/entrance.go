@@ -33,6 +33,23 @@ type Request struct {
 	Body     []byte
 }
 
+// Decode returns nil for a request that it cannot read.
+func (r Request) Decode() kmsg.Request {
+	request := r.Key.Request()
+	if request == nil || r.Version < 0 || r.Version > request.MaxVersion() {
+		return nil
+	}
+	request.SetVersion(r.Version)
+	if request.ReadFrom(r.Body) != nil {
+		return nil
+	}
+	return request
+}
+
+func (h header) request(body []byte) Request {
+	return Request{Key: kmsg.Key(h.key), Version: h.version, ClientID: h.clientID, Body: body}
+}
+
 // Call follows one request to its end.
 type Call interface {
 	// Answer is given the body of the response, if there is one, before any rule acts on it. It may block. Unless it
@@ -145,7 +162,7 @@ func (s *session) follow(h header, body []byte) (call Call, forward bool) {
 	if h.key < 0 || int(h.key) >= len(s.entrance.requests) {
 		return nil, true
 	}
-	r := Request{Key: kmsg.Key(h.key), Version: h.version, ClientID: h.clientID, Body: body}
+	r := h.request(body)
 	if s.follower != nil {
 		s.entrance.requests[h.key].Add(1)
 		return s.follower(s.ctx, r)

@@ -21,12 +21,8 @@ type injection struct {
 
 // newInjection returns nil if no broker would answer this request with the rule's error, or with one in its place.
 func newInjection(rule *Rule, h header, body []byte) *injection {
-	request := kmsg.RequestForKey(h.key)
-	if request == nil || h.version < 0 || h.version > request.MaxVersion() {
-		return nil
-	}
-	request.SetVersion(h.version)
-	if request.ReadFrom(body) != nil {
+	request := h.request(body).Decode()
+	if request == nil {
 		return nil
 	}
 	in := &injection{rule: rule, request: request, given: errorFor(request, rule.Error)}
