@@ -80,8 +80,9 @@ test-long:
 	go test -count=1 -timeout 30m -tags long ./internal/usecase/archive -run Browser
 	go test -count=1 -timeout 60m -race -tags long ./cmd/ordeal
 
+# The linter's cache holds paths, so one that two clones share reports findings in the other's files.
 lint:
-	CGO_ENABLED=0 golangci-lint run
+	CGO_ENABLED=0 GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" golangci-lint run
 	CGO_ENABLED=0 go vet ./...
 
 fuzz:
