@@ -1,5 +1,6 @@
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -9,6 +10,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,7 +29,6 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.common.utils.AppInfoParser;
 
 /** The driver of kafka-clients. It speaks the line protocol that docs/clients.md describes. */
 public final class Driver implements ConsumerRebalanceListener {
@@ -60,7 +61,7 @@ public final class Driver implements ConsumerRebalanceListener {
     reportResets();
     Driver driver = new Driver();
     BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-    say("ready " + AppInfoParser.getVersion());
+    say("ready " + libraryVersion());
     Executor consumerThread = Executors.newSingleThreadExecutor();
     for (String line = lines.readLine(); line != null; line = lines.readLine()) {
       String[] words = line.split(" ");
@@ -71,6 +72,15 @@ public final class Driver implements ConsumerRebalanceListener {
       }
     }
     Runtime.getRuntime().halt(0);
+  }
+
+  /** Reads the jar's own note of its version, since the class that tells it has moved between releases. */
+  static String libraryVersion() throws IOException {
+    Properties note = new Properties();
+    try (InputStream in = Consumer.class.getResourceAsStream("/kafka/kafka-version.properties")) {
+      note.load(in);
+    }
+    return note.getProperty("version");
   }
 
   private void executeOrHalt(String[] words) {

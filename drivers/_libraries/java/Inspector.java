@@ -21,7 +21,6 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.security.auth.SecurityProtocol;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.common.utils.AppInfoParser;
 
 /** Tells `ordeal audit` what kafka-clients makes of a service's properties. docs/audit-libraries.md has its protocol. */
 public final class Inspector {
@@ -32,7 +31,7 @@ public final class Inspector {
   /** Answers the commands on standard input until it ends. */
   public static void main(String[] args) throws IOException, ReflectiveOperationException {
     BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-    System.out.println("ready " + AppInfoParser.getVersion());
+    System.out.println("ready " + Driver.libraryVersion());
     // A client needs an address, and a producer connects at once. It gets a port that we hold, and do not listen on.
     try (Socket held = new Socket()) {
       held.bind(new InetSocketAddress("127.0.0.1", 0));
