@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/ordeal-harness/ordeal/checker/causes"
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
 	"github.com/ordeal-harness/ordeal/checker/internal/facts"
 	"github.com/ordeal-harness/ordeal/history"
@@ -81,6 +82,8 @@ type evidence struct {
 	// output and state are those of an Example.
 	output string
 	state  *State
+	// cause is set where the history's own events show one.
+	cause *causes.Cause
 }
 
 // recordRef is a record that some evidence points to.

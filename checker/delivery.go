@@ -14,7 +14,7 @@ import (
 //
 // The evidence is a record of the final read that never took effect, below an offset at which the
 // group said that it would do no more. Above that it is a backlog, and so is one whose retry is. An effect
-// of the user's service owes only some records: see duty.
+// of the user's service owes only some records: see duty. No group owes one that was compacted before it got there.
 func (c *check) delivery() {
 	if c.withoutProcessing() {
 		return
@@ -31,11 +31,12 @@ func (c *check) delivery() {
 		backlog := 0
 		for _, partition := range g.Inputs {
 			drained := g.Drained[partition]
+			compacted := c.compactedFor(g, partition)
 			c.firstCopies(partition, func(entry, record int) {
 				c.examined++
 				root := c.Root(record)
 				switch {
-				case g.Done.Has(root), !d.owes(root):
+				case g.Done.Has(root), !d.owes(root), compacted[entry]:
 				case c.Partitions[partition].Final && c.Entries.Offset.At(entry) < drained && !g.Maybe.Has(root):
 					skipped = append(skipped, entry)
 				case settled.Add(root):
@@ -52,6 +53,7 @@ func (c *check) delivery() {
 						time:    c.Sends.Time.At(record),
 						records: []recordRef{observedAt(&c.Entries, entry)},
 						group:   g.Name,
+						cause:   c.whyUndelivered(g, entry),
 					}
 				})
 			}
@@ -91,6 +93,7 @@ func (c *check) singleEffect() {
 					summary: c.describeRepeat(g, first, again),
 					time:    p.Time.At(first),
 					records: []recordRef{observedAt(p, first), observedAt(p, again)},
+					cause:   c.whyRepeated(g, first, again),
 				}
 			})
 		}

@@ -49,6 +49,7 @@ func (c *check) durability() {
 						c.label(record), c.where(&c.Polls, int(l.poll)), detail),
 					time:    c.Polls.Time.At(int(l.poll)),
 					records: []recordRef{observedAt(&c.Polls, int(l.poll))},
+					cause:   c.lostWithTopic(record),
 				}
 			}
 			end := c.EndOf(record)
@@ -60,6 +61,7 @@ func (c *check) durability() {
 				summary: fmt.Sprintf("%s was acknowledged%s, and %s", c.label(record), at, detail),
 				time:    c.Ends.Time.At(end),
 				records: []recordRef{recordOnly(record)},
+				cause:   c.lostWithTopic(record),
 			}
 		})
 	}

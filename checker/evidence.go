@@ -88,6 +88,7 @@ func firstObservations(in *facts.Observations, records []int64) map[int][]int {
 
 func (a *analysis) example(ev evidence, polled, processed map[int][]int, result *Result) Example {
 	e := Example{Summary: ev.summary, Time: seconds(ev.time), Events: ev.events, Page: ev.page, Group: ev.group}
+	e.Cause = ev.cause
 	from := e.Time
 	to := e.Time
 	for _, r := range ev.records {

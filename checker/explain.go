@@ -12,7 +12,9 @@ func explain(result *Result, wire *causes.Wire) {
 			for _, r := range example.Records {
 				asked.Records = append(asked.Records, r.ID)
 			}
-			example.Cause = wire.Explain(asked)
+			if example.Cause == nil {
+				example.Cause = wire.Explain(asked)
+			}
 			if example.State == nil { // its record is only the key's last
 				example.Trail = wire.Trail(asked)
 			}

@@ -41,5 +41,5 @@ func findIncidents(a *analysis, faults []Fault) []Incident {
 			}
 		}
 	}
-	return listIncidents(a.findLostCommits(), unrepaired, forced)
+	return listIncidents(append(a.findDeletions(), a.findLostCommits(), unrepaired, forced)...)
 }

@@ -38,6 +38,7 @@ func allChecks() []checkSpec {
 	type kinds = []anomaly.Kind
 	return []checkSpec{
 		{"durability", kinds{anomaly.LostWrite, anomaly.Unseen}, (*check).durability},
+		{"removal", kinds{anomaly.DeletedKeyReturns}, (*check).removal},
 		{"single-copy", kinds{anomaly.DuplicateWrite}, (*check).singleCopy},
 		{"authenticity", kinds{anomaly.Phantom}, (*check).authenticity},
 		{"offsets", kinds{anomaly.OffsetConflict}, (*check).offsets},
@@ -48,6 +49,7 @@ func allChecks() []checkSpec {
 		{"total-order", kinds{anomaly.TotalReorder}, (*check).totalOrder},
 		{"delivery", kinds{anomaly.LostDelivery}, (*check).delivery},
 		{"single-effect", kinds{anomaly.Redelivery}, (*check).singleEffect},
+		{"acceptance", kinds{anomaly.AcceptedRedelivery}, (*check).acceptance},
 		{"right-effect", kinds{anomaly.WrongEffect}, (*check).rightEffects},
 		{"sink-state", kinds{anomaly.WrongState}, (*check).sinkState},
 		{"ownership", kinds{anomaly.DualOwner}, (*check).ownership},

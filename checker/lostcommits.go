@@ -77,6 +77,10 @@ func (a *analysis) findLostCommits() incident {
 			default:
 				lose(c, e.Group, a.PartitionOf(e), fmt.Sprintf("the committed offset read %d", e.Offset))
 			}
+		case history.OffsetDeleted:
+			*of(e.Group, a.PartitionOf(e)) = committed{}
+		case history.TopicRecreated:
+			clear(offsets)
 		case history.Revoke:
 			c := of(cmp.Or(e.Group, groups[e.Client]), a.PartitionOf(e))
 			if c.latest != nil && c.latest.Client == e.Client {

@@ -49,6 +49,7 @@ func measure(f *facts.Facts) (Counts, Timeline, Performance) {
 		m.leaveOutHarness(&counts)
 	}
 	m.partitions(&counts, &perf)
+	counts.Expired, counts.Compacted = countRemoved(f)
 	members := m.members()
 	for _, g := range f.Groups {
 		counts.Processed += int64(len(g.Firsts) + len(g.Repeats))

@@ -42,6 +42,7 @@ func (c *check) processingOrder(kind anomaly.Kind) {
 			late[g] = map[int]bool{}
 		}
 		done := c.newFrontier(byKey)
+		replayed := c.replayOfCompacted(g)
 		for _, first := range g.Firsts {
 			row := int(first)
 			record := c.Root(c.Processes.Record(row))
@@ -53,7 +54,7 @@ func (c *check) processingOrder(kind anomaly.Kind) {
 			if ahead >= 0 && g.Effect != nil {
 				late[g][record] = true
 			}
-			if ahead >= 0 && !inherited[record] {
+			if ahead >= 0 && !inherited[record] && !replayed(row, ahead) {
 				c.addAnomaly(kind, false, func() evidence { return c.reorderEvidence(row, ahead) })
 			}
 		}

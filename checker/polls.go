@@ -13,14 +13,16 @@ import (
 //
 // The evidence is two polled records with no seek, assignment or crash between them. Offsets have
 // gaps, for markers and aborted records, so a skip needs a readable record in the gap. One that
-// comes later in the same poll was not passed over: that is a step back.
+// comes later in the same poll was not passed over: that is a step back. Nor was one that Kafka may have removed.
 func (c *check) pollOrder() {
 	polls := &c.Polls
-	c.examined = int64(polls.Len())
+	c.examined = int64(polls.Len() - c.SharedPolls)
 	c.unit = "poll"
 	recordsPolls := func(g *facts.Group) bool { return g.Effect == nil && g.Output == "" && !g.OutsideLog }
 	switch {
 	case c.examined > 0:
+	case c.SharedPolls > 0:
+		c.notApplicable = "a share group's members have no position"
 	case len(c.Groups) == 0 && !c.Imported():
 		c.notApplicable = "the workload has no consumer"
 	case len(c.Groups) > 0 && !slices.ContainsFunc(c.Groups, recordsPolls):
@@ -59,7 +61,8 @@ func (c *check) pollOrder() {
 			if offset >= high {
 				break
 			}
-			if entry < c.Log.Read && c.readable(record, partition) && !rest.has(c.analysis, to, offset) {
+			kept := entry < c.Log.Read && !c.mayBeGoneBy(entry, to)
+			if kept && c.readable(record, partition) && !rest.has(c.analysis, to, offset) {
 				past := fmt.Sprintf(", past %s at %d", c.label(record), offset)
 				c.addAnomaly(anomaly.PollSkip, c.lossy()[partition], withSummary(past, observedAt(&c.Entries, entry)))
 				break

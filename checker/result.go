@@ -97,6 +97,9 @@ type Counts struct {
 	Processed int64 `json:"processed"`
 	// Aborted counts those of Failed that were in a transaction.
 	Aborted int64 `json:"aborted,omitempty"`
+	// Expired counts those of Logged that ended below their log's start, and Compacted those that the cleaner removed.
+	Expired   int64 `json:"expired,omitempty"`
+	Compacted int64 `json:"compacted,omitempty"`
 	// Derived counts those of Sent that a consumer made from another record, as for a retry topic.
 	Derived int64 `json:"derived,omitempty"`
 }
@@ -141,7 +144,8 @@ type Example struct {
 	Faults []string `json:"faults,omitempty"`
 	// Page is a key of Result.Pages.
 	Page string `json:"page,omitempty"`
-	// Cause is set if the requests of the user's service show why it happened.
+	// Cause is set if the history shows why it happened: in the requests of the user's service, or in what Kafka or
+	// an operator removed.
 	Cause *causes.Cause `json:"cause,omitempty"`
 	// Trail follows its records through the user's service, if it is about one of the effects.
 	Trail []causes.Step `json:"trail,omitempty"`
@@ -172,7 +176,8 @@ type Record struct {
 
 // Incident is all that happened of one kind, short of an anomaly.
 type Incident struct {
-	// Kind is client-died, failed-send, stall, lost-commit, repair-failed or forced-recovery.
+	// Kind is client-died, failed-send, stall, lost-commit, repair-failed, forced-recovery, log-trimmed,
+	// offsets-deleted or topic-recreated.
 	Kind  string `json:"kind"`
 	Count int64  `json:"count"`
 	// Time and Summary describe the first.

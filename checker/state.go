@@ -20,7 +20,8 @@ type expectedState struct {
 	value int64
 	// last is the entity's last record plus one, or zero if it has none.
 	last int32
-	met  bool
+	// deleted says that value is that of a tombstone.
+	met, deleted bool
 }
 
 // sinkState: a sink ends as if each logged record had been applied once, in send order.
@@ -68,6 +69,8 @@ func (c *check) compareState(g *facts.Group) {
 			should := "none"
 			if want.last > 0 {
 				ev.records = []recordRef{recordOnly(int(want.last) - 1)}
+			}
+			if want.last > 0 && !want.deleted {
 				should = fmt.Sprint(want.value)
 			}
 			if state != nil {
@@ -105,7 +108,8 @@ func (a *analysis) expectedStates(g *facts.Group) []expectedState {
 		} else if logged.add(record, 0) < 0 {
 			state := g.State[history.Name(key)]
 			want.value = value
-			want.met = want.met || state != nil && state.Value == value
+			want.deleted = a.Tombstone(record)
+			want.met = want.met || state != nil && state.Value == value && !want.deleted || state == nil && want.deleted
 		}
 	}
 	return expected

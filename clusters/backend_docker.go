@@ -73,12 +73,18 @@ func (d *dockerBackend) start(ctx context.Context, c *Cluster) (err error) {
 // startNodes completes config, which names the images, starts the nodes and waits until they serve.
 func (d *dockerBackend) startNodes(ctx context.Context, e *dockerapi.Engine, config containers.Config) (err error) {
 	c := d.cluster
-	c.settings = c.spec.brokerSettings(c.zooKeeper)
+	c.settings = c.spec.brokerSettings(c.zooKeeper, c.options)
 	config.Settings = c.settings
 	config.Advertised = c.proxyAddresses()
 	config.Controllers = d.controllers()
 	config.ZooKeeper = c.zooKeeper
 	config.Relay = c.options.Shaping
+	config.Clocks = c.options.Clocks
+	config.Syncs = c.options.Syncs
+	if c.options.SmallDisks {
+		config.DiskBytes = SmallDiskBytes
+		c.altered = true // Kafka frees the room of a deleted topic only a minute later
+	}
 	config.Note = c.options.Note
 	config.Restarted = c.recovery.add
 	config.Features = map[string]int{}
@@ -182,6 +188,18 @@ func (d *dockerBackend) wipe(ctx context.Context, node int32) (int64, error) {
 
 func (d *dockerBackend) loseTail(ctx context.Context, node int32, tail protocol.Tail) (protocol.Loss, error) {
 	return d.nodes.Node(node).LoseTail(ctx, tail)
+}
+
+func (d *dockerBackend) slowSyncs(ctx context.Context, node int32, latency time.Duration) (agent.HealFunc, error) {
+	return d.nodes.Node(node).SlowSyncs(ctx, latency)
+}
+
+func (d *dockerBackend) breakDisk(ctx context.Context, node int32, fill bool) (status int, logged string, err error) {
+	return d.nodes.Node(node).BreakDisk(ctx, fill)
+}
+
+func (d *dockerBackend) shiftClock(ctx context.Context, node int32, by time.Duration) (time.Duration, error) {
+	return d.nodes.Node(node).ShiftClock(ctx, by)
 }
 
 func (d *dockerBackend) addPartitions(ctx context.Context, topic string, total int, placement [][]int32) error {

@@ -60,6 +60,9 @@ func daemonAtFault(err error) bool {
 // classify marks the error of a start if any other scenario would meet it too.
 func (d *dockerBackend) classify(ctx context.Context, err error) error {
 	unmet, named := errors.AsType[*containers.UnmetError](err)
+	if named && unmet.Need == containers.NeedsSyncs {
+		return &UnsupportedError{Err: err}
+	}
 	smallerMayFit := named && unmet.Need == containers.NeedsMemory && d.size() > usualNodes
 	if daemonAtFault(err) && !smallerMayFit {
 		return unusable(ctx, err)

@@ -42,6 +42,12 @@ func (e *embeddedBackend) start(ctx context.Context, c *Cluster) (err error) {
 		return err
 	}
 	c.settings = groupSettings()
+	if c.options.Removal {
+		maps.Copy(c.settings, cleanerSettings())
+	}
+	if c.options.ShareGroups {
+		maps.Copy(c.settings, shareSettings())
+	}
 	maps.Copy(c.settings, c.spec.Config)
 	e.fake, err = embedded.Start(c.proxies, c.settings)
 	if err != nil {

@@ -25,9 +25,11 @@ const (
 	Processes Capability = "processes"
 	// Network says that the links between nodes can be cut and slowed.
 	Network Capability = "network"
-	// Disks says that a node's disk can be wiped, or lose its unflushed writes.
+	// Disks says that a node's disk can be wiped, lose its unflushed writes, be slow, fail and fill.
 	Disks Capability = "disks"
-	// Topology says that Ordeal may add partitions and move leaders.
+	// Clocks says that a broker's clock can be set wrong.
+	Clocks Capability = "clocks"
+	// Topology says that Ordeal may add partitions, move leaders, trim logs and recreate topics.
 	Topology Capability = "topology"
 )
 
@@ -46,6 +48,8 @@ func offers(b backend, c Capability) bool {
 		return is[networkHost](b)
 	case Disks:
 		return is[processHost](b) && is[diskHost](b)
+	case Clocks:
+		return is[clockHost](b)
 	case Topology:
 		return is[topologyEditor](b)
 	}
@@ -98,12 +102,23 @@ type networkHost interface {
 	disruptLinks(ctx context.Context, node int32, peers []int32, link protocol.Link) (agent.HealFunc, error)
 }
 
-// diskHost is a back end that can change the disk of a stopped node.
+// diskHost is a back end that can change the disk of a node.
 type diskHost interface {
-	// wipe gives the node an empty disk, and returns the bytes of records that the old one held.
+	// slowSyncs delays each of a running node's flushes. It needs Options.Syncs.
+	slowSyncs(ctx context.Context, node int32, latency time.Duration) (agent.HealFunc, error)
+	// breakDisk fails a running node's flushes, or fills its disk, until the node exits, and then mends the disk. It
+	// counts as a stop. logged is the error that the node reported, if any. It needs Options.Syncs or SmallDisks.
+	breakDisk(ctx context.Context, node int32, fill bool) (status int, logged string, err error)
+	// wipe gives a stopped node an empty disk, and returns the bytes of records that the old one held.
 	wipe(ctx context.Context, node int32) (int64, error)
 	// loseTail cuts unflushed bytes from its logs. It fills in the tail's Dir.
 	loseTail(ctx context.Context, node int32, tail protocol.Tail) (protocol.Loss, error)
+}
+
+// clockHost is a back end that can set a broker's clock. It needs Options.Clocks.
+type clockHost interface {
+	// shiftClock moves the clock, which keeps its skew through restarts, and returns how far it is then ahead.
+	shiftClock(ctx context.Context, node int32, by time.Duration) (time.Duration, error)
 }
 
 // topologyEditor is a back end whose partitions Ordeal may change. Each method asks once, and is called again

@@ -24,6 +24,8 @@ type Halt struct {
 	Flushed []string
 	// Wipe gives a broker an empty disk.
 	Wipe bool
+	// FailDisk and FillDisk break the running node's disk, so that it exits by itself.
+	FailDisk, FillDisk bool
 	// Onto is one of the Options' Upgrades, which the node runs from then on.
 	Onto string
 	// Unflushed names the topics whose own settings leave flushing to the operating system, whatever
@@ -38,7 +40,7 @@ func (h Halt) needs() []Capability {
 	if h.Orderly || h.Onto != "" {
 		needed = append(needed, Processes)
 	}
-	if h.changesDisk() {
+	if h.changesDisk() || h.FailDisk || h.FillDisk {
 		needed = append(needed, Disks)
 	}
 	return needed
@@ -74,6 +76,9 @@ func (c *Cluster) haltNodes(ctx context.Context, nodes []int32, how Halt) (repai
 }
 
 func (c *Cluster) haltProcess(ctx context.Context, id int32, how Halt) (nodeProof, error) {
+	if how.FailDisk || how.FillDisk {
+		return c.breakDisk(ctx, id, how.FillDisk)
+	}
 	status, already, err := c.backend.(processHost).stop(ctx, id, how.Orderly)
 	if err != nil {
 		return nodeProof{}, err

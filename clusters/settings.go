@@ -13,6 +13,7 @@ const minISR = "min.insync.replicas"
 func (t Topic) On(s Spec) Topic {
 	t.Replicas = cmp.Or(t.Replicas, min(3, s.Brokers))
 	config := map[string]string{minISR: cmp.Or(s.Config[minISR], safeMinISR(t.Replicas))}
+	maps.Copy(config, t.quickRemoval(s))
 	maps.Copy(config, t.Config)
 	t.Config = config
 	return t
@@ -36,7 +37,7 @@ func groupSettings() map[string]string {
 
 // brokerSettings are all that differ from Kafka's defaults. Ours only shorten waits, save memory, and replicate the
 // internal topics and those that a service creates as far as the cluster allows; the spec's outrank them.
-func (s Spec) brokerSettings(zooKeeper bool) map[string]string {
+func (s Spec) brokerSettings(zooKeeper bool, o Options) map[string]string {
 	replicas := strconv.Itoa(min(3, s.Brokers))
 	settings := map[string]string{
 		"auto.create.topics.enable":           "false",
@@ -72,8 +73,36 @@ func (s Spec) brokerSettings(zooKeeper bool) map[string]string {
 		settings["broker.heartbeat.interval.ms"] = "100"
 		settings["controller.quorum.append.linger.ms"] = "1"
 	}
+	if o.Removal {
+		maps.Copy(settings, cleanerSettings())
+		settings["log.retention.check.interval.ms"] = "200"
+		settings["log.initial.task.delay.ms"] = "0"
+	}
+	if o.ShareGroups {
+		maps.Copy(settings, shareSettings())
+		settings["group.share.min.session.timeout.ms"] = "1000"
+		settings["group.share.min.heartbeat.interval.ms"] = "100"
+		settings["group.share.min.record.lock.duration.ms"] = "1000"
+		settings["share.coordinator.state.topic.num.partitions"] = "3"
+		settings["share.coordinator.state.topic.replication.factor"] = replicas
+		settings["share.coordinator.state.topic.min.isr"] = safeMinISR(s.Brokers)
+	}
+	if o.Syncs || o.SmallDisks { // so that a broker meets its disk soon, however idle it is
+		settings["replica.high.watermark.checkpoint.interval.ms"] = "500"
+	}
 	maps.Copy(settings, s.Config)
 	return settings
+}
+
+// cleanerSettings and shareSettings are honoured by kfake too.
+func cleanerSettings() map[string]string { return map[string]string{"log.cleaner.backoff.ms": "200"} }
+
+func shareSettings() map[string]string {
+	return map[string]string{
+		"group.share.session.timeout.ms":      "3000",
+		"group.share.heartbeat.interval.ms":   "500",
+		"group.share.record.lock.duration.ms": "4000",
+	}
 }
 
 // Flushing says when Kafka flushes the topic: "always", "never" (it is left to the operating system,

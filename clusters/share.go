@@ -63,7 +63,7 @@ func (c Config) Equal(other Config) bool {
 	return c.Host.For(a) == other.Host.For(b) && c.Host.ZooKeeper(a) == other.Host.ZooKeeper(b) &&
 		a.Brokers == b.Brokers && a.Controllers == b.Controllers &&
 		maps.Equal(a.Config, b.Config) && maps.Equal(a.Features, b.Features) &&
-		c.Options.Shaping == other.Options.Shaping && slices.Equal(c.Options.Upgrades, other.Options.Upgrades)
+		c.Options.equal(other.Options)
 }
 
 // nodesPerCore is how many nodes a core keeps to their time-outs under load.

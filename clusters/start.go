@@ -12,16 +12,6 @@ import (
 
 const startTimeout = 3 * time.Minute
 
-// Options says what a cluster must be ready for, besides its Spec.
-type Options struct {
-	// Shaping lets links between nodes be delayed and throttled. It costs a hop for all their traffic.
-	Shaping bool
-	// Upgrades are the versions of Kafka that nodes may be restarted onto.
-	Upgrades []string
-	// Note, if set, is told of slow steps.
-	Note func(string)
-}
-
 // Start starts a cluster and waits until every broker serves. After an error nothing is left.
 func Start(ctx context.Context, h Host, s Spec, o Options) (*Cluster, error) {
 	if why := h.Cannot(s); why != "" {

@@ -2,7 +2,6 @@ package clusters
 
 import (
 	"embed"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -49,7 +48,7 @@ func (s Spec) Validate() error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Config)) {
-		why := deletesRecords(strings.TrimPrefix(name, "log."), s.Config[name])
+		why := checkRemoval(strings.TrimPrefix(name, "log."), s.Config[name])
 		if wiring.MatchString(name) {
 			why = "Ordeal cannot honour this setting, because it wires up the nodes and their listeners itself"
 		}
@@ -90,7 +89,7 @@ func (t Topic) Validate(s Spec) error {
 			t.Replicas, s.Brokers)
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Config)) {
-		if why := deletesRecords(name, t.Config[name]); why != "" {
+		if why := checkRemoval(name, t.Config[name]); why != "" {
 			return keyerr.Errorf("config."+name, "%s", why)
 		}
 	}
@@ -100,25 +99,4 @@ func (t Topic) Validate(s Spec) error {
 			t.Replicas, t.Config[minISR])
 	}
 	return nil
-}
-
-// shortestRetention outlasts the longest run.
-const shortestRetention = 48 * 60 * 60 * 1000
-
-// deletesRecords says why a log setting would make Kafka delete records on purpose, which the final
-// read could not tell from loss.
-func deletesRecords(name, value string) string {
-	const because = ", and the final read could not tell that from loss; leave it out"
-	number, err := strconv.ParseInt(value, 10, 64)
-	unit := map[string]int64{"retention.ms": 1, "retention.minutes": 60_000, "retention.hours": 3_600_000}[name]
-	switch {
-	case name == "cleanup.policy" && strings.Contains(strings.ToLower(value), "compact"):
-		return "compaction removes records" + because
-	case unit == 0 && name != "retention.bytes":
-	case err != nil:
-		return fmt.Sprintf("must be a whole number, not %q", value)
-	case number >= 0 && (unit == 0 || number < shortestRetention/unit):
-		return "a retention by size, or of under 48 hours, could delete records during the longest run" + because
-	}
-	return ""
 }

@@ -109,6 +109,8 @@ type Role string
 const (
 	AsProducer Role = "producer"
 	AsConsumer Role = "consumer"
+	// AsShareConsumer is a member of a share group.
+	AsShareConsumer Role = "share-consumer"
 )
 
 // Use is a client in a role, with the properties that its driver is given.

@@ -127,6 +127,8 @@ const (
 	TransactionalCommit Feature = "transactional-commit"
 	// Seek moves the position in a partition.
 	Seek Feature = "seek"
+	// ShareGroup is a consumer that acquires and acknowledges records (KIP-932).
+	ShareGroup Feature = "share-group"
 )
 
 // Has says whether the driver supports a feature.

@@ -69,6 +69,7 @@ func lacks(m Manifest) (absent []string) {
 	add(!m.Consumer.Has(Output), "`output`")
 	add(!m.Consumer.Has(TransactionalCommit), "`commit: transactional`")
 	add(!m.Consumer.Has(Seek), "`rewind`")
+	add(!m.Consumer.Has(ShareGroup), "share groups")
 	add(m.Consumer.Lacks(StaticMembership), "`membership: static`")
 	for _, name := range without(assignors, m.Consumer.Assignors) {
 		add(name == "consumer", "`group.protocol=consumer`")

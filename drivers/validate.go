@@ -21,7 +21,7 @@ var (
 	keyHashes    = partitioners[:3]
 	assignors    = []string{"range", "round-robin", "sticky", "cooperative-sticky", "consumer"}
 	codecs       = []string{"none", "gzip", "snappy", "lz4", "zstd"}
-	features     = []string{string(Output), string(TransactionalCommit), string(Seek)}
+	features     = []string{string(Output), string(TransactionalCommit), string(Seek), string(ShareGroup)}
 )
 
 // role lists the properties that a manifest may mention for a producer or a consumer. One that the

@@ -74,6 +74,8 @@
 //	record_data             Poll, with one Op up to the next records_consumed
 //	partitions_assigned     Assign
 //	partitions_revoked      Revoke
+//	records_consumed        of VerifiableShareConsumer: ShareAcquire, and its Polls are SharedPolls
+//	offsets_acknowledged    ShareAck
 //
 // A producer prints nothing when a send starts, and each process has its own clock. So every Send
 // comes at the start, at time 0, and only Seq orders sends. The other events are merged by their

@@ -39,15 +39,15 @@ type Type uint8
 // The event types, each with the fields that it uses besides Time. Their numbers are part of the
 // file format: add at the end.
 const (
-	// Send invokes a write: Client, Topic, Key, ID, Seq, Sum, and where they apply Txn, Source
-	// and Value (what a ledger adds or a status table stores).
+	// Send invokes a write: Client, Topic, Key, ID, Seq, Sum, and where they apply Txn, Source,
+	// Value (what a ledger adds or a status table stores) and Text (Tombstone).
 	Send Type = iota + 1
 	// Sent ends a Send: ID, Outcome, Partition, Offset, Text (the error). A Send with no Sent is
 	// unknown. OK with NoOffset is a success that no broker confirmed.
 	Sent
 	// Poll is one record handed to a consumer: Client, Group, Topic, Partition, Offset, ID, Sum,
 	// Op (the same for all records of one poll), Txn. ID 0 is a record that could not be decoded.
-	// An Outcome other than OK marks a poll in an operation that failed or got no answer.
+	// An Outcome other than OK marks a poll in an operation that failed or got no answer. Key may be SharedPoll.
 	Poll
 	// Process says that a record's effect took hold: Client, Group, Topic, Partition, Offset, ID.
 	// With Txn, it took hold only if that transaction committed. An effect that has no place in a
@@ -154,6 +154,37 @@ const (
 	// Topic, Partition, Value (the generation or the member's epoch), Key (the member's instance id, or else its id),
 	// Text (AssignPolled, or empty if it was assigned the partition).
 	WireAssign
+	// LogStart is a successful read of the offset below which a log holds nothing: Topic, Partition, Offset, Began.
+	LogStart
+	// LiveSeek sets the position of the live read, which follows a log as it is written: Topic, Partition, Offset.
+	// It takes back what that had read from there on, as after a truncation.
+	LiveSeek
+	// LiveRead is the next committed record of the live read: the fields of Read.
+	LiveRead
+	// TopicRecreated says that a topic has been deleted and created again, since Began: Topic.
+	TopicRecreated
+	// OffsetDeleted says that a group has lost its committed offset, since Began: Group, Topic, Partition.
+	OffsetDeleted
+	// ShareAcquire is a broker's answer that hands a share group's member the offsets from Offset to Value: Client,
+	// Group, Topic, Partition, Seq (their delivery count; 0 if it is not known), Op (the broker's id), Began (when
+	// the member asked).
+	ShareAcquire
+	// ShareAck is a broker's answer to an acknowledgement of those offsets: the fields of ShareAcquire but for Seq,
+	// Key (one of the Ack constants), Outcome, Text (the error).
+	ShareAck
+)
+
+// Tombstone is the Text of a Send whose record has no value, and so deletes its key.
+const Tombstone = "tombstone"
+
+// SharedPoll is the Key of a Poll by a member of a share group, which has no position.
+const SharedPoll = "shared"
+
+// The Keys of ShareAck events.
+const (
+	AckAccept  = "accept"
+	AckRelease = "release"
+	AckReject  = "reject"
 )
 
 // The steps of a run, in order.

@@ -1,6 +1,9 @@
 package history
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // Fault is one planned fault, which may fire many times.
 type Fault struct {
@@ -8,6 +11,9 @@ type Fault struct {
 	Kind string `json:"kind"`
 	// Target is the target as the scenario gives it, such as "leader" or TargetAll.
 	Target string `json:"target,omitempty"`
+	// For is how long each firing is to last, and Skew how far it sets a clock ahead.
+	For  time.Duration `json:"for,omitempty"`
+	Skew time.Duration `json:"skew,omitempty"`
 	// LeftOut says why an optional fault was not tried on this cluster.
 	LeftOut string `json:"left_out,omitempty"`
 }
@@ -47,4 +53,14 @@ const (
 	LosesUnflushed Trait = "loses-unflushed"
 	// WipesDisk says that a broker loses all its data.
 	WipesDisk Trait = "wipes-disk"
+	// StopsConsumers says that some partition may have no consumer for as long as a firing lasts.
+	StopsConsumers Trait = "stops-consumers"
+	// SkewsClock says that a broker's clock is wrong, so that its records may seem older than they are.
+	SkewsClock Trait = "skews-clock"
+	// TrimsLog says that records are deleted from the start of a log.
+	TrimsLog Trait = "trims-log"
+	// RecreatesTopic says that the topic is deleted and created again.
+	RecreatesTopic Trait = "recreates-topic"
+	// DeletesOffsets says that a group's committed offsets are deleted.
+	DeletesOffsets Trait = "deletes-offsets"
 )

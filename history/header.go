@@ -17,6 +17,8 @@ type Header struct {
 	Rerun []string `json:"rerun,omitempty"`
 	// Groups are the consumer groups that must process every record of their topics.
 	Groups []Group `json:"groups,omitempty"`
+	// Compacted names the topics from which Kafka removes a record once its partition has a later one of its key.
+	Compacted []string `json:"compacted,omitempty"`
 	// Faults are the planned faults. Each must land, unless it was left out.
 	Faults []Fault `json:"faults,omitempty"`
 	// FaultKinds describes each kind of fault that may fire, by name. One that is missing has no traits.

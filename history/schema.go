@@ -1,7 +1,7 @@
 package history
 
 // lastType is the highest Type.
-const lastType = WireAssign
+const lastType = ShareAck
 
 // The fields of a line of JSON that are not in a row.
 const (
@@ -100,6 +100,13 @@ var schemas = [lastType + 1]schema{
 	WireMember:     {"wire-member", withClient | withGroup | withKey, 0},
 	Terminate:      {"terminate", withClient, 0},
 	WireAssign:     {"wire-assign", withClient | withGroup | inPartition | withKey | withValue, 0},
+	LogStart:       {"log-start", atOffset, 0},
+	LiveSeek:       {"live-seek", atOffset, 0},
+	LiveRead:       {"live-read", atOffset | withID, 0},
+	TopicRecreated: {"topic-recreated", withTopic, 0},
+	OffsetDeleted:  {"offset-deleted", withGroup | inPartition, 0},
+	ShareAcquire:   {"share-acquire", withClient | withGroup | atOffset | withValue, 0},
+	ShareAck:       {"share-ack", withClient | withGroup | atOffset | withValue | withKey | withOutcome, 0},
 }
 
 // truncatedType is the type of the line that ends the export of a truncated history.

@@ -74,6 +74,8 @@ type verifiableFile struct {
 	acked  int64
 	// prefix is that of its values, if it is a producer that has not shut down.
 	prefix *verifiableValue
+	// share is nil unless it is a share consumer.
+	share *shareConsumer
 }
 
 func (v *verifiable) readFile(in *source) error {
@@ -84,6 +86,7 @@ func (v *verifiable) readFile(in *source) error {
 	file := &verifiableFile{label: label, name: v.out.name(label)}
 	v.clients = append(v.clients, file.name)
 	v.polls++
+	first := len(v.events)
 	for lines := in.content.Lines(); v.out.err == nil; {
 		text, err := lines.Next()
 		if errors.Is(err, io.EOF) {
@@ -109,6 +112,11 @@ func (v *verifiable) readFile(in *source) error {
 		}
 		if err != nil {
 			return fmt.Errorf("line %d: %s", lines.Number, strings.TrimPrefix(err.Error(), "json: "))
+		}
+	}
+	for i := first; i < len(v.events) && file.share != nil; i++ {
+		if e := &v.events[i]; e.Type == Poll {
+			e.Key = v.out.name(SharedPoll)
 		}
 	}
 	if file.prefix != nil {
@@ -142,6 +150,9 @@ func (v *verifiable) merge() error {
 	var now time.Duration
 	for _, e := range v.events {
 		now = e.Time - v.events[0].Time
+		if e.Type == ShareAcquire || e.Type == ShareAck {
+			e.Began = max(e.Began-v.events[0].Time, 0)
+		}
 		v.out.emit(&e, now)
 	}
 	if v.silent != "" {

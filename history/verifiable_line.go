@@ -2,7 +2,6 @@ package history
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"time"
@@ -15,6 +14,7 @@ type verifiableLine struct {
 	Key, Value           *string
 	Timestamp            int64
 	Sent, Acked          int64
+	Success              bool
 	Partition            *int32
 	Offset               *int64
 	Partitions           []struct {
@@ -24,10 +24,6 @@ type verifiableLine struct {
 		Offsets []int64
 	}
 }
-
-// A share group hands out records in no order and more than once, which would read as skips and rewinds.
-var errShareConsumer = errors.New("this is the output of VerifiableShareConsumer, and share groups cannot be judged; " +
-	"give the output of VerifiableConsumer")
 
 func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
 	const latest = 1 << 42 // milliseconds that still fit a Duration
@@ -60,11 +56,12 @@ func (v *verifiable) take(file *verifiableFile, line *verifiableLine) error {
 			v.printed = true
 			return nil
 		}
-	case "offsets_acknowledged", "offset_reset_strategy_set":
-		return errShareConsumer
+	case "offsets_acknowledged":
+		v.acknowledged(file, line)
+		return nil
 	case "records_consumed":
 		if len(line.Partitions) > 0 && line.Partitions[0].Offsets != nil {
-			return errShareConsumer
+			v.acquired(file, line)
 		}
 		v.polls++
 		if !file.polled && len(line.Partitions) > 0 {

@@ -24,6 +24,9 @@ const (
 	FrameworkConnect = "Kafka Connect"
 )
 
+// ShareProtocol is the SettingGroupProtocol of a member of a share group.
+const ShareProtocol = "share"
+
 // ProduceIdempotent is the Key of a WireProduce whose batch has a producer id.
 const ProduceIdempotent = "idempotent"
 

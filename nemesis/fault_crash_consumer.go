@@ -23,7 +23,7 @@ func (c crashConsumer) kind() kind {
 		},
 		reach:        ownRun,
 		precondition: func(p Preconditions) error { return p.CheckCrashConsumer(c.Group, c.Aim != "") },
-		evidence:     []history.Trait{history.CrashesClients},
+		evidence:     []history.Trait{history.CrashesClients, history.StopsConsumers},
 		hunt:         Traits{Causes: OnRebalance},
 		awaitsSend:   true,
 		mixable:      true,

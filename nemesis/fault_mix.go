@@ -112,6 +112,9 @@ func shouldSurvive(f Fault, s Setup) bool {
 	if f.Traits().LosesDisk && minISR < 2 {
 		return false // that disk may hold a write's only copy
 	}
+	if f.kind().skew > 0 && s.Topic.Removes(s.Cluster) {
+		return false // its records would seem old
+	}
 	return f.validate(s) == nil
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
+	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 type moveLeader struct{}
@@ -39,11 +40,21 @@ func (moveLeader) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
 	if err != nil {
 		return clusters.Proof{}, err
 	}
-	candidates := f.standbys(p)
-	if !slices.Contains(targets, p.Leader) {
-		candidates = slices.DeleteFunc(candidates, func(id int32) bool { return !slices.Contains(targets, id) })
-	}
-	if len(candidates) == 0 {
+	var candidates []int32
+	inSync := wait.Until(ctx, aimTimeout, func() bool {
+		candidates = f.standbys(p)
+		if !slices.Contains(targets, p.Leader) {
+			candidates = slices.DeleteFunc(candidates, func(id int32) bool { return !slices.Contains(targets, id) })
+		}
+		if len(candidates) > 0 {
+			return true
+		}
+		if now, hasLeader := f.resolvePartition(ctx); hasLeader { // a replica that has just returned catches up
+			p = now
+		}
+		return false
+	})
+	if !inSync {
 		return clusters.Proof{}, fmt.Errorf("%w: no such replica of partition %d is in sync", errMissed, p.ID)
 	}
 	proof, err := f.Cluster.MoveLeader(ctx, p, pick(f.rng, candidates))

@@ -20,7 +20,7 @@ func (s sinkOutage) kind() kind {
 		duration:     time.Second,
 		keys:         map[string]string{"group": groupKey},
 		precondition: func(p Preconditions) error { return p.CheckFailSink(s.Group) },
-		evidence:     []history.Trait{history.FailsProcessing},
+		evidence:     []history.Trait{history.FailsProcessing, history.StopsConsumers},
 		mixable:      true,
 	}
 }

@@ -8,7 +8,18 @@ import (
 
 // halt takes the target down in the given way, and starts it again after the fault's time.
 func (f *firing) halt(ctx context.Context, how clusters.Halt) (clusters.Proof, error) {
-	nodes, err := f.aim(ctx)
+	return f.haltAimed(ctx, f.aim, how)
+}
+
+// haltRunning is halt for a way that only a running node can go down.
+func (f *firing) haltRunning(ctx context.Context, how clusters.Halt) (clusters.Proof, error) {
+	return f.haltAimed(ctx, f.aimAtRunning, how)
+}
+
+func (f *firing) haltAimed(
+	ctx context.Context, aim func(context.Context) ([]int32, error), how clusters.Halt,
+) (clusters.Proof, error) {
+	nodes, err := aim(ctx)
 	if err != nil {
 		return clusters.Proof{}, err
 	}

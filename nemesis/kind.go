@@ -66,6 +66,8 @@ type kind struct {
 	hunt Traits
 	// partitions is how many the topic has after the fault, if it changes that.
 	partitions int
+	// skew is how far it sets a clock ahead.
+	skew time.Duration
 	// programs are those of the user's choice that it executes, and withPrograms replaces them. The loader looks
 	// for secrets under the keys `run` and `repair`, so a kind takes its programs under those names.
 	programs     []Program

@@ -38,6 +38,13 @@ func actions() []Action {
 		slowReceiver{},
 		failReceiver{},
 		dropAnswer{},
+		slowDisk{},
+		diskError{},
+		diskFull{},
+		clockSkew{},
+		trimLog{},
+		recreateTopic{},
+		deleteOffsets{},
 		command{},
 		mix{},
 	}

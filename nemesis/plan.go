@@ -126,23 +126,27 @@ func (p Plan) Needs() clusters.Options {
 			continue
 		}
 		for _, f := range planned.withMembers() {
-			options := f.kind().cluster
-			needs.Shaping = needs.Shaping || options.Shaping
-			for _, version := range options.Upgrades {
-				if !slices.Contains(needs.Upgrades, version) {
-					needs.Upgrades = append(needs.Upgrades, version)
-				}
-			}
+			needs = needs.With(f.kind().cluster)
 		}
 	}
 	return needs
+}
+
+// MayRemoveRecords says whether a fault may take records from the start of a log, whatever the topic's settings.
+func (p Plan) MayRemoveRecords() bool {
+	return slices.ContainsFunc(p.Faults, func(f Planned) bool {
+		k := f.kind()
+		return f.LeftOut == "" && (len(k.programs) > 0 || k.skew > 0 || slices.Contains(k.evidence, history.TrimsLog))
+	})
 }
 
 // Describe returns the faults for a history's header.
 func (p Plan) Describe() []history.Fault {
 	var faults []history.Fault
 	for _, f := range p.Faults {
-		faults = append(faults, history.Fault{Kind: f.Kind, Target: f.role(), LeftOut: f.LeftOut})
+		faults = append(faults, history.Fault{
+			Kind: f.Kind, Target: f.role(), For: f.For, Skew: f.kind().skew, LeftOut: f.LeftOut,
+		})
 	}
 	return faults
 }

@@ -45,3 +45,6 @@ func (noWorkload) CheckGroupCoordinator() error          { return nil }
 func (noWorkload) CheckReceiver() error                  { return nil }
 func (noWorkload) CheckServiceProduces() error           { return errors.New("there is no application") }
 func (noWorkload) CheckTransactions() error              { return nil }
+func (noWorkload) CheckDeleteOffsets(string) error       { return nil }
+
+func (noWorkload) CheckWritesAtMost(int64, time.Duration) error { return nil }

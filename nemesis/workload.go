@@ -45,6 +45,7 @@ type Consumers interface {
 		ctx context.Context, group string, to int, lasts time.Duration, rng *rand.Rand,
 	) (landed bool, measured string)
 	FailSink(ctx context.Context, group string, lasts time.Duration, rng *rand.Rand) (landed bool, measured string)
+	DeleteOffsets(ctx context.Context, group string, down time.Duration, rng *rand.Rand) (landed bool, measured string)
 }
 
 // Preconditions is the workload's configuration, as validation asks about it. Each method returns nil if the workload
@@ -56,6 +57,8 @@ type Preconditions interface {
 	CheckTransactions() error
 	CheckReceiver() error
 	CheckServiceProduces() error
+	// CheckWritesAtMost is about all topics of a load that lasts so long.
+	CheckWritesAtMost(bytes int64, duration time.Duration) error
 }
 
 // ConsumerPreconditions has a check for each method of Consumers.
@@ -65,6 +68,7 @@ type ConsumerPreconditions interface {
 	CheckFreezeConsumer(group string) error
 	CheckScaleConsumers(group string) error
 	CheckFailSink(group string) error
+	CheckDeleteOffsets(group string) error
 }
 
 // workloadProof is the result of a fault that the workload injected into itself.

@@ -173,7 +173,8 @@ func describeCounts(c checker.Counts) string {
 	sent := number(c.Sent) + " sent" + when(c.Derived > 0, " ("+number(c.Derived)+" of them by consumers)")
 	return joined(", ", sent, number(c.Acked)+" acknowledged", ifAny(c.Failed-c.Aborted, " failed"),
 		ifAny(c.Aborted, " in aborted transactions"), ifAny(c.Unknown, " unknown"),
-		ifAny(c.Logged, " in the log"), ifAny(c.Processed, " processed"))
+		ifAny(c.Logged-c.Expired-c.Compacted, " in the log"), ifAny(c.Expired, " gone from its start"),
+		ifAny(c.Compacted, " compacted away"), ifAny(c.Processed, " processed"))
 }
 
 func ifAny(n int64, what string) string { return when(n != 0, number(n)+what) }

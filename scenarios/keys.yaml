@@ -36,8 +36,8 @@ cluster.features: >-
 topic.partitions: How many partitions the topic starts with.
 topic.replicas: The replication factor. The default is 3, or the number of brokers if that is less.
 topic.config: >-
-  Any topic setting of that Kafka version, but for compaction and short retention. min.insync.replicas is 2 where
-  there are 3 replicas or more, unless it is set.
+  Any topic setting of that Kafka version. Unless they are set, min.insync.replicas is 2 where there are 3 replicas or
+  more, and segment.ms is 500 under compaction or a short retention. Only the producers' topic removes records.
 
 producers.count: How many producers there are, each with a client of its own.
 producers.client: >-
@@ -58,6 +58,7 @@ producers.payload: >-
 producers.partitioner: >-
   How a record finds its partition: a hash of its key as in Java (murmur2), librdkafka (crc32) or sarama (fnv1a),
   regardless of its key, or by a custom rule.
+producers.delete-percent: The share of records that are tombstones, which delete their key.
 producers.threads: How many threads of each producer race to send the records that it has numbered.
 producers.on-add-partitions: With drain, producers pause and consumers catch up before partitions are added.
 producers.handover: Have each producer flush and hand its entities to a new one.
@@ -89,6 +90,8 @@ consumers.name: A label for the group, of letters, digits and hyphens. The defau
 consumers.count: How many members the group has. Those beyond the number of partitions stay idle.
 consumers.client: The client library, as for producers.
 consumers.defaults: With library, the client keeps its own defaults in place of config, and commits in its own way.
+consumers.group-type: >-
+  With share, the members acquire and acknowledge single records, as from a queue (KIP-932). The default is consumer.
 consumers.membership: >-
   How members get partitions: from the coordinator, from it under a fixed group.instance.id, or by dividing them up
   themselves.
@@ -107,13 +110,15 @@ consumers.unfenced: >-
   write.
 consumers.on-failure: >-
   What follows a record that fails: pause its partition and try again, send it to a retry topic, pause and take a
-  correction from a replay topic if it cannot be decoded, or drop it.
+  correction from a replay topic if it cannot be decoded, or drop it. In a share group, skip rejects it, and release
+  has it delivered again.
 consumers.input: The output of an earlier group that this one reads. The default is the producers' topic.
 consumers.output: A label for a topic to which processing writes one record for each that it reads.
 consumers.abort-percent: >-
   With commit: transactional, the share of transactions that are flushed, aborted on purpose and done again.
 consumers.rewind: Seek back once in every partition, on purpose.
 consumers.stored-offsets: Store offset 0 in every partition before the group starts, as if it had run before.
+consumers.start-at: When the group starts, from the start of the load, as a new reader that has to catch up.
 consumers.spared: Keep crashes, freezes, scaling and sink outages away from this group.
 consumers.config: Consumer settings, by Kafka's property names.
 
@@ -136,6 +141,10 @@ consumers.config.max.poll.interval.ms: >-
 consumers.config.rebalance.timeout.ms: >-
   How long a rebalance waits for a member whose library has no max.poll.interval.ms. The default is 10000.
 consumers.config.max.poll.records: The most records in one poll. A partition with as many unprocessed is paused.
+consumers.config.share.record.lock.duration.ms: >-
+  How long a share group's member has a record to itself. The default is the brokers', which Ordeal sets to 4000.
+consumers.config.share.delivery.count.limit: >-
+  How often a share group is given a record before the broker archives it. The default is the brokers', 5.
 consumers.config.isolation.level: Whether records of open and aborted transactions are hidden.
 consumers.config.auto.offset.reset: Where to start without a stored offset, or with one that is out of range.
 consumers.config.enable.auto.commit: >-
@@ -165,6 +174,9 @@ application.input: >-
   before.
 application.output: A fixed name for the topic that is {{output}}.
 application.group: A fixed name for its consumer group.
+application.group-type: Write share if the program reads in a share group (KIP-932). The default is consumer.
+application.group-config: >-
+  That share group's settings, by Kafka's names, such as share.isolation.level. It starts at the earliest offset.
 application.start-timeout: How long it may take to begin work, at the start and after restart-consumers.
 application.before: A command that runs to its end before each run, as to start or empty a database.
 application.after: A command that runs after each run, however that ended.

@@ -22,6 +22,7 @@ func (s *Scenario) validate(root *tree.Node) error {
 		{"topic", func() error { return s.Topic.Validate(s.Cluster) }},
 		{"", s.Workload.Validate},
 		{"", func() error { return s.Workload.ValidateClaim(s.Claim) }},
+		{"", func() error { return s.Workload.ValidateCompaction(s.Topic.Compacts(s.Cluster)) }},
 		{"faults", func() error { return nemesis.Validate(s.Faults, s.Setup()) }},
 		{"", func() error { return s.Workload.Fits(s.Duration, nemesis.MostPartitions(s.Faults, s.Topic)) }},
 		{"expect", s.Expect.validate},

@@ -42,6 +42,24 @@ func (c Config) Validate() error {
 	return c.validateApplication(p, groups)
 }
 
+// ValidateCompaction is Validate for what depends on whether the topic is compacted.
+func (c Config) ValidateCompaction(compacted bool) error {
+	switch {
+	case !compacted:
+	case c.Producers.RecordKey == spec.None:
+		return keyerr.Errorf("producers.record-key", "a compacted topic refuses records without a key: leave this out")
+	case c.driven():
+		return keyerr.Errorf("application.drive", "a driven application chooses its own keys, so Ordeal could not "+
+			"tell which records compaction may remove: set the topic's cleanup.policy to delete")
+	}
+	return nil
+}
+
+// SharesGroups says whether any group is a share group.
+func (c Config) SharesGroups() bool {
+	return slices.ContainsFunc(c.Consumers, Group.Shares) || slices.ContainsFunc(c.Application, Application.Shares)
+}
+
 // Fits is Validate for what depends on the rest of the scenario: how long the load lasts, and how many partitions
 // the topic ever has.
 func (c Config) Fits(duration time.Duration, partitions int) error {
@@ -65,6 +83,9 @@ func (c Config) Fits(duration time.Duration, partitions int) error {
 func groupFits(g Group, duration time.Duration, partitions int) error {
 	if g.Rewind != nil && g.Rewind.At >= duration {
 		return keyerr.Errorf("rewind.at", "the load ends after %s: rewind before that", duration)
+	}
+	if g.StartAt >= duration {
+		return keyerr.Errorf("start-at", "the load ends after %s: start before that", duration)
 	}
 	if slow := g.SlowPartition; slow != nil && slow.Partition >= partitions {
 		return keyerr.Errorf("slow-partition.partition", "the topic has no partition %d: write 0 to %d",

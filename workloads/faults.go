@@ -97,6 +97,29 @@ func (l *Load) FailSink(
 	return false, noTarget
 }
 
+// DeleteOffsets stops a group, since Kafka deletes the offsets of none that is active, deletes them, and starts the
+// group again after down.
+func (l *Load) DeleteOffsets(
+	ctx context.Context, group string, down time.Duration, rng *rand.Rand,
+) (landed bool, measured string) {
+	measured = noTarget
+	deleteOf := func(id string) func() {
+		return func() {
+			deleted, err := l.observer.DeleteOffsets(ctx, id)
+			landed, measured = deleted > 0, fmt.Sprintf("%s lost its offsets in %d partitions", id, deleted)
+			if err != nil {
+				measured += ": " + err.Error()
+			}
+		}
+	}
+	if stage, found := pick(rng, l.stagesThatPass(group, checkStageOffsets)); found {
+		stage.WhileDown(ctx, down, deleteOf(l.stages[slices.Index(l.service.Instances, stage)].Group))
+	} else if g, found := pick(rng, l.groupsThatPass(group, checkOffsets)); found {
+		g.WhileDown(ctx, down, deleteOf(g.ID()))
+	}
+	return landed, measured
+}
+
 // SendUndecodable sends a record that no consumer can decode. If a group waits for a correction, that is published
 // lasts after a consumer has met the record.
 func (l *Load) SendUndecodable(ctx context.Context, lasts time.Duration) (landed bool, measured string) {

@@ -105,7 +105,7 @@ func (l *Load) groupsReadFrom(first int32) bool {
 				return false
 			}
 		}
-		return slices.Contains(progress.Topics, l.env.Topic)
+		return slices.Contains(progress.Topics, l.env.Topic) && g.Spec.StartAt <= l.env.Elapsed()
 	})
 }
 

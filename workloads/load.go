@@ -38,6 +38,8 @@ type Env struct {
 	History *history.Writer
 	// Secrets fills in the application's variables, and masks what child processes print.
 	Secrets *secret.Set
+	// Shrinks says that Topic may lose records on purpose, so that it must be read as it is written.
+	Shrinks bool
 	// Fail is told of a failure of the workload's own, such as a sink's full disk. The run must end.
 	Fail func(error)
 }
@@ -72,7 +74,11 @@ type senders interface {
 // readers returns whatever the end of a run waits for: the groups, or the application's stages.
 func (l *Load) readers() (all []reader) {
 	for _, g := range l.groups {
-		all = append(all, g)
+		if g.Spec.Shares() {
+			all = append(all, shareReader{g, l.observer})
+		} else {
+			all = append(all, g)
+		}
 	}
 	if gateway := l.gateway(); gateway != nil {
 		all = append(all, gateway)
@@ -133,6 +139,7 @@ func (l *Load) Close() (err error) {
 		err = errors.Join(err, g.Close())
 	}
 	l.watchers.Wait()
+	l.observer.ForgetShareGroups()
 	l.observer.Close()
 	l.env.CloseCodecs()
 	return err

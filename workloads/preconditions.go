@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
@@ -49,6 +50,22 @@ func (c Config) CheckFailSink(group string) error {
 	return c.checkAnyConsumer(group, checkSink, func(Application) error { return errNoSink })
 }
 
+// CheckDeleteOffsets is the precondition of Load.DeleteOffsets.
+func (c Config) CheckDeleteOffsets(group string) error {
+	return c.checkAnyConsumer(group, checkOffsets, checkStageOffsets)
+}
+
+// CheckWritesAtMost returns nil if a load of this duration puts no more than so many bytes into all its topics.
+func (c Config) CheckWritesAtMost(bytes int64, duration time.Duration) error {
+	const overhead = 100 // of a record that has a batch to itself
+	p, _ := c.resolved()
+	written := float64(p.Rate) * duration.Seconds() * float64(len(c.Topics(anyRun))*(p.RecordSize+overhead))
+	if p.Rate == spec.Unlimited || written > float64(bytes) {
+		return fmt.Errorf("the load writes more than %d MB: lower the rate, the record size or the duration", bytes>>20)
+	}
+	return nil
+}
+
 // CheckSendUndecodable is the precondition of Load.SendUndecodable.
 func (c Config) CheckSendUndecodable() error {
 	if c.Application != nil {
@@ -59,7 +76,7 @@ func (c Config) CheckSendUndecodable() error {
 		return errNoGroup
 	}
 	for _, g := range groups {
-		if g.Input == "" && g.OnFailure != spec.Replay && g.OnFailure != spec.Skip {
+		if g.Input == "" && g.OnFailure != spec.Replay && !g.GivesUp() {
 			return fmt.Errorf("the group %s would retry a record that it cannot decode for ever: "+
 				"set its on-failure to replay or skip", g.Name)
 		}
@@ -156,6 +173,20 @@ func checkFreeze(g Group) error {
 		return errors.New("a frozen consumer needs another to take its partitions: set count to 2 or more")
 	}
 	return nil
+}
+
+func checkOffsets(g Group) error {
+	if !g.Spared && !g.CommitsToKafka() {
+		return fmt.Errorf("the group %s commits no offsets to Kafka: change its commit or group-type", g.Name)
+	}
+	return checkCrash(g)
+}
+
+func checkStageOffsets(a Application) error {
+	if a.Shares() {
+		return errors.New(a.Label() + " is in a share group, which commits no offsets")
+	}
+	return checkReads(a)
 }
 
 func checkSink(g Group) error {

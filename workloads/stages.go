@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -51,9 +52,10 @@ func (c Config) validateApplication(p Producers, groups []Group) error {
 	if len(groups) > 0 && !reflect.DeepEqual(groups, defaultGroups) {
 		return keyerr.Errorf("consumers", "the application takes their place: leave them out")
 	}
-	if p.Client.Driven() || strings.HasPrefix(p.Partitioner, "by-") || p.OnAddPartitions == spec.Drain {
+	if p.Client.Driven() || strings.HasPrefix(p.Partitioner, "by-") || p.OnAddPartitions == spec.Drain ||
+		p.DeletePercent > 0 {
 		return keyerr.Errorf("producers", "an application is fed by the built-in client, "+
-			"with no custom partitioner and no drain: leave those out")
+			"with no custom partitioner, no drain and no tombstones: leave those out")
 	}
 	if c.driven() && !reflect.DeepEqual(clientOnly(p), clientOnly(defaultProducers)) {
 		return keyerr.Errorf("producers", "a driven application is the producer, and has settings of its own: "+
@@ -151,6 +153,10 @@ func (c Config) describeStages(h *history.Header, topic string) {
 		program := cmp.Or(a.Image, cmp.Or(a.Command...))
 		h.Scopes[s.Scope] = history.Scope{Role: history.RoleApplication, Program: program}
 		h.Settings[s.Scope] = map[string]string{"program": program, "count": strconv.Itoa(a.Count)}
+		if a.Shares() {
+			maps.Copy(h.Settings[s.Scope], a.ShareConfig())
+			h.Settings[s.Scope]["group-type"] = spec.Share
+		}
 		if a.HasEffects() {
 			h.Groups = append(h.Groups, effects.Groups(s, cmp.Or(c.Application[0].Input, topic))...)
 		}

@@ -60,6 +60,9 @@ func Start(ctx context.Context, c Config, env Env) (*Load, error) {
 			env.Fail(err)
 		}
 	})
+	if env.Shrinks {
+		l.observer.Follow(ctx, &l.watchers)
+	}
 	if c.Application == nil {
 		err = l.startClients(ctx, groups)
 	} else {
@@ -137,7 +140,7 @@ func startsAtEnd(g Group) bool { return g.Config.OffsetReset == spec.Latest && !
 // client.id cannot show that, and it gets the whole time.
 func (l *Load) awaitPositions(ctx context.Context) {
 	for _, g := range l.groups {
-		if startsAtEnd(g.Spec) && g.Spec.Client.Driven() {
+		if startsAtEnd(g.Spec) && g.Spec.Client.Driven() && !g.Spec.Shares() && g.Spec.StartAt == 0 {
 			wait.Until(ctx, positionTimeout, func() bool {
 				partitions, err := l.observer.Partitions(ctx, g.Spec.InputTopic(l.env.Topic))
 				return err == nil && g.Reading() >= len(partitions)
@@ -154,6 +157,11 @@ func (l *Load) startProducers(ctx context.Context) {
 
 func (l *Load) startReaders(ctx context.Context, groups []Group) error {
 	for _, g := range groups {
+		if g.Shares() {
+			if err := l.observer.SetShareGroup(ctx, g.ID(l.env.Topic), g.GroupConfig()); err != nil {
+				return err
+			}
+		}
 		if hasStoredOffsets(g) {
 			if err := l.observer.CommitStart(ctx, g.ID(l.env.Topic), g.InputTopic(l.env.Topic)); err != nil {
 				return err
@@ -169,14 +177,17 @@ func (l *Load) startReaders(ctx context.Context, groups []Group) error {
 }
 
 func (l *Load) awaitReaders(ctx context.Context) error {
-	for _, r := range l.readers() {
+	for i, r := range l.readers() {
+		if l.groups[i].Spec.StartAt > 0 {
+			continue
+		}
 		if !wait.Until(ctx, joinTimeout, func() bool { return r.Joined() && l.ownsAll(ctx, r.Progress()) }) {
 			err := fmt.Errorf("%s was not at work after %s%s", r.Progress().Label, joinTimeout, r.Diagnose())
 			return errors.Join(err, ctx.Err())
 		}
 	}
 	for _, g := range l.groups {
-		if g.Spec.Config.Protocol == spec.NewProtocol {
+		if g.Spec.Config.Protocol == spec.NewProtocol && g.Spec.StartAt == 0 {
 			if err := l.observer.CheckNewProtocol(ctx, g.ID()); err != nil {
 				return err
 			}
@@ -197,14 +208,20 @@ func (l *Load) ownsAll(ctx context.Context, p environment.Progress) bool {
 	})
 }
 
-// startSampling samples the logs' ends, and the offsets of the groups whose commits are all in the history.
+// startSampling samples the logs and the groups' offsets. Those are recorded for a group whose commits are all in the
+// history.
 func (l *Load) startSampling(ctx context.Context) {
-	var sampled []string
+	recorded := map[string]bool{}
 	for _, g := range l.groups {
-		if g.Spec.CommitsToKafka() && !g.Spec.Client.Driven() {
-			sampled = append(sampled, g.ID())
+		if g.Spec.CommitsToKafka() {
+			recorded[g.ID()] = !g.Spec.Client.Driven()
+		}
+	}
+	for _, a := range l.stages {
+		if a.HasEffects() && !a.Shares() {
+			recorded[a.Group] = false
 		}
 	}
 	ctx, l.stopSampling = context.WithCancel(ctx)
-	l.watchers.Go(func() { l.observer.Sample(ctx, sampled) })
+	l.watchers.Go(func() { l.observer.Sample(ctx, recorded) })
 }

@@ -30,6 +30,19 @@ const (
 	ReadUncommitted       Code = "read-uncommitted"
 )
 
+// The codes of what Kafka or an operator has removed. The checker finds them in any history, with or without a service.
+const (
+	Retention           Code = "retention"
+	ClockJump           Code = "clock-jump"
+	LogTrimmed          Code = "log-trimmed"
+	TopicRecreated      Code = "topic-recreated"
+	OffsetsDeleted      Code = "offsets-deleted"
+	TombstoneExpired    Code = "tombstone-expired"
+	DeliveryLimit       Code = "delivery-limit"
+	Rejected            Code = "rejected"
+	AcceptedUnprocessed Code = "accepted-unprocessed"
+)
+
 // Cause is why one example of an anomaly came about.
 type Cause struct {
 	Code Code `json:"code"`

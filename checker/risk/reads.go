@@ -13,6 +13,8 @@ func readsProducers(g scope) bool { return g["input"] == "" }
 
 func deduplicates(g scope) bool { return g.word("deduplicate", "") == "true" }
 
+func (g scope) startsAtEnd() bool { return g.word("auto.offset.reset", g.defaults().Reset) == "latest" }
+
 // commits finds the ways in which a group's offsets get ahead of its work, or stay behind it.
 func (f *finder) commits(g scope) {
 	const crash = "crash-consumer"
@@ -39,7 +41,7 @@ func (f *finder) commits(g scope) {
 		f.open(anomaly.KeyReorder, "freeze-consumer",
 			"a member that wakes processes what it had committed, after its successor", setting)
 	}
-	if g.word("auto.offset.reset", g.defaults().Reset) == "latest" {
+	if g.startsAtEnd() {
 		const latest = "auto.offset.reset=latest"
 		switch {
 		case f.plans(history.AddsPartitions, ""):

@@ -30,14 +30,20 @@ func Find(h history.Header) []Risk {
 	f.durability()
 	f.retries()
 	f.placement()
+	f.removal()
 	for _, g := range f.groups {
 		known := len(f.found)
 		f.commits(g)
 		f.processing(g)
 		f.isolation(g)
+		f.lag(g)
+		f.sharing(g)
 		for i := known; i < len(f.found) && len(f.groups) > 1 && g["name"] != ""; i++ {
 			f.found[i].Why = "in the group " + g["name"] + ", " + f.found[i].Why
 		}
+	}
+	for _, name := range h.ScopesOf(history.RoleApplication) {
+		f.sharing(merge(h, name))
 	}
 	return f.found
 }

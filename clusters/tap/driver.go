@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -17,11 +18,14 @@ import (
 const takeIn = 100 * time.Millisecond
 
 // Driver follows a driver's consumer, which uses the proxies' own ports and is known by its client id. It records what
-// the consumer is assigned. It is safe for concurrent use.
+// the consumer is assigned or, in a share group, what it acquires and acknowledges.
+// It is safe for concurrent use.
 type Driver struct {
 	all   *Taps
 	label history.Name
 	topic string
+	// sharing says that a broker has answered it as a member of a share group.
+	sharing atomic.Bool
 
 	mu sync.Mutex
 	// told is the assignment that it was last given, and toldAt when that changed.
@@ -36,25 +40,32 @@ type Driver struct {
 func (all *Taps) FollowDriver(clientID, label, topic string) *Driver {
 	d := &Driver{all: all, label: all.history.Name(label), topic: topic, fetched: map[int32]bool{}}
 	all.drivers.Store(clientID, d)
-	for _, proxy := range all.proxies {
-		proxy.FollowOwnPort(all.followDrivers)
+	for broker, proxy := range all.proxies {
+		proxy.FollowOwnPort(func(_ context.Context, r wire.Request) (_ wire.Call, forward bool) {
+			return all.followDrivers(broker, r), true
+		})
 	}
 	return d
 }
 
-func (all *Taps) followDrivers(_ context.Context, r wire.Request) (_ wire.Call, forward bool) {
-	if r.Key != kmsg.Fetch && r.Key != kmsg.SyncGroup && r.Key != kmsg.ConsumerGroupHeartbeat {
-		return nil, true
+func (all *Taps) followDrivers(broker int32, r wire.Request) wire.Call {
+	switch r.Key {
+	case kmsg.Fetch, kmsg.SyncGroup, kmsg.ConsumerGroupHeartbeat, kmsg.ShareFetch, kmsg.ShareAcknowledge:
+		if d, followed := all.drivers.Load(r.ClientID); followed {
+			return d.(*Driver).follow(broker, r)
+		}
 	}
-	d, followed := all.drivers.Load(r.ClientID)
-	if !followed {
-		return nil, true
-	}
-	return d.(*Driver).follow(r), true
+	return nil
 }
 
-func (d *Driver) follow(undecoded wire.Request) wire.Call {
+func (d *Driver) follow(broker int32, undecoded wire.Request) wire.Call {
 	switch r := undecoded.Decode().(type) {
+	case *kmsg.ShareFetchRequest, *kmsg.ShareAcknowledgeRequest:
+		share := d.all.newShareRequest(d.label, broker, r, func([16]byte) string { return d.topic })
+		return share.call(func(context.Context) bool {
+			d.sharing.Store(true)
+			return true
+		})
 	case *kmsg.FetchRequest:
 		d.noteFetch(r)
 	case *kmsg.SyncGroupRequest:
@@ -112,6 +123,9 @@ func (d *Driver) noteFetch(r *kmsg.FetchRequest) {
 		}
 	}
 }
+
+// Sharing says whether it has begun to fetch as a member of a share group.
+func (d *Driver) Sharing() bool { return d.sharing.Load() }
 
 // Reading returns the partitions that it has been assigned and has begun to fetch, so that it has a position in them.
 func (d *Driver) Reading() []int32 {

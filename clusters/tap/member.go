@@ -48,6 +48,8 @@ func (c connection) membership(request kmsg.Request) wire.Call {
 		}
 	case *kmsg.ConsumerGroupHeartbeatRequest:
 		return c.consumerHeartbeat(r)
+	case *kmsg.ShareGroupHeartbeatRequest:
+		return c.shareHeartbeat(r)
 	}
 	return nil
 }
@@ -182,8 +184,11 @@ func (t *Tap) Expire(ctx context.Context) (done bool) {
 }
 
 func hasLeft(response kmsg.Response) bool {
-	if classic, ok := response.(*kmsg.LeaveGroupResponse); ok {
-		return classic.ErrorCode == 0 && len(classic.Members) == 1 && classic.Members[0].ErrorCode == 0
+	switch r := response.(type) {
+	case *kmsg.LeaveGroupResponse:
+		return r.ErrorCode == 0 && len(r.Members) == 1 && r.Members[0].ErrorCode == 0
+	case *kmsg.ShareGroupHeartbeatResponse:
+		return r.ErrorCode == 0
 	}
 	return response.(*kmsg.ConsumerGroupHeartbeatResponse).ErrorCode == 0
 }

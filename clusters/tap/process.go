@@ -79,6 +79,8 @@ func (c connection) follow(ctx context.Context, r wire.Request) (wire.Call, bool
 		return onAnswer(request, c.tap.all.learnTopics), true
 	case *kmsg.FetchRequest:
 		return c.fetch(request), c.awaitFeeding(ctx)
+	case *kmsg.ShareFetchRequest, *kmsg.ShareAcknowledgeRequest:
+		return c.share(ctx, request)
 	case *kmsg.ProduceRequest:
 		return c.produce(ctx, request)
 	case *kmsg.OffsetCommitRequest:

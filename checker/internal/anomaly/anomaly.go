@@ -7,6 +7,7 @@ type Kind uint8
 const (
 	LostWrite Kind = iota
 	Unseen
+	DeletedKeyReturns
 	DuplicateWrite
 	Phantom
 	OffsetConflict
@@ -18,6 +19,7 @@ const (
 	TotalReorder
 	LostDelivery
 	Redelivery
+	AcceptedRedelivery
 	WrongEffect
 	WrongState
 	DualOwner
@@ -34,8 +36,10 @@ const (
 )
 
 var kinds = [Count]struct{ name, meaning string }{
-	LostWrite:      {"lost-write", "A write was acknowledged, and is provably not in the log."},
-	Unseen:         {"unseen", "A write was acknowledged and never read, but no read proves it gone."},
+	LostWrite: {"lost-write", "A write was acknowledged, and is provably not in the log."},
+	Unseen:    {"unseen", "A write was acknowledged and never read, but no read proves it gone."},
+	DeletedKeyReturns: {"deleted-key-returns",
+		"A key was deleted, its tombstone is gone, and a new reader gets an older value."},
 	DuplicateWrite: {"duplicate-write", "One record stands at two offsets."},
 	Phantom:        {"phantom", "A record was read that was never sent, was altered, or is in the wrong topic."},
 	OffsetConflict: {"offset-conflict",
@@ -49,6 +53,8 @@ var kinds = [Count]struct{ name, meaning string }{
 	TotalReorder: {"total-reorder", "Records were first processed out of their order, across all keys."},
 	LostDelivery: {"lost-delivery", "A record is in the log, and a group that should have processed it never did."},
 	Redelivery:   {"redelivery", "One group applied a record's effect more than once."},
+	AcceptedRedelivery: {"accepted-redelivery",
+		"A broker confirmed that a share group had accepted a record, and then delivered it again."},
 	WrongEffect: {"wrong-effect",
 		"An effect of the application fails its check, cannot be read, or is for an input that is owed none."},
 	WrongState: {"wrong-state",

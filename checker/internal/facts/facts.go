@@ -34,6 +34,8 @@ type Facts struct {
 	Resumes column.Paged[Resume]
 	// PollGroups holds the groups that polls name.
 	PollGroups map[history.Name]bool
+	// SharedPolls counts the polls of share groups. They make no Jumps and no Resumes.
+	SharedPolls int
 	// Txns holds the transactions from index 1.
 	Txns       []Txn
 	Partitions []Partition
@@ -48,7 +50,13 @@ type Facts struct {
 	Groups []*Group
 
 	partitions column.Map[int32]
-	ids        column.Index
+	// live holds the live read, of which Entries gets what Kafka has removed since.
+	live Observations
+	// tombstones lists the records that are, in order.
+	tombstones []int32
+	// groupOf holds the group that each client last polled for.
+	groupOf []history.Name
+	ids     column.Index
 	// failedPolls lists the rows of Polls whose operation failed or got no answer.
 	failedPolls []int32
 	// ends holds each record's row in Ends, plus one.
@@ -79,12 +87,20 @@ type Partition struct {
 	ID    int32
 	// End is the last LogEnd or -1, and EndPosition where it stands. Reached is the highest ReadEnd or -1.
 	End, EndPosition, Reached int64
+	// Start is the highest LogStart since its topic was created. Starts lists them all.
+	Start  int64
+	Starts []StartSample
+	// Compacted says that the header lists its topic as that.
+	Compacted bool
 	// Final says that the final read took it on.
 	Final bool
 	// Output says that it belongs to a group's history.Group.Output.
 	Output bool
 	// passed holds the stretches that consumers read through, apart and in order. Only imports have them.
 	passed []stretch
+	// followed holds the stretches that the live read got through, and live its rows, both in order.
+	followed []stretch
+	live     []int32
 }
 
 // Event is an event of the history with its position.

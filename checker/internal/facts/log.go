@@ -9,7 +9,8 @@ import (
 )
 
 // Log is what the partitions hold: what the final read returned or, in a partition that had none,
-// what successful polls returned. An imported history adds the offsets that sends were given.
+// what successful polls returned. An imported history adds the offsets that sends were given. Records that Kafka
+// has removed on purpose still count as held: see removed.go.
 type Log struct {
 	// Groups holds the rows of Facts.Entries by partition, in the order of their offsets.
 	column.Groups
@@ -29,6 +30,12 @@ type Log struct {
 	held  column.Bits
 	// complete holds, for each topic that was read to its end, the position of its first end offset.
 	complete map[history.Name]int64
+	// The entries from removed up to presumed were read live, and those from there up to pastRemoved were not.
+	removed, presumed, pastRemoved int
+	// unwatched holds the records that may have been removed before the live read came to them. It may be nil.
+	unwatched column.Bits
+	// compactable holds, for each entry, the position from which the cleaner could remove it. It may be nil.
+	compactable []int64
 }
 
 // First returns the entry that is a record's first copy, or -1.
@@ -52,7 +59,7 @@ func (l *Log) Complete(topic history.Name) bool {
 // Absent says whether the final read proves that the log lacked a record at a position. It proves
 // nothing about what happened after its end offsets were taken.
 func (f *Facts) Absent(record int, position int64) bool {
-	if f.Log.Holds(record) {
+	if f.Log.Holds(record) || f.Log.unwatched != nil && f.Log.unwatched.Has(record) {
 		return false
 	}
 	began, complete := f.Log.complete[history.Name(f.Sends.Topic.At(record))]
@@ -66,6 +73,7 @@ func (r *reader) buildLog() {
 	log.held = column.NewBits(r.Records())
 	log.Seen = column.NewBits(r.Records())
 	log.SeenInFailedPoll = column.NewBits(r.Records())
+	r.enterRemoved()
 	r.enterPolls()
 	entries.rows.Close()
 	log.Groups = column.GroupBy(&entries.Partition, len(r.Partitions))
@@ -88,6 +96,8 @@ func (r *reader) buildLog() {
 		}
 	}
 	log.Seen.AddAll(log.held)
+	r.findUnwatched()
+	r.findCompactable()
 	log.complete = map[history.Name]int64{}
 	for _, p := range r.Partitions {
 		if began, known := log.complete[p.Topic]; !known || p.EndPosition < began {

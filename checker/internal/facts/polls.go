@@ -44,6 +44,14 @@ func (r *reader) poll(e *history.Event) {
 	if failed {
 		r.failedPolls = append(r.failedPolls, row)
 	}
+	for len(r.groupOf) <= int(e.Client) {
+		r.groupOf = append(r.groupOf, 0)
+	}
+	r.groupOf[e.Client] = e.Group
+	if e.Key != 0 && r.Text(e.Key) == history.SharedPoll {
+		r.SharedPolls++
+		return
+	}
 	c := r.cursorOf(e.Client, partition)
 	if e.Offset < 0 {
 		r.forgetPosition(c)
@@ -76,6 +84,9 @@ func (r *reader) poll(e *history.Event) {
 		c.read.low = e.Offset
 	}
 }
+
+// GroupOfPoll returns the name of the group that a row of Polls was for, or "".
+func (f *Facts) GroupOfPoll(row int) string { return f.Text(f.groupOf[f.Polls.Client.At(row)]) }
 
 func (r *reader) cursorOf(client history.Name, partition int) *cursor {
 	key := uint64(client)<<32 | uint64(partition)

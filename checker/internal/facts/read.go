@@ -121,6 +121,8 @@ func (r *reader) add(events []history.Event) (err error) {
 		case history.Read:
 			partition := r.observe(&r.Entries, e)
 			r.Partitions[partition].Final = true
+		case history.LiveRead:
+			r.liveRead(e)
 		case history.TxnCommit, history.TxnAbort, history.TxnEnd:
 			err = r.stepTxn(e)
 		default:
@@ -158,8 +160,16 @@ func (r *reader) other(e *history.Event) {
 		index := r.partition(e.Topic, e.Partition)
 		r.Partitions[index].Reached = max(r.Partitions[index].Reached, e.Offset)
 	case history.Keep, history.WireAssign, history.Leader, history.EndOffset, history.Commit, history.GroupOffset,
-		history.Drained:
+		history.Drained, history.OffsetDeleted, history.ShareAcquire, history.ShareAck:
 		r.partition(e.Topic, e.Partition)
+	case history.LogStart:
+		r.logStart(other)
+		return
+	case history.LiveSeek:
+		r.liveSeek(e)
+		return
+	case history.TopicRecreated:
+		r.recreated(e.Topic)
 	case history.Probe:
 		r.Probes = append(r.Probes, Probe{other, r.stepped})
 	case history.Phase, history.FaultEnd:
@@ -182,8 +192,10 @@ func (r *reader) findPartition(topic history.Name, id int32) {
 		*index = int32(len(r.Partitions))
 		text := r.Text(topic)
 		r.topics[text] = append(r.topics[text], int(*index))
-		r.Partitions = append(doubled(r.Partitions),
-			Partition{Topic: topic, ID: id, End: -1, Reached: -1, Output: r.outputs[text]})
+		r.Partitions = append(doubled(r.Partitions), Partition{
+			Topic: topic, ID: id, End: -1, Reached: -1,
+			Output: r.outputs[text], Compacted: slices.Contains(r.Header.Compacted, text),
+		})
 	}
 	r.lastTopic = topic
 	r.lastID = id

@@ -75,6 +75,12 @@ func (f *Facts) HasOffset(record int) bool {
 	return f.marks[record]&placed != 0
 }
 
+// Tombstone says that a record deletes its key.
+func (f *Facts) Tombstone(record int) bool {
+	_, found := slices.BinarySearch(f.tombstones, int32(record))
+	return found
+}
+
 // Harness says that Ordeal sent a record, or the one that it derives from, for its own ends.
 func (f *Facts) Harness(record int) bool { return f.marks[record]&harness != 0 }
 

@@ -32,7 +32,10 @@ func (r *reader) send(e *history.Event) error {
 		}
 		txn.sender = e.Client + 1
 	}
-	r.addRecord(e, source, index)
+	record := r.addRecord(e, source, index)
+	if e.Text != 0 && !r.Imported() && r.Text(e.Text) == history.Tombstone {
+		r.tombstones = append(r.tombstones, int32(record))
+	}
 	r.Sent++
 	return nil
 }

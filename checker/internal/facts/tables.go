@@ -44,6 +44,7 @@ func (f *Facts) makeTables() {
 	f.Polls.makeTable(&f.Polls.Client, &f.Polls.Op, &f.Polls.Txn)
 	f.Processes.makeTable(&f.Processes.Client, &f.Processes.Group, &f.Processes.Txn)
 	f.Entries.makeTable()
+	f.live.makeTable()
 }
 
 func (s *Observations) makeTable(own ...*column.Packed) {
@@ -56,6 +57,7 @@ func (f *Facts) closeTables() {
 	f.Polls.rows.Close()
 	f.Processes.rows.Close()
 	f.Entries.rows.Close()
+	f.live.rows.Close()
 }
 
 // Len returns the number of rows.

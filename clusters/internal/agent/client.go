@@ -66,7 +66,7 @@ func (c *Client) Setup(ctx context.Context, setup protocol.Setup) error {
 	return c.do(ctx, "Setup", setup)
 }
 
-// HealFunc ends a link fault, and returns the packets that it dropped or the bytes that it held up.
+// HealFunc ends a fault, and returns what it hit: the packets that it dropped, the bytes that it held up, or flushes.
 type HealFunc func(context.Context) (int64, error)
 
 // DisruptLink starts a link fault, whose ID it chooses.
@@ -102,3 +102,24 @@ func (c *Client) LoseTail(ctx context.Context, tail protocol.Tail) (protocol.Los
 func (c *Client) Wipe(ctx context.Context, dir string) (int64, error) {
 	return call[int64](ctx, c, "Wipe", dir)
 }
+
+// GateSyncs copies the agent to a path, from which it can start the node with protocol.Gated. It fails if the kernel
+// or the container's profile does not let it control a process's flushes.
+func (c *Client) GateSyncs(ctx context.Context, path string) error {
+	return c.do(ctx, "GateSyncs", path)
+}
+
+// DisruptSyncs starts a fault in the flushes of a gated node. It chooses the fault's ID.
+func (c *Client) DisruptSyncs(ctx context.Context, fault protocol.SyncFault) (HealFunc, error) {
+	fault.ID = c.lastID.Add(1)
+	if err := c.do(ctx, "DisruptSyncs", fault); err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) (int64, error) { return call[int64](ctx, c, "HealSyncs", fault.ID) }, nil
+}
+
+// Fill takes all the room that a folder has left. It refuses one that is not a tmpfs of its own.
+func (c *Client) Fill(ctx context.Context, dir string) error { return c.do(ctx, "Fill", dir) }
+
+// Free undoes Fill.
+func (c *Client) Free(ctx context.Context, dir string) error { return c.do(ctx, "Free", dir) }

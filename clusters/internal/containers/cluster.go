@@ -24,6 +24,10 @@ type Config struct {
 	Features map[string]int
 	// Relay sends the traffic between nodes through their agents, which can then shape it.
 	Relay bool
+	// Clocks lets the brokers' clocks be shifted, and Syncs lets the nodes' flushes be delayed and failed.
+	Clocks, Syncs bool
+	// DiskBytes, unless it is zero, gives each broker a disk of its own of that size, in memory.
+	DiskBytes int64
 	// Training prepares the cluster for Warm.
 	Training bool
 	// Note reports a slow step.

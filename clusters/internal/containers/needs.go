@@ -19,6 +19,8 @@ const (
 	NeedsMemory    Need = "memory"
 	// NeedsPause is that of the pause and freeze faults only.
 	NeedsPause Need = "pause"
+	// NeedsSyncs is that of the faults on flushes only.
+	NeedsSyncs Need = "syncs"
 )
 
 // UnmetError says which need the daemon does not meet, and what to do about it.
@@ -45,6 +47,10 @@ func (e *UnmetError) Error() string {
 	case NeedsRules:
 		return fmt.Sprintf("a container cannot set nftables rules: %v. The daemon's kernel needs nf_tables: run "+
 			"`modprobe nf_tables` on its machine, or update Docker Desktop or the virtual machine", e.Err)
+	case NeedsSyncs:
+		return fmt.Sprintf("a container cannot intercept its own flushes: %v. slow-disk and disk-error need seccomp's "+
+			"user notification, which a daemon has on Linux 5.5 or later with runc or crun; here, leave them out, "+
+			"and list the kinds of a mix", e.Err)
 	case NeedsPause:
 		return fmt.Sprintf("the daemon cannot pause a container: %v. Faults that freeze one need that; a rootless "+
 			"daemon can only with cgroup v2, delegated to its user", e.Err)

@@ -42,6 +42,8 @@ type Node struct {
 	// halts and pauses count the faults that want the node down or frozen.
 	halts, pauses int
 	frozen        bool
+	// skew is how far its clock is ahead.
+	skew time.Duration
 }
 
 func newNode(c *Cluster, config nodeconfig.Node) *Node {
@@ -66,22 +68,32 @@ func (n *Node) createJVM(ctx context.Context, from image.Image) error {
 	if n.cluster.config.Training {
 		flags = jvm.TrainingFlags(from.Architecture, protocol.Root+"/"+n.classList())
 	}
-	id, err := n.createJava(ctx, name, from, slices.Concat(flags, []string{"-cp", jvm.ClassPath}, n.config.Arguments()))
+	arguments := append([]string{"-cp", jvm.ClassPath}, n.config.Arguments()...)
+	if n.hasOwnClock() {
+		arguments = jvm.WithOwnClock(protocol.Root+"/"+n.faultsDir(), n.config.Arguments())
+	}
+	command := slices.Concat([]string{"java"}, flags, arguments)
+	if n.cluster.config.Syncs {
+		command = append([]string{protocol.Root + "/" + n.gateFile(), protocol.Gated}, command...)
+	}
+	id, err := n.createContainer(ctx, name, from, command)
 	if err == nil {
 		n.containers = append(n.containers, id)
 	}
 	return err
 }
 
-// createJava makes a container that runs java in this node's namespace. No other program of the
-// image is used.
-func (n *Node) createJava(ctx context.Context, name string, from image.Image, args []string) (string, error) {
+// faultsDir holds what faults need of a node. It is on the shared volume, and so has room when the node's disk has none.
+func (n *Node) faultsDir() string { return n.Name() + "-faults" }
+
+// createContainer makes one that runs a command in this node's namespace. No program of the image but java is used.
+func (n *Node) createContainer(ctx context.Context, name string, from image.Image, command []string) (string, error) {
 	c := n.cluster
 	return c.engine.Create(ctx, c.name()+"-"+name,
-		&container.Config{Image: from.ID, Entrypoint: []string{"java"}, Cmd: args, Labels: c.labels},
+		&container.Config{Image: from.ID, Entrypoint: command[:1], Cmd: command[1:], Labels: c.labels},
 		&container.HostConfig{
 			NetworkMode: n.sidecar.Network(),
-			Mounts:      c.mounts(),
+			Mounts:      n.mounts(),
 			LogConfig: container.LogConfig{
 				Type: "json-file", Config: map[string]string{"max-size": "64m", "max-file": "2"},
 			},
@@ -90,7 +102,7 @@ func (n *Node) createJava(ctx context.Context, name string, from image.Image, ar
 
 // runJava runs a tool of the cluster's image beside this node, and waits for it to succeed.
 func (n *Node) runJava(ctx context.Context, name string, args []string) (id string, err error) {
-	id, err = n.createJava(ctx, name, n.cluster.config.Image, args)
+	id, err = n.createContainer(ctx, name, n.cluster.config.Image, append([]string{"java"}, args...))
 	if err != nil {
 		return "", err
 	}

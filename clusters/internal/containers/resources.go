@@ -26,19 +26,41 @@ func (c *Cluster) createNetwork(ctx context.Context) error {
 	return nil
 }
 
-func (c *Cluster) createVolume(ctx context.Context) error {
+// createVolumes makes the one that all nodes share, and any disks of their own.
+func (c *Cluster) createVolumes(ctx context.Context) error {
 	ctx, cancel := dockerapi.Finishing(ctx)
 	defer cancel()
-	if _, err := c.engine.VolumeCreate(ctx, volume.CreateOptions{Name: c.name(), Labels: c.labels}); err != nil {
-		return fmt.Errorf("create the run's volume: %w", err)
+	volumes := []volume.CreateOptions{{Name: c.name(), Labels: c.labels}}
+	for _, n := range c.nodes {
+		if n.hasOwnDisk() {
+			volumes = append(volumes, volume.CreateOptions{
+				Name: c.name() + "-" + n.Name(), Labels: c.labels, Driver: "local",
+				DriverOpts: map[string]string{
+					"type": "tmpfs", "device": "tmpfs", "o": fmt.Sprintf("size=%d,mode=0777", c.config.DiskBytes),
+				},
+			})
+		}
+	}
+	for _, v := range volumes {
+		if _, err := c.engine.VolumeCreate(ctx, v); err != nil {
+			return fmt.Errorf("create the run's volume: %w", err)
+		}
 	}
 	return nil
 }
 
-// mounts gives a container the cluster's volume.
-func (c *Cluster) mounts() []mount.Mount {
-	return []mount.Mount{{
-		Type: mount.TypeVolume, Source: c.name(), Target: protocol.Root,
-		VolumeOptions: &mount.VolumeOptions{NoCopy: true},
-	}}
+func (n *Node) hasOwnDisk() bool { return n.isBroker() && n.cluster.config.DiskBytes > 0 }
+
+// mounts gives a node's containers the cluster's volume, and the node's own disk in place of its folder there.
+func (n *Node) mounts() []mount.Mount {
+	of := func(source, target string) mount.Mount {
+		return mount.Mount{
+			Type: mount.TypeVolume, Source: source, Target: target, VolumeOptions: &mount.VolumeOptions{NoCopy: true},
+		}
+	}
+	mounts := []mount.Mount{of(n.cluster.name(), protocol.Root)}
+	if n.hasOwnDisk() {
+		mounts = append(mounts, of(n.cluster.name()+"-"+n.Name(), protocol.Root+"/"+n.Name()))
+	}
+	return mounts
 }

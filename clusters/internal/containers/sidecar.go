@@ -20,7 +20,7 @@ func (n *Node) startSidecar(ctx context.Context) (err error) {
 		Agent: c.config.Agent, Labels: c.labels,
 		Host: container.HostConfig{
 			NetworkMode: container.NetworkMode(c.name()),
-			Mounts:      c.mounts(),
+			Mounts:      n.mounts(),
 			CapAdd:      []string{"NET_ADMIN"},
 			// A look-up that Docker's resolver cannot answer must not leave the machine.
 			DNS: []string{"127.0.0.1"},
@@ -56,6 +56,11 @@ func (n *Node) setUp(ctx context.Context) error {
 	n.address = machine.Address.Addr()
 	if err := n.agent.Setup(ctx, protocol.Setup{Subnet: machine.Address, Relay: c.config.Relay}); err != nil {
 		return NeedsRules.unmet(err)
+	}
+	if c.config.Syncs {
+		if err := n.agent.GateSyncs(ctx, n.gateFile()); err != nil {
+			return NeedsSyncs.unmet(err)
+		}
 	}
 	if n == c.firstController() { // no JVM starts before this node has its address
 		return NeedsMemory.unmet(dockerapi.CheckMemory(machine.AvailableMemory, c.size))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -34,7 +35,7 @@ func (c *Cluster) startSidecars(ctx context.Context) error {
 	return c.engine.Promptly(ctx, "start a container and read its output", func(ctx context.Context) error {
 		var resources errgroup.Group
 		resources.Go(func() error { return c.createNetwork(ctx) })
-		resources.Go(func() error { return c.createVolume(ctx) })
+		resources.Go(func() error { return c.createVolumes(ctx) })
 		if err := resources.Wait(); err != nil {
 			return NeedsContainer.unmet(err)
 		}
@@ -66,6 +67,7 @@ func (n *Node) boot(ctx context.Context, bootstrap func() (protocol.Files, error
 		}
 	}
 	files := n.files()
+	maps.Copy(files, n.clockFiles())
 	if n.config.Role == nodeconfig.Controller {
 		formatted, err := bootstrap()
 		if err != nil {

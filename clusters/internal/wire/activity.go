@@ -16,10 +16,10 @@ const decodeEvery = 100 * time.Millisecond
 // noteRequest notes what a client uses the broker for.
 func (s *session) noteRequest(h header) {
 	switch kmsg.Key(h.key) {
-	case kmsg.Fetch:
+	case kmsg.Fetch, kmsg.ShareFetch:
 		s.seen.Fetches.Add(1)
 	case kmsg.JoinGroup, kmsg.SyncGroup, kmsg.Heartbeat, kmsg.ConsumerGroupHeartbeat, kmsg.LeaveGroup,
-		kmsg.OffsetFetch, kmsg.OffsetCommit, kmsg.TxnOffsetCommit,
+		kmsg.OffsetFetch, kmsg.OffsetCommit, kmsg.TxnOffsetCommit, kmsg.ShareGroupHeartbeat,
 		kmsg.AddPartitionsToTxn, kmsg.AddOffsetsToTxn, kmsg.EndTxn:
 		s.proxy.Coordinates.Store(true)
 	}

@@ -25,7 +25,8 @@ type Remote struct {
 // one that it cannot read, which could lead a client around the proxies.
 func (r *Remote) readdress(h header, frame, body []byte) []byte {
 	switch kmsg.Key(h.key) {
-	case kmsg.ApiVersions, kmsg.Metadata, kmsg.FindCoordinator, kmsg.DescribeCluster, kmsg.Produce, kmsg.Fetch:
+	case kmsg.ApiVersions, kmsg.Metadata, kmsg.FindCoordinator, kmsg.DescribeCluster, kmsg.Produce, kmsg.Fetch,
+		kmsg.ShareFetch, kmsg.ShareAcknowledge:
 	default:
 		return frame
 	}
@@ -60,7 +61,7 @@ func (r *Remote) rewrite(v reflect.Value) (changed bool) {
 		v.FieldByName("Port").SetInt(int64(r.Ports[int32(v.FieldByName("NodeID").Int())]))
 		changed = true
 	}
-	for _, name := range []string{"Brokers", "Coordinators"} {
+	for _, name := range []string{"Brokers", "Coordinators", "NodeEndpoints"} {
 		list := v.FieldByName(name)
 		for i := 0; list.IsValid() && i < list.Len(); i++ {
 			changed = r.rewrite(list.Index(i)) || changed

@@ -47,11 +47,24 @@ public final class Driver implements ConsumerRebalanceListener {
   private String output;
   private KafkaProducer<byte[], byte[]> producer;
   private KafkaConsumer<byte[], byte[]> consumer;
+  private Sharer sharer;
   private boolean transactionsInitialized;
 
   /** Adds offsets to the open transaction, in the name of a member and its generation. */
   interface OffsetSender {
     void send(Producer<?, ?> producer, Map<TopicPartition, OffsetAndMetadata> next, Consumer<?, ?> member);
+  }
+
+  /** A member of a share group, which only newer versions have. */
+  interface Sharer {
+    void open(Map<String, Object> settings, String topic);
+
+    Iterable<ConsumerRecord<byte[], byte[]>> poll();
+
+    /** Takes the words of the command. */
+    void acknowledge(String[] words);
+
+    void close();
   }
 
   private Driver() {}
@@ -119,13 +132,18 @@ public final class Driver implements ConsumerRebalanceListener {
         consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         consumer.subscribe(List.of(input), this);
       }
+      case "share-consumer" -> {
+        sharer = load("ShareMember", Sharer.class);
+        sharer.open(settings, words[1]);
+      }
+      case "acknowledge" -> answer(() -> sharer.acknowledge(words));
       case "send" -> send(words[1], decode(words[2]), decode(words[3]));
       case "begin" -> answer(this::begin);
       case "end" -> end(words);
-      case "poll" -> answer(this::poll);
+      case "poll" -> answer(sharer == null ? this::poll : () -> sharer.poll().forEach(Driver::sayRecord));
       case "commit" -> answer(() -> consumer.commitSync(offsets(words, 1), Duration.ofSeconds(5)));
       case "seek" -> answer(() -> consumer.seek(partition(words[1]), Long.parseLong(words[2])));
-      case "close" -> answer(consumer::close);
+      case "close" -> answer(sharer == null ? consumer::close : sharer::close);
       default -> throw new IllegalArgumentException("unknown command " + words[0]);
     }
   }
@@ -194,7 +212,7 @@ public final class Driver implements ConsumerRebalanceListener {
     }
     try {
       if (consumer != null) {
-        offsetSender().send(producer, offsets(words, 2), consumer);
+        load("FencedOffsets", OffsetSender.class).send(producer, offsets(words, 2), consumer);
       }
     } catch (KafkaException e) {
       answer(this::abort, "aborted " + e);
@@ -204,11 +222,12 @@ public final class Driver implements ConsumerRebalanceListener {
     answer(producer::commitTransaction);
   }
 
-  private static OffsetSender offsetSender() {
+  /** Returns a part of the driver that older versions of the library are built without. */
+  private static <T> T load(String name, Class<T> type) {
     try {
-      return (OffsetSender) Class.forName("FencedOffsets").getDeclaredConstructor().newInstance();
+      return type.cast(Class.forName(name).getDeclaredConstructor().newInstance());
     } catch (ReflectiveOperationException e) {
-      throw new UnsupportedOperationException("the manifest rules transactional-commit out for this version", e);
+      throw new UnsupportedOperationException("the manifest rules " + name + " out for this version", e);
     }
   }
 
@@ -221,8 +240,12 @@ public final class Driver implements ConsumerRebalanceListener {
   private void poll() {
     for (ConsumerRecord<byte[], byte[]> r : consumer.poll(Duration.ofMillis(50))) {
       firstPolled.putIfAbsent(new TopicPartition(input, r.partition()), r.offset());
-      say("record " + r.partition() + " " + r.offset() + " " + encode(r.key()) + " " + encode(r.value()));
+      sayRecord(r);
     }
+  }
+
+  private static void sayRecord(ConsumerRecord<byte[], byte[]> r) {
+    say("record " + r.partition() + " " + r.offset() + " " + encode(r.key()) + " " + encode(r.value()));
   }
 
   private TopicPartition partition(String word) {

@@ -6,7 +6,8 @@ oldest: 2.3.0
 build:
   maven: ["org.apache.kafka:kafka-clients:{{version}}", "org.slf4j:slf4j-simple:1.7.36"]
   commands:
-    - [javac, -cp, "{{dir}}/libs/*", "{{dir}}/Driver.java", "{{dir}}/Inspector.java", "{{dir}}/FencedOffsets.java"]
+    - [javac, -cp, "{{dir}}/libs/*", "{{dir}}/Driver.java", "{{dir}}/Inspector.java", "{{dir}}/FencedOffsets.java",
+       "{{dir}}/ShareMember.java"]
   output: Driver.class
 start:
   - java
@@ -46,7 +47,7 @@ producer:
 consumer:
   assignors: [range, round-robin, sticky, cooperative-sticky, consumer]
   auto-commit: processed
-  supports: [output, transactional-commit, seek]
+  supports: [output, transactional-commit, seek, share-group]
 
 validation:
   property-names: java
@@ -55,6 +56,11 @@ validation:
   refuses-in-flight-conflict: true
 
 before:
+  4.2.0:
+    build:
+      commands:
+        - [javac, -cp, "{{dir}}/libs/*", "{{dir}}/Driver.java", "{{dir}}/Inspector.java", "{{dir}}/FencedOffsets.java"]
+    consumer: {supports: [output, transactional-commit, seek]}
   4.0.0:
     validation: {refuses-in-flight-conflict: false}
   3.7.0:

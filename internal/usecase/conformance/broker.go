@@ -52,7 +52,9 @@ func startBroker(ctx context.Context) (_ *broker, err error) {
 	b := &broker{listener: &listener{}, values: map[string]map[string]bool{}}
 	b.fake, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(partitions, topic, outputTopic),
 		kfake.ListenFn(b.listener.listen),
-		kfake.BrokerConfigs(map[string]string{"group.consumer.heartbeat.interval.ms": "100"}))
+		kfake.BrokerConfigs(map[string]string{
+			"group.consumer.heartbeat.interval.ms": "100", "group.share.heartbeat.interval.ms": "100",
+		}))
 	if err != nil {
 		return nil, err
 	}

@@ -126,7 +126,8 @@ type tester struct {
 
 func newTester(command []string, timeout time.Duration) *tester {
 	t := &tester{command: command, timeout: timeout}
-	for _, r := range slices.Concat([]rule{ready, validLines, exits}, producerRules(), consumerRules()) {
+	ofRoles := slices.Concat(producerRules(), consumerRules(), []rule{shareGroup})
+	for _, r := range append([]rule{ready, validLines, exits}, ofRoles...) {
 		t.results = append(t.results, Result{Name: r.name, Requirement: r.requirement, Status: Skipped})
 	}
 	return t

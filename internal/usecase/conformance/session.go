@@ -67,6 +67,8 @@ func (t *tester) runSession(ctx context.Context, use drivers.Use, first bool) (f
 	rules := consumerRules()
 	if use.Role == drivers.AsProducer {
 		rules = producerRules()
+	} else if use.Role == drivers.AsShareConsumer {
+		rules = []rule{shareGroup}
 	}
 	for _, r := range slices.Concat([]rule{ready}, rules, []rule{exits}) {
 		if r.once && !first || r.skipsPrecheck && t.precheck {
@@ -116,7 +118,7 @@ func (s *session) open() {
 	if s.Output != nil {
 		s.process.Open("output "+outputTopic, with(s.Output, connection))
 	}
-	if s.Role == drivers.AsConsumer {
+	if s.Role != drivers.AsProducer {
 		connection["group.id"] = group
 	}
 	s.process.Open(string(s.Role)+" "+topic, with(s.Properties, connection))

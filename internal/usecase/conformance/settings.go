@@ -96,6 +96,9 @@ func consumerUses(client drivers.Client) (uses []drivers.Use) {
 		transactional.Output = with(output, properties{drivers.Transactions: "conformance"})
 		uses = append(uses, transactional)
 	}
+	if manifest.Consumer.Has(drivers.ShareGroup) {
+		uses = append(uses, drivers.Use{Client: client, Role: drivers.AsShareConsumer})
+	}
 	return uses
 }
 
@@ -116,6 +119,8 @@ func forSession(use drivers.Use) drivers.Use {
 	manifest := use.Client.Manifest()
 	if use.Role == drivers.AsProducer {
 		use.Properties = manifest.Producer.Fit(with(kept, producerTiming(kept)))
+	} else if use.Role == drivers.AsShareConsumer {
+		use.Properties = with(kept, properties{"fetch.max.wait.ms": "50"})
 	} else {
 		use.Properties = manifest.Consumer.Fit(with(kept, consumerTiming(kept, manifest.Consumer)))
 	}

@@ -43,6 +43,9 @@ func (j *Job) header(cluster *clusters.Cluster, topic string) history.Header {
 		Shared:     host.Shared(),
 	}
 	placed := cluster.TopicDefaults(j.Scenario.Topic)
+	if placed.Compacts(j.Scenario.Cluster) {
+		h.Compacted = []string{topic}
+	}
 	h.Settings["broker"] = cluster.Settings()
 	h.Settings["topic"] = placed.Config
 	h.Settings["topic"]["partitions"] = strconv.Itoa(placed.Partitions)

@@ -47,7 +47,11 @@ func NewJob(scenario *scenarios.Scenario, o scenarios.Options, host clusters.Hos
 		Partitions: nemesis.MostPartitions(s.Faults, s.Topic),
 		Duration:   s.Duration,
 	}
-	if why := cmp.Or(host.Cannot(s.Cluster), s.Workload.Unfit(host.Kafka), s.Workload.Exceeds(site)); why != "" {
+	why := cmp.Or(host.Cannot(s.Cluster), s.Workload.Unfit(host.Kafka), s.Workload.Exceeds(site))
+	if why == "" && s.Workload.SharesGroups() {
+		why = host.CannotShare(s.Cluster)
+	}
+	if why != "" {
 		return nil, errors.New(why)
 	}
 	plan, err := nemesis.NewPlan(s.Faults, s.Setup(), host, seed)
@@ -55,6 +59,14 @@ func NewJob(scenario *scenarios.Scenario, o scenarios.Options, host clusters.Hos
 		return nil, err
 	}
 	return &Job{Scenario: s, Options: o, Host: host, Seed: seed, plan: plan, asWritten: scenario.Workload}, nil
+}
+
+// clusterOptions returns what the job's cluster must be ready for.
+func (j *Job) clusterOptions() clusters.Options {
+	s := j.Scenario
+	return j.plan.Needs().With(clusters.Options{
+		Removal: s.Topic.Removes(s.Cluster), ShareGroups: s.Workload.SharesGroups(),
+	})
 }
 
 // WithoutClientFlag returns the scenario without the client that Options.Client filled in. A new

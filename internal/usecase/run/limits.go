@@ -80,7 +80,7 @@ type demand struct {
 
 func (j *Job) demand() demand {
 	s := j.Scenario
-	d := demand{cluster: clusters.Config{Host: j.Host, Spec: s.Cluster, Options: j.plan.Needs()}}
+	d := demand{cluster: clusters.Config{Host: j.Host, Spec: s.Cluster, Options: j.clusterOptions()}}
 	size := s.Workload.Size(s.Duration, nemesis.MostPartitions(s.Faults, s.Topic))
 	switch {
 	case size == workloads.Large || len(programs(s)) > 0:

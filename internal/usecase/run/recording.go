@@ -117,7 +117,7 @@ func (r *recording) startLoad(ctx context.Context, abort func(error)) (*workload
 	if err := r.cluster.Reserve(ctx, fixedTopics, fixedGroups); err != nil {
 		return nil, err
 	}
-	if err := r.cluster.CreateTopics(ctx, r.topics, s.Topic); err != nil {
+	if err := r.createTopics(ctx); err != nil {
 		return nil, err
 	}
 	return workloads.Start(ctx, s.Workload, workloads.Env{
@@ -131,10 +131,23 @@ func (r *recording) startLoad(ctx context.Context, abort func(error)) (*workload
 		History:  r.history,
 		Fail:     abort,
 		Secrets:  r.secrets,
+		Shrinks:  s.Topic.Removes(s.Cluster) || r.job.plan.MayRemoveRecords(),
 		CreateTopic: func(ctx context.Context, topic string) error {
-			return r.cluster.CreateTopics(ctx, []string{topic}, s.Topic)
+			return r.cluster.CreateTopics(ctx, []string{topic}, s.Topic.Keeping(s.Cluster))
 		},
 	})
+}
+
+// createTopics lets only the producers' topic remove records.
+func (r *recording) createTopics(ctx context.Context) error {
+	s := r.job.Scenario
+	if !s.Topic.Removes(s.Cluster) || len(r.topics) == 1 {
+		return r.cluster.CreateTopics(ctx, r.topics, s.Topic)
+	}
+	if err := r.cluster.CreateTopics(ctx, r.topics[:1], s.Topic); err != nil {
+		return err
+	}
+	return r.cluster.CreateTopics(ctx, r.topics[1:], s.Topic.Keeping(s.Cluster))
 }
 
 // recoverAndDrain waits for a healthy cluster, lets the groups catch up, and reads the log back.

@@ -146,7 +146,11 @@ func (r *Runner) acquire(ctx context.Context, t turn) (*clusters.Cluster, releas
 		config := t.slot.config
 		config.Options.Note = r.Note
 		t.status(fmt.Sprintf("%s: starting the %s cluster", t.Job.Scenario.Name, config.Host.Kind))
-		return clusters.Start(ctx, config.Host, config.Spec, config.Options)
+		cluster, err := clusters.Start(ctx, config.Host, config.Spec, config.Options)
+		if _, unsupported := errors.AsType[*clusters.UnsupportedError](err); unsupported {
+			err = exit.With(exit.BadInput, err)
+		}
+		return cluster, err
 	})
 	if err == nil && t.shares {
 		cluster, err = cluster.Share()

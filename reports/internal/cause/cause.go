@@ -87,8 +87,8 @@ func Explain(r *checker.Result) *Explanation {
 // rank puts an anomaly before those that it can lead to. Unseen records prove the least, and come last.
 func rank(kind string) int {
 	upstream := []string{
-		"lost-write", "aborted-read", "uncommitted-read", "torn-transaction", "duplicate-write", "write-reorder",
-		"lost-delivery", "redelivery", "key-reorder", "total-reorder",
+		"lost-write", "deleted-key-returns", "aborted-read", "uncommitted-read", "torn-transaction", "duplicate-write",
+		"write-reorder", "lost-delivery", "accepted-redelivery", "redelivery", "key-reorder", "total-reorder",
 	}
 	if index := slices.Index(upstream, kind); index >= 0 {
 		return index

@@ -21,6 +21,8 @@ func (e evidence) explain(kind string) *Explanation {
 	one := len(e.Records) >= 1
 	two := len(e.Records) >= 2
 	switch {
+	case e.Cause != nil && e.removalAdvice() != nil:
+		return e.removalAdvice()
 	case e.Cause != nil:
 		return e.fromWire()
 	case one && kind == "lost-write":
@@ -29,6 +31,13 @@ func (e evidence) explain(kind string) *Explanation {
 		return e.duplicateWrite(e.Records[0])
 	case two && kind == "write-reorder":
 		return e.writeReorder()
+	case two && (kind == "key-reorder" || kind == "total-reorder") && e.shares():
+		return because("A share group hands one partition's records to several members at once, "+
+			"and delivers a released record after later ones.").
+			advise("Use a consumer group where order matters.", consumersKeys("group-type: consumer"))
+	case two && kind == "redelivery" && e.shares() && e.Records[0].Offset == e.Records[1].Offset:
+		return because("%s processed the record, and its lock ended before the broker had its acceptance, "+
+			"so it was delivered again.", cmp.Or(e.Records[0].Consumer, "A member")).adviseDeduplication()
 	case two && (kind == "key-reorder" || kind == "total-reorder"):
 		return e.reorder(e.Records[0], e.Records[1])
 	case one && kind == "lost-delivery":
@@ -49,6 +58,8 @@ func (e evidence) topic(name string) string {
 
 // consumer returns a setting of the example's group.
 func (e evidence) consumer(name string) string { return e.GroupSetting(e.Group, name) }
+
+func (e evidence) shares() bool { return e.consumer("group-type") == "share" }
 
 // having returns the firings with a trait that landed and were active at some time in a span, in order.
 func (e evidence) having(trait history.Trait, from, to float64) []checker.Firing {

@@ -119,6 +119,24 @@ func (in *Instances) Scale(ctx context.Context, to int, lasts time.Duration) (la
 	return landed, fmt.Sprintf("%s went from %d instances to %d", in.spec.Label(), from, to)
 }
 
+// WhileDown kills all instances, calls act, and starts new ones after down. The group need not wait for their sessions.
+func (in *Instances) WhileDown(ctx context.Context, down time.Duration, act func()) {
+	var ends []*ending
+	for _, s := range in.currentSlots() {
+		end := newEnding()
+		if t := in.takeSlot(ctx, s, end); t != nil {
+			t.kill("")
+			t.slot.tap.Expire(ctx)
+			ends = append(ends, end)
+		}
+	}
+	act()
+	wait.For(ctx, down)
+	for _, end := range ends {
+		end.replaceAfter(ctx, 0)
+	}
+}
+
 func (in *Instances) scaleTo(count int) (before int) {
 	before, err := in.resize(count)
 	if err != nil {

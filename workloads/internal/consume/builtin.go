@@ -88,6 +88,9 @@ func (c *builtInClient) fetch() int {
 		if errors.Is(err, kerr.OffsetOutOfRange) {
 			c.reset(environment.TopicPartition{Topic: topic, Partition: partition})
 		}
+		if errors.Is(err, kerr.UnknownTopicID) {
+			m.stopping.Store(true) // franz-go reads only the first topic of a name, so a new member takes its place
+		}
 	})
 	return polled
 }

@@ -64,6 +64,9 @@ type transactor interface {
 
 // connect opens the client that a member's group is set to use.
 func connect(m *member) (client, error) {
+	if m.spec.Shares() {
+		return newShareClient(m)
+	}
 	if m.spec.Client.Driven() {
 		return newDriverClient(m)
 	}

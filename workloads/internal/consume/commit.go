@@ -20,6 +20,10 @@ type offsetCommit struct {
 // commit stores offsets with the group's coordinator. Every failure is unknown, since an earlier try that got no
 // answer may have succeeded.
 func (m *member) commit(partitions []*partition) {
+	if share, shares := m.client.(*shareClient); shares {
+		share.acknowledge()
+		return
+	}
 	m.lastCommit = time.Now()
 	commits := m.invokeCommits(partitions)
 	if len(commits) == 0 {

@@ -180,7 +180,7 @@ func (c *driverClient) request(command string) (polled int, answer protocol.Line
 			return 0, protocol.Line{Word: protocol.Error, Text: context.Canceled.Error()}
 		}
 		if line.Word == protocol.Record {
-			fetched = c.addRecord(fetched, line)
+			fetched = addRecord(fetched, c.topic, line)
 			continue
 		}
 		// The records came first, so they are queued before the assignment changes.
@@ -207,14 +207,14 @@ func (c *driverClient) receive() (line protocol.Line, alive bool) {
 	return line, alive && c.member.alive()
 }
 
-func (c *driverClient) addRecord(fetched []kgo.FetchPartition, line protocol.Line) []kgo.FetchPartition {
+func addRecord(fetched []kgo.FetchPartition, topic string, line protocol.Line) []kgo.FetchPartition {
 	i := slices.IndexFunc(fetched, func(p kgo.FetchPartition) bool { return p.Partition == line.Partition })
 	if i < 0 {
 		i = len(fetched)
 		fetched = append(fetched, kgo.FetchPartition{Partition: line.Partition})
 	}
 	fetched[i].Records = append(fetched[i].Records, &kgo.Record{
-		Topic: c.topic, Partition: line.Partition, Offset: line.Offset, Key: line.Key, Value: line.Value,
+		Topic: topic, Partition: line.Partition, Offset: line.Offset, Key: line.Key, Value: line.Value,
 	})
 	return fetched
 }

@@ -46,7 +46,8 @@ func (m *member) decode(items []*item) (records []decoded, examined int) {
 		r := decoded{item: it, index: i, polledOffset: it.offset}
 		if it.Poisoned {
 			m.group.undecodable.Store(it.ID, true)
-			if m.spec.OnFailure == spec.Skip {
+			if m.spec.GivesUp() {
+				it.failed = true
 				continue
 			}
 			correction, found := m.group.corrections.Load(it.ID)
@@ -81,7 +82,10 @@ func (m *member) store(p *partition, records []decoded) (finished int) {
 	case !errors.Is(err, sink.ErrDown):
 		m.env.Fail(fmt.Errorf("write to the sink of %s: %w", m.spec.Name, err))
 		return 0
-	case m.spec.OnFailure == spec.Skip:
+	case m.spec.GivesUp():
+		for _, r := range records {
+			r.failed = true
+		}
 		return len(records)
 	case m.spec.OnFailure == spec.RetryTopic && p.Topic != m.spec.OutputTopic(m.env.Topic):
 		return m.forward(records)

@@ -67,6 +67,15 @@ func (g *Group) Scale(ctx context.Context, to int, lasts time.Duration) (landed 
 	return landed, fmt.Sprintf("%s went from %d members to %d", g.Spec.Name, from, to)
 }
 
+// WhileDown shuts all members down, calls act, and starts new ones after down.
+func (g *Group) WhileDown(ctx context.Context, down time.Duration, act func()) {
+	count := len(g.currentSlots())
+	g.awaitSlots(ctx, g.resize(0))
+	act()
+	wait.For(ctx, down)
+	g.awaitSlots(ctx, g.resize(max(count, g.Spec.Count)))
+}
+
 // awaitSlots waits until the members of these slots have joined or left.
 func (g *Group) awaitSlots(ctx context.Context, slots []*slot) bool {
 	changing := func(s *slot) bool {

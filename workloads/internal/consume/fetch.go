@@ -51,6 +51,7 @@ func (g *Group) pollEvent(client history.Name, op uint64, topic history.Name, r 
 	e.Client = client
 	e.Group = g.name
 	e.Op = op
+	e.Key = g.pollKey
 	return e
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
@@ -13,6 +14,9 @@ import (
 	"github.com/ordeal-harness/ordeal/workloads/internal/sink"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
+
+// startCheck is how often a group that starts late looks at the time.
+const startCheck = 10 * time.Millisecond
 
 // Group is a running consumer group.
 type Group struct {
@@ -22,6 +26,8 @@ type Group struct {
 	connect func(*member) (client, error)
 	id      string
 	name    history.Name
+	// pollKey is the Key of its Poll events.
+	pollKey history.Name
 	sink    *sink.Sink
 
 	ctx     context.Context
@@ -82,6 +88,9 @@ func start(
 		owners:  map[environment.TopicPartition]*partition{},
 	}
 	g.ctx, g.cancel = context.WithCancel(ctx)
+	if s.Shares() {
+		g.pollKey = env.History.Name(history.SharedPoll)
+	}
 	if s.Replays() {
 		g.running.Go(g.readCorrections)
 	}
@@ -134,6 +143,9 @@ func (g *Group) currentSlots() []*slot {
 // supervise keeps a member in the slot.
 func (g *Group) supervise(s *slot) {
 	defer close(s.left)
+	for g.env.Elapsed() < g.Spec.StartAt && wait.For(g.ctx, startCheck) {
+		continue
+	}
 	for g.ctx.Err() == nil && !s.leaving.Load() {
 		m, err := g.newMember(s)
 		if err != nil {

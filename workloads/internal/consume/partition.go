@@ -21,12 +21,14 @@ type item struct {
 	offset    int64
 	readyAt   time.Time
 	done      bool
+	// failed says that the member is done with it although it has had no effect.
+	failed bool
 }
 
 func newItem(r *kgo.Record, topic history.Name) *item {
 	it := &item{topic: topic, partition: r.Partition, epoch: r.LeaderEpoch, offset: r.Offset}
 	if !r.Attrs.IsControl() {
-		it.Record = record.Get(r.Value)
+		it.Record = record.Get(record.Body(r))
 	}
 	return it
 }

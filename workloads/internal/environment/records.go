@@ -47,7 +47,7 @@ type entityKey struct{}
 // EntityOf returns the entity of a record that was encoded in this process.
 func (e *Environment) EntityOf(sent *kgo.Record) uint32 {
 	if e.Application == nil {
-		return record.Get(sent.Value).Entity
+		return record.Get(record.Body(sent)).Entity
 	}
 	return sent.Context.Value(entityKey{}).(uint32)
 }
@@ -58,7 +58,7 @@ func (e *Environment) RecordID(r *kgo.Record) uint64 {
 		return e.FindID(r)
 	}
 	if e.Application == nil || len(r.Headers) == 0 {
-		return record.Get(r.Value).ID
+		return record.Get(record.Body(r)).ID
 	}
 	id, _ := strconv.ParseUint(string(r.Headers[0].Value), 10, 64)
 	return id
@@ -97,7 +97,7 @@ func (e *Environment) SentEvent(sent *kgo.Record, err error) history.Event {
 func (e *Environment) ReadEvent(as history.Type, topic history.Name, read *kgo.Record) history.Event {
 	return history.Event{
 		Type: as, Topic: topic, Partition: read.Partition, Offset: read.Offset,
-		ID: e.RecordID(read), Sum: record.Sum(read.Key, read.Value),
+		ID: e.RecordID(read), Sum: record.Sum(read.Key, record.Body(read)),
 	}
 }
 

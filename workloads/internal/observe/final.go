@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ordeal-harness/ordeal/history"
@@ -23,8 +24,12 @@ func (o *Observer) FinalRead(ctx context.Context, ends environment.Offsets, idle
 		mark(history.LogEnd, tp)
 	}
 	var reads []history.Event
+	began := h.Now()
 	return o.Scan(ctx, ends, idleTimeout, func(b Batch) {
 		topic := h.Name(b.Topic)
+		if b.Start > 0 {
+			o.recordStart(b.TopicPartition, b.Start, began)
+		}
 		reads = reads[:0]
 		for _, r := range b.Records {
 			reads = append(reads, o.env.ReadEvent(history.Read, topic, r))
@@ -41,6 +46,8 @@ type Batch struct {
 	environment.TopicPartition
 	Records []*kgo.Record
 	Last    bool
+	// Start, unless it is zero, is where the read goes on, since the log no longer has what lay below.
+	Start int64
 }
 
 // Scan reads every partition from its start to these ends, with a fresh client that sees committed records only. It
@@ -56,12 +63,13 @@ func (o *Observer) Scan(
 			unfinished[tp] = ends[tp]
 		}
 	}
-	client, err := o.readFromStart(ctx, unfinished.Partitions())
+	client, err := o.readFromStart(ctx, "final read", unfinished.Partitions())
 	if err != nil {
 		return err
 	}
 	defer client.Close()
 
+	next := environment.Offsets{}
 	deadline := time.Now().Add(idleTimeout)
 	for len(unfinished) > 0 && err == nil {
 		bounded, cancel := context.WithDeadline(ctx, deadline)
@@ -76,10 +84,24 @@ func (o *Observer) Scan(
 			}
 			tp := environment.TopicPartition{Topic: fetched.Topic, Partition: fetched.Partition}
 			end, wanted := unfinished[tp]
-			if !wanted || len(fetched.Records) == 0 {
+			b := Batch{TopicPartition: tp}
+			switch {
+			case !wanted:
+				return
+			case len(fetched.Records) > 0:
+				b = batchBelow(end, tp, fetched.Records)
+				next[tp] = fetched.Records[len(fetched.Records)-1].Offset + 1
+			case errors.Is(fetched.Err, kerr.OffsetOutOfRange):
+				starts, _ := o.listStarts(ctx, tp) // without it, the next fetch brings the error again
+				if starts[tp] <= next[tp] {
+					return
+				}
+				next[tp] = starts[tp]
+				b.Start, b.Last = starts[tp], starts[tp] >= end
+				seek(client, tp, b.Start)
+			default:
 				return
 			}
-			b := batchBelow(end, tp, fetched.Records)
 			visit(b)
 			deadline = time.Now().Add(idleTimeout)
 			if b.Last {
@@ -90,7 +112,11 @@ func (o *Observer) Scan(
 	return err
 }
 
-func (o *Observer) readFromStart(ctx context.Context, partitions []environment.TopicPartition) (*kgo.Client, error) {
+func seek(client *kgo.Client, tp environment.TopicPartition, offset int64) {
+	client.SetOffsets(map[string]map[int32]kgo.EpochOffset{tp.Topic: {tp.Partition: {Epoch: -1, Offset: offset}}})
+}
+
+func fromOffsetZero(partitions []environment.TopicPartition) map[string]map[int32]kgo.Offset {
 	from := map[string]map[int32]kgo.Offset{}
 	for _, tp := range partitions {
 		if from[tp.Topic] == nil {
@@ -98,8 +124,14 @@ func (o *Observer) readFromStart(ctx context.Context, partitions []environment.T
 		}
 		from[tp.Topic][tp.Partition] = kgo.NewOffset().At(0)
 	}
-	return o.env.HarnessClient(ctx, "final read",
-		kgo.ConsumePartitions(from),
+	return from
+}
+
+func (o *Observer) readFromStart(
+	ctx context.Context, name string, partitions []environment.TopicPartition,
+) (*kgo.Client, error) {
+	return o.env.HarnessClient(ctx, name,
+		kgo.ConsumePartitions(fromOffsetZero(partitions)),
 		// A reset could skip records, which would then look lost.
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),

@@ -45,6 +45,27 @@ func (o *Observer) commitStart(ctx context.Context, group, topic string) error {
 	return kadm.NewClient(o.client).CommitAllOffsets(ctx, group, offsets)
 }
 
+// DeleteOffsets deletes those of a group whose members have ended, and returns how many it had. Kafka refuses until it
+// has dropped the last member.
+func (o *Observer) DeleteOffsets(ctx context.Context, group string) (deleted int, err error) {
+	wait.Until(ctx, firstCommitTimeout, func() bool {
+		stored := o.sampleGroup(ctx, group, false)
+		if len(stored) == 0 {
+			return true
+		}
+		ctx, cancel := context.WithTimeout(ctx, coordinatorTimeout)
+		defer cancel()
+		var answers kadm.DeleteOffsetsResponses
+		answers, err = kadm.NewClient(o.client).DeleteOffsets(ctx, group, stored)
+		answers.EachError(func(_ string, _ int32, refused error) { err = refused })
+		if err == nil {
+			stored.Each(func(string, int32) { deleted++ })
+		}
+		return false // the next sample records that they are gone
+	})
+	return deleted, err
+}
+
 // CheckNewProtocol returns nil if the group runs on KIP-848. Its clients fall back without saying so.
 func (o *Observer) CheckNewProtocol(ctx context.Context, group string) error {
 	ctx, cancel := context.WithTimeout(ctx, coordinatorTimeout)

@@ -24,6 +24,9 @@ const (
 
 	readUncommitted = 0
 	readCommitted   = 1
+
+	latestOffset   = -1
+	earliestOffset = -2
 )
 
 // Observer watches the topics of one workload.
@@ -35,6 +38,16 @@ type Observer struct {
 	mu        sync.Mutex
 	sentinels map[environment.TopicPartition]Sentinel
 	rounds    int
+	// identities follows each topic through its deletions.
+	identities map[string]*identity
+	// shareGroups holds the settings that have been given to each.
+	shareGroups map[string]map[string]string
+	// follows says that the producers' topic is read live. It is set before sampling begins.
+	follows bool
+
+	// offsetsMu is held while a group's offsets are read. stored holds when each was last seen.
+	offsetsMu sync.Mutex
+	stored    map[string]map[environment.TopicPartition]time.Duration
 }
 
 // New returns an observer of these topics.
@@ -43,8 +56,13 @@ func New(ctx context.Context, env *environment.Environment, topics []string) (*O
 	if err != nil {
 		return nil, err
 	}
-	sentinels := map[environment.TopicPartition]Sentinel{}
-	return &Observer{env: env, topics: topics, client: client, sentinels: sentinels}, nil
+	return &Observer{
+		env: env, topics: topics, client: client,
+		sentinels:   map[environment.TopicPartition]Sentinel{},
+		identities:  map[string]*identity{},
+		shareGroups: map[string]map[string]string{},
+		stored:      map[string]map[environment.TopicPartition]time.Duration{},
+	}, nil
 }
 
 // Close ends its connections.
@@ -58,6 +76,7 @@ func (o *Observer) Partitions(ctx context.Context, topics ...string) ([]environm
 	for _, topic := range topics {
 		request.Topics = append(request.Topics, kmsg.MetadataRequestTopic{Topic: &topic})
 	}
+	began := o.env.History.Now()
 	response, err := request.RequestWith(ctx, o.client)
 	if err != nil {
 		return nil, err
@@ -67,6 +86,7 @@ func (o *Observer) Partitions(ctx context.Context, topics ...string) ([]environm
 		if err := kerr.ErrorForCode(t.ErrorCode); err != nil {
 			return nil, err
 		}
+		o.noteIdentity(*t.Topic, t.TopicID, began)
 		for _, p := range t.Partitions {
 			partitions = append(partitions, environment.TopicPartition{Topic: *t.Topic, Partition: p.Partition})
 		}
@@ -101,6 +121,17 @@ func (o *Observer) StableEnds(ctx context.Context) (environment.Offsets, error) 
 func (o *Observer) listEnds(
 	ctx context.Context, partitions []environment.TopicPartition, replica int32, isolation int8,
 ) (environment.Offsets, error) {
+	return o.listOffsets(ctx, partitions, replica, isolation, latestOffset)
+}
+
+// listStarts is listEnds for the logs' starts.
+func (o *Observer) listStarts(ctx context.Context, of ...environment.TopicPartition) (environment.Offsets, error) {
+	return o.listOffsets(ctx, of, asConsumer, readUncommitted, earliestOffset)
+}
+
+func (o *Observer) listOffsets(
+	ctx context.Context, partitions []environment.TopicPartition, replica int32, isolation int8, timestamp int64,
+) (environment.Offsets, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	request := kmsg.NewPtrListOffsetsRequest()
@@ -109,7 +140,7 @@ func (o *Observer) listEnds(
 	for _, tp := range partitions {
 		asked := kmsg.NewListOffsetsRequestTopicPartition()
 		asked.Partition = tp.Partition
-		asked.Timestamp = -1 // the latest offset
+		asked.Timestamp = timestamp
 		request.Topics = append(request.Topics, kmsg.ListOffsetsRequestTopic{
 			Topic: tp.Topic, Partitions: []kmsg.ListOffsetsRequestTopicPartition{asked},
 		})
@@ -133,7 +164,7 @@ func (o *Observer) listEnds(
 		}
 	}
 	if len(ends) < len(partitions) {
-		return ends, errors.Join(errors.New("a partition's end offset is not known"), failure)
+		return ends, errors.Join(errors.New("a partition's offset is not known"), failure)
 	}
 	return ends, nil
 }

@@ -1,8 +1,11 @@
 package produce
 
 import (
+	"errors"
 	"slices"
 	"sync"
+
+	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
@@ -27,6 +30,9 @@ func (p *producer) sendEnded(s *send, err error) {
 			return // a crashed process would not see this error
 		}
 		p.txn.sendFailed.Store(true)
+		if errors.Is(err, kerr.UnknownTopicID) {
+			p.outdated.Store(true)
+		}
 	}
 	s.err = err
 	o := &p.outcomes

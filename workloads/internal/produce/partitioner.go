@@ -14,7 +14,7 @@ import (
 func newPartitioner(name, payload string) kgo.Partitioner {
 	custom := func(rule func(record.Record) int) kgo.Partitioner {
 		return kgo.BasicConsistentPartitioner(func(string) func(*kgo.Record, int) int {
-			return func(r *kgo.Record, partitions int) int { return rule(record.Get(r.Value)) % partitions }
+			return func(r *kgo.Record, count int) int { return rule(record.Get(record.Body(r))) % count }
 		})
 	}
 	switch name {

@@ -53,6 +53,8 @@ type producer struct {
 	handoverAt time.Duration
 	// hasSent says that it has sent, and so holds metadata of the topic.
 	hasSent atomic.Bool
+	// outdated says that the topic has been recreated. franz-go writes only to the first topic of a name.
+	outdated atomic.Bool
 
 	limiter  *rate.Limiter
 	seq      int64
@@ -112,7 +114,7 @@ func (p *producer) run() (finished bool) {
 	for p.alive() {
 		stopping := p.all.stopping.Load()
 		paused := p.all.pauses.Load() > 0
-		handingOver := p.handoverAt > 0 && p.env.Elapsed() >= p.handoverAt
+		handingOver := p.handoverAt > 0 && p.env.Elapsed() >= p.handoverAt || p.outdated.Load()
 		if stopping || paused || handingOver || p.txnIsDue() {
 			p.flush()
 		}

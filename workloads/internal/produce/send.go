@@ -71,6 +71,10 @@ func (p *producer) send(count int) {
 		}
 		entity := &p.env.Entities[body.Entity]
 		s := p.newSend()
+		if p.spec.DeletePercent > 0 && !body.Poisoned && p.slot.source.rng.IntN(100) < p.spec.DeletePercent {
+			body.Deleted = true
+			s.record.Value = s.record.Value[:record.Size]
+		}
 		s.id = id
 		s.entity = body.Entity
 		s.record.Topic = p.env.Topic
@@ -81,6 +85,10 @@ func (p *producer) send(count int) {
 		p.events[i] = history.Event{
 			Type: history.Send, Client: p.name, Topic: p.topic, Key: entity.Name, ID: id, Seq: p.seq,
 			Value: int64(body.Value), Txn: p.txn.id, Sum: p.env.Encode(body, &s.record),
+		}
+		if body.Deleted {
+			record.Entomb(&s.record)
+			p.events[i].Text = p.env.History.Name(history.Tombstone)
 		}
 	}
 	p.env.History.Record(p.events...)

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"math/rand/v2"
+
+	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 // Size is the length of the shortest value. A longer one is padded.
@@ -13,6 +15,7 @@ const (
 	// The first byte of a value is one of these.
 	validMark    = 0xD1
 	poisonedMark = 0xD0
+	deletedMark  = 0xD2
 
 	sumAt = Size - 4
 )
@@ -31,6 +34,8 @@ type Record struct {
 	Value int8
 	// Poisoned marks a record whose body no application can use. Its envelope can still be read.
 	Poisoned bool
+	// Deleted marks a tombstone, or a record that derives from one.
+	Deleted bool
 }
 
 // Put writes r at the start of value, pads the rest, and returns the record's checksum.
@@ -39,6 +44,8 @@ func (r Record) Put(key, value []byte) uint32 {
 	value[0] = validMark
 	if r.Poisoned {
 		value[0] = poisonedMark
+	} else if r.Deleted {
+		value[0] = deletedMark
 	}
 	value[1] = byte(r.Value)
 	binary.BigEndian.PutUint16(value[2:], r.Producer)
@@ -62,11 +69,12 @@ func pad(value []byte, id uint64) {
 
 // Get reads a value. It returns the zero Record for one that Put did not write.
 func Get(value []byte) Record {
-	if len(value) < Size || value[0] != validMark && value[0] != poisonedMark {
+	if len(value) < Size || value[0] < poisonedMark || value[0] > deletedMark {
 		return Record{}
 	}
 	return Record{
 		Poisoned: value[0] == poisonedMark,
+		Deleted:  value[0] == deletedMark,
 		Value:    int8(value[1]),
 		Producer: binary.BigEndian.Uint16(value[2:]),
 		Entity:   binary.BigEndian.Uint32(value[4:]),
@@ -80,4 +88,21 @@ func Get(value []byte) Record {
 func Sum(key, value []byte) uint32 {
 	sum := crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value[:min(sumAt, len(value))])
 	return crc32.Update(sum, castagnoli, value[min(Size, len(value)):])
+}
+
+// tombstoneHeader carries what a tombstone's value would have said.
+const tombstoneHeader = "ordeal"
+
+// Entomb makes a tombstone of a record whose value has Size bytes.
+func Entomb(r *kgo.Record) {
+	r.Headers = []kgo.RecordHeader{{Key: tombstoneHeader, Value: r.Value}}
+	r.Value = nil
+}
+
+// Body returns a record's value or, of a tombstone, what stands for it.
+func Body(r *kgo.Record) []byte {
+	if r.Value == nil && len(r.Headers) > 0 && r.Headers[0].Key == tombstoneHeader {
+		return r.Headers[0].Value
+	}
+	return r.Value
 }

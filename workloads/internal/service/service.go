@@ -77,7 +77,7 @@ func (s *Service) launch(ctx context.Context, a spec.Application, recorder *effe
 		run.Recorder = recorder
 		run.Output = recorder.Address()
 		run.Receiver = recorder.Receiver()
-		if err := s.observer.CommitStart(ctx, a.Group, a.Input); err != nil {
+		if err := s.prepareGroup(ctx, a); err != nil {
 			return err
 		}
 	}
@@ -103,6 +103,14 @@ func (s *Service) launch(ctx context.Context, a spec.Application, recorder *effe
 		})
 	}
 	return nil
+}
+
+// prepareGroup has a stage's group start at the beginning, as one that has run before would.
+func (s *Service) prepareGroup(ctx context.Context, a spec.Application) error {
+	if a.Shares() {
+		return s.observer.SetShareGroup(ctx, a.Group, a.ShareConfig())
+	}
+	return s.observer.CommitStart(ctx, a.Group, a.Input)
 }
 
 // writtenTo returns the inputs that an earlier stage has passed on to a topic, or nil if Ordeal writes it.

@@ -124,6 +124,9 @@ func (s *Stage) awaits(id uint64) bool { return (s.given == nil || s.given.Has(i
 // checkCommits says whether the stage has ever committed its input, and returns nil if it has nothing left to commit.
 // That includes topics of its own, such as those for retries or for repartitioning.
 func (s *Stage) checkCommits(ctx context.Context) (commits bool, uncommitted error) {
+	if s.Spec.Shares() {
+		return true, s.observer.CheckShareGroupDone(ctx, s.Spec.Group, s.Spec.Input)
+	}
 	groups := s.instances.Groups()
 	if s.Spec.Drive != nil && len(groups) == 0 {
 		return false, nil // it reads nothing

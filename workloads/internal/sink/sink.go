@@ -125,6 +125,7 @@ func (s *Sink) store(tx *sql.Tx, topic string, partition int32, effects []Effect
 		}
 	}
 	state := map[uint32]int64{}
+	deleted := map[uint32]bool{}
 	for i, e := range effects {
 		if inSink && !s.group.Unfenced && e.Offset < next {
 			continue
@@ -145,6 +146,7 @@ func (s *Sink) store(tx *sql.Tx, topic string, partition int32, effects []Effect
 			state[e.Entity] += int64(e.Value)
 		case spec.Status:
 			state[e.Entity] = int64(e.Value)
+			deleted[e.Entity] = e.Deleted
 		}
 	}
 	update := `INSERT OR REPLACE INTO state VALUES (?, ?)`
@@ -152,7 +154,12 @@ func (s *Sink) store(tx *sql.Tx, topic string, partition int32, effects []Effect
 		update = `INSERT INTO state VALUES (?, ?) ON CONFLICT DO UPDATE SET value = value + excluded.value`
 	}
 	for entity, value := range state {
-		if _, err := tx.Exec(update, entity, value); err != nil {
+		if deleted[entity] {
+			_, err = tx.Exec(`DELETE FROM state WHERE entity = ?`, entity)
+		} else {
+			_, err = tx.Exec(update, entity, value)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

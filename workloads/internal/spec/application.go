@@ -29,13 +29,16 @@ type Application struct {
 	// Restart starts an instance again when it exits by itself. Otherwise that ends the run.
 	Restart bool `yaml:"restart"`
 	// Input, Output and Group are fixed names. ResolveStages fills in the others.
-	Input        string        `yaml:"input"`
-	Output       string        `yaml:"output"`
-	Group        string        `yaml:"group"`
-	StartTimeout time.Duration `yaml:"start-timeout" default:"1m" min:"1s" max:"30m"`
-	Before       []string      `yaml:"before"`
-	After        []string      `yaml:"after"`
-	Drive        *Drive        `yaml:"drive"`
+	Input  string `yaml:"input"`
+	Output string `yaml:"output"`
+	Group  string `yaml:"group"`
+	// GroupConfig holds the settings of a share group, which are the group's and not its members'.
+	GroupType    string            `yaml:"group-type" enum:"consumer,share"`
+	GroupConfig  map[string]string `yaml:"group-config"`
+	StartTimeout time.Duration     `yaml:"start-timeout" default:"1m" min:"1s" max:"30m"`
+	Before       []string          `yaml:"before"`
+	After        []string          `yaml:"after"`
+	Drive        *Drive            `yaml:"drive"`
 	// Record is the template of an input record's JSON.
 	Record string `yaml:"record"`
 	// IDPath or IDHeader says where an effect carries the id of its input.
@@ -78,6 +81,8 @@ func (a Application) resolve(path string) (Application, error) {
 		rule{len(a.After) > 0 && a.After[0] == "", "after", "its first word must name a program"},
 		rule{a.Drive != nil && !httpURL.MatchString(a.Drive.HTTP), "drive.http",
 			`this is not a URL: write one such as "http://127.0.0.1:{{port}}/orders"`},
+		rule{len(a.GroupConfig) > 0 && !a.Shares(), "group-config",
+			"only a share group is given settings: set group-type to share, or leave this out"},
 		rule{idInBothPlaces, "id-header",
 			"an output has its id in one place: leave this or id-path out"},
 		rule{a.IDHeader == "" && !jsonPath.MatchString(a.IDPath), "id-path",

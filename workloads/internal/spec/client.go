@@ -85,6 +85,9 @@ func (p Producers) Properties(partitioner string) map[string]string {
 // Properties are what the group's driver is given.
 func (g Group) Properties() map[string]string {
 	given := properties(g.Config, g.Defaults)
+	if g.Shares() {
+		maps.DeleteFunc(given, func(name, _ string) bool { return !slices.Contains(shareProperties, name) })
+	}
 	if g.Config.Protocol != NewProtocol {
 		delete(given, "group.protocol") // older libraries do not know it
 	}
@@ -138,6 +141,9 @@ func (g Group) DriverUse() drivers.Use {
 	if g.Membership == Static {
 		given[drivers.StaticMembership] = "instance-id"
 	}
+	if g.Shares() {
+		return drivers.Use{Client: g.Client, Role: drivers.AsShareConsumer, Properties: given}
+	}
 	output := g.OutputProperties("transactional-id")
 	return drivers.Use{Client: g.Client, Role: drivers.AsConsumer, Properties: given, Output: output}
 }
@@ -183,6 +189,7 @@ func (p Producers) Unfit() error {
 	return firstBroken("producers",
 		rule{p.Defaults != Library && lacks(p.Partitioner), "partitioner", hasOnly},
 		rule{p.Handover != nil && lacks(p.Handover.Partitioner), "handover.partitioner", hasOnly},
+		rule{p.DeletePercent > 0, "delete-percent", onlyBuiltIn},
 		rule{p.OnAddPartitions == Drain, "on-add-partitions", onlyBuiltIn},
 		rule{p.Transactions != nil && library.Lacks(drivers.Transactions), "transactions", name + " has none"},
 	)
@@ -200,7 +207,7 @@ func (g Group) Unfit() error {
 	library := g.Client.Manifest().Consumer
 	assignor := cmp.Or(string(g.Config.Assignor), g.Config.Protocol)
 	lacksStatic := g.Membership == Static && library.Lacks(drivers.StaticMembership)
-	lacksAssignor := g.Defaults != Library && !slices.Contains(library.Assignors, assignor)
+	lacksAssignor := g.Defaults != Library && !g.Shares() && !slices.Contains(library.Assignors, assignor)
 	needs := func(used bool, key string, feature drivers.Feature) rule {
 		text := fmt.Sprintf("the driver of %s does not support %s", g.Client, feature)
 		return rule{used && !library.Has(feature), key, text}
@@ -209,6 +216,7 @@ func (g Group) Unfit() error {
 		rule{g.Membership == Manual, "membership", onlyBuiltIn},
 		rule{g.Commit == InSink && g.Config.OffsetReset == Latest, "config.auto.offset.reset",
 			"with commit: in-sink, a driver must start at the earliest offset"},
+		needs(g.Shares(), "group-type", drivers.ShareGroup),
 		needs(g.Commit == Transactional, "commit", drivers.TransactionalCommit),
 		needs(g.Output != "", "output", drivers.Output),
 		rule{g.OnFailure == RetryTopic || g.OnFailure == Replay, "on-failure", onlyBuiltIn},

@@ -46,6 +46,9 @@ type ConsumerConfig struct {
 	FetchMaxBytes       int `yaml:"fetch.max.bytes" min:"1" max:"52428800"`
 	PartitionFetchBytes int `yaml:"max.partition.fetch.bytes" default:"1048576" min:"1" max:"52428800"`
 
+	LockDuration  int `yaml:"share.record.lock.duration.ms" min:"1000" max:"45000"`
+	DeliveryLimit int `yaml:"share.delivery.count.limit" min:"2" max:"10"`
+
 	RequestTimeout int `yaml:"request.timeout.ms" min:"200" max:"600000"`
 	RetryBackoff   int `yaml:"retry.backoff.ms" default:"50" min:"1" max:"10000"`
 	MetadataMaxAge int `yaml:"metadata.max.age.ms" default:"1000" min:"100" max:"30000"`

@@ -28,6 +28,10 @@ const (
 	RetryTopic = "retry-topic"
 	Replay     = "replay"
 	Skip       = "skip"
+	Release    = "release"
+
+	// Share is the group-type of KIP-932.
+	Share = "share"
 )
 
 // Group is one item of the `consumers` section: a consumer group and the application behind it.
@@ -37,6 +41,7 @@ type Group struct {
 	Client drivers.Client `yaml:"client"`
 	// Defaults says whose defaults the client runs with: Ordeal's, or its library's.
 	Defaults   string `yaml:"defaults" enum:"ordeal,library"`
+	GroupType  string `yaml:"group-type" enum:"consumer,share"`
 	Membership string `yaml:"membership" default:"dynamic" enum:"dynamic,static,manual"`
 
 	Commit     string `yaml:"commit" enum:"after-processing,before-processing,auto,in-sink,transactional,never"`
@@ -51,7 +56,7 @@ type Group struct {
 	Deduplicate bool   `yaml:"deduplicate"`
 	// Unfenced lets a partition's former owner still write to a sink that holds the offsets.
 	Unfenced  bool   `yaml:"unfenced"`
-	OnFailure string `yaml:"on-failure" default:"pause" enum:"pause,retry-topic,replay,skip"`
+	OnFailure string `yaml:"on-failure" default:"pause" enum:"pause,retry-topic,replay,skip,release"`
 
 	// Input is the Output of an earlier group, or empty for the producers' topic.
 	Input string `yaml:"input"`
@@ -62,6 +67,8 @@ type Group struct {
 	Rewind       *Rewind `yaml:"rewind"`
 	// StoredOffsets gives it offset 0 in every partition before it starts, as if it had run before.
 	StoredOffsets bool `yaml:"stored-offsets"`
+	// StartAt is when its members start, from the start of the load.
+	StartAt time.Duration `yaml:"start-at" min:"1ms"`
 	// Spared keeps crashes, freezes, scaling and sink outages away from the group.
 	Spared bool           `yaml:"spared"`
 	Config ConsumerConfig `yaml:"config"`
@@ -117,4 +124,4 @@ func (g Group) Replays() bool { return g.OnFailure == Replay && g.Input == "" }
 func ReplayTopic(run string) string { return run + "-replay" }
 
 // CommitsToKafka says whether the group stores offsets with its coordinator.
-func (g Group) CommitsToKafka() bool { return g.Commit != InSink && g.Commit != Never }
+func (g Group) CommitsToKafka() bool { return g.Commit != InSink && g.Commit != Never && !g.Shares() }

@@ -28,13 +28,16 @@ func (g *Group) resolveProtocol(path string) error {
 
 	manual := g.Membership == Manual
 	kip848 := c.Protocol == NewProtocol
-	classic := !manual && !kip848
+	classic := !manual && !kip848 && !g.Shares()
 	why := "with group.protocol: consumer the broker decides this: leave it out"
 	if manual {
 		why = "with membership: manual nobody joins a group: leave it out"
 	}
+	if g.Shares() {
+		why = "in a share group the broker decides this: leave it out"
+	}
 	err := firstBroken(path+".config",
-		rule{manual && kip848, "group.protocol", why},
+		rule{(manual || g.Shares()) && kip848, "group.protocol", why},
 		rule{!classic && c.Assignor != "", "partition.assignment.strategy", why},
 		rule{!classic && c.SessionTimeout != 0, "session.timeout.ms", why},
 		rule{!classic && c.Heartbeat != 0, "heartbeat.interval.ms", why},

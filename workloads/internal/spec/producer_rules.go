@@ -19,6 +19,8 @@ func (p *Producers) resolveKeys() error {
 			fmt.Sprintf("there are %d weights for %d key-names: give one for each", weights, listed)},
 		rule{weights > 0 && p.Distribution != "uniform", "key-weights",
 			"weights and distribution both set the keys' shares: leave one out"},
+		rule{p.DeletePercent > 0 && p.RecordKey == None, "delete-percent",
+			"a tombstone deletes its key, and these records have none: leave this or record-key out"},
 		rule{p.Ownership == Exclusive && p.Keys < p.Count, "ownership",
 			fmt.Sprintf("%d producers cannot each own one of %d keys: add keys or lower count", p.Count, p.Keys)},
 	)

@@ -49,6 +49,8 @@ type Producers struct {
 	RecordSize  int    `yaml:"record-size" default:"100" min:"32" max:"900000"`
 	Payload     string `yaml:"payload" enum:"amounts,statuses"`
 	Partitioner string `yaml:"partitioner" default:"murmur2"`
+	// DeletePercent is the share of records that are tombstones.
+	DeletePercent int `yaml:"delete-percent" min:"0" max:"90"`
 
 	// Threads counts those of each producer that race to send the records that it has numbered.
 	Threads         int            `yaml:"threads" default:"1" min:"1" max:"64"`

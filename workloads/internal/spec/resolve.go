@@ -62,6 +62,8 @@ func withDefaults(p Producers, groups []Group) (Producers, []Group, error) {
 		g := &groups[i]
 		g.Name = cmp.Or(g.Name, fmt.Sprintf("group%d", i+1))
 		err = cmp.Or(err, g.resolve(fmt.Sprintf("consumers.%d", i), groups[:i]))
+		err = cmp.Or(err, firstBroken("producers", rule{p.DeletePercent > 0 && g.Sink == Ledger, "delete-percent",
+			"a tombstone has no amount for the ledger of " + g.Name + ": use sink: status"}))
 		if g.Sink == Status {
 			p.Payload = cmp.Or(p.Payload, Statuses)
 		}
@@ -89,6 +91,7 @@ func (g *Group) resolve(path string, earlier []Group) error {
 	err := cmp.Or(
 		defaults.Set(g),
 		g.resolveCommit(path),
+		g.checkSharing(path),
 		g.resolveProtocol(path),
 		g.checkCombination(path),
 		g.checkNames(path, earlier),

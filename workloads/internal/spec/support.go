@@ -121,6 +121,11 @@ func Unsupported(p Producers, groups []Group) error {
 	if found := findUnsupported(&p, groups); len(found) > 0 {
 		return found[0].err
 	}
+	for _, g := range groups {
+		if p.DeletePercent > 0 && g.Input == "" && g.Client.Driven() {
+			return keyerr.Errorf("producers.delete-percent", "only the built-in client can tell which tombstone it has read")
+		}
+	}
 	return checkCodec(p, groups)
 }
 

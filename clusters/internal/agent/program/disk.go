@@ -12,6 +12,9 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
 )
 
+// fillerName is the file that takes up the rest of a full disk.
+const fillerName = "filler"
+
 // disk reaches the run's volume.
 type disk struct {
 	root string

@@ -11,12 +11,18 @@ import (
 )
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == protocol.Gated {
+		if err := runGated(os.Args[2:]); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	session, err := tunnel.Accept(standardStreams{os.Stdin, os.Stdout})
 	if err != nil {
 		log.Fatal(err)
 	}
 	server := rpc.NewServer()
-	agent := &service{disk: newDisk(protocol.Root), relay: newRelay(), ports: newPorts(session)}
+	agent := &service{disk: newDisk(protocol.Root), relay: newRelay(), ports: newPorts(session), syncs: newSyncGate()}
 	if err := server.RegisterName(protocol.Service, agent); err != nil {
 		log.Fatal(err)
 	}

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
 )
@@ -11,6 +13,7 @@ type service struct {
 	disk     *disk
 	relay    *relay
 	ports    *ports
+	syncs    *syncGate
 	firewall firewall
 }
 
@@ -68,4 +71,31 @@ func (s *service) LoseTail(tail protocol.Tail, loss *protocol.Loss) (err error) 
 func (s *service) Wipe(dir string, bytes *int64) (err error) {
 	*bytes, err = s.disk.wipe(dir)
 	return err
+}
+
+func (s *service) GateSyncs(path string, _ *bool) error {
+	program, err := os.ReadFile("/proc/self/exe")
+	if err != nil {
+		return err
+	}
+	if err := s.disk.write(protocol.Files{path: program}); err != nil {
+		return err
+	}
+	return s.syncs.open(filepath.Join(s.disk.root, path))
+}
+
+func (s *service) DisruptSyncs(fault protocol.SyncFault, _ *bool) error {
+	s.syncs.add(fault)
+	return nil
+}
+
+func (s *service) HealSyncs(id int64, count *int64) error {
+	*count = s.syncs.remove(id)
+	return nil
+}
+
+func (s *service) Fill(dir string, _ *bool) error { return fill(filepath.Join(s.disk.root, dir)) }
+
+func (s *service) Free(dir string, _ *bool) error {
+	return os.RemoveAll(filepath.Join(s.disk.root, dir, fillerName))
 }

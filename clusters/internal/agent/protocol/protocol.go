@@ -11,6 +11,10 @@ const (
 	// Root is where the agent and Kafka both see the cluster's files. Paths in calls are relative to it.
 	Root = "/ordeal"
 
+	// Gated is the agent's first argument where it is to run the rest as a command, whose flushes the node's other
+	// agent then controls.
+	Gated = "gated"
+
 	// ClientPort is Kafka's listener for clients.
 	ClientPort = 9092
 	// PeerPort is a node's listener for other nodes.
@@ -46,6 +50,15 @@ type Link struct {
 	Latency time.Duration
 	// Rate is the bytes a second that those connections share.
 	Rate int64
+}
+
+// SyncFault is a fault in a node's flushes to disk.
+type SyncFault struct {
+	// ID tells this fault from the node's others.
+	ID int64
+	// Latency is added to each flush. With Fail, it ends with an I/O error.
+	Latency time.Duration
+	Fail    bool
 }
 
 // Files holds the contents of files by path.

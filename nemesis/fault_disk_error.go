@@ -1,0 +1,30 @@
+package nemesis
+
+import (
+	"context"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+)
+
+type diskError struct{}
+
+func (diskError) kind() kind {
+	return kind{
+		name:        "disk-error",
+		summary:     "Fails a broker's flushes to disk with an I/O error until it exits, and restarts it.",
+		target:      leader,
+		duration:    time.Second,
+		needs:       []clusters.Capability{clusters.Crashes, clusters.Disks},
+		brokersOnly: true,
+		cluster:     clusters.Options{Syncs: true},
+		effect:      "stopped by a disk error",
+		hunt:        Traits{FailsNode: true, Causes: OnElection},
+		mixable:     true,
+		varyInMix:   aimAtAnyReplica,
+	}
+}
+
+func (diskError) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
+	return f.haltRunning(ctx, clusters.Halt{FailDisk: true})
+}

@@ -1,0 +1,40 @@
+package nemesis
+
+import (
+	"context"
+	"time"
+
+	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
+)
+
+type diskFull struct{}
+
+func (d diskFull) kind() kind {
+	return kind{
+		name:        "disk-full",
+		summary:     "Fills a broker's disk until it exits, makes room, and restarts it.",
+		target:      leader,
+		duration:    time.Second,
+		validate:    d.validate,
+		needs:       []clusters.Capability{clusters.Crashes, clusters.Disks},
+		brokersOnly: true,
+		cluster:     clusters.Options{SmallDisks: true},
+		effect:      "stopped by a full disk",
+		hunt:        Traits{FailsNode: true, Causes: OnElection},
+		mixable:     true,
+		varyInMix:   aimAtAnyReplica,
+	}
+}
+
+// validate leaves room for a load that faults prolong, since a disk that fills by itself would end the run.
+func (diskFull) validate(_ Fault, s Setup) error {
+	if err := s.Workload.CheckWritesAtMost(clusters.SmallDiskBytes/4, s.Duration); err != nil {
+		return keyerr.Errorf("kind", "disk-full gives each broker a small disk, and %w", err)
+	}
+	return nil
+}
+
+func (diskFull) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
+	return f.haltRunning(ctx, clusters.Halt{FillDisk: true})
+}
