@@ -39,8 +39,7 @@ func Load(nameOrPath string, o Options) (*Scenario, error) {
 	return Parse(nameOrPath, data, o)
 }
 
-// Catalogue returns every scenario that ships with Ordeal, as written: the sections order, delivery
-// and durability in turn, each sorted by file name.
+// Catalogue returns every scenario that ships with Ordeal, as written: section by section, each sorted by file name.
 func Catalogue() ([]*Scenario, error) {
 	var all []*Scenario
 	for _, e := range entries() {

@@ -16,7 +16,7 @@ type Scenario struct {
 	Name string
 	// Summary is the first line of the file's opening comment, if it has one.
 	Summary string
-	// Section is "order", "delivery" or "durability" in the catalogue, and otherwise empty.
+	// Section is its folder in the catalogue, such as "order", and otherwise empty.
 	Section string
 	Claim   history.Claim
 	// Duration is how long the load lasts.

@@ -114,7 +114,7 @@ func setDuration(v reflect.Value, t *shape.Type, text string) error {
 	if !ok {
 		return wrongType(t, text)
 	}
-	if d < 0 {
+	if d < 0 && !t.Signed() {
 		return fmt.Errorf("%s is negative; use %s or more", text, cmp.Or(t.Min, "0s"))
 	}
 	v.SetInt(int64(d))

@@ -81,7 +81,11 @@ func (w schemaWriter) value(t *shape.Type, path string) object {
 		bound(o, "maximum", t.Max)
 		return o
 	case shape.Duration:
-		return object{"type": []string{"string", "null"}, "pattern": durationPattern}
+		pattern := durationPattern
+		if t.Signed() {
+			pattern = "^-?" + pattern[1:]
+		}
+		return object{"type": []string{"string", "null"}, "pattern": pattern}
 	default:
 		if len(t.Words) == 0 {
 			return object{"type": []string{"string", "number", "boolean", "null"}}

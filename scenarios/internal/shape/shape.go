@@ -202,3 +202,6 @@ func fields(g reflect.Type, path string, words map[string][]string) []Field {
 	}
 	return out
 }
+
+// Signed says that a duration may be negative.
+func (t *Type) Signed() bool { return strings.HasPrefix(t.Min, "-") }
