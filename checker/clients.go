@@ -62,6 +62,7 @@ func (c *check) clients() {
 }
 
 // findCrashes returns those that give a reason, and those that came while no fault that crashes clients was on.
+// To be fenced is what a frozen member is for.
 func (a *analysis) findCrashes() (crashes []evidence) {
 	intended := map[uint64]bool{}
 	for _, e := range a.Others {
@@ -73,7 +74,7 @@ func (a *analysis) findCrashes() (crashes []evidence) {
 		case history.FaultEnd:
 			delete(intended, e.Op)
 		case history.Crash:
-			if e.Text != 0 || len(intended) == 0 {
+			if a.Text(e.Text) != history.FencedWhileFrozen && (e.Text != 0 || len(intended) == 0) {
 				crashes = append(crashes, evidence{
 					summary: fmt.Sprintf("%s died unexpectedly: %s",
 						a.Text(e.Client), cmp.Or(a.Text(e.Text), "no fault was aimed at it")),

@@ -178,6 +178,16 @@ func (a *analysis) findBlockers() []int32 {
 	return blockers
 }
 
+// startOf returns the time at which a group that starts late was due to start, and 0 for any other.
+func (a *analysis) startOf(g *facts.Group) int64 {
+	for _, e := range a.Others {
+		if g.StartAt > 0 && e.Type == history.Phase && a.Text(e.Text) == history.PhaseLoad {
+			return e.Time.Microseconds() + int64(g.StartAt*1e6)
+		}
+	}
+	return 0
+}
+
 func (a *analysis) consumers(g *facts.Group, blockers func() []int32) *worker {
 	p := &a.Processes
 	done := sync.OnceValue(func() []int32 {
@@ -187,6 +197,7 @@ func (a *analysis) consumers(g *facts.Group, blockers func() []int32) *worker {
 		}
 		return positions
 	})
+	started := a.startOf(g)
 	return &worker{
 		idle: g.Name + " processed nothing new", waits: "for it",
 		steps: len(g.Firsts),
@@ -202,7 +213,7 @@ func (a *analysis) consumers(g *facts.Group, blockers func() []int32) *worker {
 			}
 			end := a.EndOf(record)
 			blocker := &a.Txns[blockers()[end]]
-			since = max(a.Ends.Time.At(end), blocker.EndTime)
+			since = max(a.Ends.Time.At(end), blocker.EndTime, started)
 			from = max(from, blocker.End)
 			entry := a.Log.First(record)
 			switch {

@@ -64,3 +64,6 @@ const (
 	// DeletesOffsets says that a group's committed offsets are deleted.
 	DeletesOffsets Trait = "deletes-offsets"
 )
+
+// FencedWhileFrozen is the Text of a Crash that a freeze led to: the member's transaction ended without it.
+const FencedWhileFrozen = "fenced-while-frozen"

@@ -93,6 +93,8 @@ type Group struct {
 	Output string `json:"output,omitempty"`
 	// Scope is the key in Header.Settings of its consumers' settings, if it has any.
 	Scope string `json:"scope,omitempty"`
+	// StartAt is how many seconds into the load its members start. It owes no progress before that.
+	StartAt float64 `json:"start_at,omitempty"`
 	// Effect is set if the group stands for one of the effects of the user's service. Each effect is a group of its
 	// own, since each must be had once.
 	Effect *Effect `json:"effect,omitempty"`

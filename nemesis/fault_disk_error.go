@@ -26,5 +26,5 @@ func (diskError) kind() kind {
 }
 
 func (diskError) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
-	return f.haltRunning(ctx, clusters.Halt{FailDisk: true})
+	return f.haltByDisk(ctx, clusters.Halt{FailDisk: true})
 }

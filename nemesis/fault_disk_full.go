@@ -36,5 +36,5 @@ func (diskFull) validate(_ Fault, s Setup) error {
 }
 
 func (diskFull) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
-	return f.haltRunning(ctx, clusters.Halt{FillDisk: true})
+	return f.haltByDisk(ctx, clusters.Halt{FillDisk: true})
 }

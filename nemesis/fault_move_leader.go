@@ -36,6 +36,7 @@ func (moveLeader) validate(_ Fault, s Setup) error {
 }
 
 func (moveLeader) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
+	f.awaitNamedBroker(ctx)
 	p, targets, err := f.aimAtPartition(ctx)
 	if err != nil {
 		return clusters.Proof{}, err

@@ -28,7 +28,7 @@ func (slowDisk) kind() kind {
 }
 
 func (s slowDisk) fire(ctx context.Context, f *firing) (clusters.Proof, error) {
-	nodes, err := f.aimAtRunning(ctx)
+	nodes, err := f.aimAtInSync(ctx)
 	if err != nil {
 		return clusters.Proof{}, err
 	}

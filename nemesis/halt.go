@@ -11,9 +11,9 @@ func (f *firing) halt(ctx context.Context, how clusters.Halt) (clusters.Proof, e
 	return f.haltAimed(ctx, f.aim, how)
 }
 
-// haltRunning is halt for a way that only a running node can go down.
-func (f *firing) haltRunning(ctx context.Context, how clusters.Halt) (clusters.Proof, error) {
-	return f.haltAimed(ctx, f.aimAtRunning, how)
+// haltByDisk is halt for a broker that exits when a write fails.
+func (f *firing) haltByDisk(ctx context.Context, how clusters.Halt) (clusters.Proof, error) {
+	return f.haltAimed(ctx, f.aimAtInSync, how)
 }
 
 func (f *firing) haltAimed(

@@ -18,6 +18,8 @@ const (
 	// aimTimeout bounds the wait for a role to be filled, for a request to hit, for the workload's next
 	// send, and for a fault's first moment once the duration has passed.
 	aimTimeout = 15 * time.Second
+	// returnTimeout bounds the wait for a broker that another fault has taken down.
+	returnTimeout = time.Minute
 	// recoveryTimeout bounds the wait for the cluster to recover.
 	recoveryTimeout = 2 * time.Minute
 )

@@ -29,6 +29,27 @@ func (f *firing) aimAtServing(ctx context.Context) ([]int32, error) {
 	return f.aimAtLive(ctx, f.Cluster.TakesClients)
 }
 
+// aimAtInSync is aim for a fault on a broker's disk, which one that is still starting hardly uses.
+func (f *firing) aimAtInSync(ctx context.Context) ([]int32, error) {
+	f.awaitNamedBroker(ctx)
+	return f.aimAtLive(ctx, func(node int32) bool { return f.inSync(ctx, node) })
+}
+
+// awaitNamedBroker gives a target that is named by its id the time to come back from another fault.
+func (f *firing) awaitNamedBroker(ctx context.Context) {
+	if id, named := f.nodeID(); named && slices.Contains(f.Cluster.Brokers(), int32(id)) {
+		wait.Until(ctx, returnTimeout, func() bool { return f.inSync(ctx, int32(id)) })
+	}
+}
+
+// inSync says that a broker serves, and that none of its replicas of the topic is behind.
+func (f *firing) inSync(ctx context.Context, broker int32) bool {
+	behind := func(p clusters.Partition) bool {
+		return slices.Contains(p.Replicas, broker) && !slices.Contains(p.ISR, broker)
+	}
+	return f.Cluster.TakesClients(broker) && !slices.ContainsFunc(f.Cluster.Partitions(ctx, f.Topics[0]), behind)
+}
+
 // aimAtLive counts a role as vacant while its node is not live, since metadata names a dead leader for some seconds.
 // A node that is named by its id is not waited for.
 func (f *firing) aimAtLive(ctx context.Context, live func(node int32) bool) ([]int32, error) {

@@ -44,7 +44,7 @@ func (c Config) Header(topic string) history.Header {
 	c.describeStages(&h, topic)
 	for i, g := range groups {
 		group := history.Group{Name: g.ID(topic), Topics: g.Topics(topic), Deduplicates: g.Deduplicate}
-		group.Scope = "consumer"
+		group.Scope, group.StartAt = "consumer", g.StartAt.Seconds()
 		if i > 0 {
 			group.Scope += " " + g.Name
 		}

@@ -35,9 +35,10 @@ type member struct {
 	// sending guards seq, which numbers derived records in the order in which the client gets them.
 	sending sync.Mutex
 	seq     int64
-	// txn is the open transaction, and sendFailed says that one of its sends failed.
-	txn        uint64
-	sendFailed bool
+	// txn is the open transaction. sendFailed says that one of its sends failed, and frozen that a fault held it
+	// open until another member took over.
+	txn                uint64
+	sendFailed, frozen bool
 
 	// mu guards the fields below and all in them. A frozen member holds it.
 	mu         sync.Mutex

@@ -22,7 +22,7 @@ func (m *member) handlePollInTransaction(polled int) {
 		return
 	}
 	m.txn = m.env.Txns.Add(1)
-	m.sendFailed = false
+	m.sendFailed, m.frozen = false, false
 	for m.alive() {
 		m.mu.Lock()
 		m.processWithFaults()
@@ -76,7 +76,10 @@ func (m *member) endTransaction(partitions []*partition) {
 	}
 	m.record(events...)
 	m.txn = 0
-	if err != nil {
+	switch {
+	case err != nil && m.frozen:
+		m.crash(restartPause, history.FencedWhileFrozen)
+	case err != nil:
 		m.crash(restartPause, "it could not end a transaction: "+err.Error())
 	}
 }

@@ -138,6 +138,7 @@ func (m *member) freeze(t *trigger, held []environment.TopicPartition) {
 		return
 	}
 	wait.For(m.lifetime, t.lasts)
+	m.frozen = true
 	m.lastFreeze = &endedFreeze{trigger: t, lost: lost, lasted: time.Since(began).Round(100 * time.Millisecond)}
 }
 
