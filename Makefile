@@ -78,6 +78,7 @@ test-long:
 	go test -count=1 -timeout 40m -tags long ./internal/usecase/audit/library -files 500
 	go test -count=1 -timeout 20m ./internal/usecase/audit/springprobe -files 500
 	go test -count=1 -timeout 30m -tags long ./internal/usecase/archive -run Browser
+	go test -count=1 -timeout 20m -tags long ./nemesis -run ClocksDisks
 	go test -count=1 -timeout 60m -race -tags long ./cmd/ordeal
 
 # The linter's cache holds paths, so one that two clones share reports findings in the other's files.

@@ -19,6 +19,8 @@ type Header struct {
 	Groups []Group `json:"groups,omitempty"`
 	// Compacted names the topics from which Kafka removes a record once its partition has a later one of its key.
 	Compacted []string `json:"compacted,omitempty"`
+	// OnlyCompacted names those of them from which nothing else removes records. Their logs' starts excuse no loss.
+	OnlyCompacted []string `json:"only_compacted,omitempty"`
 	// Faults are the planned faults. Each must land, unless it was left out.
 	Faults []Fault `json:"faults,omitempty"`
 	// FaultKinds describes each kind of fault that may fire, by name. One that is missing has no traits.

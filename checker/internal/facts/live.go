@@ -12,6 +12,9 @@ type StartSample struct{ Offset, Began, Time int64 }
 
 func (r *reader) logStart(e Event) {
 	index := r.partition(e.Topic, e.Partition)
+	if slices.Contains(r.Header.OnlyCompacted, r.Text(e.Topic)) {
+		return
+	}
 	p := &r.Partitions[index]
 	p.Start = max(p.Start, e.Offset)
 	p.Starts = append(p.Starts, StartSample{e.Offset, min(e.Began, e.Time).Microseconds(), e.Time.Microseconds()})

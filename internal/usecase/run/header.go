@@ -46,6 +46,9 @@ func (j *Job) header(cluster *clusters.Cluster, topic string) history.Header {
 	if placed.Compacts(j.Scenario.Cluster) {
 		h.Compacted = []string{topic}
 	}
+	if placed.OnlyCompacts(j.Scenario.Cluster) {
+		h.OnlyCompacted = []string{topic}
+	}
 	h.Settings["broker"] = cluster.Settings()
 	h.Settings["topic"] = placed.Config
 	h.Settings["topic"]["partitions"] = strconv.Itoa(placed.Partitions)
