@@ -28,16 +28,23 @@ import (
 //	wait SECONDS
 //	cut               the history has no end
 //	want VERDICT ...  the verdict and every anomaly, as KIND=COUNT, with ~ before an allowed one
+//	cause CODE ...    the causes of the anomalies' examples; without this line they have none
+//	reason WORDS      a part of a reason, or of what is left unchecked
+//	incident KIND ... every incident, or none
+//
+// The lines for retention, compaction and share groups are those of takeRemoval and takeShare.
 type script struct {
 	name, want string
-	header     history.Header
-	lines      []map[string]any
-	now        int64
-	cut        bool
+	// notes holds the lines cause, reason and incident.
+	notes  map[string]string
+	header history.Header
+	lines  []map[string]any
+	now    int64
+	cut    bool
 }
 
 func newScript(name string) *script {
-	return &script{name: name, header: history.Header{
+	return &script{name: name, notes: map[string]string{}, header: history.Header{
 		Version: 1, Claim: history.Claim{Delivery: history.AtLeastOnce, Order: history.KeyOrder},
 		Groups: []history.Group{{Name: "g", Topics: []string{"t"}}},
 	}}
@@ -93,7 +100,7 @@ func readAnomalyScripts(t *testing.T, kind string) []*script {
 		s.lines = append(pair.lines, s.lines...)
 		g.Topics = append(g.Topics, "pair")
 		// The pair's partition must not count as the script's second.
-		s.header.Settings = map[string]map[string]string{"topic": {"partitions": "1"}}
+		s.set("topic", "partitions", "1")
 	}
 	return scripts
 }
@@ -111,6 +118,10 @@ func (s *script) take(verb string, words []string) {
 			bare = append(bare, word)
 		}
 	}
+	if s.takeRemoval(verb, bare, fields) || s.takeShare(verb, bare, fields) {
+		s.header.Version = 3
+		return
+	}
 	switch verb {
 	case "claim":
 		s.header.Claim = history.Claim{Delivery: bare[0], Order: bare[1]}
@@ -127,6 +138,8 @@ func (s *script) take(verb string, words []string) {
 		s.entry(bare, fields)
 	case "want":
 		s.want = strings.Join(words, " ")
+	case "cause", "reason", "incident":
+		s.notes[verb] = strings.Join(words, " ")
 	case "cut":
 		s.cut = true
 	case "effect":
@@ -264,6 +277,7 @@ func (s *script) run(t *testing.T) {
 	if result.Verdict == Inconclusive && len(result.Reasons) == 0 {
 		t.Error("it is inconclusive, and gives no reason")
 	}
+	s.checkNotes(t, result)
 	for _, a := range result.Anomalies {
 		for _, e := range a.Examples {
 			_, drawn := result.Pages[e.Page]
@@ -274,8 +288,40 @@ func (s *script) run(t *testing.T) {
 	}
 }
 
+func (s *script) checkNotes(t *testing.T, result *Result) {
+	if got := strings.Join(causesOf(result), " "); got != s.notes["cause"] {
+		t.Errorf("got the causes %q, want %q", got, s.notes["cause"])
+	}
+	if said := fmt.Sprint(result.Reasons, result.Unchecked); !strings.Contains(said, s.notes["reason"]) {
+		t.Errorf("got the reasons %s, want %q", said, s.notes["reason"])
+	}
+	var incidents []string
+	for _, i := range result.Incidents {
+		incidents = append(incidents, i.Kind)
+	}
+	if want, given := s.notes["incident"]; given && cmp.Or(strings.Join(incidents, " "), "none") != want {
+		t.Errorf("got the incidents %q, want %s", incidents, want)
+	}
+}
+
+// causesOf returns the codes of the examples' causes, each once.
+func causesOf(result *Result) (codes []string) {
+	for _, a := range result.Anomalies {
+		for _, e := range a.Examples {
+			if e.Cause != nil && !slices.Contains(codes, string(e.Cause.Code)) {
+				codes = append(codes, string(e.Cause.Code))
+			}
+		}
+	}
+	return codes
+}
+
+// onPurpose are the ways in which Kafka or an operator takes a record away, or hands it out again.
+var onPurpose = strings.Fields(`retention retention-lag clock-jump compaction compaction-lag tombstones
+	trim-log recreate-topic delete-offsets share-redelivery share-archive`)
+
 func TestAnomalies(t *testing.T) {
-	for _, kind := range Kinds() {
+	for _, kind := range slices.Concat(Kinds(), onPurpose) {
 		scripts := readAnomalyScripts(t, kind)
 		for _, role := range []string{"violation:", "near miss:", "unknown outcome:"} {
 			if !slices.ContainsFunc(scripts, func(s *script) bool { return strings.HasPrefix(s.name, role) }) {

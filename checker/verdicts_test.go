@@ -124,19 +124,6 @@ func TestAVerifiableConsumerProvesALossOnlyWhereItLooked(t *testing.T) {
 	}
 }
 
-func TestAShareConsumerIsRefusedByName(t *testing.T) {
-	for _, line := range []string{
-		`{"name":"offsets_acknowledged","count":1,"success":true}`,
-		`{"name":"offset_reset_strategy_set","offsetResetStrategy":"earliest"}`,
-		`{"name":"records_consumed","count":1,"partitions":[{"topic":"t","partition":0,"count":1,"offsets":[3]}]}`,
-	} {
-		_, err := tryBytes([]byte(line+"\n"), Options{}, allChecks())
-		if !strings.Contains(fmt.Sprint(err), "VerifiableShareConsumer") {
-			t.Errorf("%s: %v", line, err)
-		}
-	}
-}
-
 func TestIncidentsAreInTheResult(t *testing.T) {
 	const commit = "commit @2 op=7; committed op=7; "
 	for lines, want := range map[string]string{
