@@ -117,7 +117,8 @@ func (m *model) scramble() {
 	j := m.IntN(len(m.events))
 	e := &m.events[i]
 	other := m.events[j]
-	observation := e.Type == history.Poll || e.Type == history.Process || e.Type == history.Read
+	observation := e.Type == history.Poll || e.Type == history.Process || e.Type == history.Read ||
+		e.Type == history.LiveRead
 	roll := m.IntN(7)
 	switch {
 	case e.Type == history.Send:
@@ -137,7 +138,11 @@ func (m *model) scramble() {
 		e.Offset = int64(m.IntN(8))
 	case roll == 4 && observation && e.Type != history.Read:
 		e.Txn = other.Txn
-	case roll == 5 && e.Type == history.TxnEnd:
+	case roll < 4 && (e.Type == history.LogStart || e.Type == history.LiveSeek):
+		e.Offset = int64(m.IntN(8))
+	case roll < 4 && e.Type == history.ShareAcquire:
+		e.Offset, e.Value, e.Op = e.Offset-int64(m.IntN(3)), e.Value+int64(m.IntN(3)), e.Op+uint64(m.IntN(2))
+	case roll == 5 && e.Type == history.TxnEnd, roll < 4 && e.Type == history.ShareAck:
 		e.Outcome = history.Outcome(1 + m.IntN(3))
 	default:
 		moved := *e
@@ -153,7 +158,7 @@ func distort(e *history.Event, field byte, small int8) {
 		value <<= 56
 	}
 	[]func(){
-		func() { e.Type = 1 + history.Type(small)%history.FaultTarget },
+		func() { e.Type = 1 + history.Type(small)%history.ShareAck },
 		func() { e.Outcome = history.Outcome(small) & 3 },
 		func() { e.ID = uint64(value) }, func() { e.Source = uint64(value) }, func() { e.Txn = uint64(value) },
 		func() { e.Op = uint64(value) }, func() { e.Seq = value },

@@ -17,18 +17,24 @@ const (
 	mainGroup
 	outGroup
 	endPhase
+	tombstoneText
+	sharedKey
+	acceptKey
+	releaseKey
 	firstKey
 	firstClient = firstKey + 4
 	lastName    = firstClient + 40
 )
 
 func nameText(n history.Name) string {
-	if n == endPhase {
-		return history.PhaseEnd
+	words := []string{history.PhaseEnd, history.Tombstone, history.SharedPoll, history.AckAccept, history.AckRelease}
+	if endPhase <= n && n < firstKey {
+		return words[n-endPhase]
 	}
 	return fmt.Sprint("n", n)
 }
 
+// encode puts the events a millisecond apart. The Began of each says how long it took.
 func encode(h history.Header, events []history.Event) []byte {
 	var file bytes.Buffer
 	w, _ := history.NewWriter(&file, h)
@@ -37,16 +43,22 @@ func encode(h history.Header, events []history.Event) []byte {
 	}
 	for i, e := range events {
 		e.Time = time.Duration(i) * time.Millisecond
-		e.Began = time.Duration(i) * time.Millisecond
+		e.Began = e.Time - e.Began
 		w.Append(e)
 	}
 	_ = w.Close()
 	return file.Bytes()
 }
 
+// features say what a model's topic and group are, beyond a log that keeps all and members that own partitions.
+type features struct{ expires, compacts, shares bool }
+
 // model is a correct log with correct clients. They overlap, fail, lose answers, abort and crash.
 type model struct {
 	*rand.Rand
+	features
+	removals
+	shareGroup
 	header history.Header
 	events []history.Event
 
@@ -78,9 +90,12 @@ type modelConsumer struct {
 	generation int64
 }
 
-func newModel(seed uint64) *model {
+func newModel(seed uint64) *model { return newModelWith(seed, features{}) }
+
+func newModelWith(seed uint64, f features) *model {
 	m := &model{
-		Rand: rand.New(rand.NewPCG(seed, 1)), clients: firstClient, sends: map[uint64]history.Event{},
+		features: f,
+		Rand:     rand.New(rand.NewPCG(seed, 1)), clients: firstClient, sends: map[uint64]history.Event{},
 		outcomes: map[uint64]history.Outcome{0: history.OK}, done: map[uint64]bool{}, state: map[history.Name]int64{},
 	}
 	m.header.Claim = history.Claim{Delivery: Deliveries()[m.IntN(3)], Order: history.KeyOrder}
@@ -93,6 +108,8 @@ func newModel(seed uint64) *model {
 			history.Group{Name: nameText(outGroup), Topics: []string{nameText(outTopic)}})
 	}
 	m.logs = make([][]uint64, 1+m.IntN(3))
+	m.startRemovals()
+	m.startShareGroup()
 	for partition := range m.logs {
 		m.consumers = append(m.consumers, new(modelConsumer))
 		m.replace(partition)
@@ -106,6 +123,8 @@ func newModel(seed uint64) *model {
 	m.settle(m.producers[0])
 	for range m.IntN(80) {
 		m.step()
+		m.stepRemovals()
+		m.stepShareGroup()
 	}
 	m.finish()
 	return m
@@ -170,6 +189,10 @@ func (m *model) invoke(p *modelProducer) {
 		ID: id, Seq: p.seq,
 		Sum: uint32(id), Value: int64(1 + m.IntN(9)), Txn: p.txn,
 	}
+	if send := m.sends[id]; m.compacts && m.IntN(4) == 0 {
+		send.Text, send.Value = tombstoneText, 0
+		m.sends[id] = send
+	}
 	m.emit(m.sends[id])
 	p.unwritten = append(p.unwritten, id)
 }
@@ -227,6 +250,9 @@ func (m *model) settle(p *modelProducer) {
 
 // replace crashes a partition's consumer. Its successor starts somewhere before.
 func (m *model) replace(partition int) {
+	if m.shares {
+		return
+	}
 	c := m.consumers[partition]
 	if c.name != 0 {
 		m.emit(history.Event{Type: history.Crash, Client: c.name})
@@ -239,12 +265,15 @@ func (m *model) replace(partition int) {
 }
 
 func (m *model) poll(partition, most int) {
+	if m.shares {
+		return
+	}
 	c := m.consumers[partition]
 	log := m.logs[partition]
 	op := m.next()
 	for ; most > 0 && c.next < len(log) && m.outcomes[m.sends[log[c.next]].Txn] != 0; c.next++ {
 		send := m.sends[log[c.next]]
-		if send.ID == 0 || m.outcomes[send.Txn] == history.Fail {
+		if !m.visible(partition, c.next) {
 			continue
 		}
 		most--
@@ -258,23 +287,42 @@ func (m *model) poll(partition, most int) {
 			continue
 		}
 		m.emit(e)
-		m.apply(send, c)
+		m.apply(send, c.name)
 	}
 }
 
-func (m *model) apply(send history.Event, c *modelConsumer) {
+// visible says whether a reader gets a record at an offset.
+func (m *model) visible(partition, offset int) bool {
+	id := m.logs[partition][offset]
+	return id != 0 && m.outcomes[m.sends[id].Txn] == history.OK && !m.removed[id]
+}
+
+// stable returns the offset of the first record whose transaction is open, or else the log's end.
+func (m *model) stable(partition int) int {
+	log := m.logs[partition]
+	if open := slices.IndexFunc(log, func(id uint64) bool { return m.outcomes[m.sends[id].Txn] == 0 }); open >= 0 {
+		return open
+	}
+	return len(log)
+}
+
+func (m *model) apply(send history.Event, client history.Name) {
 	m.done[send.ID] = true
 	if m.header.Groups[0].Sink == statusSink {
 		m.state[send.Key] = 0
 	}
 	m.state[send.Key] += send.Value
+	if send.Text == tombstoneText {
+		delete(m.state, send.Key)
+	}
 	if len(m.header.Groups) == 1 {
 		return
 	}
 	output := send
 	output.ID = m.next()
 	output.Source = send.ID
-	output.Client = c.name
+	output.Client = client
+	output.Text = 0
 	output.Topic = outTopic
 	output.Txn = 0
 	output.Seq = int64(len(m.outputs))
@@ -298,6 +346,8 @@ func (m *model) finish() {
 		m.poll(partition, len(ids))
 		logs = append(logs, log{mainTopic, mainGroup, int32(partition), ids})
 	}
+	m.drainShareGroup()
+	m.finishRemovals()
 	for offset, id := range m.outputs {
 		for _, t := range []history.Type{history.Poll, history.Process} {
 			m.emit(history.Event{
@@ -316,7 +366,7 @@ func (m *model) finish() {
 	for _, t := range []history.Type{history.Drained, history.LogEnd, history.Read, history.ReadEnd} {
 		for _, l := range logs {
 			for offset, id := range l.ids {
-				if t == history.Read && id != 0 && m.outcomes[m.sends[id].Txn] == history.OK {
+				if t == history.Read && id != 0 && m.outcomes[m.sends[id].Txn] == history.OK && !m.removed[id] {
 					m.emit(history.Event{
 						Type: t, Topic: l.topic, Partition: l.partition, Offset: int64(offset),
 						ID: id, Sum: m.sends[id].Sum,

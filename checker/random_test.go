@@ -146,9 +146,11 @@ func TestJepsenHistories(t *testing.T) {
 
 // FuzzJudge gives the checker events that make no sense together. Three bytes make each change.
 func FuzzJudge(f *testing.F) {
-	f.Add(uint64(1), []byte("some changes to a history"))
+	for seed := range uint64(24) {
+		f.Add(seed, []byte("some changes to a history"))
+	}
 	f.Fuzz(func(t *testing.T, seed uint64, changes []byte) {
-		m := newModel(seed)
+		m := newModelWith(seed, features{expires: seed&4 != 0, compacts: seed&8 != 0, shares: seed&24 == 16})
 		for change := range slices.Chunk(changes[:len(changes)/3*3], 3) {
 			distort(&m.events[int(change[0])%len(m.events)], change[1], int8(change[2]))
 		}

@@ -15,6 +15,9 @@ type reference struct {
 	// log holds the entries in order, and firsts the first copies of records that count.
 	log, firsts []at
 	found       map[string]int64
+	// known holds every record that is known to have been at some place, and removed the part of it that is in log
+	// although the final read lacks it.
+	known, removed []at
 }
 
 // at is an event and its position.
@@ -141,7 +144,7 @@ func (r *reference) completeBefore(topic history.Name, position int) bool {
 }
 
 func (r *reference) absent(s at, position int) bool {
-	return !some(r.log, withID(s.ID)) && r.completeBefore(s.Topic, position)
+	return !some(r.log, withID(s.ID)) && r.completeBefore(s.Topic, position) && !r.mayHaveGoneUnseen(s)
 }
 
 func (r *reference) readable(e at) bool {
@@ -168,13 +171,14 @@ func referenceCounts(h history.Header, events []history.Event) map[string]int64 
 	}
 	partitions := slices.Concat(r.partitions(mainTopic), r.partitions(outTopic))
 	slices.SortFunc(partitions, func(a, b at) int { return a.i - b.i })
+	r.findRemoved()
 	for _, p := range partitions {
 		from := history.Poll
 		entries := []at(nil)
 		if r.final(p) {
 			from = history.Read
 		}
-		for _, e := range r.by[from] {
+		for _, e := range slices.Concat(r.by[from], r.removed) {
 			if samePartition(e, p) {
 				entries = append(entries, e)
 			}
@@ -190,6 +194,8 @@ func referenceCounts(h history.Header, events []history.Event) map[string]int64 
 	r.writes()
 	r.reads()
 	r.transactions()
+	r.deletedKeys()
+	r.accepts()
 	for _, name := range []history.Name{mainGroup, outGroup} {
 		r.group(name)
 	}
@@ -248,7 +254,8 @@ func (r *reference) writes() {
 
 func (r *reference) reads() {
 	polls := r.by[history.Poll]
-	count(r, "phantom", slices.Concat(polls, r.by[history.Process], r.by[history.Read]), func(e at) (uint64, bool) {
+	observed := slices.Concat(polls, r.by[history.Process], r.by[history.Read], r.by[history.LiveRead])
+	count(r, "phantom", observed, func(e at) (uint64, bool) {
 		s := r.send(e.ID)
 		return e.ID, s.i > e.i || s.Topic != e.Topic || e.Sum != 0 && s.Sum != e.Sum
 	})
@@ -265,14 +272,14 @@ func (r *reference) reads() {
 		nextPoll := first(polls, func(o at) bool { return o.i > e.i && o.Client == e.Client && o.Op != e.Op }).i
 		previous := last(polls, before)
 		switch {
-		case previous.i == never:
+		case previous.i == never, e.Key == sharedKey:
 		case e.Offset <= previous.Offset:
 			r.found["poll-rewind"]++
 		case some(r.log, func(l at) bool {
 			return samePartition(l, e) && l.Offset < e.Offset && r.readable(l) && !some(polls, func(o at) bool {
 				laterInPoll := o.Client == e.Client && samePartition(o, e) && o.i > e.i && o.i < nextPoll
 				return before(o) && o.Offset >= l.Offset || laterInPoll && o.Offset == l.Offset
-			})
+			}) && r.surelyThereAt(l, e.i)
 		}):
 			r.found["poll-skip"]++
 		}
@@ -288,6 +295,11 @@ func (r *reference) reads() {
 func (r *reference) transactions() {
 	sends := r.by[history.Send]
 	read := slices.Concat(r.by[history.Poll], r.by[history.Process], r.by[history.Read])
+	for _, e := range r.removed {
+		if e.Type == history.LiveRead {
+			read = append(read, e)
+		}
+	}
 	early := func(e at) bool {
 		txn := r.send(e.ID).Txn
 		return txn != 0 && (e.i < r.commit(txn) || e.Type == history.Poll && e.Txn == txn)
@@ -337,6 +349,7 @@ func (r *reference) transactions() {
 
 func (r *reference) group(name history.Name) {
 	var done []at // the sends of the roots, in the order in which they first took effect
+	var effects []at
 	taken := map[uint64]bool{}
 	maybe := map[uint64]bool{}
 	for _, e := range r.by[history.Process] {
@@ -347,7 +360,9 @@ func (r *reference) group(name history.Name) {
 			maybe[root] = true
 		case taken[root]:
 			r.found["redelivery"]++
+			effects = append(effects, e)
 		default:
+			effects = append(effects, e)
 			taken[root] = true
 			if r.send(root).i != never {
 				done = append(done, r.send(root))
@@ -355,10 +370,12 @@ func (r *reference) group(name history.Name) {
 		}
 	}
 	for i, a := range done {
-		if some(done[:i], func(b at) bool { return r.precedes(a, b) }) {
+		overtakers := slices.DeleteFunc(slices.Clone(done[:i]), func(b at) bool { return !r.precedes(a, b) })
+		if len(overtakers) > 0 && !r.cameBackFor(a, furthest(a, overtakers), effects) {
 			r.found["total-reorder"]++
 		}
-		if some(done[:i], func(b at) bool { return a.Key == b.Key && r.precedes(a, b) }) {
+		overtakers = slices.DeleteFunc(overtakers, func(b at) bool { return a.Key != b.Key })
+		if len(overtakers) > 0 && !r.cameBackFor(a, furthest(a, overtakers), effects) {
 			r.found["key-reorder"]++
 		}
 	}
@@ -370,9 +387,10 @@ func (r *reference) group(name history.Name) {
 		return last(r.by[history.Drained], func(e at) bool { return e.Group == name && samePartition(e, p) })
 	}
 	inputs := slices.DeleteFunc(slices.Clone(r.firsts), func(e at) bool { return e.Topic != topic })
-	count(r, "lost-delivery", inputs, func(e at) (uint64, bool) {
+	owed := slices.DeleteFunc(slices.Clone(inputs), func(e at) bool { return r.compactedBefore(e, effects) })
+	count(r, "lost-delivery", owed, func(e at) (uint64, bool) {
 		root := r.root(e.ID)
-		return root, !taken[root] && !maybe[root] && !some(inputs, func(o at) bool {
+		return root, !taken[root] && !maybe[root] && !some(owed, func(o at) bool {
 			return r.root(o.ID) == root && (!r.final(o) || o.Offset >= drained(o).Offset)
 		})
 	})
@@ -392,7 +410,11 @@ func (r *reference) group(name history.Name) {
 			}
 		}
 		mayBeLast := func(a at) bool {
-			return state.i != never && a.Value == state.Value && !some(own, func(b at) bool { return r.precedes(a, b) })
+			right := a.Value == state.Value && !r.tombstone(a)
+			if state.i == never {
+				right = r.tombstone(a) || r.mayBeDeleted(first(r.log, withID(a.ID)))
+			}
+			return right && !some(own, func(b at) bool { return r.precedes(a, b) })
 		}
 		wrongStatus := (len(own) > 0 || state.i != never) && !some(own, mayBeLast)
 		if sink == ledgerSink && sum != state.Value || sink == statusSink && wrongStatus {
