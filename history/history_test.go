@@ -53,18 +53,21 @@ func fixture(t testing.TB, name string) []byte {
 
 const cutMark = `{"type":"truncated"}` + "\n"
 
-// The two files of each version hold every type of event and every field. They must open for good.
+// The files of each version hold every type of event and every field. They must open for good.
 func TestEachVersionOpens(t *testing.T) {
-	for version, newestType := range map[string]Type{"v1": Join, "v2": FaultTarget, "v3": WireAssign} {
-		want := string(fixture(t, version+"/history.jsonl"))
-		for _, name := range []string{"/history.jsonl", "/history.ordeal"} {
-			if got := mustExport(t, fixture(t, version+name)); got != want {
-				t.Errorf("%s%s gives\n%s", version, name, got)
+	for stem, types := range map[string][]schema{
+		"v1/history": schemas[Send : Join+1], "v2/history": schemas[Send : FaultTarget+1],
+		"v3/history": schemas[Send : WireAssign+1], "v3/removal": schemas[WireAssign+1:],
+	} {
+		want := string(fixture(t, stem+".jsonl"))
+		for _, format := range []string{".jsonl", ".ordeal"} {
+			if got := mustExport(t, fixture(t, stem+format)); got != want {
+				t.Errorf("%s%s gives\n%s", stem, format, got)
 			}
 		}
-		for _, s := range schemas[Send : newestType+1] {
+		for _, s := range types {
 			if !strings.Contains(want, `"type":"`+s.name+`"`) {
-				t.Errorf("the fixture of %s has no %s", version, s.name)
+				t.Errorf("the fixture %s has no %s", stem, s.name)
 			}
 		}
 	}
@@ -202,6 +205,7 @@ func TestBadInput(t *testing.T) {
 		return fmt.Sprintf("{:type :ok, :process %d, :f :send, :value [[:send 1 [%s 1]]]}", process, offset)
 	}
 	const effect = `{"type":"process","client":"c","group":"g","id":1`
+	const ack = `{"type":"share-ack","client":"c","group":"g","topic":"t","partition":0,"offset":0,"value":0`
 	blankLines := bytes.Repeat([]byte("\n"), 140<<20)
 	newer := fixture(t, "v1/history.ordeal")
 	newer[11] = 4
@@ -213,6 +217,8 @@ func TestBadInput(t *testing.T) {
 		"save it as UTF-8":                           "{\x00\"\x00v\x00",
 		"line 2: a string is not UTF-8":              header + `{"type":"phase","text":"caf` + "\xe9\"}\n",
 		`"writers" have no known role`:               `{"version":2,"settings":{"writers":{"acks":"0"}}}`,
+		`"share-ack" needs "key"`:                    `{"version":3}` + "\n" + ack + `,"outcome":"ok"}`,
+		`"share-ack" needs "outcome"`:                `{"version":3}` + "\n" + ack + `,"key":"accept"}`,
 		`"process" needs "offset"`:                   header + effect + "}",
 		`"process" needs "topic"`:                    `{"version":2}` + "\n" + effect + `,"partition":0,"offset":0}`,
 		"only for exports of imported":               `{"version":1,"origin":"mine"}`,
@@ -277,6 +283,8 @@ func asItIs(data []byte) []byte { return data }
 func FuzzJSONLines(f *testing.F) {
 	f.Add(fixture(f, "v1/history.jsonl"))
 	f.Add(fixture(f, "v2/history.jsonl"))
+	f.Add(fixture(f, "v3/history.jsonl"))
+	f.Add(fixture(f, "v3/removal.jsonl"))
 	f.Add(gzipped([]byte(`{"version":1}`)))
 	fuzz(f, asItIs)
 }
@@ -288,12 +296,14 @@ func FuzzEDN(f *testing.F) {
 
 func FuzzVerifiable(f *testing.F) {
 	f.Add(append(fixture(f, "verifiable/producer.log"), fixture(f, "verifiable/consumer.log")...))
+	f.Add(append(fixture(f, "verifiable/producer.log"), shareConsumerOutput...))
 	fuzz(f, asItIs)
 }
 
 // Half the inputs get right checksums, or the fuzzer would never pass them.
 func FuzzNative(f *testing.F) {
 	f.Add(fixture(f, "v1/history.ordeal"))
+	f.Add(fixture(f, "v3/removal.ordeal"))
 	f.Add([]byte("\x01a\x01b|\x01\x05\x08\x05\x05\x05"))
 	fuzz(f, func(data []byte) []byte {
 		names, events, framed := bytes.Cut(data, []byte("|"))

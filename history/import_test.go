@@ -88,6 +88,33 @@ func TestVerifiableClients(t *testing.T) {
 	}
 }
 
+// shareConsumerOutput is written in the manner of VerifiableShareConsumer.
+const shareConsumerOutput = `{"timestamp":1,"name":"offset_reset_strategy_set","offsetResetStrategy":"earliest"}
+{"timestamp":2,"name":"record_data","value":"0","topic":"t","partition":0,"offset":0}
+{"timestamp":3,"name":"records_consumed","partitions":[{"topic":"t","partition":0,"offsets":[0]}]}
+{"timestamp":4,"name":"offsets_acknowledged","partitions":[{"topic":"t","partition":0,"offsets":[0]}],"success":false}
+{"timestamp":5,"name":"offsets_acknowledged","partitions":[{"topic":"t","partition":0,"offsets":[0]}],"success":true}
+`
+
+func TestAShareConsumersLinesBecomeEvents(t *testing.T) {
+	const sent = `{"timestamp":1,"name":"producer_send_success","value":"0","topic":"t","partition":0,"offset":0}`
+	r, err := NewReader(strings.NewReader(sent + "\n" + shareConsumerOutput))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	var got []string
+	for events, err := r.Next(); err == nil; events, err = r.Next() {
+		for _, e := range events {
+			got = append(got, strings.Join(strings.Fields(fmt.Sprintln(e.Type, r.Text(e.Key), e.Outcome)), " "))
+		}
+	}
+	const want = "send, sent ok, poll shared, share-acquire, share-ack accept unknown, share-ack accept ok, phase"
+	if strings.Join(got, ", ") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}
+
 // Values of every size cross the ends of the scanner's pages.
 func TestLongValuesKeepTheirLines(t *testing.T) {
 	var text strings.Builder
