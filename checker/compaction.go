@@ -63,8 +63,8 @@ func (a *analysis) compactedFor(g *facts.Group, partition int) map[int]bool {
 }
 
 // replayOfCompacted returns a test of two rows of Processes that are out of order. It says yes if the late record could
-// be compacted when the other was processed, and its key is processed again afterwards. The group has then gone back,
-// on a replica that has cleaned less.
+// be compacted when the other was processed, had not been polled by then, and the other's key is processed again
+// afterwards. The group has then gone back in their partition, on a replica that has cleaned less.
 func (a *analysis) replayOfCompacted(g *facts.Group) func(late, early int) bool {
 	keyOf := func(row int) int64 { return a.Sends.Key.At(a.Processes.Record(row)) }
 	lastRepeats := sync.OnceValue(func() map[int64]int {
@@ -74,12 +74,26 @@ func (a *analysis) replayOfCompacted(g *facts.Group) func(late, early int) bool 
 		}
 		return rows
 	})
+	firstPolls := sync.OnceValue(func() map[int]int64 {
+		positions := map[int]int64{}
+		for row := a.Polls.Len() - 1; row >= 0; row-- {
+			if a.GroupOfPoll(row) == g.Name {
+				positions[a.Polls.Record(row)] = a.Polls.Position.At(row)
+			}
+		}
+		return positions
+	})
 	return func(late, early int) bool {
 		if len(a.Header.Compacted) == 0 {
 			return false
 		}
-		entry := a.Log.First(a.Processes.Record(late))
-		return entry >= 0 && a.Log.Compactable(entry) < a.Processes.Position.At(early) &&
-			lastRepeats()[keyOf(early)] > late
+		record, overtaken := a.Processes.Record(late), a.Processes.Position.At(early)
+		entry := a.Log.First(record)
+		if entry < 0 || a.Log.Compactable(entry) >= overtaken ||
+			a.Processes.Partition.At(late) != a.Processes.Partition.At(early) {
+			return false
+		}
+		polled, seen := firstPolls()[record]
+		return (!seen || polled > overtaken) && lastRepeats()[keyOf(early)] > late
 	}
 }

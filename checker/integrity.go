@@ -40,7 +40,7 @@ func (c *check) authenticity() {
 			note(anomaly.Phantom, a.In, a.Row, "had not been sent yet")
 		}
 	}
-	for _, in := range []*facts.Observations{&c.Polls, &c.Processes, &c.Entries} {
+	for _, in := range []*facts.Observations{&c.Polls, &c.Processes, &c.Entries, c.Live()} {
 		for row := 0; c.Records() > c.Sent && row < in.Len(); row++ {
 			if in.Record(row) >= c.Sent {
 				note(anomaly.Phantom, in, row, "was never sent")

@@ -121,7 +121,7 @@ func (c *check) requireRemoval() {
 	}
 	retention, limited := risk.Retention(c.Header)
 	outlived := c.Sent > 0 && (c.End-c.Sends.Time.At(0)-removalLag.Microseconds())/2 > retention.Microseconds()
-	if limited && outlived && expired == 0 {
+	if limited && outlived && expired == 0 && !c.Imported() {
 		c.inconclusive("no record was removed although the retention is %s, so retention was not tested; "+
 			"lower segment.ms, or the brokers' log.retention.check.interval.ms", retention)
 	}

@@ -3,6 +3,7 @@ package checker
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/checker/causes"
@@ -31,6 +32,9 @@ func (c *check) acceptance() {
 	shares := false
 	for i := range c.Others {
 		e := &c.Others[i]
+		if e.Type == history.TopicRecreated || e.Type == history.OffsetDeleted {
+			maps.DeleteFunc(accepts, func(_ groupEntry, accept *facts.Event) bool { return voids(e, accept) })
+		}
 		if e.Type != history.ShareAck && e.Type != history.ShareAcquire {
 			continue
 		}
@@ -53,6 +57,12 @@ func (c *check) acceptance() {
 	if !shares {
 		c.notApplicable = "the history has no share group"
 	}
+}
+
+// voids says whether a TopicRecreated or an OffsetDeleted does away with an accept.
+func voids(deletion, accept *facts.Event) bool {
+	return deletion.Topic == accept.Topic && (deletion.Type == history.TopicRecreated ||
+		deletion.Group == accept.Group && deletion.Partition == accept.Partition)
 }
 
 func (c *check) deliveredAgain(entry int, accept, acquire *facts.Event) {

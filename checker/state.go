@@ -109,7 +109,8 @@ func (a *analysis) expectedStates(g *facts.Group) []expectedState {
 			state := g.State[history.Name(key)]
 			want.value = value
 			want.deleted = a.Tombstone(record)
-			want.met = want.met || state != nil && state.Value == value && !want.deleted || state == nil && want.deleted
+			gone := want.deleted || a.Log.MayBeDeleted(a.Log.First(record))
+			want.met = want.met || state != nil && state.Value == value && !want.deleted || state == nil && gone
 		}
 	}
 	return expected

@@ -10,6 +10,9 @@ import (
 // StartSample is a LogStart: the log began at Offset at some time from Began to Time.
 type StartSample struct{ Offset, Began, Time int64 }
 
+// Live returns all that the live read saw, with what it took back.
+func (f *Facts) Live() *Observations { return &f.live }
+
 func (r *reader) logStart(e Event) {
 	index := r.partition(e.Topic, e.Partition)
 	if slices.Contains(r.Header.OnlyCompacted, r.Text(e.Topic)) {

@@ -36,6 +36,8 @@ type Log struct {
 	unwatched column.Bits
 	// compactable holds, for each entry, the position from which the cleaner could remove it. It may be nil.
 	compactable []int64
+	// mayBeDeleted holds the entries that a tombstone which nobody saw may have removed.
+	mayBeDeleted map[int]bool
 }
 
 // First returns the entry that is a record's first copy, or -1.
@@ -73,7 +75,7 @@ func (r *reader) buildLog() {
 	log.held = column.NewBits(r.Records())
 	log.Seen = column.NewBits(r.Records())
 	log.SeenInFailedPoll = column.NewBits(r.Records())
-	r.enterRemoved()
+	remover := r.enterRemoved()
 	r.enterPolls()
 	entries.rows.Close()
 	log.Groups = column.GroupBy(&entries.Partition, len(r.Partitions))
@@ -96,8 +98,8 @@ func (r *reader) buildLog() {
 		}
 	}
 	log.Seen.AddAll(log.held)
-	r.findUnwatched()
-	r.findCompactable()
+	r.findUnwatched(remover)
+	r.findCompactable(remover)
 	log.complete = map[history.Name]int64{}
 	for _, p := range r.Partitions {
 		if began, known := log.complete[p.Topic]; !known || p.EndPosition < began {

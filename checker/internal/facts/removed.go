@@ -29,6 +29,9 @@ func (l *Log) Compactable(entry int) int64 {
 	return l.compactable[entry]
 }
 
+// MayBeDeleted says that an entry is Removed, and that a tombstone which nobody saw may have followed it.
+func (l *Log) MayBeDeleted(entry int) bool { return l.mayBeDeleted[entry] }
+
 func (p *Partition) removes() bool { return p.Final && (p.Start > 0 || p.Compacted) }
 
 func (f *Facts) anyRemoves() bool {
@@ -56,13 +59,27 @@ type remover struct {
 	candidates []candidate
 	// last holds each key's highest offset.
 	last map[keyPlace]int64
+	// unseen holds, by topic and key, the sends that may have been written and cleaned away before anyone saw them.
+	unseen map[[2]int64]unseenSends
+	// highestFree holds each partition's highest offset at which no record is known, or -1.
+	highestFree []int64
 }
 
-func (r *reader) enterRemoved() {
+// unseenSends has the position of the first, and says whether any is a tombstone.
+type unseenSends struct {
+	first     int64
+	tombstone bool
+}
+
+// enterRemoved returns nil if no partition removes records.
+func (r *reader) enterRemoved() *remover {
 	if !r.anyRemoves() {
-		return
+		return nil
 	}
-	m := &remover{r.Facts, map[location]bool{}, column.NewBits(r.Records()), nil, map[keyPlace]int64{}}
+	m := &remover{
+		Facts: r.Facts, taken: map[location]bool{}, entered: column.NewBits(r.Records()),
+		last: map[keyPlace]int64{}, unseen: map[[2]int64]unseenSends{},
+	}
 	for row := range r.Entries.Len() {
 		m.take(m.copyIn(&r.Entries, row))
 	}
@@ -87,6 +104,7 @@ func (r *reader) enterRemoved() {
 		}
 	}
 	m.enter()
+	return m
 }
 
 func (*remover) copyIn(in *Observations, row int) copyOf {
@@ -129,25 +147,56 @@ func (m *remover) presume(c copyOf) {
 	}
 }
 
+func (m *remover) findUnseen() {
+	for record := range m.Sent {
+		txn, end := &m.Txns[m.Sends.Txn.At(record)], m.EndOf(record)
+		placed := end >= 0 && history.Outcome(m.Ends.Outcome.At(end)) == history.OK && m.Ends.Offset.At(end) >= 0
+		if m.entered.Has(record) || m.wasRefused(record) || placed && (txn.ID == 0 || txn.Reported == history.OK) {
+			continue
+		}
+		key := [2]int64{m.Sends.Topic.At(record), m.Sends.Key.At(record)}
+		sends, known := m.unseen[key]
+		if !known {
+			sends.first = m.Sends.Position.At(record)
+		}
+		sends.tombstone = sends.tombstone || m.Tombstone(record)
+		m.unseen[key] = sends
+	}
+	for partition, p := range m.Partitions {
+		offset := p.End - 1
+		for m.taken[location{offset, partition + 1}] {
+			offset--
+		}
+		m.highestFree = append(m.highestFree, offset)
+	}
+}
+
+// unseenAfter returns the unseen sends of a record's key, if its compacted log has room for one after it.
+func (m *remover) unseenAfter(c copyOf) (_ unseenSends, found bool) {
+	p := &m.Partitions[c.partition-1]
+	if !p.Compacted || m.highestFree[c.partition-1] <= c.offset {
+		return unseenSends{}, false
+	}
+	sends, found := m.unseen[[2]int64{int64(p.Topic), m.Sends.Key.At(c.record)}]
+	return sends, found
+}
+
+// cleanable says whether the cleaner may have removed a record from a place.
+func (m *remover) cleanable(c copyOf) bool {
+	key := m.Sends.Key.At(c.record)
+	unseen, _ := m.unseenAfter(c)
+	return m.Partitions[c.partition-1].Compacted &&
+		(key != 0 && m.last[keyPlace{c.partition, key}] > c.offset || unseen.tombstone || m.Tombstone(c.record))
+}
+
 // enter adds the candidates that Kafka was allowed to remove. The others are lost.
 func (m *remover) enter() {
-	// A tombstone that got no answer may have been written and cleaned away unseen.
-	mayBeDeleted := map[int64]bool{}
-	for _, tombstone := range m.tombstones {
-		record := int(tombstone)
-		end := m.EndOf(record)
-		unknown := end < 0 || history.Outcome(m.Ends.Outcome.At(end)) == history.Unknown
-		if unknown && !m.entered.Has(record) && !m.wasRefused(record) {
-			mayBeDeleted[m.Sends.Key.At(record)] = true
-		}
-	}
+	m.findUnseen()
 	log, entries := &m.Log, &m.Entries
 	log.removed, log.presumed = entries.Len(), entries.Len()
 	for _, c := range m.candidates {
 		p := &m.Partitions[c.partition-1]
-		key := m.Sends.Key.At(c.record)
-		superseded := key != 0 && m.last[keyPlace{c.partition, key}] > c.offset || mayBeDeleted[key]
-		if c.offset >= p.Start && (!p.Compacted || !superseded && !m.Tombstone(c.record)) {
+		if c.offset >= p.Start && !m.cleanable(c.copyOf) {
 			continue
 		}
 		entry := entries.Len()
@@ -168,8 +217,8 @@ func (m *remover) enter() {
 }
 
 // findUnwatched notes the records that the log lacks, and that may have been removed before anyone looked.
-func (r *reader) findUnwatched() {
-	if !r.anyRemoves() {
+func (r *reader) findUnwatched(m *remover) {
+	if m == nil {
 		return
 	}
 	gapped, compacted := map[history.Name]bool{}, map[history.Name]bool{}
@@ -186,26 +235,28 @@ func (r *reader) findUnwatched() {
 			heldLater[key] = true
 			continue
 		}
-		expired := gapped[topic]
+		gone := gapped[topic] || compacted[topic] && (heldLater[key] || r.Tombstone(record))
 		if end := r.EndOf(record); end >= 0 && r.Ends.Partition.At(end) >= 0 && r.Ends.Offset.At(end) >= 0 {
 			txn := &r.Txns[r.Sends.Txn.At(record)]
 			if txn.ID == 0 || txn.Reported == history.OK {
 				continue // it has been presumed if it can be
 			}
-			p, offset := &r.Partitions[r.Ends.Partition.At(end)], r.Ends.Offset.At(end)
-			expired = offset < p.Start && !p.wasFollowed(offset)
+			at := location{r.Ends.Offset.At(end), r.Ends.Partition.Int(end) + 1}
+			p := &r.Partitions[at.partition-1]
+			gone = at.offset < p.Start && !p.wasFollowed(at.offset) || m.cleanable(copyOf{record, at})
 		}
-		if expired || compacted[topic] && (heldLater[key] || r.Tombstone(record)) {
+		if gone {
 			r.Log.unwatched.Add(record)
 		}
 	}
 }
 
-func (r *reader) findCompactable() {
+func (r *reader) findCompactable(m *remover) {
 	if !slices.ContainsFunc(r.Partitions, func(p Partition) bool { return p.Compacted }) {
 		return
 	}
 	r.Log.compactable = slices.Repeat([]int64{Never}, r.Entries.Len())
+	r.Log.mayBeDeleted = map[int]bool{}
 	for partition, p := range r.Partitions {
 		if !p.Compacted {
 			continue
@@ -219,12 +270,20 @@ func (r *reader) findCompactable() {
 			}
 			sent := r.Sends.Position.At(record)
 			later, superseded := firstLater[key]
-			cleaned := r.Log.Removed(int(entry)) && r.Entries.Offset.At(int(entry)) >= p.Start
 			switch {
-			case r.Tombstone(record), cleaned && !superseded:
+			case r.Tombstone(record):
 				r.Log.compactable[entry] = sent
 			case superseded:
 				r.Log.compactable[entry] = later
+			}
+			if r.Log.Removed(int(entry)) {
+				unseen, found := m.unseenAfter(m.copyIn(&r.Entries, int(entry)))
+				if unseen.tombstone || found && superseded {
+					r.Log.compactable[entry] = min(r.Log.compactable[entry], max(sent, unseen.first))
+				}
+				if unseen.tombstone {
+					r.Log.mayBeDeleted[int(entry)] = true
+				}
 			}
 			if !superseded || sent < later {
 				firstLater[key] = sent
