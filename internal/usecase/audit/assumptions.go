@@ -116,6 +116,9 @@ func (a *Audit) assumptionsOfCode() (all []assumption) {
 	assume(m.commit == transactional,
 		"all that the service does is to send in its transaction, and its readers are read_committed",
 		a.Claim.Delivery != history.AtLeastOnce, "redelivery")
+	for _, text := range m.removalAssumptions() {
+		assume(true, text, forbidsLoss, "lost-delivery")
+	}
 	return all
 }
 

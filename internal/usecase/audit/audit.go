@@ -70,6 +70,9 @@ type conditions struct {
 func (a *Audit) Run(
 	ctx context.Context, runner *run.Runner, host clusters.Host, seed int64, dir string,
 ) (*checker.Result, error) {
+	if err := a.fitRemoval(host); err != nil {
+		return nil, err
+	}
 	if err := a.askSpring(ctx, runner.Note); err != nil {
 		return nil, err
 	}
@@ -79,6 +82,7 @@ func (a *Audit) Run(
 		return nil, err
 	}
 	a.Report.Command = a.command(host, seed)
+	a.Report.warn(a.model.removalUntested(host)...)
 	a.Report.Imitated = first.imitated
 	a.Report.Ran = map[string]drivers.Client{producer: first.clients.producer, consumer: first.clients.consumer}
 	forClaim := append(a.Report.unmodelledReasons(), a.model.hiddenRisks(a.Claim, first.Job)...)

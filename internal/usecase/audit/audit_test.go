@@ -83,9 +83,13 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 		{given{Producer: "partitioner.class=com.example.Mine"}, "? partitioner.class"},
 		{claiming("", "none", given{Producer: "partitioner.class=com.example.Mine"}), ""},
 		{given{Producer: "interceptor.classes=a.B", Ignore: []string{"interceptor.classes"}}, ""},
-		{given{Topic: "cleanup.policy=compact;min.insync.replicas=2"}, "? cleanup.policy"},
+		{given{Topic: "cleanup.policy=compact;min.insync.replicas=2"}, ""},
 		{given{Topic: "retention.ms=86400000"}, "lost-write > min.insync.replicas=2"},
-		{given{Topic: "retention.ms=1000;min.insync.replicas=2"}, "? retention.ms"},
+		{given{Topic: "retention.ms=1000;min.insync.replicas=2"}, "lost-delivery > retention.ms=604800000"},
+		{claiming("at-most-once", "", given{Topic: "retention.ms=0", Service: Service{Deduplicate: true}}), ""},
+		{given{Topic: "cleanup.policy=compact;retention.ms=1000;min.insync.replicas=2"}, ""},
+		{given{Topic: "cleanup.policy=compact;delete.retention.ms=100;min.insync.replicas=2"}, "? delete.retention.ms"},
+		{given{Topic: "delete.retention.ms=100;retention.ms=${UNSET_RETENTION};min.insync.replicas=2"}, ""},
 		{given{Producer: "key.serializer=org.apache.kafka.common.serialization.VoidSerializer"}, "? key.serializer"},
 		{
 			given{Producer: "spring.kafka.producer.key-serializer=" +
@@ -169,6 +173,24 @@ func TestBadFiles(t *testing.T) {
 		{
 			given{Producer: "#---;spring.config.activate.on-profile=prod;spring.kafka.producer.acks=0"},
 			`the profile "prod" changes what the producer guarantees`,
+		},
+		{given{Topic: "cleanup.policy=compacted"}, "must be delete, compact, or both"},
+		{given{Topic: "cleanup.policy=compact", Service: Service{Keyless: true}}, "cannot go with --keyless"},
+		{given{Topic: "retention.ms=7d"}, "must be a whole number"},
+		{given{Topic: "cleanup.policy=compact;delete.retention.ms=-1"}, "must be 0 or more"},
+		{
+			given{Topic: "Dynamic configs for topic orders are:;  cleanup.policy=compact sensitive=false " +
+				"synonyms={DYNAMIC_TOPIC_CONFIG:cleanup.policy=compact, DEFAULT_CONFIG:log.cleanup.policy=delete}"},
+			"keep only NAME=VALUE",
+		},
+		{
+			given{Topic: "Topic: orders\tPartitionCount: 3\tReplicationFactor: 3\tConfigs: cleanup.policy=compact"},
+			"holds no property of Kafka's",
+		},
+		{
+			given{Topic: `resource "kafka_topic" "o" {;  partitions = 3;  config = {;` +
+				`    "cleanup.policy" = "compact";  };}`},
+			`did you mean "cleanup.policy"`,
 		},
 		{given{Topic: "min.insync.replicas=4"}, "above the 3 replicas"},
 		{

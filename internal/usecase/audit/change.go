@@ -59,6 +59,7 @@ func (m *model) candidates(claim history.Claim) (all []Change) {
 	set(m.replicas < 3, topic, replicas, "3")
 	set(m.minISR < 2, topic, minISR, "2")
 	set(m.unclean, topic, unclean, "false")
+	set(m.outage() > 0, topic, retentionMillis, strconv.FormatInt(week.Milliseconds(), 10))
 	all = append(all, m.frameworkFixes()...)
 	do(m.skips, "keep a record that fails: try it again, stop, or send it to a dead-letter topic",
 		func(s *Service) { s.OnFailure = pause })

@@ -19,6 +19,8 @@ type exposure struct {
 	risks []string
 	// unmodelled holds the properties that matter and cannot be modelled.
 	unmodelled []string
+	// removes counts the topic's settings that have a run remove records, which may show what no rule knows.
+	removes int
 }
 
 func (e exposure) all() []string { return slices.Concat(e.risks, e.unmodelled) }
@@ -30,7 +32,7 @@ func (in inputs) exposure(f *file, r Request) (exposure, error) {
 	if err != nil {
 		return exposure{}, err
 	}
-	e := exposure{risks: m.risks(r.Claim)}
+	e := exposure{risks: m.risks(r.Claim), removes: len(m.removalConfig)}
 	for _, s := range (&Audit{Request: r, model: m}).unmodelled() {
 		if s.Matters {
 			e.unmodelled = append(e.unmodelled, s.Name)
@@ -112,7 +114,8 @@ func (in inputs) weakest(f *file, r Request) (_ *file, exposed []string, _ error
 			return nil, nil, err
 		}
 		exposed = append(exposed, e.all()...)
-		worse := cmp.Or(len(e.risks)-len(most.risks), len(e.unmodelled)-len(most.unmodelled)) > 0
+		worse := cmp.Or(len(e.risks)-len(most.risks), len(e.unmodelled)-len(most.unmodelled),
+			e.removes-most.removes) > 0
 		if weakest == nil || worse {
 			weakest, most = candidate, e
 		}

@@ -81,6 +81,12 @@ func TestThePatchedFilesLeaveNothingOpen(t *testing.T) {
 				"c": "sasl.password=hunter2|enable.auto.commit=false|", "t": "min.insync.replicas=2|",
 			},
 		},
+		"a retention that a crash outlasts": {
+			Request{Producer: "p.properties", Topic: "t.yaml", Client: "java"},
+			deployed{"p.properties": "", "t.yaml": strimzi + "  config:|    min.insync.replicas: 2|" +
+				"    retention.ms: 30000|"},
+			deployed{"t.yaml": strimzi + "  config:|    min.insync.replicas: 2|    retention.ms: 604800000|"},
+		},
 		"a team's prefix": {
 			Request{Producer: "app.properties"},
 			deployed{"app.properties": "db.password=hunter2|kafka.bootstrap.servers=hunter2:9092|kafka.acks=0|"},

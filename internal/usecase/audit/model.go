@@ -29,6 +29,7 @@ type model struct {
 
 	replicas, minISR, partitions int
 	unclean, flushes             bool
+	removal
 }
 
 // resolve returns an error for a value that is invalid, or with which the library would not start.

@@ -44,6 +44,10 @@ const (
 	partitions    = "partitions"
 	cleanupPolicy = "cleanup.policy"
 	flushMessages = "flush.messages"
+
+	retentionMillis = "retention.ms"
+	retentionBytes  = "retention.bytes"
+	tombstoneMillis = "delete.retention.ms"
 )
 
 // topicNames lists what a topic's file may have.

@@ -16,6 +16,7 @@ import (
 
 const (
 	addPartitions = "add-partitions"
+	crashConsumer = "crash-consumer"
 	sinkOutage    = "sink-outage"
 	poison        = "poison"
 	abortPercent  = 20
@@ -61,8 +62,8 @@ func (m *model) faults(host clusters.Host) schedule {
 			s.add("drop-ack", at+0.5, 0, nil)
 		}
 	}
-	s.add("crash-consumer", 0.5, 0, nil)
-	s.add("crash-consumer", 5, 0, nil)
+	s.add(crashConsumer, 0.5, 0, nil)
+	s.add(crashConsumer, 5, 0, nil)
 	switch {
 	case m.commit == transactional:
 		s.add("freeze-consumer", 1.5, 0, nil) // A member that wakes must not commit what its successor has done.
@@ -79,6 +80,11 @@ func (m *model) faults(host clusters.Host) schedule {
 		m.addReplicationFaults(&s)
 	} else {
 		s.add("kill", 6, 2, nil)
+	}
+	if outage := m.outage().Seconds(); outage > 0 { // Both members die, since one would take over from the other.
+		at := s.end.Seconds()
+		s.add(crashConsumer, at, outage, nil)
+		s.add(crashConsumer, at, outage, nil)
 	}
 	return s
 }
@@ -135,6 +141,9 @@ func (m *model) topicKeys() keys {
 	config := keys{minISR: strconv.Itoa(m.minISR), unclean: strconv.FormatBool(m.unclean)}
 	if m.flushes {
 		config[flushMessages] = "1"
+	}
+	for name, value := range m.removalConfig {
+		config[name] = value
 	}
 	return keys{"partitions": m.partitions, "replicas": m.replicas, "config": config}
 }

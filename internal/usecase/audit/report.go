@@ -79,6 +79,7 @@ func (a *Audit) newReport() Report {
 		}
 		r.warn(file.warnings...)
 	}
+	r.warn(a.model.removalWarnings()...)
 	r.warn(a.idleIgnores(r.Unmodelled)...)
 	r.Assumed, r.HangsOn = a.weigh(a.assumptions(r.Unmodelled))
 	return r

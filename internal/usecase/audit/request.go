@@ -35,6 +35,8 @@ type Request struct {
 	files *patch.Files
 	// answers is nil unless the real library is asked.
 	answers *answers
+	// imitatedCleaner says that the run's cluster does not compact as Kafka does. It is known only at the run.
+	imitatedCleaner bool
 }
 
 // Service holds the facts about a service that no property states. An audit assumes those that are zero.
@@ -110,6 +112,7 @@ type inputs struct {
 	evidence                  evidence
 	answers                   *answers
 	producer, consumer, topic *file
+	imitatedCleaner           bool
 	Service
 }
 
@@ -131,5 +134,6 @@ func (r Request) read() (inputs, error) {
 	return inputs{
 		client: client, library: client.Manifest(), versionGiven: strings.Contains(r.Client, "@"),
 		evidence: shown, answers: r.answers.about(client), producer: p, consumer: c, topic: t, Service: r.Service,
+		imitatedCleaner: r.imitatedCleaner,
 	}, nil
 }

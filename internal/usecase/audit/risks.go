@@ -53,9 +53,16 @@ func (m *model) header(c history.Claim) history.Header {
 	if m.flushes {
 		h.Settings[topic][flushMessages] = "1"
 	}
+	maps.Copy(h.Settings[topic], m.removalConfig)
+	h.FaultKinds = map[string]history.FaultKind{
+		addPartitions: {Traits: []history.Trait{history.AddsPartitions}},
+		crashConsumer: {Traits: []history.Trait{history.StopsConsumers}},
+	}
 	if m.AddPartitions {
-		h.Faults = []history.Fault{{Kind: addPartitions}}
-		h.FaultKinds = map[string]history.FaultKind{addPartitions: {Traits: []history.Trait{history.AddsPartitions}}}
+		h.Faults = append(h.Faults, history.Fault{Kind: addPartitions})
+	}
+	if outage := m.outage(); outage > 0 {
+		h.Faults = append(h.Faults, history.Fault{Kind: crashConsumer, For: outage})
 	}
 	return h
 }

@@ -3,10 +3,8 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ordeal-harness/ordeal/internal/usecase/audit/framework"
 )
@@ -30,7 +28,7 @@ func (m *model) readTopic(v *values) {
 	if m.flushes {
 		v.honoured[flushMessages] = "1"
 	}
-	readRetention(v)
+	m.readRemoval(v)
 }
 
 // topicKey returns the key for a property that a topic's file lacks. The file may be a KafkaTopic of Strimzi's.
@@ -52,22 +50,4 @@ func (f *file) topicKey(name string) string {
 		return "config." + name
 	}
 	return name
-}
-
-// readRetention notes the ways in which the topic removes records. A run removes none.
-func readRetention(v *values) {
-	if strings.Contains(v.text(cleanupPolicy), "compact") {
-		v.cannotModel(cleanupPolicy, lossClaims,
-			"compaction removes a key's older records, which a consumer that lags then never gets")
-	}
-	for _, name := range []string{"retention.ms", "retention.bytes"} {
-		if value := v.value(name); value == "" || strings.HasPrefix(value, "-") {
-			continue
-		}
-		affects := noClaim
-		if name == "retention.ms" && v.asWritten(name, math.Inf(1)) < float64(time.Hour.Milliseconds()) {
-			affects = lossClaims // One restart or deployment can last that long.
-		}
-		v.cannotModel(name, affects, "the run keeps every record; a consumer that lags beyond it loses some")
-	}
 }

@@ -44,12 +44,19 @@ func (v *values) oneOf(name, otherwise string, choices ...string) string {
 		v.honoured[name] = given
 		return given
 	}
-	hint := ""
-	if strings.ContainsAny(given, `#"'`) {
-		hint = "; in a properties file, quotes and a # after the value are part of it"
-	}
-	v.refuse(name, "its value must be one of %s%s", strings.Join(choices, ", "), hint)
+	v.refuse(name, "its value must be one of %s%s", strings.Join(choices, ", "), syntaxHint(given))
 	return otherwise
+}
+
+// syntaxHint returns a clause for a value that holds more than was meant, or "".
+func syntaxHint(value string) string {
+	switch {
+	case strings.Contains(value, " sensitive="):
+		return "; of what kafka-configs prints, keep only NAME=VALUE on each line"
+	case strings.ContainsAny(value, `#"'`):
+		return "; in a properties file, quotes and a # after the value are part of it"
+	}
+	return ""
 }
 
 func (v *values) boolean(name string, otherwise bool) bool {
@@ -83,7 +90,7 @@ func (v *values) number(name string, otherwise int, l limits) int {
 	}
 	given, err := strconv.ParseFloat(v.text(name), 64)
 	if err != nil || math.IsNaN(given) || given < float64(l.valid) || given > math.MaxInt32 {
-		v.refuse(name, "its value must be a number from %d to %d", l.valid, math.MaxInt32)
+		v.refuse(name, "its value must be a number from %d to %d%s", l.valid, math.MaxInt32, syntaxHint(v.value(name)))
 		return l.low
 	}
 	n := min(max(int(given), l.low), l.high)
@@ -92,6 +99,24 @@ func (v *values) number(name string, otherwise int, l limits) int {
 		v.honoured[name] = fmt.Sprintf("%d (run as %d)", int(given), n)
 	}
 	return n
+}
+
+// long returns a number of 64 bits, if the file gives one. A placeholder that has no value here cannot be modelled.
+func (v *values) long(name string, least int64) (_ int64, given bool) {
+	if !v.has(name) {
+		return 0, false
+	}
+	if v.known[name].Resolved() != nil {
+		v.cannotModel(name, noClaim, "its placeholder has no value here, so the run has Kafka's default")
+		return 0, false
+	}
+	n, err := strconv.ParseInt(strings.TrimSpace(v.value(name)), 10, 64)
+	if err != nil {
+		v.refuse(name, "its value must be a whole number%s", syntaxHint(v.value(name)))
+	} else if n < least {
+		v.refuse(name, "its value must be %d or more", least)
+	}
+	return n, err == nil
 }
 
 func (v *values) cannotModel(name string, i impact, why string) {
