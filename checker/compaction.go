@@ -6,6 +6,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker/internal/column"
 	"github.com/ordeal-harness/ordeal/checker/internal/facts"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 // firstEffects returns, for each root, its row of Processes at which it first took effect in a group, plus one.
@@ -17,24 +18,45 @@ func (a *analysis) firstEffects(g *facts.Group) []int32 {
 	return rows
 }
 
-// polledBy returns the records that a group's members have polled.
-func (a *analysis) polledBy(g *facts.Group) column.Bits {
-	polled := column.NewBits(a.Records())
-	for row := range a.Polls.Len() {
-		if a.GroupOfPoll(row) == g.Name {
-			polled.Add(a.Polls.Record(row))
+// keptBy returns the records of a partition that a group's members polled, and did not give back. A member gives back
+// what it has not committed when it crashes, loses the partition or seeks.
+func (a *analysis) keptBy(g *facts.Group, partition int) column.Bits {
+	kept := column.NewBits(a.Records())
+	// bound holds, for each member, the offset from which its next interruption gives records back.
+	bound := map[int64]int64{}
+	committed := map[uint64]bool{}
+	next := len(a.Others) - 1
+	for row := a.Polls.Len() - 1; row >= 0; row-- {
+		for ; next >= 0 && a.Others[next].Position > a.Polls.Position.At(row); next-- {
+			e := &a.Others[next]
+			client, p := int64(e.Client), &a.Partitions[partition]
+			here := e.Topic == p.Topic && e.Partition == p.ID
+			from, interrupted := bound[client]
+			switch {
+			case e.Type == history.Crash, here && (e.Type == history.Revoke || e.Type == history.Seek):
+				bound[client] = 0
+			case e.Type == history.Committed:
+				committed[e.Op] = e.Outcome == history.OK
+			case e.Type == history.Commit && here && interrupted && committed[e.Op]:
+				bound[client] = max(from, e.Offset)
+			}
+		}
+		if a.Polls.Partition.Int(row) == partition && a.GroupOfPoll(row) == g.Name {
+			if from, interrupted := bound[a.Polls.Client.At(row)]; !interrupted || a.Polls.Offset.At(row) < from {
+				kept.Add(a.Polls.Record(row))
+			}
 		}
 	}
-	return polled
+	return kept
 }
 
-// compactedFor returns the entries of a partition that a group does not owe, since it never polled them and the
+// compactedFor returns the entries of a partition that a group does not owe, since it kept no poll of them and the
 // cleaner could remove them before it got there. It does owe a key's last tombstone if it has applied a value.
 func (a *analysis) compactedFor(g *facts.Group, partition int) map[int]bool {
 	if !a.Partitions[partition].Compacted {
 		return nil
 	}
-	effects, polled := a.firstEffects(g), a.polledBy(g)
+	effects, kept := a.firstEffects(g), a.keptBy(g, partition)
 	excused := map[int]bool{}
 	// last holds the entry of each key's last record, until the group is seen to have processed one of that key.
 	last := map[int64]int{}
@@ -48,7 +70,7 @@ func (a *analysis) compactedFor(g *facts.Group, partition int) map[int]bool {
 		}
 		effect := effects[a.Root(record)]
 		if effect == 0 {
-			excused[entry] = !polled.Has(record) && a.Log.Compactable(entry) < passed
+			excused[entry] = !kept.Has(record) && a.Log.Compactable(entry) < passed
 			continue
 		}
 		if a.Log.IsFirst(entry, record) {

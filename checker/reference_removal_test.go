@@ -182,10 +182,24 @@ func (r *reference) firstEffect(e at, effects []at) at {
 	return first(effects, func(o at) bool { return r.root(o.ID) == r.root(e.ID) })
 }
 
+// givenBack says that a poll's member was interrupted before it had committed past the record.
+func (r *reference) givenBack(poll at) bool {
+	later := func(o at) bool { return o.i > poll.i && o.Client == poll.Client }
+	laterHere := func(o at) bool { return later(o) && samePartition(o, poll) }
+	stop := min(first(r.by[history.Crash], later).i, first(r.by[history.Revoke], laterHere).i,
+		first(r.by[history.Seek], laterHere).i)
+	return stop != never && !some(r.by[history.Commit], func(c at) bool {
+		return laterHere(c) && c.i < stop && c.Offset > poll.Offset &&
+			some(r.by[history.Committed], func(o at) bool { return o.Op == c.Op && o.Outcome == history.OK })
+	})
+}
+
 // compactedBefore says that a group with these effects does not owe an entry: it never got it, and the cleaner
 // could have come first. The tombstone that ends a key is owed by a group which is left with a value.
 func (r *reference) compactedBefore(e at, effects []at) bool {
-	if !r.compacted(e) || some(r.by[history.Poll], func(o at) bool { return o.ID == e.ID && o.Group == mainGroup }) {
+	if !r.compacted(e) || some(r.by[history.Poll], func(o at) bool {
+		return o.ID == e.ID && o.Group == mainGroup && samePartition(o, e) && !r.givenBack(o)
+	}) {
 		return false
 	}
 	if r.tombstone(e) && !some(r.log, r.after(e)) {

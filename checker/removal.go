@@ -7,6 +7,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker/causes"
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/column"
 	"github.com/ordeal-harness/ordeal/checker/internal/facts"
 	"github.com/ordeal-harness/ordeal/checker/risk"
 )
@@ -127,12 +128,20 @@ func (c *check) requireRemoval() {
 	}
 }
 
-// countRemoved counts the records that ended below their log's start, and those that the cleaner removed.
+// countRemoved counts the records whose every copy is gone: those that ended below their log's start, and those that
+// the cleaner removed.
 func countRemoved(f *facts.Facts) (expired, compacted int64) {
 	from, to := f.Log.RemovedEntries()
-	for entry := from; entry < to; entry++ {
+	if from == to {
+		return 0, 0
+	}
+	counted := column.NewBits(f.Records())
+	for entry := range to {
+		record := f.Entries.Record(entry)
+		skip := entry < from || counted.Has(record) || f.Harness(record)
+		counted.Add(record)
 		switch {
-		case f.Harness(f.Entries.Record(entry)):
+		case skip:
 		case f.Entries.Offset.At(entry) < f.Partitions[f.Entries.Partition.At(entry)].Start:
 			expired++
 		default:

@@ -49,8 +49,8 @@ func (a *analysis) lostWithTopic(record int) *causes.Cause {
 	if e == nil {
 		return nil
 	}
-	return newCause(causes.TopicRecreated, "The topic was deleted and recreated by %.2f s, and its records went with it.",
-		e.Time.Seconds())
+	return newCause(causes.TopicRecreated,
+		"The topic was deleted and recreated by %.2f s, and its records went with it.", e.Time.Seconds())
 }
 
 // whyRepeated takes two rows of Processes.
@@ -74,15 +74,15 @@ func (a *analysis) whyUndelivered(g *facts.Group, entry int) *causes.Cause {
 		return cause
 	}
 	record := a.Entries.Record(entry)
-	if a.polledBy(g).Has(record) {
+	partition := a.Entries.Partition.Int(entry)
+	if a.keptBy(g, partition).Has(record) {
 		return nil
 	}
-	partition := a.Entries.Partition.Int(entry)
 	p := &a.Partitions[partition]
 	before, passed := a.gapAround(g, entry)
 	if e := a.offsetDeletion(g, partition, before, passed); e != nil && a.recreation(p.Topic, before, passed) == nil {
-		return newCause(causes.OffsetsDeleted, "The group's committed offset in %s was deleted, or expired, by %.2f s, "+
-			"so the next consumer started at the end.", a.place(partition), e.Time.Seconds())
+		return newCause(causes.OffsetsDeleted, "The group's committed offset in %s was deleted, or expired, by "+
+			"%.2f s, so the next consumer started at the end.", a.place(partition), e.Time.Seconds())
 	}
 	if kept, gone := p.Removal(a.Entries.Offset.At(entry)); gone != facts.Never && kept < passed {
 		return a.whyStartPassed(record, partition, kept, gone)
@@ -93,8 +93,9 @@ func (a *analysis) whyUndelivered(g *facts.Group, entry int) *causes.Cause {
 	}
 	kept := risk.TombstoneRetention(a.Header)
 	if p.Compacted && a.Tombstone(record) && passed-a.Sends.Time.At(record) >= kept.Microseconds() {
-		return newCause(causes.TombstoneExpired, "The group came to the tombstone %s after it was sent, and tombstones "+
-			"are kept for %s, so it never learned that the key was deleted.", span(passed-a.Sends.Time.At(record)), kept)
+		return newCause(causes.TombstoneExpired, "The group came to the tombstone %s after it was sent, and "+
+			"tombstones are kept for %s, so it never learned that the key was deleted.",
+			span(passed-a.Sends.Time.At(record)), kept)
 	}
 	return nil
 }
@@ -123,8 +124,9 @@ func (a *analysis) whyStartPassed(record, partition int, kept, gone int64) *caus
 	const unread = ", before the group had read it."
 	switch code := a.remover(age, kept, gone); {
 	case code == causes.ClockJump:
-		return newCause(code, "A broker's clock was ahead, so retention removed the record from %s when it was only %s "+
-			"old, and not %s"+unread, a.place(partition), span(age), retention)
+		return newCause(code,
+			"A broker's clock was ahead, so retention removed the record from %s when it was only %s "+
+				"old, and not %s"+unread, a.place(partition), span(age), retention)
 	case code == causes.LogTrimmed:
 		return newCause(code, "The log of %s was trimmed by %.2f s: a DeleteRecords request, and not retention, "+
 			"removed the record"+unread, a.place(partition), seconds(gone))
@@ -211,7 +213,8 @@ func (a *analysis) findDeletions() []incident {
 			if below := a.Search(partition, s.Offset); s.Offset > last.Offset && below > 0 {
 				newest := a.Entries.Record(int(a.Log.Of(partition)[below-1]))
 				if a.remover(s.Time-a.Sends.Time.At(newest), last.Began, s.Time) == causes.LogTrimmed {
-					trimmed.add(s.Time, fmt.Sprintf("the log of %s was trimmed to offset %d", a.place(partition), s.Offset))
+					trimmed.add(s.Time,
+						fmt.Sprintf("the log of %s was trimmed to offset %d", a.place(partition), s.Offset))
 				}
 			}
 			last = facts.StartSample{Offset: max(last.Offset, s.Offset), Began: s.Began}

@@ -129,8 +129,9 @@ func (a *analysis) whyArchived(g *facts.Group, entry int) *causes.Cause {
 		}
 	}
 	if limit := risk.DeliveryLimit(a.Header, g.Scope); deliveries >= int64(limit) {
-		return newCause(causes.DeliveryLimit, "The record was delivered %d times, which is the group's delivery limit, "+
-			"and never accepted, so the broker archived it unprocessed.", deliveries)
+		return newCause(causes.DeliveryLimit,
+			"The record was delivered %d times, which is the group's delivery limit, "+
+				"and never accepted, so the broker archived it unprocessed.", deliveries)
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ type deleteOffsets struct {
 func (d deleteOffsets) kind() kind {
 	return kind{
 		name:         "delete-offsets",
-		summary:      "Stops a group, deletes its committed offsets as an operator or expiry does, and starts it again.",
+		summary:      "Stops a group, deletes its offsets as an operator or expiry does, and starts it again.",
 		keys:         map[string]string{"group": groupKey},
 		duration:     time.Second,
 		precondition: func(p Preconditions) error { return p.CheckDeleteOffsets(d.Group) },

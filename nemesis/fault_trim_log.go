@@ -25,7 +25,8 @@ func (t trimLog) kind() kind {
 
 func (trimLog) validate(_ Fault, s Setup) error {
 	if s.Topic.OnlyCompacts(s.Cluster) {
-		return keyerr.Errorf("kind", "Kafka trims no topic that is only compacted; set cleanup.policy to compact,delete")
+		return keyerr.Errorf("kind",
+			"Kafka trims no topic that is only compacted; set cleanup.policy to compact,delete")
 	}
 	return nil
 }

@@ -44,6 +44,7 @@ func (noWorkload) CheckSendUndecodable() error           { return nil }
 func (noWorkload) CheckGroupCoordinator() error          { return nil }
 func (noWorkload) CheckReceiver() error                  { return nil }
 func (noWorkload) CheckServiceProduces() error           { return errors.New("there is no application") }
+func (noWorkload) CheckShareGroup() error                { return errors.ErrUnsupported }
 func (noWorkload) CheckTransactions() error              { return nil }
 func (noWorkload) CheckDeleteOffsets(string) error       { return nil }
 

@@ -62,7 +62,8 @@ func defaultCount(f Fault) int {
 // provesWork says whether hitting a type of request shows that the target had work. Clients send those that are listed
 // about empty partitions too, and "" stands for every type.
 func provesWork(request string) bool {
-	return !slices.Contains([]string{"", "fetch", "listoffsets", "offsetforleaderepoch"}, strings.ToLower(request))
+	idle := []string{"", "fetch", "sharefetch", "listoffsets", "offsetforleaderepoch"}
+	return !slices.Contains(idle, strings.ToLower(request))
 }
 
 // provoker returns the kind of fault that makes clients send a type of request, if they do not while all is well.
@@ -79,7 +80,9 @@ func provoker(request string) string {
 // drawRequests draws, for a hunt, which requests a fault hits, how many, and for how long.
 func drawRequests(s Setup, rng *rand.Rand) (request string, count int, duration time.Duration) {
 	requests := []string{"Fetch", "Fetch", "InitProducerID"}
-	if s.Workload.CheckGroupCoordinator() == nil {
+	if s.Workload.CheckShareGroup() == nil {
+		requests = []string{"ShareFetch", "ShareAcknowledge", "ShareAcknowledge", "ShareGroupHeartbeat"}
+	} else if s.Workload.CheckGroupCoordinator() == nil {
 		requests = append(requests, "OffsetCommit", "OffsetCommit", "OffsetFetch", "OffsetFetch",
 			"Heartbeat", "JoinGroup", "SyncGroup", "FindCoordinator", "Metadata")
 	}

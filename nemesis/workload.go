@@ -54,6 +54,7 @@ type Preconditions interface {
 	ConsumerPreconditions
 	CheckSendUndecodable() error
 	CheckGroupCoordinator() error
+	CheckShareGroup() error
 	CheckTransactions() error
 	CheckReceiver() error
 	CheckServiceProduces() error

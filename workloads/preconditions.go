@@ -93,6 +93,14 @@ func (c Config) CheckGroupCoordinator() error {
 	return nil
 }
 
+// CheckShareGroup returns nil if a group or a service is a share group.
+func (c Config) CheckShareGroup() error {
+	if !slices.ContainsFunc(c.Application, Application.Shares) && !slices.ContainsFunc(c.Consumers, Group.Shares) {
+		return errors.New("no group is a share group")
+	}
+	return nil
+}
+
 // CheckTransactions returns nil if the producers or a group use transactions.
 func (c Config) CheckTransactions() error {
 	producers, groups := c.resolved()

@@ -33,6 +33,8 @@ func TestWhatAClusterOrClientCannotProvideIsRefusedBeforeTheStart(t *testing.T) 
 	for _, fault := range []string{"slow-disk", "disk-error", "disk-full", "clock-skew"} {
 		expectRefusal(t, "built-in", "faults: [{kind: "+fault+", at: 0s}]", fault+" needs real Kafka in Docker")
 	}
+	expectRefusal(t, "built-in", "topic: {config: {cleanup.policy: compact}}\nproducers: {transactions: {}}",
+		"transactions on a compacted topic need real Kafka")
 	expectRefusal(t, "sarama", "consumers: {group-type: share}", "does not support share-group")
 	expectRefusal(t, "built-in", "producers: {delete-percent: 10, record-key: none}", "delete-percent")
 }

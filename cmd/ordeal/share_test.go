@@ -45,7 +45,8 @@ topic: {partitions: 1}
 producers: {rate: 200}
 consumers: {group-type: share, count: 2, work: 1ms}
 faults: [{kind: crash-consumer, at: 1s}]`)
-	if o := expect(t, 0, "", embedded(t, "run", file, "--client", "java", "--json")...); !anomalyKinds(t, o)["redelivery"] {
+	o := expect(t, 0, "", embedded(t, "run", file, "--client", "java", "--json")...)
+	if !anomalyKinds(t, o)["redelivery"] {
 		t.Error("what the crashed member held did not come again")
 	}
 }

@@ -83,7 +83,7 @@ func (n *Node) createJVM(ctx context.Context, from image.Image) error {
 	return err
 }
 
-// faultsDir holds what faults need of a node. It is on the shared volume, and so has room when the node's disk has none.
+// faultsDir holds what faults need of a node. It is on the shared volume, and has room when the node's disk has none.
 func (n *Node) faultsDir() string { return n.Name() + "-faults" }
 
 // createContainer makes one that runs a command in this node's namespace. No program of the image but java is used.

@@ -18,6 +18,10 @@ func refusal(request kmsg.Request, code int16) kmsg.Response {
 				kmsg.FindCoordinatorResponseCoordinator{Key: key, ErrorCode: code, NodeID: -1, Port: -1})
 		}
 		return response
+	case *kmsg.ShareFetchRequest:
+		return &kmsg.ShareFetchResponse{Version: r.Version, ErrorCode: code}
+	case *kmsg.ShareAcknowledgeRequest:
+		return &kmsg.ShareAcknowledgeResponse{Version: r.Version, ErrorCode: code}
 	case *kmsg.OffsetFetchRequest:
 		ofPartition := code == kerr.UnstableOffsetCommit.Code || code == kerr.TopicAuthorizationFailed.Code
 		if r.Version >= 2 && !ofPartition {

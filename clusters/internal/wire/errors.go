@@ -84,6 +84,9 @@ func ofLeader(retriable []*kerr.Error, others ...*kerr.Error) Errors {
 
 var loading = list(kerr.CoordinatorLoadInProgress)
 
+// ofShareSession has the errors that refuse a request whole. With any other, the session's epoch would have moved on.
+var ofShareSession = Errors{Retriable: list(kerr.ShareSessionNotFound), Others: list(kerr.GroupAuthorizationFailed)}
+
 var errorsOf = map[kmsg.Key]Errors{
 	kmsg.Produce: {
 		Retriable: list(kerr.NotEnoughReplicas, kerr.NotLeaderForPartition, kerr.RequestTimedOut,
@@ -118,7 +121,11 @@ var errorsOf = map[kmsg.Key]Errors{
 	kmsg.LeaveGroup: ofMember(loading),
 	kmsg.ConsumerGroupHeartbeat: written(ofMember(loading, kerr.FencedMemberEpoch, kerr.UnreleasedInstanceID,
 		kerr.UnsupportedAssignor, kerr.GroupMaxSizeReached, kerr.GroupIDNotFound, kerr.TopicAuthorizationFailed)),
-	kmsg.OffsetCommit: ofCommit(kerr.StaleMemberEpoch),
+	kmsg.ShareGroupHeartbeat: written(ofGroup(loading, kerr.UnknownMemberID, kerr.FencedMemberEpoch,
+		kerr.GroupMaxSizeReached, kerr.GroupIDNotFound, kerr.TopicAuthorizationFailed)),
+	kmsg.ShareFetch:       ofShareSession,
+	kmsg.ShareAcknowledge: ofShareSession,
+	kmsg.OffsetCommit:     ofCommit(kerr.StaleMemberEpoch),
 	kmsg.TxnOffsetCommit: ofCommit(kerr.InvalidProducerEpoch, kerr.InvalidProducerIDMapping, kerr.InvalidTxnState,
 		kerr.ConcurrentTransactions, kerr.TransactionAbortable, kerr.TransactionalIDAuthorizationFailed),
 	kmsg.OffsetFetch: ofGroup(list(kerr.CoordinatorLoadInProgress, kerr.UnstableOffsetCommit),
@@ -183,6 +190,10 @@ func errorFor(request kmsg.Request, wanted *kerr.Error) *kerr.Error {
 		}
 	case *kmsg.OffsetFetchRequest:
 		if is(kerr.UnstableOffsetCommit) && !r.RequireStable {
+			return nil
+		}
+	case *kmsg.ShareFetchRequest:
+		if is(kerr.ShareSessionNotFound) && r.ShareSessionEpoch == 0 { // it opens one
 			return nil
 		}
 	}

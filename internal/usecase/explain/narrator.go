@@ -95,6 +95,8 @@ func (n *narrator) ofRecord(e event, s Step) string {
 		return n.ofEffect(e, s, record, again)
 	case history.Read:
 		return "the final read finds " + record + again + s.at()
+	case history.LiveRead:
+		return "the live read finds " + record + s.at()
 	case history.Exempt:
 		return record + " is owed no effect in " + n.source(s)
 	case history.Deduplicated:

@@ -17,7 +17,7 @@ func (e evidence) removalAdvice() *Explanation {
 		return during(history.SkewsClock).
 			advise("Keep records for far longer than a clock can be wrong, and have clocks slewed, not stepped.", week)
 	case causes.LogTrimmed:
-		return during(history.TrimsLog).advise("Trim a log only up to the lowest offset that its groups have committed.")
+		return during(history.TrimsLog).advise("Trim a log only up to the lowest offset that a group has committed.")
 	case causes.TopicRecreated:
 		return during(history.RecreatesTopic).
 			advise("Stop the producers and let every group catch up before a topic is deleted, " +

@@ -15,7 +15,7 @@ import (
 // the group at the end of its partitions.
 func (o *Observer) SetShareGroup(ctx context.Context, group string, config map[string]string) error {
 	if err := o.alterGroup(ctx, group, config, kmsg.IncrementalAlterConfigOpSet); err != nil {
-		return fmt.Errorf("give the share group %s its settings, which needs Kafka 4.2, or 4.3 for a delivery limit: %w",
+		return fmt.Errorf("configure the share group %s, which needs Kafka 4.2, or 4.3 for a delivery limit: %w",
 			group, err)
 	}
 	o.mu.Lock()

@@ -60,7 +60,7 @@ func (g *Group) checkSharing(path string) error {
 			"a share group has only dynamic members: leave it out"},
 		rule{g.Output != "", "output", "a share group's members write no output: give them a sink"},
 		rule{g.OnFailure == RetryTopic || g.OnFailure == Replay, "on-failure",
-			"in a share group, write pause to keep the record, release to have it delivered again, or skip to reject it"},
+			"in a share group, write pause to keep the record, release to get it again, or skip to reject it"},
 		rule{g.Rewind != nil, "rewind", noOffsets},
 		rule{g.StoredOffsets, "stored-offsets", noOffsets},
 	)

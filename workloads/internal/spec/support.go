@@ -123,7 +123,8 @@ func Unsupported(p Producers, groups []Group) error {
 	}
 	for _, g := range groups {
 		if p.DeletePercent > 0 && g.Input == "" && g.Client.Driven() {
-			return keyerr.Errorf("producers.delete-percent", "only the built-in client can tell which tombstone it has read")
+			return keyerr.Errorf("producers.delete-percent",
+				"only the built-in client can tell which tombstone it has read")
 		}
 	}
 	return checkCodec(p, groups)

@@ -135,7 +135,8 @@ func (g *syncGate) serve(listener int) {
 			return
 		}
 		var n notification
-		if ready[0].Revents&unix.POLLIN == 0 || ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)) != 0 {
+		if ready[0].Revents&unix.POLLIN == 0 ||
+			ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)) != 0 {
 			continue // a signal has interrupted the wait, or the flush
 		}
 		answering.Go(func() {
