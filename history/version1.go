@@ -94,10 +94,10 @@ func version1FaultKinds() map[string]FaultKind {
 		"throttle":        {Effect: "throttled"},
 		"drop-ack":        {Traits: []Trait{DropsAcks}},
 		"add-partitions":  {Traits: []Trait{AddsPartitions}},
-		"crash-consumer":  {Traits: []Trait{CrashesClients}},
+		"crash-consumer":  {Traits: []Trait{CrashesClients, StopsConsumers}},
 		"crash-producer":  {Traits: []Trait{CrashesClients}},
 		"freeze-consumer": {Traits: []Trait{FreezesConsumer}},
-		"sink-outage":     {Traits: []Trait{FailsProcessing}},
+		"sink-outage":     {Traits: []Trait{FailsProcessing, StopsConsumers}},
 		"poison":          {Traits: []Trait{FailsProcessing}},
 		"mix":             {Traits: []Trait{Mixes}},
 	}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
 )
 
 type diskFull struct{}
@@ -16,7 +15,7 @@ func (d diskFull) kind() kind {
 		summary:     "Fills a broker's disk until it exits, makes room, and restarts it.",
 		target:      leader,
 		duration:    time.Second,
-		validate:    d.validate,
+		unsupported: d.unsupported,
 		needs:       []clusters.Capability{clusters.Crashes, clusters.Disks},
 		brokersOnly: true,
 		cluster:     clusters.Options{SmallDisks: true},
@@ -27,12 +26,12 @@ func (d diskFull) kind() kind {
 	}
 }
 
-// validate leaves room for a load that faults prolong, since a disk that fills by itself would end the run.
-func (diskFull) validate(_ Fault, s Setup) error {
+// unsupported leaves room for a load that faults prolong, since a disk that fills by itself would end the run.
+func (diskFull) unsupported(_ clusters.Host, s Setup) string {
 	if err := s.Workload.CheckWritesAtMost(clusters.SmallDiskBytes/4, s.Duration); err != nil {
-		return keyerr.Errorf("kind", "disk-full gives each broker a small disk, and %w", err)
+		return "disk-full gives each broker a small disk, and " + err.Error()
 	}
-	return nil
+	return ""
 }
 
 func (diskFull) fire(ctx context.Context, f *firing) (clusters.Proof, error) {

@@ -80,6 +80,9 @@ func (m mix) expand(f Fault, d mixDraw) (faults []Fault, unsupported string) {
 		names = mixableKinds()
 	}
 	for _, name := range names {
+		if k := (Fault{Kind: name}).kind(); !listed && k.altersHardware() && !d.host.Has(k.needs...) {
+			continue // without a draw, so that a seed's plan for such a cluster does not depend on these kinds
+		}
 		member := drawMember(name, f.For, d)
 		why := member.unsupported(d.host, d.setup)
 		if listed && why != "" {

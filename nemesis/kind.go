@@ -91,3 +91,8 @@ type kind struct {
 	// expand returns the faults that fire in its place, in turn, or says why the host cannot do them.
 	expand func(Fault, mixDraw) (faults []Fault, unsupported string)
 }
+
+// altersHardware says that the kind needs nodes whose disk or clock has been prepared for it.
+func (k kind) altersHardware() bool {
+	return k.cluster.Syncs || k.cluster.SmallDisks || k.cluster.Clocks
+}

@@ -35,7 +35,7 @@ func (n *Nemesis) awaitMoment(ctx context.Context, when string, limit time.Durat
 	case OnRebalance:
 		return n.awaitRequest(ctx, "JoinGroup", "SyncGroup")
 	case OnCommit:
-		return n.awaitRequest(ctx, "OffsetCommit", "EndTxn")
+		return n.awaitRequest(ctx, "OffsetCommit", "EndTxn", "ShareAcknowledge")
 	case OnRepair:
 		select {
 		case <-*n.nextRepair.Load():
@@ -52,10 +52,10 @@ func (n *Nemesis) announceRepair() {
 	close(*n.nextRepair.Swap(&next))
 }
 
-// awaitRequest waits until a client has sent either type of request, and the broker has not seen it.
-func (n *Nemesis) awaitRequest(ctx context.Context, one, other string) bool {
-	var seen [2]<-chan struct{}
-	for i, request := range []string{one, other} {
+// awaitRequest waits until a client has sent one of up to three types of request, and the broker has not seen it.
+func (n *Nemesis) awaitRequest(ctx context.Context, requests ...string) bool {
+	var seen [3]<-chan struct{}
+	for i, request := range requests {
 		rule := clusters.Interception{Action: clusters.HoldRequest, Request: request, Count: 1, Latency: momentHold}
 		active, err := n.Cluster.Intercept(n.Cluster.Brokers(), rule)
 		if err != nil {
@@ -67,6 +67,7 @@ func (n *Nemesis) awaitRequest(ctx context.Context, one, other string) bool {
 	select {
 	case <-seen[0]:
 	case <-seen[1]:
+	case <-seen[2]:
 	case <-ctx.Done():
 		return false
 	}

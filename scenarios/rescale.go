@@ -21,6 +21,9 @@ func (s *Scenario) rescale(to time.Duration) {
 		return time.Duration(float64(d) * float64(to) / float64(from)).Round(time.Microsecond)
 	}
 	s.Duration = to
+	for i := range s.Workload.Consumers {
+		s.Workload.Consumers[i].StartAt = scale(s.Workload.Consumers[i].StartAt)
+	}
 	var timed []*nemesis.Fault
 	for i := range s.Faults {
 		f := &s.Faults[i]

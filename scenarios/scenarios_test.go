@@ -93,7 +93,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"faults: [{kind: kil}]":                                    `did you mean "kill"`,
 		"faults: [{kind: kill, to: 2}]":                            "means nothing to kill",
 		"topic: {config: {min.insync.replica: 2}}":                 `"min.insync.replicas"`,
-		"topic: {config: {cleanup.policy: compact}}":               "could not tell that from loss",
+		"topic: {config: {cleanup.policy: compacted}}":             "must be delete, compact",
 		"producers: {config: {buffer.memory: 1}}":                  "buffer.memory",
 		"producers: {config: {acks: 1, enable.idempotence: true}}": "needs acks=all",
 		"producers: {key-names: [a, b], key-weights: [1, 0]}":      "no records",

@@ -32,10 +32,12 @@ func describedShape() *shape.Type {
 }
 
 // alwaysRefused says whether a broker setting is refused whatever its value. The loader knows such a name, so that it
-// can give the reason, but an editor should not offer it. Where only some values are refused, -1 (no limit) is not.
+// can give the reason, but an editor should not offer it. Where only some values are refused, one of these two is not.
 func alwaysRefused(setting string) bool {
-	spec := clusters.Spec{Brokers: 1, Controllers: 1, Config: map[string]string{setting: "-1"}}
-	return spec.Validate() != nil
+	return !slices.ContainsFunc([]string{"-1", "delete"}, func(value string) bool {
+		spec := clusters.Spec{Brokers: 1, Controllers: 1, Config: map[string]string{setting: value}}
+		return spec.Validate() == nil
+	})
 }
 
 func keyDescriptions() map[string]string {

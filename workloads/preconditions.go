@@ -95,7 +95,7 @@ func (c Config) CheckGroupCoordinator() error {
 
 // CheckShareGroup returns nil if a group or a service is a share group.
 func (c Config) CheckShareGroup() error {
-	if !slices.ContainsFunc(c.Application, Application.Shares) && !slices.ContainsFunc(c.Consumers, Group.Shares) {
+	if !c.SharesGroups() {
 		return errors.New("no group is a share group")
 	}
 	return nil

@@ -29,6 +29,8 @@ func requestOf(key kmsg.Key) kmsg.Request {
 		r.Topics = []kmsg.OffsetCommitRequestTopic{
 			{Topic: "t", Partitions: make([]kmsg.OffsetCommitRequestTopicPartition, 1)},
 		}
+	case *kmsg.ShareFetchRequest:
+		r.ShareSessionEpoch = 1
 	case *kmsg.FetchRequest:
 		r.Topics = []kmsg.FetchRequestTopic{
 			{Topic: "t", Partitions: make([]kmsg.FetchRequestTopicPartition, 1)},

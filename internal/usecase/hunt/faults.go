@@ -99,6 +99,9 @@ func (g *generator) schedule(s *scenarios.Scenario, f nemesis.Fault) {
 	moments := []string{"", "", "", nemesis.OnCommit}
 	for _, other := range s.Faults {
 		caused := other.Traits().Causes
+		if caused == nemesis.OnRebalance && s.Workload.SharesGroups() {
+			continue // no request marks that moment
+		}
 		if caused != "" && other.When == "" && other.At != nil && !failsNode && g.rng.IntN(2) == 0 {
 			f.At = new(max(*other.At-100*time.Millisecond, 0))
 			moments = []string{caused}
