@@ -1,11 +1,9 @@
 package produce
 
 import (
-	"hash/crc32"
-	"hash/fnv"
-
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/ordeal-harness/ordeal/internal/util/partitioners"
 	"github.com/ordeal-harness/ordeal/workloads/internal/record"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
@@ -18,14 +16,6 @@ func newPartitioner(name, payload string) kgo.Partitioner {
 		})
 	}
 	switch name {
-	case "crc32":
-		return kgo.StickyKeyPartitioner(kgo.SaramaHasher(crc32.ChecksumIEEE))
-	case "fnv1a":
-		return kgo.StickyKeyPartitioner(kgo.SaramaCompatHasher(func(key []byte) uint32 {
-			hash := fnv.New32a()
-			_, _ = hash.Write(key)
-			return hash.Sum32()
-		}))
 	case "round-robin":
 		return kgo.RoundRobinPartitioner()
 	case "sticky":
@@ -43,5 +33,5 @@ func newPartitioner(name, payload string) kgo.Partitioner {
 			return 0
 		})
 	}
-	return kgo.StickyKeyPartitioner(nil) // murmur2
+	return partitioners.New(name)
 }
