@@ -82,7 +82,7 @@ func CheckEvents(events int64, inputs ...*Input) error {
 	return nil
 }
 
-const unpackAdvice = "if it is a real history, unpack it first"
+const unpackAdvice = "if it is genuine, unpack it first"
 
 func isGzip(start []byte) bool { return bytes.HasPrefix(start, []byte("\x1f\x8b")) }
 
