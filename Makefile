@@ -1,6 +1,7 @@
 # Variables: ARGS goes to `ordeal verify`, JEPSEN to the checker's benchmark.
 .PHONY: build agents cross dist example track-record test test-long lint fuzz
 .PHONY: verify verify-podman verify-mounted verify-dist
+.PHONY: bench-scan
 .PHONY: bench bench-check bench-produce bench-start bench-suite bench-hunt nightly nightly-report screenshot
 ORDEAL := bin/ordeal
 FUZZTIME ?= 5m
@@ -79,6 +80,7 @@ test-long:
 	go test -count=1 -timeout 20m ./internal/usecase/audit/springprobe -files 500
 	go test -count=1 -timeout 30m -tags long ./internal/usecase/archive -run Browser
 	go test -count=1 -timeout 20m -tags long ./nemesis -run ClocksDisks
+	go test -count=1 -timeout 20m ./internal/usecase/scan -topics 5000
 	go test -count=1 -timeout 60m -race -tags long ./cmd/ordeal
 
 # The linter's cache holds paths, so one that two clones share reports findings in the other's files.
@@ -105,7 +107,7 @@ $(BASELINE):
 
 # Each part runs alone too, and no two at once. All need Docker, Java and Maven, but for check and hunt.
 bench:
-	@$(MAKE) -s -j1 bench-suite bench-start bench-hunt bench-produce bench-check
+	@$(MAKE) -s -j1 bench-suite bench-start bench-hunt bench-produce bench-check bench-scan
 
 bench-suite: build $(BASELINE)
 	go run ./internal/usecase/bench -ordeal $(ORDEAL) -baseline $(BASELINE) -measure suite -cluster docker $(BENCH_FLAGS)
@@ -123,6 +125,10 @@ bench-produce:
 
 bench-check: build $(BASELINE)
 	go run ./checker/internal/bench -ordeal $(ORDEAL) -baseline $(BASELINE) -jepsen "$(JEPSEN)"
+
+# Needs jq, Java and Maven, and no Docker.
+bench-scan: build
+	go run ./internal/usecase/scan/bench -ordeal $(ORDEAL) $(SCAN_FLAGS)
 
 # One shard of one night. All shards of a night need the same NIGHT, which is also their seed.
 # ATTEMPT gives a shard that is run again a folder of its own.

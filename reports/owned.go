@@ -31,7 +31,7 @@ func ReadResult(dir string) (r *checker.Result) {
 		return nil
 	}
 	verdicts := []string{checker.Pass, checker.Violation, checker.Inconclusive}
-	if r.Version < 1 || r.Claim.Delivery == "" || !slices.Contains(verdicts, r.Verdict) {
+	if r.Version < 1 || r.Claim.Delivery == "" || !slices.Contains(verdicts, r.Verdict) || isScan(data) {
 		return nil
 	}
 	return r

@@ -41,6 +41,7 @@ jobs:
         with:
           go-version-file: go.mod
       - run: .ci/docker-up
+      - run: sudo apt-get update && sudo apt-get install -y kcat
       - run: make test-long
   dist:
     runs-on: ubuntu-latest

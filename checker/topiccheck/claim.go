@@ -28,8 +28,9 @@ func Kinds() []string {
 
 // kinds has each anomaly's meaning, and what a scan needs to find it.
 var kinds = map[string]struct{ meaning, needs string }{
-	SequenceGap:    {"A key's sequence numbers skip some.", "--seq-path, and a key with two numbers"},
-	DuplicateWrite: {"One id, or one number of a key, stands at two offsets.", "--id-path or --seq-path, and two records"},
+	SequenceGap: {"A key's sequence numbers skip some.", "--seq-path, and a key with two numbers"},
+	DuplicateWrite: {"One id, or one number of a key, stands at two offsets.",
+		"--id-path or --seq-path, and two records"},
 	WriteReorder: {"A key's records were written out of the order of their numbers.",
 		"--seq-path, and a key with two numbers in one partition"},
 	KeySplit:     {"One key is in several partitions, so its order rests on luck.", "a key with two records"},
@@ -46,7 +47,8 @@ func ParseClaim(c history.Claim) (history.Claim, error) {
 	oneOf := func(flag, value string, valid []string) string {
 		value = strings.ToLower(strings.TrimSpace(value))
 		if value != "" && !slices.Contains(valid, value) {
-			err = cmp.Or(err, fmt.Errorf("--%s: %q is not known; give one of %s", flag, value, strings.Join(valid, ", ")))
+			err = cmp.Or(err,
+				fmt.Errorf("--%s: %q is not known; give one of %s", flag, value, strings.Join(valid, ", ")))
 		}
 		return value
 	}

@@ -97,6 +97,9 @@ func (c *check) checkSplits() {
 	}
 }
 
+// isScattered says whether so many entities are split that any record could be in any partition.
+func (c *check) isScattered(split int64) bool { return 2*split > c.examined[KeySplit] }
+
 func (c *check) splitExample(number int) (e Example) {
 	const most = 4
 	runs := c.log.runs(c.rowsOf().Of(number))

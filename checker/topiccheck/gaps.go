@@ -258,7 +258,7 @@ func (g *gapCheck) wasAllRead(gap gap) bool {
 		}
 	}
 	homes := g.placement.homes(gap.before, gap.after)
-	if g.splitKeys > 0 && (homes == nil || g.entities[gap.entity].manyKeys) { // it could be anywhere
+	if g.isScattered(g.splitKeys) && (homes == nil || g.entities[gap.entity].manyKeys) { // it could be anywhere
 		return !g.placement.lacksPartitions() && !slices.ContainsFunc(l.parts, func(p *partition) bool {
 			return !covers(p)
 		})

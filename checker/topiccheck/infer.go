@@ -13,7 +13,7 @@ const (
 	sampleSize = 2000
 	// maxTried is the highest number of partitions that is tried, other than the topic's own.
 	maxTried = 1024
-	// leastShare is how much a rule must explain of what is left, so that a faint likeness to a custom one is not named.
+	// leastShare is how much of what is left a rule must explain. A faint likeness to a custom one is not named.
 	leastShare = 0.3
 	// odds is how unlikely it must be that any of the candidates fits by chance.
 	odds = 1000
@@ -40,7 +40,7 @@ func inferRules(l *Log) (rules []rule) {
 		rules = append(rules, best)
 		left = best.unexplained(l, left)
 	}
-	// An early choice may be needless by now. With 12 partitions, every key in the first 6 is also where 6 would put it.
+	// An early choice may be needless by now. Of 12 partitions, the first 6 have each key where 6 would put it.
 	for i := 0; i < len(rules)-1; {
 		rest := slices.Clone(all)
 		for _, other := range slices.Concat(rules[:i], rules[i+1:]) {
@@ -89,7 +89,8 @@ func bestRule(l *Log, seats []seat, chosen []rule) (best rule, found bool) {
 		for _, count := range counts {
 			// A number of partitions that is known already is one guess, and not one of many.
 			guesses := len(names) * len(counts)
-			if count == l.partitionCount() || slices.ContainsFunc(chosen, func(r rule) bool { return r.partitions == count }) {
+			hasCount := func(r rule) bool { return r.partitions == count }
+			if count == l.partitionCount() || slices.ContainsFunc(chosen, hasCount) {
 				guesses = 1
 			}
 			candidate := rule{name, count}

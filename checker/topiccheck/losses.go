@@ -43,8 +43,10 @@ func newLossCheck(r *reconciliation) *lossCheck {
 
 func (c *lossCheck) check(entities []int) {
 	for _, number := range entities {
-		for _, run := range c.log.runs(c.rowsOf().Of(number)) {
-			c.checkRun(run, number != none && c.splitOutputs == 0)
+		rows := c.rowsOf().Of(number)
+		stayTogether := number != none && !c.isScattered(c.splitOutputs) && !c.isSplitInOutput(rows)
+		for _, run := range c.log.runs(rows) {
+			c.checkRun(run, stayTogether)
 		}
 	}
 }
@@ -56,7 +58,7 @@ func (c *lossCheck) checkRun(rows []int32, stayTogether bool) {
 	earlier := -1
 	settle := func(later int) {
 		for _, row := range missing {
-			c.judge(row, earlier, later)
+			c.judge(row, earlier, later, stayTogether)
 		}
 		missing = missing[:0]
 	}
@@ -74,9 +76,9 @@ func (c *lossCheck) checkRun(rows []int32, stayTogether bool) {
 }
 
 // judge takes the output's rows for the entity's records before and after a missing one, or -1.
-func (c *lossCheck) judge(row, earlier, later int) {
+func (c *lossCheck) judge(row, earlier, later int, stayTogether bool) {
 	doubt := c.windowDoubt(row, earlier, later)
-	compactable := c.mayBeCompacted(row, earlier, later)
+	compactable := c.mayBeCompacted(row, earlier, later, stayTogether)
 	switch {
 	case compactable && c.Compacted:
 		c.excuse(LostDelivery, 1, excuseCompacted)
@@ -89,7 +91,8 @@ func (c *lossCheck) judge(row, earlier, later int) {
 	}
 	c.report(LostDelivery, 1, doubt, func() Example {
 		s := c.log.show(row)
-		return Example{Records: []Shown{s}, Summary: fmt.Sprintf("%s at %s is not in the output.", s.subject(), s.Position)}
+		summary := fmt.Sprintf("%s at %s is not in the output.", s.subject(), s.Position)
+		return Example{Summary: summary, Records: []Shown{s}}
 	})
 }
 
@@ -118,8 +121,8 @@ func (c *lossCheck) windowDoubt(row, earlier, later int) string {
 }
 
 // mayBeCompacted is about the output. Of each key the cleaner keeps the last record, and none before it.
-func (c *lossCheck) mayBeCompacted(row, earlier, later int) bool {
-	if c.keepsKeys && c.splitOutputs == 0 && !c.entities[c.log.entity.At(row)].manyKeys {
+func (c *lossCheck) mayBeCompacted(row, earlier, later int, stayTogether bool) bool {
+	if c.keepsKeys && stayTogether && !c.entities[c.log.entity.At(row)].manyKeys {
 		return earlier < 0 && later >= 0 && (c.out.maySurviveCompaction(later) ||
 			c.Compacted && later < c.out.partitionOf(later).uncompacted && c.out.mayFollowUnseen(later))
 	}

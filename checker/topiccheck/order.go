@@ -12,6 +12,7 @@ import (
 const (
 	doubtClocks = "only timestamps order two partitions, and clocks differ"
 	doubtReplay = "it may repeat a record from before the first that was read"
+	doubtNewID  = "it repeats a number under a new id, so it is a retry or the numbers began again"
 )
 
 // orderCheck finds the records of an entity that stand out of their order, in the input or the output.

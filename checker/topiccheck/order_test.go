@@ -29,7 +29,8 @@ func TestTheFewestRecordsAreDisplaced(t *testing.T) {
 				t.Errorf("in %v, %v and %v are no inversion", records, record, other)
 			}
 		})
-		if len(kept) != slices.Max(longest) || len(kept)+displaced != len(records) || !slices.IsSortedFunc(kept, byRank) {
+		if len(kept) != slices.Max(longest) || len(kept)+displaced != len(records) ||
+			!slices.IsSortedFunc(kept, byRank) {
 			t.Errorf("of %v, kept %v and displaced %d", records, kept, displaced)
 		}
 	}

@@ -2,7 +2,6 @@ package topiccheck
 
 import (
 	"cmp"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -91,7 +90,8 @@ func (p *placement) eachRow(visit func(row int, fits uint)) {
 	}
 }
 
-// shareOut gives a record that several rules explain to the one that was at work nearest to its time.
+// shareOut gives a record that several rules explain to the one that was at work nearest to its time. Those that were
+// at work together get such records in proportion to their own.
 func (p *placement) shareOut() {
 	for _, r := range p.rules {
 		r.all = r.alone
@@ -105,15 +105,18 @@ func (p *placement) shareOut() {
 		}
 		time := p.log.time.At(row)
 		var nearest *usedRule
-		least := int64(math.MaxInt64)
 		for i, r := range p.rules {
-			if distance := r.alone.distance(time); fits&(1<<i) != 0 && (nearest == nil || distance < least) {
+			if fits&(1<<i) != 0 && (nearest == nil || r.isOwedBefore(nearest, time)) {
 				nearest = r
-				least = distance
 			}
 		}
 		nearest.all.add(time)
 	})
+}
+
+func (r *usedRule) isOwedBefore(other *usedRule, time int64) bool {
+	return cmp.Or(cmp.Compare(r.alone.distance(time), other.alone.distance(time)),
+		cmp.Compare(r.all.records*other.alone.records, other.all.records*r.alone.records)) < 0
 }
 
 func (p placement) entries() []Placement {
@@ -146,7 +149,7 @@ func (p placement) changes() []Change {
 	for after := 1; after < len(p.rules); after++ {
 		later := p.rules[after]
 		change := Change{Kind: MixedPartitioners, Before: after - 1, After: after}
-		if earlier := p.rules[after-1].alone; earlier.timed && earlier.from < earlier.to && isHandover(earlier, later.alone) {
+		if isHandover(p.rules[after-1].alone, later.alone) {
 			change.Kind = PartitionerChanged
 		}
 		for before, r := range p.rules[:after] {
@@ -169,7 +172,8 @@ func (p placement) changes() []Change {
 
 // isHandover allows for the overlap of a rolling deploy: a tenth of the shorter period.
 func isHandover(earlier, later period) bool {
-	return earlier.to-later.from <= min(earlier.to-earlier.from, later.to-later.from)/10
+	return earlier.timed && earlier.from < later.from &&
+		earlier.to-later.from <= min(earlier.to-earlier.from, later.to-later.from)/10
 }
 
 // partitionCount is the log's, or more if a rule shows that a dump lacks the highest partitions.

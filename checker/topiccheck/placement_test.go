@@ -48,7 +48,8 @@ func TestPlacementIsNamed(t *testing.T) {
 		{"murmur2/12", func(_ int, k []byte) int { return murmur2(k, 12) }},
 		{"crc32/2", func(_ int, k []byte) int { return crc32(k, 2) }},
 		{"fnv1a/50", func(_ int, k []byte) int { return fnv1a(k, 50) }},
-		{"murmur2/6 murmur2/12 partitions-added", func(i int, k []byte) int { return murmur2(k, either(i < 2000, 6, 12)) }},
+		{"murmur2/6 murmur2/12 partitions-added",
+			func(i int, k []byte) int { return murmur2(k, either(i < 2000, 6, 12)) }},
 		{"crc32/3 crc32/4 crc32/8 partitions-added partitions-added",
 			func(i int, k []byte) int { return crc32(k, either(i < 1000, 3, either(i < 3000, 4, 8))) }},
 		{"murmur2/6 crc32/6 partitioner-changed",
@@ -57,7 +58,8 @@ func TestPlacementIsNamed(t *testing.T) {
 			func(i int, k []byte) int { return either(i < 20 || i%2 == 0, murmur2(k, 6), crc32(k, 6)) }},
 		{"murmur2/12 crc32/12 mixed-partitioners",
 			func(i int, k []byte) int { return either(i%200 != 100, murmur2(k, 12), crc32(k, 12)) }},
-		{"murmur2/12", func(_ int, k []byte) int { return either(murmur2(k, 12) == 3, 3, -1) }}, // a dump of one partition
+		// A dump of one partition.
+		{"murmur2/12", func(_ int, k []byte) int { return either(murmur2(k, 12) == 3, 3, -1) }},
 		{"murmur2/8 unknown/8", func(i int, k []byte) int { return either(i%10 > 0, murmur2(k, 8), random.IntN(8)) }},
 		{"unknown/6", func(i int, _ []byte) int { return i % 6 }},
 		{"unknown/4", func(_ int, k []byte) int { return murmur2(append(k, "salt"...), 4) }},
@@ -90,10 +92,12 @@ func TestGrowthIsDatedAndAResizeCounted(t *testing.T) {
 		}
 		return murmur2(key, 6+6*(i/3000))
 	})
-	if at := r.Changes[0].At.UnixMilli(); at < 3000 || at > 3020 || max(r.Placement[1].Records-1000, 1000-r.Placement[1].Records) > 20 {
+	at, after := r.Changes[0].At.UnixMilli(), r.Placement[1].Records
+	if at < 3000 || at > 3020 || after < 980 || after > 1020 {
 		t.Errorf("the topic grew at 3000, and not at %d with %+v", at, r.Placement)
 	}
-	if want := (Resize{Partitions: 24, Partitioner: "murmur2", Keys: 300, Moved: int64(len(moves))}); *r.Resize != want {
+	want := Resize{Partitions: 24, Partitioner: "murmur2", Keys: 300, Moved: int64(len(moves))}
+	if *r.Resize != want {
 		t.Errorf("%+v, want %+v", *r.Resize, want)
 	}
 }

@@ -47,7 +47,8 @@ func logOf(t *testing.T, l *Log, script string) *Log {
 			if match[5] != "" {
 				now, _ = strconv.ParseInt(match[5], 10, 64)
 			}
-			r := Record{Partition: partition, Offset: offset, Time: now, Key: []byte(cmp.Or(match[3], match[1])), Flaw: NotJSON}
+			r := Record{Partition: partition, Offset: offset, Time: now, Flaw: NotJSON}
+			r.Key = []byte(cmp.Or(match[3], match[1]))
 			if seq, err := strconv.ParseInt(match[2], 10, 64); err == nil {
 				r.Seq, r.HasSeq, r.Flaw = seq, true, NoFlaw
 				r.Entity, r.ID = []byte(match[1]), []byte(cmp.Or(match[4], match[1]+match[2]))
@@ -129,26 +130,32 @@ func TestLittleLogs(t *testing.T) {
 		{"which left no offset free", "a1 ! a3", "", "violation sequence-gap:1"},
 		{"a gap across partitions", "a1 b1 b2@9 p1 a3@5", "", "violation sequence-gap:1 key-split:1"},
 		{"where one's dump ends too soon", "a1 p1 a3", "", "inconclusive key-split:1 ?sequence-gap:1"},
+		{"one split key hides no other's gap", "b1 a1 c1 c2 a3 p1 b2@2", "", "violation sequence-gap:1 key-split:1"},
 		{"or begins too late", "a1 b1@9 p1+7 a3@5", "", "inconclusive key-split:1 ?sequence-gap:1"},
 
 		{"a repeat", "a1 a2 a2", "delivery=exactly-once", "violation duplicate-write:1"},
 		{"a replay is no inversion", "a1 a2 a3 a2 a3 a4", "", "pass duplicate-write:2"},
 		{"one id under two numbers", "a1#x a2#x", "delivery=exactly-once", "violation duplicate-write:1"},
 		{"one number under two ids", "a1#x a1#y", "delivery=exactly-once", "violation duplicate-write:1"},
+		{"which at-least-once allows", "a1 a2#x a2#y", "", "pass duplicate-write:1"},
+		{"numbers that begin again", "a1 a2 a1#x", "", "inconclusive duplicate-write:1 ?write-reorder:1"},
 		{"overlapping dumps", "a1 a2 a3 | p0+1 a2 a3 a4", "delivery=exactly-once", "pass"},
 		{"dumps out of order", "p0+2 a3 a4 | p0 a1 a2", "delivery=exactly-once", "pass"},
 
 		{"an inversion", "a1 a3 a2 a4", "", "violation write-reorder:1"},
 		{"one record far ahead", "a1 a5 a2 a3 a4", "", "violation write-reorder:1"},
 		{"at the start of the log", "a2 a1", "", "violation write-reorder:1"},
-		{"at the start of a window it may be a replay", "p0+9 a4 a1 a5", "", "inconclusive ?write-reorder:1 ~sequence-gap:2"},
+		{"at the start of a window it may be a replay", "p0+9 a4 a1 a5", "",
+			"inconclusive ?write-reorder:1 ~sequence-gap:2"},
 		{"no order is claimed", "a1 a3 a2", "order=none", "pass write-reorder:1"},
 		{"timestamps do not outrank offsets", "a1@9 a2@3", "", "pass"},
 		{"a split key", "a1 a2 p1 a3", "", "inconclusive key-split:1"},
 		{"forbidden", "a1 a2 p1 a3", "forbid=key-split", "violation key-split:1"},
 		{"accepted", "a1 a2 p1 a3", "allow=key-split", "pass key-split:1"},
-		{"the third before the second", "a1@1 a2@9 p1 a3@5", "allow=key-split", "inconclusive key-split:1 ?write-reorder:1"},
-		{"a retry in another partition", "a1 a2 p1 a3 a2@2 a4@9", "allow=key-split", "pass duplicate-write:1 key-split:1"},
+		{"the third before the second", "a1@1 a2@9 p1 a3@5", "allow=key-split",
+			"inconclusive key-split:1 ?write-reorder:1"},
+		{"a retry in another partition", "a1 a2 p1 a3 a2@2 a4@9", "allow=key-split",
+			"pass duplicate-write:1 key-split:1"},
 
 		{"no record", "", "", "inconclusive"},
 		{"no key with two records", "a1 b1", "", "inconclusive"},
@@ -191,7 +198,8 @@ func TestLittleOutputs(t *testing.T) {
 		{"out of order", "a1 a2 a3", "a1 a3 a2", "", "violation key-reorder:1"},
 		{"as the input was", "a1 a3 a2", "a1 a3 a2", "", "violation write-reorder:1"},
 		{"put right by the service", "a1 a3 a2", "a1 a2 a3", "allow=write-reorder", "pass write-reorder:1"},
-		{"a split input, read in the wrong order", "a1 a2 p1 a3", "a1 a3 a2", "", "violation key-split:1 key-reorder:1"},
+		{"a split input, read in the wrong order", "a1 a2 p1 a3", "a1 a3 a2", "",
+			"violation key-split:1 key-reorder:1"},
 		{"a split output", "a1 a2 a3", "a1 a2 p1 a3", "", "inconclusive"},
 		{"with times out of order", "a1 a2 a3", "a1 a2@9 p1 a3@5", "", "inconclusive ?key-reorder:1"},
 	} {

@@ -32,7 +32,7 @@ func (c *check) checkSequences() {
 	order := orderCheck{findings: &c.findings, kind: WriteReorder, log: c.log, show: c.log.show, displaced: c.displaced}
 	gaps := newGapCheck(c)
 	for _, number := range irregular {
-		distinct, placed := c.firstCopies(c.rowsOf().Of(number))
+		distinct, placed := c.firstCopies(c.rowsOf().Of(number), order)
 		gaps.collect(number, distinct)
 		order.check(placed)
 	}
@@ -42,7 +42,7 @@ func (c *check) checkSequences() {
 // firstCopies reports an entity's repeated numbers. It returns the first row of each number in the order of the
 // numbers, and then in the order of the log. The latter lacks a number that is in two partitions, since nothing says
 // which copy came first.
-func (c *check) firstCopies(rows []int32) (distinct, placed []ranked) {
+func (c *check) firstCopies(rows []int32, order orderCheck) (distinct, placed []ranked) {
 	l := c.log
 	all := make([]ranked, 0, len(rows))
 	for _, row := range rows {
@@ -54,8 +54,16 @@ func (c *check) firstCopies(rows []int32) (distinct, placed []ranked) {
 	for len(all) > 0 {
 		first := all[0]
 		copies := 1
-		for ; copies < len(all) && all[copies].rank == first.rank; copies++ {
-			c.reportRepeat(all[copies].row, first.row)
+		for copies < len(all) && all[copies].rank == first.rank {
+			copies++
+		}
+		for _, again := range all[1:copies] {
+			isNewID := l.id.At(again.row) != none && l.id.At(first.row) != none && !c.repeated.Has(again.row)
+			if isNewID && copies < len(all) && all[copies].row < again.row &&
+				l.partitionOf(all[copies].row) == l.partitionOf(again.row) {
+				order.reportPair(again, all[copies], doubtNewID)
+			}
+			c.reportRepeat(again.row, first.row)
 		}
 		distinct = append(distinct, first)
 		if copies == 1 || l.partitionOf(first.row) == l.partitionOf(all[copies-1].row) {

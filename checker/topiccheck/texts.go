@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	pageBits = 20
+	pageBits = 16
 	// none is the number of the empty text, which stands for a key, an entity or an id that a record lacks.
 	none = 0
 )
@@ -21,7 +21,7 @@ type texts struct {
 	// slots is a hash table with linear probing. A slot has 32 bits of hash above a text's number, or is zero.
 	slots []uint64
 	// places has each text's page above its position, where its length and then its bytes are.
-	places column.Paged[int64]
+	places column.Packed
 	pages  [][]byte
 	// hashes and warm serve numberAll.
 	hashes []uint32
@@ -38,7 +38,7 @@ func newTexts() *texts {
 func (t *texts) count() int { return t.places.Len() }
 
 func (t *texts) at(number int) []byte {
-	place := *t.places.At(number)
+	place := t.places.At(number)
 	text := t.pages[place>>pageBits][place&(1<<pageBits-1):]
 	length, width := binary.Uvarint(text)
 	return text[width : width+int(length)]

@@ -57,7 +57,8 @@ func TestLines(t *testing.T) {
 		{"kcat", kcat + `"headers":["a","b","c",null],"key":"k","payload":"{\"n\":1}"}` + "\n",
 			`1@2 t3 "k" "{\"n\":1}" a="b" c=nil`, Lines{Kcat: 1}},
 		{"null and empty", kcat + `"key":null,"payload":""}`, `1@2 t3 nil ""`, Lines{Kcat: 1}},
-		{"a binary key", kcat + `"key":"\u0000` + "\xff" + `","payload":null}`, `1@2 t3 "\x00\xff" nil`, Lines{Kcat: 1}},
+		{"a binary key", kcat + `"key":"\u0000` + "\xff" + `","payload":null}`,
+			`1@2 t3 "\x00\xff" nil`, Lines{Kcat: 1}},
 		{"decoded Avro, and a map of headers", kcat + `"headers":{"a":["b","c"]},"key":{"id":7},"payload":{"n":1}}`,
 			`1@2 t3 "{\"id\":7}" "{\"n\":1}" a="c"`, Lines{Kcat: 1}},
 		{"kcat's log, blank lines, a BOM and CRLF",
@@ -67,7 +68,8 @@ func TestLines(t *testing.T) {
 			Lines{Damaged: 1, Other: 1}},
 		{"kcat, cut", kcat + `"key":"k","payl`, "", Lines{Cut: true}},
 		{"JSON that is no record", `{"partition":-1,"offset":2}` + "\n" + `{"id":1}` + "\n", "", Lines{Damaged: 2}},
-		{"console", console + "k\t{}\nProcessed a total of 1 messages\n", `1@2 t3 "k" "{}"`, Lines{Console: 1, Other: 1}},
+		{"console", console + "k\t{}\nProcessed a total of 1 messages\n",
+			`1@2 t3 "k" "{}"`, Lines{Console: 1, Other: 1}},
 		{"every field", "LogAppendTime:3\tPartition:1\tOffset:2\tDelivery:NOT_PRESENT\tEpoch:0\ta:b:c,d:null\tk\tv\r\n",
 			`1@2 t3 "k" "v" a="b:c" d=nil`, Lines{Console: 1}},
 		{"no headers and no time", "NO_TIMESTAMP\tPartition:1\tOffset:2\tNO_HEADERS\tnull\tnull\n",
@@ -126,8 +128,10 @@ func TestAnEndlessLineIsRefused(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add([]byte(`{"topic":"t","partition":1,"offset":2,"ts":3,"headers":["a","b"],"key":"k","payload":"\u0001"}` + "\n"))
-	f.Add([]byte("CreateTime:3\tPartition:1\tOffset:2\ta:b,c:d\tk\t{\n\"n\":[1]\n}\nlog\nPartition:1\tOffset:3\tk\tnull"))
+	f.Add([]byte(`{"topic":"t","partition":1,"offset":2,"ts":3,"headers":["a","b"],` +
+		`"key":"k","payload":"\u0001"}` + "\n"))
+	f.Add([]byte("CreateTime:3\tPartition:1\tOffset:2\ta:b,c:d\tk\t{\n\"n\":[1]\n}\nlog\n" +
+		"Partition:1\tOffset:3\tk\tnull"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var calls int64
 		lines := new(Parser).Parse(data, func(r *kgo.Record) {
@@ -147,8 +151,10 @@ func FuzzParse(f *testing.F) {
 func FuzzKcatKeepsEveryByte(f *testing.F) {
 	f.Add([]byte("\x00\xff\"\\u0041"), []byte("{\n}"), []byte{})
 	f.Fuzz(func(t *testing.T, key, value, header []byte) {
-		r := &kgo.Record{Key: key, Value: value, Timestamp: time.UnixMilli(1), Headers: []kgo.RecordHeader{{Value: header}}}
-		if got, _, err := readAll(dumptest.AppendKcat(nil, r)); err != nil || !slices.Equal(got, []string{describe(r)}) {
+		r := &kgo.Record{Key: key, Value: value, Timestamp: time.UnixMilli(1)}
+		r.Headers = []kgo.RecordHeader{{Value: header}}
+		got, _, err := readAll(dumptest.AppendKcat(nil, r))
+		if err != nil || !slices.Equal(got, []string{describe(r)}) {
 			t.Errorf("read %s as %s: %v", describe(r), got, err)
 		}
 	})

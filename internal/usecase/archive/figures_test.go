@@ -22,6 +22,8 @@ func decode(t *testing.T, into any, path ...string) {
 // figuresOf returns what a page must say, by the JSON beside it. It uses none of the code that makes pages.
 func figuresOf(t *testing.T, page string) []string {
 	switch dir := filepath.Dir(page); {
+	case exists(dir, scannedDump):
+		return scanFigures(t, dir)
 	case filepath.Base(page) == "report.html":
 		return runFigures(t, dir)
 	case exists(dir, "audit.json"):

@@ -26,6 +26,7 @@ var samples = []sample{
 	{"pass", storedRun("v1-audit/changed")},
 	{"audit", todaysAudit},
 	{"hunt", todaysHunt},
+	{"scan", aScan},
 	{"nights", func(t *testing.T, dir string) string {
 		return nightsOf(t, dir, []string{"keyed", "acks-1-failover", "commit-after", longName})
 	}},
