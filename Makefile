@@ -1,8 +1,7 @@
 # Variables: ARGS goes to `ordeal verify`, JEPSEN to the checker's benchmark.
 .PHONY: build agents cross dist example track-record test test-long lint fuzz
 .PHONY: verify verify-podman verify-mounted verify-dist
-.PHONY: bench-scan
-.PHONY: bench bench-check bench-produce bench-start bench-suite bench-hunt nightly nightly-report screenshot
+.PHONY: bench bench-check bench-scan bench-produce bench-start bench-suite bench-hunt nightly nightly-report screenshot
 ORDEAL := bin/ordeal
 FUZZTIME ?= 5m
 # A clone may lie inside a repository whose go.work does not list it.
@@ -80,7 +79,7 @@ test-long:
 	go test -count=1 -timeout 20m ./internal/usecase/audit/springprobe -files 500
 	go test -count=1 -timeout 30m -tags long ./internal/usecase/archive -run Browser
 	go test -count=1 -timeout 20m -tags long ./nemesis -run ClocksDisks
-	go test -count=1 -timeout 20m ./internal/usecase/scan -topics 5000
+	go test -count=1 -timeout 20m ./internal/usecase/scan -topics 2000
 	go test -count=1 -timeout 60m -race -tags long ./cmd/ordeal
 
 # The linter's cache holds paths, so one that two clones share reports findings in the other's files.

@@ -55,7 +55,7 @@ type Source struct {
 	// Format is "kcat", "console-consumer" or "live", or empty for a dump with no record.
 	Format  string `json:"format"`
 	Records int64  `json:"records"`
-	// DamagedLines begin like a record and are none. OtherLines are those such as the tool's own log.
+	// DamagedLines look like a record and are none. OtherLines are those such as the tool's own log.
 	DamagedLines int64 `json:"damaged_lines"`
 	OtherLines   int64 `json:"other_lines"`
 	BlankLines   int64 `json:"blank_lines"`

@@ -78,6 +78,7 @@ func TestLines(t *testing.T) {
 		{"an empty key and value", console + "\t\n", `1@2 t3 "" ""`, Lines{Console: 1}},
 		{"a value of several lines", console + "k\t{\n\t\"n\": 1\n}\n[2026] WARN\n",
 			`1@2 t3 "k" "{\n\t\"n\": 1\n}"`, Lines{Console: 1, Other: 1}},
+		{"text before a record", "kafka-1 | " + console + "k\t{}\n> " + kcat + "\n", "", Lines{Damaged: 2}},
 		{"no key printed", console + "{}\n", "", Lines{Damaged: 1}},
 		{"no offset printed", "CreateTime:3\tPartition:1\tk\t{}\n", "", Lines{Damaged: 1}},
 		{"console, cut in a number", console + "k\t{\"seq\":12", "", Lines{Cut: true}},

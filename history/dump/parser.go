@@ -15,7 +15,7 @@ const How = "make one with `kcat -C -J -e`, or with kafka-console-consumer and t
 type Lines struct {
 	// Kcat and Console are the records of each tool.
 	Kcat, Console int64
-	// Damaged lines begin like a record and are none, so each may stand for a record that is lost.
+	// Damaged lines look like a record and are none, so each may stand for a record that is lost.
 	Damaged int64
 	// Other lines are those such as the tool's own log.
 	Other, Blank int64
@@ -59,7 +59,7 @@ func (p *Parser) Parse(chunk []byte, each func(*kgo.Record)) (lines Lines) {
 			chunk = p.continueValue(rest)
 			lines.Console++
 			each(&p.record)
-		case line[0] != '{' && !isConsole(line) && (ended || !beginsConsole(line)):
+		case !resemblesRecord(line) && (ended || !beginsConsole(line)):
 			lines.Other++
 		case ended:
 			lines.Damaged++
@@ -68,6 +68,12 @@ func (p *Parser) Parse(chunk []byte, each func(*kgo.Record)) (lines Lines) {
 		}
 	}
 	return lines
+}
+
+// resemblesRecord is also true of a record that has lost its start, or has other text before it.
+func resemblesRecord(line []byte) bool {
+	return line[0] == '{' || isConsole(line) ||
+		bytes.Contains(line, []byte(`,"offset":`)) || bytes.Contains(line, []byte("\tOffset:"))
 }
 
 // addHeader reuses the name that the last record had in that place, since most records have the same.

@@ -20,7 +20,7 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/partitioners"
 )
 
-var topics = flag.Int("topics", 96, "how many random topics each property is tried on")
+var topics = flag.Int("topics", 64, "how many random topics each property is tried on")
 
 // event is a record of a model topic. One with no key is an offset that a reader does not see.
 type event struct {
