@@ -109,9 +109,9 @@ func (o orderCheck) reportPair(displaced, other ranked, doubt string) {
 
 func (s Shown) place() string {
 	if s.Output {
-		return "the output's " + s.Position.String()
+		return fmt.Sprint("the output's ", s.Position)
 	}
-	return s.Position.String()
+	return fmt.Sprint(s.Position)
 }
 
 // keepOrdered returns a longest subsequence of rising ranks, so that one record that moved counts once, however far it
