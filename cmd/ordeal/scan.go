@@ -22,9 +22,12 @@ import (
 
 const maxScanPartitions = 1_000_000
 
-// scanGCPercent suits a heap that only grows and has few pointers. Collections are cheap, and Go's default would let
-// garbage double the memory.
-const scanGCPercent = 10
+// A scan's heap only grows and has few pointers, so collections are cheap, and Go's default would let garbage double
+// the memory. Fetches make far more garbage than dumps do.
+const (
+	dumpGCPercent = 10
+	liveGCPercent = 50
+)
 
 type scanFlags struct {
 	scan.Request
@@ -50,8 +53,12 @@ func (a *app) scan() *cobra.Command {
 			if err := f.validate(c.Flags()); err != nil {
 				return err
 			}
+			percent := liveGCPercent
+			if len(files) > 0 {
+				percent = dumpGCPercent
+			}
 			if os.Getenv("GOGC") == "" {
-				defer debug.SetGCPercent(debug.SetGCPercent(scanGCPercent))
+				defer debug.SetGCPercent(debug.SetGCPercent(percent))
 			}
 			var result *topiccheck.Result
 			err := interruptible(c.Context(), func() (err error) {
