@@ -20,9 +20,13 @@ type analysis struct {
 	// forbidden holds the policy's answer for each kind: for an instance with no excuse, and for one with.
 	forbidden [anomaly.Count]struct{ plain, excused bool }
 	// These are worked out once, by the first check that needs them.
-	lateAppends func() lateAppends
-	losses      func() []loss
-	lossy       func() []bool
+	lateAppends  func() lateAppends
+	losses       func() []loss
+	lossy        func() []bool
+	faults       func() []Fault
+	writeOutages func() outages
+	latencies    func() *latencies
+	starved      func() [][2]int64
 	// duties has an entry for each group that is an effect of the user's service.
 	duties map[*facts.Group]*duty
 }
@@ -36,6 +40,10 @@ func newAnalysis(f *facts.Facts, p policy, thorough bool) *analysis {
 	a.lateAppends = sync.OnceValue(a.findLateAppends)
 	a.losses = sync.OnceValue(a.findLosses)
 	a.lossy = sync.OnceValue(a.findLossy)
+	a.faults = sync.OnceValue(func() []Fault { return tallyFaults(f) })
+	a.writeOutages = sync.OnceValue(a.findWriteOutages)
+	a.latencies = sync.OnceValue(a.findLatencies)
+	a.starved = sync.OnceValue(a.findStarved)
 	return a
 }
 

@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,11 @@ func ValidateClaim(c history.Claim) error {
 	}
 	if err := oneOf("order", c.Order, Orders()); err != nil {
 		return err
+	}
+	for i, bound := range []float64{c.MaxUnavailable, c.MaxLatency} {
+		if bound < 0 {
+			return keyerr.Errorf([]string{"max-unavailable", "max-latency"}[i], "must be more than 0")
+		}
 	}
 	for i, kind := range c.Allow {
 		if err := oneOf(fmt.Sprintf("allow.%d", i), kind, Kinds()); err != nil {
@@ -58,6 +64,7 @@ func normalize(c history.Claim) history.Claim {
 	return history.Claim{
 		Delivery: clean(c.Delivery), Order: clean(c.Order),
 		Allow: cleanAll(c.Allow), Forbid: cleanAll(c.Forbid),
+		MaxUnavailable: c.MaxUnavailable, MaxLatency: c.MaxLatency,
 	}
 }
 
@@ -71,6 +78,8 @@ func overlay(own history.Claim, opts Options) (history.Claim, error) {
 	if over.Order != "" {
 		c.Order = over.Order
 	}
+	c.MaxUnavailable = cmp.Or(opts.MaxUnavailable.Seconds(), c.MaxUnavailable)
+	c.MaxLatency = cmp.Or(opts.MaxLatency.Seconds(), c.MaxLatency)
 	c.Allow = union(c.Allow, over.Allow, over.Forbid)
 	c.Forbid = union(c.Forbid, over.Forbid, over.Allow)
 	if err := ValidateClaim(c); err != nil {

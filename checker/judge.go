@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,6 +23,8 @@ type Options struct {
 	Delivery, Order string
 	// Allow and Forbid name anomaly kinds. They add to the history's own lists, and overrule them.
 	Allow, Forbid []string
+	// MaxUnavailable and MaxLatency replace the history's own bounds, unless they are 0.
+	MaxUnavailable, MaxLatency time.Duration
 	// Thorough gives porcupine every window of the history instead of an even sample.
 	Thorough bool
 }
@@ -60,6 +63,7 @@ func allChecks() []checkSpec {
 		{"porcupine", nil, (*check).linearizability},
 		{"clients", kinds{anomaly.ClientDied, anomaly.FailedSend}, (*check).clients},
 		{"progress", kinds{anomaly.Stall}, (*check).progress},
+		{"availability", kinds{anomaly.Unavailable, anomaly.TooSlow}, (*check).availability},
 	}
 }
 
@@ -102,7 +106,8 @@ func judge(r *history.Reader, opts Options, checks []checkSpec) (*Result, error)
 	})
 	work.Go(func() error {
 		result.Effects = shared.tallyEffects()
-		result.Faults = tallyFaults(f)
+		result.Faults = slices.Clone(shared.faults())
+		result.Availability = shared.measureAvailability(result.Faults)
 		result.Incidents = findIncidents(shared, result.Faults)
 		return nil
 	})

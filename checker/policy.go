@@ -43,6 +43,10 @@ func (p policy) forbids(kind anomaly.Kind, excused bool) bool {
 		return p.Order == history.KeyOrder || p.Order == history.TotalOrder
 	case anomaly.TotalReorder:
 		return p.Order == history.TotalOrder
+	case anomaly.Unavailable:
+		return p.MaxUnavailable > 0
+	case anomaly.TooSlow:
+		return p.MaxLatency > 0
 	case anomaly.KeySplit, anomaly.ClientDied, anomaly.FailedSend:
 		return false
 	}

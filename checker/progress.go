@@ -180,12 +180,10 @@ func (a *analysis) findBlockers() []int32 {
 
 // startOf returns the time at which a group that starts late was due to start, and 0 for any other.
 func (a *analysis) startOf(g *facts.Group) int64 {
-	for _, e := range a.Others {
-		if g.StartAt > 0 && e.Type == history.Phase && a.Text(e.Text) == history.PhaseLoad {
-			return e.Time.Microseconds() + int64(g.StartAt*1e6)
-		}
+	if g.StartAt == 0 {
+		return 0
 	}
-	return 0
+	return a.phaseTime(history.PhaseLoad, 0) + micros(g.StartAt)
 }
 
 func (a *analysis) consumers(g *facts.Group, blockers func() []int32) *worker {

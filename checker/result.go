@@ -38,6 +38,8 @@ type Result struct {
 	Checks      []Check     `json:"checks"`
 	Faults      []Fault     `json:"faults"`
 	Performance Performance `json:"price"`
+	// Availability is nil for an imported history.
+	Availability *Availability `json:"availability,omitempty"`
 	// Effects has an entry for each effect of the user's service.
 	Effects []Effect `json:"effects,omitempty"`
 	// SendErrors are the errors that sends ended with most often, the most common first.
@@ -213,6 +215,8 @@ type Fault struct {
 	// firing that landed was on.
 	Exposed int64    `json:"exposed"`
 	Firings []Firing `json:"firings,omitempty"`
+	// Availability covers each firing until the cluster had recovered. It leaves out stalls under 0.1 s.
+	Availability *Availability `json:"availability,omitempty"`
 }
 
 // Firing is one activation of a fault.

@@ -131,6 +131,11 @@ func (s *script) take(verb string, words []string) {
 		if kind, given := fields["forbid"].(string); given {
 			s.header.Claim.Forbid = []string{kind}
 		}
+		s.header.Claim.MaxUnavailable, _ = strconv.ParseFloat(fmt.Sprint(fields["max-unavailable"]), 64)
+		s.header.Claim.MaxLatency, _ = strconv.ParseFloat(fmt.Sprint(fields["max-latency"]), 64)
+		if replicas, given := fields["min-isr"]; given {
+			s.set("topic", "min.insync.replicas", fmt.Sprint(replicas))
+		}
 		if kind, given := fields["fault"].(string); given {
 			s.header.Faults = []history.Fault{{Kind: kind}}
 		}
@@ -153,8 +158,8 @@ func (s *script) take(verb string, words []string) {
 		s.header.Version = 3
 		s.event(verb, fields)
 	case "wait":
-		seconds, _ := strconv.Atoi(bare[0])
-		s.now += int64(seconds) * 1e9
+		seconds, _ := strconv.ParseFloat(bare[0], 64)
+		s.now += int64(seconds * 1e9)
 	case "log":
 		if fields["topic"] == "retry" {
 			s.header.Groups[0].Topics = []string{"t", "retry"}

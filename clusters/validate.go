@@ -48,7 +48,7 @@ func (s Spec) Validate() error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Config)) {
-		why := checkRemoval(strings.TrimPrefix(name, "log."), s.Config[name])
+		why := checkValue(strings.TrimPrefix(name, "log."), s.Config[name])
 		if wiring.MatchString(name) {
 			why = "Ordeal cannot honour this setting, because it wires up the nodes and their listeners itself"
 		}
@@ -89,7 +89,7 @@ func (t Topic) Validate(s Spec) error {
 			t.Replicas, s.Brokers)
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Config)) {
-		if why := checkRemoval(name, t.Config[name]); why != "" {
+		if why := checkValue(name, t.Config[name]); why != "" {
 			return keyerr.Errorf("config."+name, "%s", why)
 		}
 	}
@@ -99,4 +99,14 @@ func (t Topic) Validate(s Spec) error {
 			t.Replicas, t.Config[minISR])
 	}
 	return nil
+}
+
+var placeholder = regexp.MustCompile(`\{\{[^{}]*\}\}`)
+
+// checkValue says what is wrong with the value of a broker's or a topic's setting, or returns "".
+func checkValue(name, value string) string {
+	if found := placeholder.FindString(value); found != "" {
+		return "nothing fills " + found + " here, so Kafka would get it as it stands; write the value itself"
+	}
+	return checkRemoval(name, value)
 }

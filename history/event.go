@@ -172,6 +172,8 @@ const (
 	// ShareAck is a broker's answer to an acknowledgement of those offsets: the fields of ShareAcquire but for Seq,
 	// Key (one of the Ack constants), Outcome, Text (the error).
 	ShareAck
+	// Starved says that Ordeal itself did not get to run, since Began.
+	Starved
 )
 
 // Tombstone is the Text of a Send whose record has no value, and so deletes its key.

@@ -64,6 +64,10 @@ type Claim struct {
 	// Allow and Forbid name anomaly kinds, and overrule Delivery and Order for those.
 	Allow  []string `json:"allow,omitempty"`
 	Forbid []string `json:"forbid,omitempty"`
+	// MaxUnavailable bounds the seconds for which a partition with a waiting send acknowledges none, and MaxLatency the
+	// 99th percentile from a send being due to its answer. 0 is no bound.
+	MaxUnavailable float64 `json:"max_unavailable,omitempty"`
+	MaxLatency     float64 `json:"max_latency,omitempty"`
 }
 
 // The delivery guarantees that can be claimed.

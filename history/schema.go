@@ -1,7 +1,7 @@
 package history
 
 // lastType is the highest Type.
-const lastType = ShareAck
+const lastType = Starved
 
 // The fields of a line of JSON that are not in a row.
 const (
@@ -107,6 +107,7 @@ var schemas = [lastType + 1]schema{
 	OffsetDeleted:  {"offset-deleted", withGroup | inPartition, 0},
 	ShareAcquire:   {"share-acquire", withClient | withGroup | atOffset | withValue, 0},
 	ShareAck:       {"share-ack", withClient | withGroup | atOffset | withValue | withKey | withOutcome, 0},
+	Starved:        {"starved", 0, 0},
 }
 
 // truncatedType is the type of the line that ends the export of a truncated history.

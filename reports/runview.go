@@ -34,6 +34,8 @@ type runView struct {
 	// Explanation is nil unless the verdict is a violation.
 	Explanation *explanationView
 	Speed       string
+	// Stalls gives the longest stops of writes and reads, unless both are under 0.1 s.
+	Stalls string
 	// Clients is empty if all are built in.
 	Clients string
 	// Effects has a line for each effect of the user's service.
@@ -67,6 +69,10 @@ func viewRun(r *checker.Result) runView {
 	if r.Cluster.Driven {
 		v.Seed = fmt.Sprintf("%d (it fixes the plan, not the timing)", r.Seed)
 		v.Speed = headline(r.Performance)
+	}
+	if a := r.Availability; a != nil && max(a.LongestWriteStall, a.LongestReadStall) >= 0.1 {
+		v.Stalls = "writes stopped for at most " + elapsed(a.LongestWriteStall) +
+			when(a.LongestReadStall > 0, ", and reads for "+elapsed(a.LongestReadStall))
 	}
 	if !r.Cluster.Driven || r.Counts.Acked > 0 && r.Counts.Polled+r.Counts.Processed == 0 && r.Effects == nil {
 		v.Unchecked = describeUnchecked(r.Checks)
@@ -160,6 +166,8 @@ func describeClaim(c history.Claim) string {
 		order = "no order"
 	}
 	s := c.Delivery + " delivery, " + order
+	s += when(c.MaxUnavailable > 0, "; writes stop for at most "+fmt.Sprint(c.MaxUnavailable, "s"))
+	s += when(c.MaxLatency > 0, "; 99% of sends take at most "+fmt.Sprint(c.MaxLatency, "s"))
 	if len(c.Forbid) > 0 {
 		s += "; forbids " + strings.Join(c.Forbid, ", ")
 	}

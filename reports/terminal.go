@@ -48,6 +48,7 @@ func (s *screen) run(v runView) {
 	s.field("effects", v.Effects...)
 	s.field("errors", v.Errors)
 	s.field("speed", v.Speed)
+	s.field("stalls", v.Stalls)
 	s.field("faults", faults...)
 	s.field("broke", broke...)
 	s.field("example", v.firstExample())

@@ -21,7 +21,7 @@ func (s *Scenario) Edit(change func(*Scenario), comment ...string) (*Scenario, e
 
 func (s *Scenario) rewrite(comment []string) (*Scenario, error) {
 	text, err := render.YAML(file{
-		Name: s.Name, Claim: claim(s.Claim), Duration: s.Duration, Cluster: s.Cluster, Topic: s.Topic,
+		Name: s.Name, Claim: writtenClaim(s.Claim), Duration: s.Duration, Cluster: s.Cluster, Topic: s.Topic,
 		Workload: s.Workload, Faults: s.Faults, Expect: expect(s.Expect),
 	}, fileShape())
 	if err != nil {

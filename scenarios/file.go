@@ -1,12 +1,14 @@
 package scenarios
 
 import (
+	"math"
 	"reflect"
 	"sync"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/shape"
 	"github.com/ordeal-harness/ordeal/workloads"
@@ -37,10 +39,24 @@ type file struct {
 const formatVersion = 1
 
 type claim struct {
-	Delivery string   `yaml:"delivery" default:"at-least-once"`
-	Order    string   `yaml:"order" default:"key"`
-	Allow    []string `yaml:"allow"`
-	Forbid   []string `yaml:"forbid"`
+	Delivery       string        `yaml:"delivery" default:"at-least-once"`
+	Order          string        `yaml:"order" default:"key"`
+	Allow          []string      `yaml:"allow"`
+	Forbid         []string      `yaml:"forbid"`
+	MaxUnavailable time.Duration `yaml:"max-unavailable" min:"1ms" max:"24h"`
+	MaxLatency     time.Duration `yaml:"max-latency" min:"1ms" max:"24h"`
+}
+
+func writtenClaim(c history.Claim) claim {
+	duration := func(seconds float64) time.Duration { return time.Duration(math.Round(seconds * 1e9)) }
+	return claim{c.Delivery, c.Order, c.Allow, c.Forbid, duration(c.MaxUnavailable), duration(c.MaxLatency)}
+}
+
+func (c claim) recorded() history.Claim {
+	return history.Claim{
+		Delivery: c.Delivery, Order: c.Order, Allow: c.Allow, Forbid: c.Forbid,
+		MaxUnavailable: c.MaxUnavailable.Seconds(), MaxLatency: c.MaxLatency.Seconds(),
+	}
 }
 
 type expect struct {

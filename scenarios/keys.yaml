@@ -21,6 +21,8 @@ claim.delivery: How many times each record takes effect.
 claim.order: Which records take effect in the order in which they were sent.
 claim.allow: Anomalies to allow, whatever delivery and order say.
 claim.forbid: Anomalies to forbid, whatever delivery and order say.
+claim.max-unavailable: The longest that a partition with a waiting send may acknowledge none.
+claim.max-latency: The most that the 99th percentile from a send being due to its answer may be.
 
 cluster.brokers: How many brokers there are. Their node ids count from 1.
 cluster.controllers: >-

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
-	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/util/secret"
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/internal/util/usertext"
@@ -101,7 +100,7 @@ func build(t *shape.Type, root *tree.Node) (*Scenario, error) {
 		return nil, tree.Errorf(root.Locate("version"), "version: write it as %d", formatVersion)
 	}
 	s := &Scenario{
-		Name: f.Name, Claim: history.Claim(f.Claim), Duration: f.Duration, Cluster: f.Cluster, Topic: f.Topic,
+		Name: f.Name, Claim: f.Claim.recorded(), Duration: f.Duration, Cluster: f.Cluster, Topic: f.Topic,
 		Workload: f.Workload, Faults: f.Faults, Suites: f.Suites, Expect: Expect(f.Expect),
 	}
 	if s.Expect.Verdict == "" {

@@ -43,6 +43,12 @@ const (
 	AcceptedUnprocessed Code = "accepted-unprocessed"
 )
 
+// The codes of why a partition acknowledged nothing.
+const (
+	NoLeader     Code = "no-leader"
+	TooFewInSync Code = "too-few-in-sync"
+)
+
 // Cause is why one example of an anomaly came about.
 type Cause struct {
 	Code Code `json:"code"`

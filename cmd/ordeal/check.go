@@ -46,6 +46,8 @@ func (a *app) check() *cobra.Command {
 	flags.StringVar(&opts.Order, "order", "", strings.Join(checker.Orders(), ", ")+ownClaim)
 	flags.StringSliceVar(&opts.Allow, "allow", nil, "anomalies to allow, whatever the claim says")
 	flags.StringSliceVar(&opts.Forbid, "forbid", nil, "anomalies to forbid, whatever the claim says")
+	flags.DurationVar(&opts.MaxUnavailable, "max-unavailable", 0, "how long a partition's writes may stop"+ownClaim)
+	flags.DurationVar(&opts.MaxLatency, "max-latency", 0, "the bound on the 99th percentile of sends"+ownClaim)
 	flags.BoolVar(&opts.Thorough, "thorough", false, "give porcupine every window, not a sample")
 	flags.StringVar(&out, "out", "", "a folder to write result.json and report.html to")
 	complete(c, "delivery", checker.Deliveries()...)

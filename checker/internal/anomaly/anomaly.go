@@ -29,6 +29,8 @@ const (
 	ReadCycle
 	NotLinearizable
 	Stall
+	Unavailable
+	TooSlow
 	ClientDied
 	FailedSend
 	// Count is the number of kinds.
@@ -68,8 +70,10 @@ var kinds = [Count]struct{ name, meaning string }{
 		"Appends, end offsets or committed offsets fit no single order in real time."},
 	Stall: {"stall",
 		"Work was pending and nothing new got done for 60 s, while a fresh client could write and read."},
-	ClientDied: {"client-died", "A client died, or never worked again, although no fault was aimed at it."},
-	FailedSend: {"failed-send", "A producer gave a record up, and reported an error."},
+	Unavailable: {"unavailable", "A partition with a waiting send acknowledged none for longer than the claim allows."},
+	TooSlow:     {"too-slow", "More than 1 in 100 sends waited for longer than the claim allows."},
+	ClientDied:  {"client-died", "A client died, or never worked again, although no fault was aimed at it."},
+	FailedSend:  {"failed-send", "A producer gave a record up, and reported an error."},
 }
 
 // String returns the kind's name in claims and results.

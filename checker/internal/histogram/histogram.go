@@ -15,15 +15,18 @@ type Histogram struct {
 }
 
 // Add counts a value.
-func (h *Histogram) Add(value int64) {
+func (h *Histogram) Add(value int64) { h.AddMany(value, 1) }
+
+// AddMany counts a value so many times.
+func (h *Histogram) AddMany(value, times int64) {
 	value = max(value, 0)
 	shift := max(bits.Len64(uint64(value))-precision-1, 0)
 	bucket := shift<<precision + int(value>>shift)
 	if bucket >= len(h.buckets) {
 		h.grow(bucket + 1)
 	}
-	h.buckets[bucket]++
-	h.count++
+	h.buckets[bucket] += int32(times)
+	h.count += times
 	h.max = max(h.max, value)
 }
 
@@ -40,6 +43,9 @@ func (h *Histogram) Merge(other *Histogram) {
 func (h *Histogram) grow(buckets int) {
 	h.buckets = append(h.buckets, make([]int32, max(buckets-len(h.buckets), 0))...)
 }
+
+// Count returns how many values it has.
+func (h *Histogram) Count() int64 { return h.count }
 
 // Max returns the highest value, or 0.
 func (h *Histogram) Max() int64 { return h.max }

@@ -69,6 +69,7 @@ func (r *recording) runWatched(ctx context.Context) (reusable bool, err error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	var watcher sync.WaitGroup
 	watcher.Go(func() { r.watch(ctx, abort) })
+	watcher.Go(func() { r.recordStarvation(ctx) })
 	defer watcher.Wait()
 	defer abort(nil)
 

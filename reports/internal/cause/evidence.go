@@ -21,6 +21,8 @@ func (e evidence) explain(kind string) *Explanation {
 	one := len(e.Records) >= 1
 	two := len(e.Records) >= 2
 	switch {
+	case kind == "unavailable" || kind == "too-slow":
+		return e.unavailable()
 	case e.Cause != nil && e.removalAdvice() != nil:
 		return e.removalAdvice()
 	case e.Cause != nil:

@@ -1,0 +1,194 @@
+package checker
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+	"strconv"
+
+	"github.com/ordeal-harness/ordeal/checker/causes"
+	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/internal/outage"
+	"github.com/ordeal-harness/ordeal/history"
+)
+
+// Availability says how long work stopped, in a whole run or around one fault. Its times are in seconds.
+type Availability struct {
+	// LongestWriteStall is the longest that a partition with a waiting send acknowledged none.
+	LongestWriteStall float64 `json:"longest_write_stall"`
+	// LongestReadStall is the longest that a group with a backlog in a partition processed none of it.
+	LongestReadStall float64 `json:"longest_read_stall"`
+	// Latency runs from a send being due to its answer. LatencyBefore is that of the sends before any fault.
+	Latency       Latency `json:"latency"`
+	LatencyBefore Latency `json:"latency_before"`
+}
+
+// measureAvailability returns the run's, and gives each fault that fired its own.
+func (a *analysis) measureAvailability(faults []Fault) *Availability {
+	if a.Imported() {
+		return nil // its clients pause as its test pleases, and their clocks may differ
+	}
+	writes, reads, l := a.writeOutages(), a.findReadOutages(), a.latencies()
+	before := latencyOf(&l.calm)
+	for i := range faults {
+		if firings := faults[i].Firings; len(firings) > 0 {
+			faults[i].Availability = &Availability{
+				longestDuring(writes.listed, firings), longestDuring(reads.listed, firings),
+				latencyOf(&l.during[i]), before,
+			}
+		}
+	}
+	return &Availability{seconds(writes.longest), seconds(reads.longest), latencyOf(&l.all), before}
+}
+
+// longestDuring returns the whole length of the longest outage that any of one fault's firings overlaps.
+func longestDuring(all []outage.Outage, firings []Firing) float64 {
+	// feltUntil holds the latest recovery of the firings up to each.
+	feltUntil := make([]int64, len(firings)+1)
+	for i, f := range firings {
+		_, to := f.felt()
+		feltUntil[i+1] = max(feltUntil[i], to)
+	}
+	var longest int64
+	for _, o := range all {
+		begun := sort.Search(len(firings), func(i int) bool { return micros(firings[i].Start) >= o.To })
+		if begun > 0 && feltUntil[begun] >= o.From {
+			longest = max(longest, o.Length())
+		}
+	}
+	return seconds(longest)
+}
+
+// availability: writes stop for no longer than the claim's max-unavailable, and 99 of 100 are answered within its
+// max-latency. Time that Ordeal itself lost for want of CPU proves nothing about Kafka.
+func (c *check) availability() {
+	switch {
+	case c.policy.MaxUnavailable == 0 && c.policy.MaxLatency == 0:
+		c.notApplicable = "the claim has no max-unavailable or max-latency"
+		return
+	case c.Imported():
+		c.inconclusive("the claim bounds a time, and this format does not say when a send was due")
+		return
+	}
+	c.unit = "send"
+	c.examined = c.latencies().all.Count()
+	if bound := micros(c.policy.MaxUnavailable); bound > 0 {
+		c.boundOutages(bound)
+	}
+	if bound := micros(c.policy.MaxLatency); bound > 0 {
+		c.boundLatency(bound)
+	}
+}
+
+func (c *check) boundOutages(bound int64) {
+	if c.writeOutages().longest == 0 {
+		c.vacuous = "the claim has a max-unavailable, and no send says which partition it waited for"
+	}
+	listed := slices.SortedStableFunc(slices.Values(c.writeOutages().listed), func(x, y outage.Outage) int {
+		return cmp.Compare(y.Length(), x.Length())
+	})
+	for _, o := range listed {
+		if o.Length() <= bound {
+			return
+		}
+		summary := func() string {
+			return fmt.Sprintf("%s acknowledged no send for %s, and the claim allows %s",
+				c.place(o.Partition), span(o.Length()), span(bound))
+		}
+		if starved := c.starvedWithin(o.From, o.To); o.Length()-starved <= bound {
+			if len(c.reasons) == 0 {
+				c.inconclusive("%s, but Ordeal itself was short of CPU for %s of that", summary(), span(starved))
+			}
+			continue
+		}
+		c.addAnomaly(anomaly.Unavailable, false, func() evidence {
+			return evidence{
+				summary: summary(), time: o.From, records: []recordRef{recordOnly(o.Record)},
+				cause: c.whyUnavailable(o),
+			}
+		})
+	}
+}
+
+func (c *check) boundLatency(bound int64) {
+	l := c.latencies()
+	p99 := l.all.Quantile(0.99)
+	if p99 <= bound {
+		return
+	}
+	summary := fmt.Sprintf("the 99th percentile from a send being due to its answer is %s, and the claim allows %s",
+		span(p99), span(bound))
+	var late, lateAnyway int64
+	c.eachDue(func(s dueSends) {
+		if s.waited > bound {
+			late += s.count
+			if s.waited-c.starvedWithin(s.due, s.due+s.waited) > bound {
+				lateAnyway += s.count
+			}
+		}
+	})
+	if lateAnyway < late && 100*lateAnyway <= l.all.Count() {
+		c.inconclusive("%s, but Ordeal itself was short of CPU while those sends waited", summary)
+		return
+	}
+	c.addAnomaly(anomaly.TooSlow, false, func() evidence {
+		s := l.slowest
+		found := evidence{
+			summary: fmt.Sprintf("%s; %s waited longest, for %s", summary, c.label(s.record), span(s.waited)),
+			time:    s.due, records: []recordRef{recordOnly(s.record)},
+		}
+		if partition := c.destination()(s.record); partition >= 0 {
+			found.cause = c.whyUnavailable(outage.Outage{Partition: partition, From: s.due, To: s.due + s.waited})
+		}
+		return found
+	})
+}
+
+// findStarved returns the spans of the Starved events, which are in order and do not overlap.
+func (a *analysis) findStarved() (spans [][2]int64) {
+	for _, e := range a.Others {
+		if e.Type == history.Starved {
+			spans = append(spans, [2]int64{e.Began.Microseconds(), e.Time.Microseconds()})
+		}
+	}
+	return spans
+}
+
+func (a *analysis) starvedWithin(from, to int64) (total int64) {
+	spans := a.starved()
+	for _, s := range spans[sort.Search(len(spans), func(i int) bool { return spans[i][1] > from }):] {
+		if s[0] >= to {
+			break
+		}
+		total += min(s[1], to) - max(s[0], from)
+	}
+	return total
+}
+
+// whyUnavailable names a state that the partition was seen in for at least half of an outage.
+func (a *analysis) whyUnavailable(o outage.Outage) *causes.Cause {
+	minISR, _ := strconv.Atoi(a.Header.Setting(history.RoleTopic, "min.insync.replicas"))
+	var leaderless, tooFew int64
+	until := o.To
+	for _, e := range slices.Backward(a.Others) {
+		if e.Type != history.Leader || e.Time.Microseconds() >= until || a.PartitionOf(&e) != o.Partition {
+			continue
+		}
+		from := max(e.Time.Microseconds(), o.From)
+		if e.Value < 0 {
+			leaderless += until - from
+		} else if len(history.ParseReplicas(a.Text(e.Text))) < minISR {
+			tooFew += until - from
+		}
+		until = from
+	}
+	switch {
+	case 2*(leaderless+tooFew) < o.Length():
+		return nil
+	case leaderless >= tooFew:
+		return newCause(causes.NoLeader, "The partition had no leader for %s of that time.", span(leaderless))
+	}
+	return newCause(causes.TooFewInSync, "For %s of that time, fewer of the partition's replicas were in sync "+
+		"than its min.insync.replicas of %d.", span(tooFew), minISR)
+}

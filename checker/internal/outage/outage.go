@@ -1,0 +1,78 @@
+package outage
+
+const (
+	// retryGap is how soon, in microseconds, a wait must follow one that failed to count as the same outage. Without
+	// that, a producer whose every send is refused at once would never seem to wait.
+	retryGap = 1_000_000
+	// shortestListed keeps the list to those that a person would call an outage.
+	shortestListed = 100_000
+)
+
+// Wait is one record's time in a partition, in microseconds.
+type Wait struct {
+	Partition, Record int
+	From, To          int64
+	// Done says that it ended with the work done.
+	Done bool
+}
+
+// Outage is a time in which work waited in a partition and none got done. Record is one that waited at its start.
+type Outage struct {
+	Partition, Record int
+	From, To          int64
+}
+
+// Length is in microseconds.
+func (o Outage) Length() int64 { return o.To - o.From }
+
+// Finder takes waits in the descending order of their ends.
+type Finder struct {
+	// Start is the time before which no wait counts.
+	Start int64
+	// AtLeast lowers the length from which an outage is listed, if it is set.
+	AtLeast int64
+
+	// open holds each partition's outage that may yet turn out to have begun earlier.
+	open    []Outage
+	listed  []Outage
+	longest int64
+}
+
+// Add takes the wait that ends next before those that it has had.
+func (f *Finder) Add(w Wait) {
+	for len(f.open) <= w.Partition {
+		f.open = append(f.open, Outage{Partition: len(f.open), Record: -1})
+	}
+	o := &f.open[w.Partition]
+	if o.Record < 0 {
+		*o = Outage{w.Partition, w.Record, w.From, w.To}
+		return
+	}
+	if w.Done || w.To+retryGap < o.From {
+		ended := *o
+		ended.From = max(ended.From, w.To)
+		f.note(ended)
+		o.To = w.To
+	}
+	if w.From < o.From {
+		o.From, o.Record = w.From, w.Record
+	}
+}
+
+func (f *Finder) note(o Outage) {
+	o.From = max(o.From, f.Start)
+	f.longest = max(f.longest, o.Length())
+	if o.Length() >= shortestListed || f.AtLeast > 0 && o.Length() >= f.AtLeast {
+		f.listed = append(f.listed, o)
+	}
+}
+
+// Finish returns the outages of a tenth of a second or more, and the length of the longest of any.
+func (f *Finder) Finish() (listed []Outage, longest int64) {
+	for _, o := range f.open {
+		if o.Record >= 0 {
+			f.note(o)
+		}
+	}
+	return f.listed, f.longest
+}

@@ -1,0 +1,16 @@
+package cause
+
+import "github.com/ordeal-harness/ordeal/checker/causes"
+
+// unavailable explains a stall of writes, or their latency.
+func (e evidence) unavailable() *Explanation {
+	if e.Cause == nil {
+		return nil
+	}
+	x := &Explanation{Cause: e.Cause.Summary}
+	if e.Cause.Code == causes.NoLeader {
+		return x.advise("Keep a replica in sync on a broker that does not fail together with the leader's.")
+	}
+	return x.advise("Place the replicas so that one failure leaves min.insync.replicas of them, " +
+		"such as three in three zones with two in sync.")
+}
