@@ -87,7 +87,7 @@ func TestFaultsOfClocksDisksAndOperatorsOnRealKafka(t *testing.T) {
 			return o.unreplicated(1)
 		}},
 		{Fault{Kind: "disk-error", For: 5 * second}, func(o observer) bool {
-			return o.stoppedBy("Input/output error", began)
+			return o.stoppedBy("because all log dirs", began)
 		}},
 		{Fault{Kind: "disk-full", For: 5 * second}, func(o observer) bool {
 			return o.stoppedBy("No space left on device", began)

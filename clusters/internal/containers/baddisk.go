@@ -3,6 +3,7 @@ package containers
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,12 +31,12 @@ func (n *Node) BreakDisk(ctx context.Context, fill bool) (status int, logged str
 	n.halts++ // so that no other fault starts it on the broken disk
 	p := n.process
 	n.mu.Unlock()
-	symptom := "Input/output error"
+	symptoms := []string{"Input/output error", "sync failed"} // Java words it in the second way for a checkpoint
 	mend := func(ctx context.Context) (int64, error) { return 0, n.agent.Free(ctx, n.Name()) }
 	if p != nil {
 		p.stopping.Store(true)
 		if fill {
-			symptom = "No space left on device"
+			symptoms = []string{"No space left on device"}
 			err = n.agent.Fill(ctx, n.Name())
 		} else {
 			mend, err = n.agent.DisruptSyncs(ctx, protocol.SyncFault{Fail: true})
@@ -54,8 +55,8 @@ func (n *Node) BreakDisk(ctx context.Context, fill bool) (status int, logged str
 	}
 	var log strings.Builder
 	err = errors.Join(err, haltErr, n.Log(ctx, began, &log))
-	if strings.Contains(log.String(), symptom) {
-		logged = symptom
+	if i := slices.IndexFunc(symptoms, func(s string) bool { return strings.Contains(log.String(), s) }); i >= 0 {
+		logged = symptoms[i]
 	}
 	return status, logged, err
 }
