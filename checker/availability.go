@@ -19,7 +19,7 @@ type Availability struct {
 	LongestWriteStall float64 `json:"longest_write_stall"`
 	// LongestReadStall is the longest that a group with a backlog in a partition processed none of it.
 	LongestReadStall float64 `json:"longest_read_stall"`
-	// Latency runs from a send being due to its answer. LatencyBefore is that of the sends before any fault.
+	// Latency runs from a send being due to its answer. LatencyBefore is that of those answered before any fault.
 	Latency       Latency `json:"latency"`
 	LatencyBefore Latency `json:"latency_before"`
 }

@@ -137,11 +137,11 @@ func (a *analysis) findLatencies() *latencies {
 		if s.waited > l.slowest.waited {
 			l.slowest = s
 		}
-		if passed == 0 {
+		if len(edges) == 0 || s.due+s.waited < edges[0].time {
 			l.calm.AddMany(s.waited, s.count)
 			return
 		}
-		for _, fault := range edges[passed-1].active {
+		for _, fault := range edges[max(passed-1, 0)].active {
 			l.during[fault].AddMany(s.waited, s.count)
 		}
 	})
