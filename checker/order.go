@@ -23,6 +23,9 @@ func (c *check) processingOrder(kind anomaly.Kind) {
 	byKey := kind == anomaly.KeyReorder
 	if c.withoutProcessing() {
 		c.checkLogCanShowOrder(kind)
+		if c.SharedPolls > 0 {
+			c.vacuous = "a share group keeps no order, so the log's order says nothing of what it processed"
+		}
 		return
 	}
 	paired := false

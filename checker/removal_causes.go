@@ -2,6 +2,7 @@ package checker
 
 import (
 	"fmt"
+	"strconv"
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/checker/causes"
@@ -148,10 +149,17 @@ func (a *analysis) remover(age, from, to int64) causes.Code {
 		return causes.Retention
 	case limited && a.firedBetween(history.SkewsClock, from, to):
 		return causes.ClockJump
-	case risk.RetentionBytes(a.Header) >= 0:
+	case a.mayOutgrow(risk.RetentionBytes(a.Header)):
 		return causes.Retention
 	}
 	return causes.LogTrimmed
+}
+
+// mayOutgrow says whether all the records together can have filled a partition up to a limit.
+func (a *analysis) mayOutgrow(bytes int) bool {
+	const overhead = 200 // of a record that has a batch and a marker to itself
+	size, err := strconv.Atoi(a.Header.Setting(history.RoleProducer, "record-size"))
+	return bytes >= 0 && (err != nil || a.Sent*(size+overhead) >= bytes)
 }
 
 // firedBetween says whether a fault with a trait was active at some time in a span.

@@ -61,5 +61,8 @@ func TestVerifiableShareConsumers(t *testing.T) {
 		if got := summarize(judgeFiles(t, Options{}, paths...)); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
+		if judgeFiles(t, Options{Order: "key"}, paths...).Verdict == Pass {
+			t.Errorf("%s: a share group passes key order", name)
+		}
 	}
 }

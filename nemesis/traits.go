@@ -3,6 +3,8 @@ package nemesis
 import (
 	"math/rand/v2"
 	"slices"
+
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 // Traits are what a search needs to know about a kind of fault to combine it with others.
@@ -67,3 +69,6 @@ func (f Fault) MapPrograms(change func(argv []string) []string) Fault {
 	f.Action = k.withPrograms(programs)
 	return f
 }
+
+// Shows says whether the fault's kind has a trait in a history.
+func (f Fault) Shows(trait history.Trait) bool { return slices.Contains(f.kind().evidence, trait) }

@@ -60,6 +60,15 @@ func (c Config) SharesGroups() bool {
 	return slices.ContainsFunc(c.Consumers, Group.Shares) || slices.ContainsFunc(c.Application, Application.Shares)
 }
 
+// LimitsShareGroups says whether a share group has a delivery limit or a lock duration of its own.
+func (c Config) LimitsShareGroups() bool {
+	limits := func(config map[string]string) bool {
+		return config["share.delivery.count.limit"] != "" || config["share.record.lock.duration.ms"] != ""
+	}
+	return slices.ContainsFunc(c.Consumers, func(g Group) bool { return limits(g.GroupConfig()) }) ||
+		slices.ContainsFunc(c.Application, func(a Application) bool { return limits(a.GroupConfig) })
+}
+
 // Fits is Validate for what depends on the rest of the scenario: how long the load lasts, and how many partitions
 // the topic ever has.
 func (c Config) Fits(duration time.Duration, partitions int) error {

@@ -52,3 +52,19 @@ func TestAFailedRepairIsNamedAsThat(t *testing.T) {
 		t.Errorf("the fault itself landed, and the result has %+v", faults)
 	}
 }
+
+// The other member takes its partitions, so nothing else shows that it is gone.
+func TestAConsumerThatItsLibraryGivesUpHasDied(t *testing.T) {
+	for client, refusal := range map[string]string{
+		"librdkafka": "FENCED_INSTANCE_ID}]\nconsumers: {membership: static}",
+		"java":       "FENCED_INSTANCE_ID}]\nconsumers: {membership: static}",
+		"kafkajs":    "GROUP_AUTHORIZATION_FAILED}]",
+	} {
+		t.Run(client, func(t *testing.T) {
+			needClient(t, client)
+			file := scenario(t, "claim: {order: none, forbid: [client-died]}\nduration: 3s\nproducers: {rate: 200}\n"+
+				"faults: [{kind: inject-error, request: Heartbeat, at: 500ms, error: "+refusal)
+			expect(t, 1, "its library gave up", embedded(t, "run", file, "--client", client)...)
+		})
+	}
+}

@@ -35,6 +35,14 @@ func TestWhatAClusterOrClientCannotProvideIsRefusedBeforeTheStart(t *testing.T) 
 	}
 	expectRefusal(t, "built-in", "topic: {config: {cleanup.policy: compact}}\nproducers: {transactions: {}}",
 		"transactions on a compacted topic need real Kafka")
+	for _, section := range []string{
+		"consumers: {group-type: share, config: {share.delivery.count.limit: 2}}",
+		"application: {command: [true], group-type: share, group-config: {share.delivery.count.limit: 2}}",
+		"consumers: {group-type: share}\ntopic: {config: {cleanup.policy: compact}}",
+		"consumers: {group-type: share}\nfaults: [{kind: trim-log, at: 0s}]",
+	} {
+		expectRefusal(t, "built-in", section, "needs real Kafka")
+	}
 	expectRefusal(t, "sarama", "consumers: {group-type: share}", "does not support share-group")
 	expectRefusal(t, "built-in", "producers: {delete-percent: 10, record-key: none}", "delete-percent")
 }

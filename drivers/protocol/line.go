@@ -24,6 +24,9 @@ const (
 	Error    = "error"
 )
 
+// Fatal is the first word of the text with which a poll fails for good.
+const Fatal = "fatal:"
+
 // Line is one line from a driver. Word says which other fields are set.
 type Line struct {
 	Word       string

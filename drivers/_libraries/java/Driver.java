@@ -27,6 +27,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -285,6 +286,8 @@ public final class Driver implements ConsumerRebalanceListener {
     try {
       action.run();
       say(success);
+    } catch (FencedInstanceIdException e) {
+      say("error fatal: " + e);
     } catch (KafkaException | IllegalStateException e) {
       say("error " + e);
     }

@@ -55,7 +55,8 @@ class Consumer {
       this.reassign(payload.memberAssignment[topic] ?? []);
     });
     this.client.on(this.client.events.CRASH, ({ payload }) => {
-      this.crash = payload.error;
+      const fatal = Object.assign(new Error(String(payload.error)), { name: "fatal" });
+      this.crash = payload.restart ? payload.error : fatal;
     });
   }
 

@@ -157,7 +157,8 @@ class Consumer:
             if message is None:
                 return
             if message.error():
-                raise kafka.KafkaException(message.error())
+                fatal = message.error().fatal() or message.error().code() == kafka.KafkaError._FATAL
+                raise kafka.KafkaException(f"fatal: {message.error()}" if fatal else message.error())
             self.first_polled.setdefault(message.partition(), message.offset())
             say("record", message.partition(), message.offset(), encode(message.key()), encode(message.value()))
             if time.monotonic() > deadline:

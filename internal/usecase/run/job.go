@@ -51,10 +51,8 @@ func NewJob(scenario *scenarios.Scenario, o scenarios.Options, host clusters.Hos
 	if why == "" && s.Workload.SharesGroups() {
 		why = host.CannotShare(s.Cluster)
 	}
-	// The embedded cleaner lets a record of an open transaction replace its key's value, which Kafka's never does.
-	transactsOnTable := s.Topic.Compacts(s.Cluster) && s.Workload.Producers.Transactions != nil
-	if why == "" && transactsOnTable && !host.Has(clusters.Replication) {
-		why = "transactions on a compacted topic need real Kafka"
+	if why == "" && !host.Has(clusters.Replication) {
+		why = needsRealKafka(s)
 	}
 	if why != "" {
 		return nil, errors.New(why)

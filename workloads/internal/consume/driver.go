@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -84,6 +85,12 @@ func (c *driverClient) poll(handle func(polled int)) (next time.Time) {
 	err := answer.Err()
 	if err != nil {
 		m.group.lastError.Store(&err)
+	}
+	if why, fatal := strings.CutPrefix(answer.Text, protocol.Fatal+" "); err != nil && fatal {
+		m.mu.Lock()
+		m.crash(restartPause, "its library gave up: "+why)
+		m.mu.Unlock()
+		return time.Now()
 	}
 	next = time.Now()
 	partial := polled > 0 && polled < m.spec.Config.MaxPollRecords

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 	"github.com/ordeal-harness/ordeal/workloads/internal/environment"
 	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
@@ -14,7 +15,9 @@ import (
 
 // Crash waits until a member is in the middle of a batch, kills it, and replaces it after down.
 func (g *Group) Crash(ctx context.Context, down time.Duration) (landed bool, measured string) {
-	landed, measured = g.arm(ctx, &trigger{lasts: down, slowBatch: g.crashes.Add(1)%2 == 1})
+	// The first turn tries what the library is known for, since a short run may have no second.
+	repeats := g.Spec.Client.Manifest().Consumer.AutoCommit == drivers.CommitsProcessed
+	landed, measured = g.arm(ctx, &trigger{lasts: down, slowBatch: g.crashes.Add(1)%2 == 1 != repeats})
 	if landed {
 		wait.For(ctx, down)
 	}
