@@ -68,3 +68,15 @@ func TestAConsumerThatItsLibraryGivesUpHasDied(t *testing.T) {
 		})
 	}
 }
+
+func TestAnInjectedErrorIsNamedAsTheCauseOfWhatFollows(t *testing.T) {
+	for cause, rest := range map[string]string{
+		"told a consumer that its offset was out of range": "Fetch, error: OFFSET_OUT_OF_RANGE}]\n" +
+			"consumers: {stored-offsets: true, config: {auto.offset.reset: latest}}",
+		"gave the client INVALID_RECORD": "Produce, error: INVALID_RECORD}]",
+	} {
+		file := scenario(t, "claim: {order: none, forbid: [failed-send]}\nduration: 2s\n"+
+			"faults: [{kind: inject-error, at: 500ms, for: 500ms, request: "+rest)
+		expect(t, 1, cause, embedded(t, "run", file)...)
+	}
+}

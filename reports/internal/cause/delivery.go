@@ -25,7 +25,12 @@ func (e evidence) lostDelivery(r checker.Record) *Explanation {
 	change := e.ownerChange(r, at(r.Polled), math.Inf(1))
 	failures := e.having(history.FailsProcessing, at(r.Sent), at(r.Polled)+1)
 	commitAfter := consumersKeys("commit: after-processing")
+	resets := e.injecting("OFFSET_OUT_OF_RANGE", math.Inf(1))
 	switch {
+	case r.Polled == nil && e.consumer("auto.offset.reset") == "latest" && len(resets) > 0:
+		return because("A fault told a consumer that its offset was out of range, "+
+			"and auto.offset.reset=latest made it go on after records that were waiting.").through(resets...).
+			advise("Reset to the earliest offset.", properties(history.RoleConsumer, "auto.offset.reset=earliest"))
 	case r.Polled == nil && e.consumer("auto.offset.reset") == "latest":
 		return because("A consumer took the partition with no stored offset, "+
 			"and auto.offset.reset=latest made it start after records that were waiting.").

@@ -27,6 +27,8 @@ func (e evidence) explain(kind string) *Explanation {
 		return e.removalAdvice()
 	case e.Cause != nil:
 		return e.fromWire()
+	case kind == "failed-send" || kind == "client-died":
+		return e.gaveUp()
 	case one && kind == "lost-write":
 		return e.lostWrite(e.Records[0])
 	case two && kind == "duplicate-write":

@@ -10,6 +10,10 @@ func (e evidence) removalAdvice() *Explanation {
 	x := &Explanation{Cause: e.Cause.Summary}
 	during := func(trait history.Trait) *Explanation { return x.through(e.having(trait, 0, e.Timeline.End)...) }
 	week := properties(history.RoleTopic, "retention.ms=604800000", "retention.bytes=-1")
+	var pause []Fix // A service has no such key.
+	if policy := e.consumer("on-failure"); policy == "skip" || policy == "release" {
+		pause = append(pause, consumersKeys("on-failure: pause"))
+	}
 	switch e.Cause.Code {
 	case causes.Retention:
 		return x.advise("Keep records for longer than a consumer can be down or behind, and alert on lag.", week)
@@ -33,10 +37,9 @@ func (e evidence) removalAdvice() *Explanation {
 			properties(history.RoleTopic, "delete.retention.ms=86400000"))
 	case causes.DeliveryLimit:
 		return x.advise("Keep a record and try again while its sink is down, since a released one comes back at once. "+
-			"Let the lock outlast the work.", consumersKeys("on-failure: pause"))
+			"Let the lock outlast the work.", pause...)
 	case causes.Rejected:
-		return x.advise("Reject only a record that can never be processed, and store it elsewhere first.",
-			consumersKeys("on-failure: pause"))
+		return x.advise("Reject only a record that can never be processed, and store it elsewhere first.", pause...)
 	case causes.AcceptedUnprocessed:
 		return x.advise("Accept a record only after its effect is done. With implicit acknowledgement, "+
 			"the next poll accepts all of the last.",

@@ -8,6 +8,8 @@ name: offsets-in-sink
 suites: [quick]
 claim: {delivery: exactly-once, order: key}
 duration: 5s
+producers:
+  config: {enable.idempotence: true}
 consumers: {commit: in-sink, sink: ledger}
 faults:
   - {kind: freeze-consumer, at: 500ms}

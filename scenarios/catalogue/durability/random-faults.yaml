@@ -8,6 +8,8 @@ name: random-faults
 claim: {delivery: exactly-once, order: key}
 duration: 45s
 cluster: {brokers: 4}
+producers:
+  config: {enable.idempotence: true}
 consumers: {count: 3, commit: in-sink, sink: ledger}
 faults:
   - {kind: mix}
