@@ -17,6 +17,8 @@ type partition struct {
 	// read has the offsets that each source spans. After Seal, they are sorted and do not overlap.
 	read     []span
 	unsorted bool
+	// endsEarly says that the window left out records after its last row.
+	endsEarly bool
 }
 
 type span struct {

@@ -10,10 +10,14 @@ import (
 	"github.com/ordeal-harness/ordeal/checker/internal/column"
 )
 
-// Window bounds a log as Kafka's search by timestamp does. In each partition it begins at the first record from Since,
-// and ends before the first from Until. To test every record's own time would tear holes where clocks differ. A zero
-// time sets no bound.
+// Window bounds a log. In each partition it runs from the first record that is stamped inside it to the last, with all
+// between them: to test every record's own time would tear holes where clocks differ. A zero time sets no bound.
 type Window struct{ Since, Until time.Time }
+
+// Has says whether a timestamp, in milliseconds since the epoch, is from Since and before Until.
+func (w Window) Has(stamp int64) bool {
+	return (w.Since.IsZero() || stamp >= w.Since.UnixMilli()) && (w.Until.IsZero() || stamp < w.Until.UnixMilli())
+}
 
 // Seal sorts the records, and drops those outside the window and those that were read twice. It fails if two different
 // records have one offset.
@@ -23,7 +27,7 @@ func (l *Log) Seal(w Window) error {
 	for index, p := range l.parts {
 		rows, err := l.inOffsetOrder(p, groups.Of(index))
 		if err == nil {
-			kept[p], err = l.within(w, rows)
+			kept[p], err = l.within(w, p, rows)
 		}
 		if err != nil {
 			return err
@@ -74,27 +78,28 @@ func (l *Log) sameRecord(a, b int) bool {
 	return l.key.At(a) == l.key.At(b) && l.id.At(a) == l.id.At(b) && l.seq.At(a) == l.seq.At(b)
 }
 
-func (l *Log) within(w Window, rows []int32) ([]int32, error) {
+func (l *Log) within(w Window, p *partition, rows []int32) ([]int32, error) {
 	if w == (Window{}) {
 		return rows, nil
 	}
 	if !slices.ContainsFunc(rows, func(row int32) bool { return l.time.At(int(row)) != NoTime }) {
 		return nil, errors.New("--since and --until need timestamps, and the records have none")
 	}
-	firstFrom := func(t time.Time) int {
-		i := slices.IndexFunc(rows, func(row int32) bool { return l.time.At(int(row)) >= t.UnixMilli() })
-		if i < 0 {
-			return len(rows)
-		}
-		return i
+	for len(rows) > 0 && !w.Has(l.time.At(int(rows[0]))) {
+		rows = rows[1:]
 	}
-	if !w.Until.IsZero() {
-		rows = rows[:firstFrom(w.Until)]
-	}
-	if !w.Since.IsZero() {
-		rows = rows[firstFrom(w.Since):]
+	for len(rows) > 0 && !w.Has(l.time.At(int(rows[len(rows)-1]))) {
+		rows = rows[:len(rows)-1]
+		p.endsEarly = true
 	}
 	return rows, nil
+}
+
+// EndsEarly notes that a partition has records after those that were added. Call it before Seal.
+func (l *Log) EndsEarly(partition int32) {
+	if index, known := l.byNumber[partition]; known {
+		l.parts[index].endsEarly = true
+	}
 }
 
 // reorder rewrites one column at a time, so that the log is never in memory twice.

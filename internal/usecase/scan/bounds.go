@@ -20,10 +20,30 @@ type bounds struct {
 	unread map[int32]offsets
 	// uncommitted counts, by partition, the offsets in the window that an open transaction holds back.
 	uncommitted map[int32]int64
+	// passed has the partitions in which a record from --until has come. From that one on, records are passed over,
+	// and the offsets reach to the last of them that is stamped inside the window. It is nil if none is passed over.
+	passed map[int32]passage
 }
 
 // offsets ends before end.
 type offsets struct{ next, end int64 }
+
+// passage is the offsets that must be read again, and whether records follow them.
+type passage struct {
+	offsets
+	hasMore bool
+}
+
+// again returns the bounds of a second reading, for the records that turned out to be inside the window.
+func (b bounds) again() bounds {
+	second := bounds{unread: map[int32]offsets{}}
+	for partition, p := range b.passed {
+		if p.next < p.end {
+			second.unread[partition] = p.offsets
+		}
+	}
+	return second
+}
 
 func (b bounds) left() (count int64) {
 	for _, o := range b.unread {

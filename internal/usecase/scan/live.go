@@ -31,15 +31,16 @@ func (l *loader) readLive(ctx context.Context, flags connection.Flags) error {
 		return exit.With(exit.BadInput, err)
 	}
 	l.status("connecting to " + remote.String())
-	client, err := remote.Client(ctx,
+	options := []kgo.Opt{
 		kgo.ClientID("ordeal-scan"),
 		kgo.WithPools(new(fetchPool)),
 		kgo.FetchMaxBytes(fetchBytes),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.KeepControlRecords(),                    // a partition may end in a transaction's marker
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()), // a jump would look like lost records
-		kgo.FetchMaxWait(100*time.Millisecond),      // a partition at its end must not hold up the others
-	)
+		kgo.FetchMaxWait(100 * time.Millisecond),    // a partition at its end must not hold up the others
+	}
+	client, err := remote.Client(ctx, options...)
 	if err != nil {
 		return err
 	}
@@ -48,8 +49,28 @@ func (l *loader) readLive(ctx context.Context, flags connection.Flags) error {
 	if err != nil {
 		return err
 	}
+	if !l.window.Until.IsZero() {
+		b.passed = map[int32]passage{}
+	}
 	if err := cmp.Or(l.fetch(ctx, client, b), l.wait()); err != nil {
 		return err
+	}
+	if second := b.again(); len(second.unread) > 0 {
+		rereader, err := remote.Client(ctx, options...)
+		if err != nil {
+			return err
+		}
+		defer rereader.Close()
+		if err := cmp.Or(l.fetch(ctx, rereader, second), l.wait()); err != nil {
+			return err
+		}
+		maps.Copy(b.unread, second.unread)
+	}
+	for partition, p := range b.passed {
+		if p.hasMore {
+			l.log.EndsEarly(partition)
+			delete(b.uncommitted, partition)
+		}
 	}
 	source := topiccheck.Source{Name: remote.String(), Format: "live", Records: l.added.Load()}
 	for _, count := range b.uncommitted {
@@ -100,15 +121,8 @@ func (l *loader) take(client *kgo.Client, b bounds, p kgo.FetchTopicPartition) {
 	}
 	records := p.Records[:sort.Search(len(p.Records), func(i int) bool { return p.Records[i].Offset >= o.end })]
 	o.next = p.Records[len(p.Records)-1].Offset + 1
-	if until := l.window.Until; !until.IsZero() {
-		isPast := func(r *kgo.Record) bool {
-			return !r.Attrs.IsControl() && r.Timestamp.UnixMilli() >= until.UnixMilli()
-		}
-		if past := slices.IndexFunc(records, isPast); past >= 0 {
-			records = records[:past]
-			o.next = o.end
-			delete(b.uncommitted, p.Partition)
-		}
+	if b.passed != nil {
+		records = l.beforeUntil(b, p.Partition, records)
 	}
 	b.unread[p.Partition] = o
 	if o.next >= o.end {
@@ -124,4 +138,31 @@ func (l *loader) take(client *kgo.Client, b bounds, p kgo.FetchTopicPartition) {
 			r.Recycle()
 		}
 	})
+}
+
+// beforeUntil returns the records before the partition's first from --until. The rest take no memory, but their times
+// are looked at, since that one may only have come from a clock that runs ahead.
+func (l *loader) beforeUntil(b bounds, partition int32, records []*kgo.Record) []*kgo.Record {
+	p, isPast := b.passed[partition]
+	kept := 0
+	if !isPast {
+		until := l.window.Until.UnixMilli()
+		kept = slices.IndexFunc(records, func(r *kgo.Record) bool {
+			return !r.Attrs.IsControl() && r.Timestamp.UnixMilli() >= until
+		})
+		if kept < 0 {
+			return records
+		}
+		p.next = records[kept].Offset
+	}
+	for _, r := range records[kept:] {
+		if !r.Attrs.IsControl() {
+			if p.hasMore = !l.window.Has(r.Timestamp.UnixMilli()); !p.hasMore {
+				p.end = r.Offset + 1
+			}
+		}
+		r.Recycle()
+	}
+	b.passed[partition] = p
+	return records[:kept]
 }
