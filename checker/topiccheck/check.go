@@ -17,7 +17,11 @@ type Options struct {
 	Partitions int
 	// Examples is the most that an anomaly gets.
 	Examples int
+	Given    Given
 }
+
+// Given says which fields the user has named, so that no advice asks for them.
+type Given struct{ ID, Seq, AgainstID bool }
 
 // check is one judgement under way.
 type check struct {
@@ -66,6 +70,6 @@ func Check(log, output *Log, o Options) *Result {
 		r.Resize = c.placement.resize(o.Partitions)
 	}
 	c.measureSkew(r)
-	c.conclude(r)
+	c.conclude(r, output)
 	return r
 }

@@ -26,19 +26,19 @@ func Kinds() []string {
 	return []string{SequenceGap, DuplicateWrite, WriteReorder, KeySplit, LostDelivery, Redelivery, KeyReorder}
 }
 
-// kinds has each anomaly's meaning, and what a scan needs to find it.
+// kinds has each anomaly's meaning, and what the records must have to show it.
 var kinds = map[string]struct{ meaning, needs string }{
-	SequenceGap: {"A key's sequence numbers skip some.", "--seq-path, and a key with two numbers"},
+	SequenceGap: {"A key's sequence numbers skip some.", "a key with two numbers"},
 	DuplicateWrite: {"One id, or one number of a key, stands at two offsets.",
-		"--id-path or --seq-path, and two records"},
+		"two records with an id or a number"},
 	WriteReorder: {"A key's records were written out of the order of their numbers.",
-		"--seq-path, and a key with two numbers in one partition"},
+		"a key with two numbers in one partition"},
 	KeySplit:     {"One key is in several partitions, so its order rests on luck.", "a key with two records"},
-	LostDelivery: {"A record of the input is not in the output.", "--against, and an id that both topics have"},
+	LostDelivery: {"A record of the input is not in the output.", "an id that both topics have"},
 	Redelivery: {"A record is in the output more often than in the input.",
-		"--against, and an id that both topics have"},
+		"an id that both topics have"},
 	KeyReorder: {"A key's records reached the output out of their order.",
-		"--against, and a key with two records in one partition of the output"},
+		"a key with two records in one partition of the output"},
 }
 
 // ParseClaim returns a claim in lower case, or says which flag is wrong. Delivery and Order may be empty.

@@ -63,7 +63,7 @@ func (g *gapCheck) collect(entity int, numbers []ranked) {
 	g.examined[SequenceGap] += int64(len(numbers) - 1)
 	for i := 1; i < len(numbers); i++ {
 		step := gap{entity: entity, before: numbers[i-1].row, after: numbers[i].row}
-		step.missing = numbers[i].rank - numbers[i-1].rank - 1
+		step.missing = skipped(numbers[i-1].rank, numbers[i].rank)
 		if step.missing > 0 {
 			g.gaps = append(g.gaps, step)
 		} else if !g.idle {

@@ -11,8 +11,8 @@ import (
 // NoTime is the Time of a record that has no timestamp.
 const NoTime = -1
 
-// MaxSeq bounds sequence numbers on both sides of zero, so that the difference of two cannot overflow.
-const MaxSeq = 1<<62 - 1
+// MaxSeq bounds sequence numbers on both sides of zero, so that each has a next and a previous one.
+const MaxSeq = math.MaxInt64 - 1
 
 // Record is what a scan keeps of a Kafka record. A text is empty where the record has none.
 type Record struct {
@@ -51,6 +51,8 @@ type Log struct {
 	Sources []Source
 	// Partitions is how many the topic has, or zero if only a dump of it was read.
 	Partitions int
+	// HugeSeqs counts the records whose sequence number is too large to be read exactly.
+	HugeSeqs int64
 
 	keys, entities, ids *texts
 	// The columns have a row for each record. state has a Flaw above the bit for HasSeq.

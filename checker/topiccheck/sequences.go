@@ -2,6 +2,7 @@ package topiccheck
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -14,6 +15,9 @@ type ranked struct {
 func byRank(a, b ranked) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.row, b.row)) }
 
 func byRow(a, b ranked) int { return cmp.Compare(a.row, b.row) }
+
+// skipped counts the ranks between a lower and a higher one, and stops at the largest count.
+func skipped(low, high int64) int64 { return int64(min(uint64(high)-uint64(low)-1, math.MaxInt64)) }
 
 // checkSequences finds the repeats, inversions and gaps in each entity's numbers.
 func (c *check) checkSequences() {

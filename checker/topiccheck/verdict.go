@@ -12,29 +12,31 @@ import (
 )
 
 // conclude gives a result its findings and its verdict. A proven anomaly that the claim forbids outranks every doubt.
-func (c *check) conclude(r *Result) {
+func (c *check) conclude(r *Result, output *Log) {
 	r.Anomalies = listed(c.proven, r.Claim)
 	r.Suggested = listed(c.suggested, r.Claim)
 	r.Excused = c.excused
 	r.Notes = c.notes
 	r.Unchecked = []string{}
 	for _, kind := range Kinds() {
-		needsOutput := kind == LostDelivery || kind == Redelivery || kind == KeyReorder
-		if needsOutput && r.Against == nil {
+		if needsOutput(kind) && r.Against == nil {
 			continue
 		}
 		r.Checks = append(r.Checks, Checked{kind, c.examined[kind]})
 		if forbids(r.Claim, kind) && c.examined[kind] == 0 {
-			r.Unchecked = append(r.Unchecked, kind+" needs "+kinds[kind].needs+".")
+			r.Unchecked = append(r.Unchecked, kind+" needs "+c.needs(r, kind)+".")
 		}
 	}
 
-	r.Reasons = append([]string{}, inputReasons("The input", r.Topic)...)
+	r.Reasons = append([]string{}, inputReasons("The input", r.Topic, c.log)...)
 	if r.Against != nil {
-		r.Reasons = append(r.Reasons, inputReasons("The output", r.Against.Topic)...)
+		r.Reasons = append(r.Reasons, inputReasons("The output", r.Against.Topic, output)...)
 		if r.Against.Arrived == 0 && r.Against.Counts.Records > 0 {
-			r.Reasons = append(r.Reasons,
-				"The output has none of the input's ids. If it has them in another field, give --against-id-path.")
+			reason := "The output has none of the input's ids."
+			if !c.Given.AgainstID {
+				reason += " If it has them in another field, give --against-id-path."
+			}
+			r.Reasons = append(r.Reasons, reason)
 		}
 	}
 	r.Reasons = slices.Concat(r.Reasons, c.doubtReasons(r), c.evidenceReasons(r))
@@ -51,6 +53,24 @@ func (c *check) conclude(r *Result) {
 	}
 }
 
+func needsOutput(kind string) bool {
+	return kind == LostDelivery || kind == Redelivery || kind == KeyReorder
+}
+
+// needs says what a scan needs to find an anomaly. It names no flag that was given.
+func (c *check) needs(r *Result, kind string) string {
+	flags := ""
+	switch {
+	case needsOutput(kind) && r.Against == nil:
+		flags = "--against, and "
+	case kind == DuplicateWrite && !c.Given.ID && !c.Given.Seq:
+		flags = "--id-path or --seq-path, and "
+	case (kind == SequenceGap || kind == WriteReorder) && !c.Given.Seq:
+		flags = "--seq-path, and "
+	}
+	return flags + kinds[kind].needs
+}
+
 func listed(found map[string]*Anomaly, claim history.Claim) []Anomaly {
 	list := []Anomaly{}
 	for _, kind := range Kinds() {
@@ -60,29 +80,6 @@ func listed(found map[string]*Anomaly, claim history.Claim) []Anomaly {
 		}
 	}
 	return list
-}
-
-func inputReasons(name string, t Topic) (reasons []string) {
-	unreadable, all := t.Counts.Unreadable, t.Counts.Records
-	for _, source := range t.Sources {
-		unreadable += source.DamagedLines
-		all += source.DamagedLines
-		if source.Incomplete != "" {
-			reasons = append(reasons, name+" was not read to its end: "+source.Incomplete+".")
-		}
-	}
-	switch {
-	case all == 0:
-		reasons = append(reasons, name+" has no record in the time that was scanned.")
-	case 2*unreadable > all:
-		reason := fmt.Sprintf("%s is mostly unreadable: %s of %s records are damaged, or lack what the scan looks for.",
-			name, humanize.Comma(unreadable), humanize.Comma(all))
-		if slices.ContainsFunc(t.Unreadable, func(u Unreadable) bool { return u.Kind == NoEntity.String() }) {
-			reason += " If a field says what the numbers count for, give --key-path."
-		}
-		reasons = append(reasons, reason)
-	}
-	return reasons
 }
 
 // doubtReasons has the forbidden anomalies that are neither proven nor ruled out.
@@ -116,8 +113,8 @@ func (c *check) evidenceReasons(r *Result) (reasons []string) {
 		})
 	}
 	if !couldFail(Kinds()...) {
-		reason := "Nothing could have failed. Gaps and inversions need --seq-path, and a key with two numbers."
-		if !forbids(r.Claim, DuplicateWrite) {
+		reason := "Nothing could have failed. Gaps and inversions need " + c.needs(r, SequenceGap) + "."
+		if !forbids(r.Claim, DuplicateWrite) && !slices.Contains(r.Claim.Allow, DuplicateWrite) {
 			reason += " Repeats need --delivery exactly-once."
 		}
 		return []string{reason}
@@ -133,7 +130,7 @@ func (c *check) evidenceReasons(r *Result) (reasons []string) {
 	}
 	for _, kind := range c.Claim.Forbid {
 		if kind != "" && c.examined[kind] == 0 {
-			reasons = append(reasons, "--forbid "+kind+" needs "+kinds[kind].needs+".")
+			reasons = append(reasons, "--forbid "+kind+" needs "+c.needs(r, kind)+".")
 		}
 	}
 	return reasons

@@ -88,6 +88,8 @@ func (f *scanFlags) add(c *cobra.Command) {
 	flags.StringVar(&f.Against, "against", "", "the `OUTPUT` to reconcile by id: a topic with --bootstrap, else a dump")
 	flags.StringVar(&f.AgainstFields.IDPath, "against-id-path", "", "the `PATH` of the id there (default the input's)")
 	flags.StringVar(&f.AgainstFields.IDHeader, "against-id-header", "", "the `NAME` of its header there")
+	flags.BoolVar(&f.NoHeaders, "no-headers", false,
+		"the console consumer printed no headers: read a field such as user:1 as the key")
 	flags.BoolVar(&f.Compacted, "compacted", false,
 		"the topics are compacted: excuse what the cleaner may have removed")
 	flags.IntVar(&f.Partitions, "partitions", 0, "say how many keys would move if the topic had `N` partitions")

@@ -53,6 +53,9 @@ func (p *Parser) console(line []byte, ended bool) bool {
 	if areHeaders(key, value) {
 		p.consoleHeaders(key)
 		key, value, hasBoth = bytes.Cut(value, []byte("\t"))
+		p.Columns.noteHeaders(hasBoth, ended)
+	} else {
+		p.Columns.noteLone(key)
 	}
 	r.Topic = ""
 	r.Partition = int32(partition)

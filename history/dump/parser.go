@@ -19,6 +19,8 @@ type Lines struct {
 	Damaged int64
 	// Other lines are those such as the tool's own log.
 	Other, Blank int64
+	// Spread counts those of Other that are the offset of a kcat record which was printed over several lines.
+	Spread int64
 	// Cut says that the dump ends within a record, which is left out.
 	Cut bool
 }
@@ -30,11 +32,15 @@ func (l *Lines) Add(more Lines) {
 	l.Damaged += more.Damaged
 	l.Other += more.Other
 	l.Blank += more.Blank
+	l.Spread += more.Spread
 	l.Cut = l.Cut || more.Cut
 }
 
 // Parser reads chunks, one at a time. The zero value is ready.
 type Parser struct {
+	// Columns covers the chunks since it was last cleared.
+	Columns Columns
+
 	json   fastjson.Parser
 	record kgo.Record
 	// decoded holds a key and a value that kcat printed as JSON, and not as a string.
@@ -61,6 +67,9 @@ func (p *Parser) Parse(chunk []byte, each func(*kgo.Record)) (lines Lines) {
 			each(&p.record)
 		case !resemblesRecord(line) && (ended || !beginsConsole(line)):
 			lines.Other++
+			if bytes.HasPrefix(line, []byte(`"offset":`)) {
+				lines.Spread++
+			}
 		case ended:
 			lines.Damaged++
 		default:
@@ -70,10 +79,17 @@ func (p *Parser) Parse(chunk []byte, each func(*kgo.Record)) (lines Lines) {
 	return lines
 }
 
-// resemblesRecord is also true of a record that has lost its start, or has other text before it.
+// resemblesRecord is also true of a record that has lost its start, has other text before it, or is in UTF-16 or
+// UTF-32 within a dump that is not.
 func resemblesRecord(line []byte) bool {
-	return line[0] == '{' || isConsole(line) ||
-		bytes.Contains(line, []byte(`,"offset":`)) || bytes.Contains(line, []byte("\tOffset:"))
+	if line[0] == '{' || isConsole(line) {
+		return true
+	}
+	if bytes.IndexByte(line, 0) >= 0 {
+		line = bytes.ReplaceAll(line, []byte{0}, nil)
+	}
+	return bytes.Contains(line, []byte(`,"offset":`)) || bytes.Contains(line, []byte(`, "offset":`)) ||
+		bytes.Contains(line, []byte("\tOffset:"))
 }
 
 // addHeader reuses the name that the last record had in that place, since most records have the same.

@@ -82,15 +82,26 @@ func (l *loader) readDump(ctx context.Context, name string, r io.Reader) error {
 		return err
 	}
 	lines := dump.Lines{Cut: reader.Cut()}
+	var columns dump.Columns
 	for _, w := range l.workers {
 		lines.Add(w.lines)
-		w.lines = dump.Lines{}
+		columns.Add(w.parser.Columns)
+		w.lines, w.parser.Columns = dump.Lines{}, dump.Columns{}
 	}
 	source := topiccheck.Source{
 		Name: name, Records: l.added.Load() - before,
 		DamagedLines: lines.Damaged, OtherLines: lines.Other, BlankLines: lines.Blank, Cut: lines.Cut,
 	}
 	switch {
+	case columns.LacksKeys():
+		return errors.New("the lines have headers and no key; dump the topic again, with print.key=true as well")
+	case columns.IsAmbiguous() && !l.noHeaders:
+		return errors.New("the one field before each value has the form NAME:VALUE, so it may be the key or the " +
+			"headers; dump the topic again with both print.key=true and print.headers=true, or give --no-headers " +
+			"if it was printed without print.headers")
+	case lines.Spread > lines.Kcat+lines.Console:
+		return errors.New("each record is spread over several lines, as `jq .` prints it; " +
+			"put each on one line, with `jq -c .`")
 	case lines.Console > lines.Kcat:
 		source.Format = "console-consumer"
 	case lines.Kcat > 0:

@@ -124,7 +124,10 @@ func (x *extractor) add(r *kgo.Record) {
 		lacks(record, len(record.ID) == 0, topiccheck.NoID)
 	}
 	if x.fields[seqField].isWanted() {
-		record.Seq, record.HasSeq = wholeNumber(x.find(seqField, r, document))
+		text := x.find(seqField, r, document)
+		if record.Seq, record.HasSeq = wholeNumber(text); !record.HasSeq && isHuge(text) {
+			x.seen.hugeSeqs++
+		}
 		x.seen.wholeNumber = x.seen.wholeNumber || record.HasSeq
 		lacks(record, !record.HasSeq, topiccheck.NoSeq)
 	}
@@ -193,4 +196,13 @@ func wholeNumber(text []byte) (n int64, ok bool) {
 		return 0, false
 	}
 	return int64(f), true
+}
+
+// isHuge says whether wholeNumber refuses a number for its size.
+func isHuge(text []byte) bool {
+	if len(text) == 0 {
+		return false
+	}
+	f, _ := strconv.ParseFloat(string(text), 64)
+	return math.Abs(f) >= 1<<53
 }

@@ -18,6 +18,8 @@ type Request struct {
 	// Files are dumps of one topic. "-" is Stdin.
 	Files []string
 	Stdin io.Reader
+	// NoHeaders says that the console consumer printed no headers, so that a key such as user:1 is a key.
+	NoHeaders bool
 	// Topic is read live if there are no Files. With Files, it picks its records out of them.
 	Topic      string
 	Connection connection.Flags
@@ -40,7 +42,7 @@ func Run(ctx context.Context, r Request) (*topiccheck.Result, error) {
 	if err := r.validate(); err != nil {
 		return nil, err
 	}
-	input := source{files: r.Files, topic: r.Topic, window: r.Window}
+	input := source{files: r.Files, topic: r.Topic, window: r.Window, noHeaders: r.NoHeaders}
 	if input.finder, err = r.Fields.compile("--"); err != nil {
 		return nil, err
 	}
@@ -64,15 +66,20 @@ func Run(ctx context.Context, r Request) (*topiccheck.Result, error) {
 		}
 	}
 	r.Status("checking")
+	r.Given = topiccheck.Given{
+		ID: input.finder.fields[idField].isWanted(), Seq: input.finder.fields[seqField].isWanted(),
+		AgainstID: r.AgainstFields != Fields{},
+	}
 	return topiccheck.Check(log, outputLog, r.Options), nil
 }
 
 // source is dumps, or without them a live topic.
 type source struct {
-	files  []string
-	topic  string
-	window topiccheck.Window
-	finder *finder
+	files     []string
+	topic     string
+	window    topiccheck.Window
+	finder    *finder
+	noHeaders bool
 }
 
 func (r Request) connects() bool { return r.Connection != connection.Flags{} }
@@ -107,6 +114,7 @@ func (r Request) validate() error {
 // output has no end to its window, since an input's output comes later.
 func (r Request) output() (s source, err error) {
 	s.window.Since = r.Window.Since
+	s.noHeaders = r.NoHeaders
 	switch {
 	case r.isAgainstLive():
 		s.topic = r.Against
@@ -129,8 +137,10 @@ func (r Request) load(ctx context.Context, s source, log *topiccheck.Log) error 
 	if err != nil {
 		return err
 	}
-	if err := s.finder.unmatched(l.sightings()); err != nil {
+	seen := l.sightings()
+	if err := s.finder.unmatched(seen); err != nil {
 		return err
 	}
+	log.HugeSeqs = seen.hugeSeqs
 	return exit.With(exit.BadInput, log.Seal(s.window))
 }

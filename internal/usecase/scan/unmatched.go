@@ -24,13 +24,18 @@ const (
 type sightings struct {
 	matched     [fieldCount]bool
 	wholeNumber bool
+	hugeSeqs    int64
 	// records and documents count the samples: of all records, and of those that are a JSON object or array.
 	records, documents int
 	// headers and paths count the samples that have each name.
 	headers, paths map[string]int
+	// members counts the samples that have each member at the top, whatever its type.
+	members map[string]int
 }
 
-func newSightings() sightings { return sightings{headers: map[string]int{}, paths: map[string]int{}} }
+func newSightings() sightings {
+	return sightings{headers: map[string]int{}, paths: map[string]int{}, members: map[string]int{}}
+}
 
 func (s *sightings) note(r *kgo.Record, document *fastjson.Value) {
 	if s.records < sampled {
@@ -45,9 +50,16 @@ func (s *sightings) note(r *kgo.Record, document *fastjson.Value) {
 	}
 }
 
-var plainName = regexp.MustCompile(`^[^.\[\]*]+$`)
+var (
+	// fieldName has at most three digits. Any other name may be data, as an address or an account's number is.
+	fieldName = regexp.MustCompile(`^[@$_]*\pL[\pL_-]*(?:\d[\pL_-]*){0,3}$`)
+	topMember = regexp.MustCompile(`^\$(?:\[0\])*(?:\.[^.\[]+)?`)
+)
 
 func (s *sightings) notePaths(path string, v *fastjson.Value, depth int) {
+	if topMember.FindString(path) == path {
+		s.members[path]++
+	}
 	switch {
 	case v.Type() == fastjson.TypeString || v.Type() == fastjson.TypeNumber:
 		s.paths[path]++
@@ -56,10 +68,10 @@ func (s *sightings) notePaths(path string, v *fastjson.Value, depth int) {
 		s.notePaths(path+"[0]", v.GetArray()[0], depth-1)
 	default:
 		v.GetObject().Visit(func(name []byte, member *fastjson.Value) {
-			if plainName.Match(name) {
+			if fieldName.Match(name) {
 				s.notePaths(path+"."+string(name), member, depth-1)
 			} else {
-				s.notePaths(path+"['"+string(name)+"']", member, depth-1)
+				s.notePaths(path+".*", member, depth-1)
 			}
 		})
 	}
@@ -70,6 +82,7 @@ func (s *sightings) add(other sightings) {
 		s.matched[i] = s.matched[i] || matched
 	}
 	s.wholeNumber = s.wholeNumber || other.wholeNumber
+	s.hugeSeqs += other.hugeSeqs
 	s.records += other.records
 	s.documents += other.documents
 	for name, count := range other.headers {
@@ -78,6 +91,23 @@ func (s *sightings) add(other sightings) {
 	for name, count := range other.paths {
 		s.paths[name] += count
 	}
+	for name, count := range other.members {
+		s.members[name] += count
+	}
+}
+
+// fields lists the paths. A name within a member may be a map's key, so it is shown only if every sample with that
+// member has it, and they are several.
+func (s *sightings) fields() string {
+	shown := map[string]int{}
+	for path, count := range s.paths {
+		if top := topMember.FindString(path); top == path || count >= max(2, s.members[top]) {
+			shown[path] = count
+		} else {
+			shown[top+".*"] = s.members[top]
+		}
+	}
+	return common(shown, s.documents)
 }
 
 // unmatched returns an error if a field is in no record. Where no value is JSON, the path is not at fault, and the
@@ -94,7 +124,10 @@ func (f *finder) unmatched(s sightings) error {
 				field.flag, field.text, common(s.headers, s.records))
 		case !s.matched[i]:
 			return exit.Usage("%s %q matches no text or number in any record; their fields are %s",
-				field.flag, field.text, common(s.paths, s.documents))
+				field.flag, field.text, s.fields())
+		case i == seqField && !s.wholeNumber && s.hugeSeqs > 0:
+			return exit.Usage("%s %q is too large in every record: it must be a signed integer of 64 bits",
+				field.flag, field.text)
 		case i == seqField && !s.wholeNumber:
 			return exit.Usage("%s %q is a whole number in no record", field.flag, field.text)
 		}
