@@ -2,7 +2,6 @@ package topiccheck
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/column"
@@ -16,6 +15,13 @@ type reconciliation struct {
 	arrival []int32
 	// ambiguous has the ids that are in two partitions of the output, so that no copy is known to be the first.
 	ambiguous column.Bits
+	// lastArrival has the last row of each id that has several, and lastForeign that of each partition whose id the
+	// input lacks.
+	lastArrival map[int]int
+	lastForeign map[*partition]int
+	surplus     []surplus
+	// arrivedEarly has the ids whose first arrival may come of a copy that was not read of the input.
+	arrivedEarly column.Bits
 	// feeds says what each partition of the input has sent to each of the output.
 	feeds map[*partition]map[*partition]*feed
 	// keepsKeys says that most records have the same Kafka key in both.
@@ -27,12 +33,15 @@ type feed struct {
 	lowest, highest int
 	// slack is the most rows by which one was overtaken, as it is in a pool of workers.
 	slack int
+	// lastArrival is the last row of the output that is the first copy of one of them.
+	lastArrival int
 }
 
 func (c *check) reconcile(out *Log) *Against {
 	r := &reconciliation{
 		check: c, out: out, arrival: make([]int32, out.ids.count()), ambiguous: column.NewBits(out.ids.count()),
-		feeds: map[*partition]map[*partition]*feed{},
+		feeds: map[*partition]map[*partition]*feed{}, lastArrival: map[int]int{}, lastForeign: map[*partition]int{},
+		arrivedEarly: column.NewBits(out.ids.count()),
 	}
 	against := &Against{Topic: describe(out, c.Examples)}
 	r.checkArrivals(against)
@@ -42,11 +51,15 @@ func (c *check) reconcile(out *Log) *Against {
 	}
 	entities := c.entitiesWhere(func(*entity) bool { return true })
 	r.checkOrder(entities)
+	for _, run := range c.log.runs(c.rowsOf().Of(none)) {
+		r.markEarlyArrivals(run)
+	}
+	r.checkRedeliveries()
 	newLossCheck(r).check(append(entities, none))
 	return against
 }
 
-// checkArrivals finds redeliveries. A record that the input has twice may arrive twice: that is its duplicate-write.
+// checkArrivals finds surplus copies. A record that the input has twice may arrive twice: that is its duplicate-write.
 func (r *reconciliation) checkArrivals(against *Against) {
 	again := map[int]int{}
 	var sameKey int64
@@ -56,11 +69,12 @@ func (r *reconciliation) checkArrivals(against *Against) {
 			case id == none:
 			case r.firstCopy[id] == 0:
 				against.Foreign++
+				r.lastForeign[q] = row
 			case r.arrival[id] == 0:
 				r.arrival[id] = int32(row) + 1
 				against.Arrived++
 				input := int(r.firstCopy[id]) - 1
-				r.noteFeed(input, q)
+				r.noteFeed(input, row, q)
 				if bytes.Equal(r.log.keys.at(r.log.key.Int(input)), r.out.keys.at(r.out.key.Int(row))) {
 					sameKey++
 				}
@@ -70,8 +84,9 @@ func (r *reconciliation) checkArrivals(against *Against) {
 					r.ambiguous.Add(id)
 				}
 				again[id]++
+				r.lastArrival[id] = row
 				if again[id] > r.extraCopies[id] {
-					r.report(Redelivery, 1, "", func() Example { return r.redelivery(row, first) })
+					r.surplus = append(r.surplus, surplus{int32(row), int32(id)})
 				}
 			}
 		}
@@ -79,7 +94,7 @@ func (r *reconciliation) checkArrivals(against *Against) {
 	r.keepsKeys = 2*sameKey > against.Arrived
 }
 
-func (r *reconciliation) noteFeed(input int, q *partition) {
+func (r *reconciliation) noteFeed(input, arrival int, q *partition) {
 	p := r.log.partitionOf(input)
 	f := r.feeds[p][q]
 	if f == nil {
@@ -89,15 +104,10 @@ func (r *reconciliation) noteFeed(input int, q *partition) {
 		f = &feed{lowest: input, highest: input}
 		r.feeds[p][q] = f
 	}
+	f.lastArrival = arrival
 	f.lowest = min(f.lowest, input)
 	f.highest = max(f.highest, input)
 	f.slack = max(f.slack, f.highest-input)
-}
-
-func (r *reconciliation) redelivery(row, first int) Example {
-	again, original := r.showOutput(row), r.showOutput(first)
-	return Example{Records: []Shown{again, original}, Summary: fmt.Sprintf("%s is at %s, and again at %s.",
-		again.subject(), original.place(), again.Position)}
 }
 
 // showOutput shows a row of the output under the key and the number of its input.
@@ -122,8 +132,14 @@ func (r *reconciliation) checkOrder(entities []int) {
 	order := orderCheck{
 		findings: &r.findings, kind: KeyReorder, log: r.out, show: r.showOutput, displaced: column.NewBits(r.out.Len()),
 	}
+	byOffset := order
+	byOffset.isUnranked = func(row int) bool { return r.arrivedEarly.Has(r.out.id.Int(row)) }
 	for _, number := range entities {
 		rows := r.rowsOf().Of(number)
+		runs := r.log.runs(rows)
+		for _, run := range runs {
+			r.markEarlyArrivals(run)
+		}
 		if r.isSplitInOutput(rows) {
 			r.splitOutputs++
 		}
@@ -131,8 +147,8 @@ func (r *reconciliation) checkOrder(entities []int) {
 			order.check(r.arrivals(rows, true))
 			continue
 		}
-		for _, run := range r.log.runs(rows) {
-			order.check(r.arrivals(run, false))
+		for _, run := range runs {
+			byOffset.check(r.arrivals(run, false))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package topiccheck
 import (
 	"fmt"
 	"slices"
+	"sort"
 )
 
 const (
@@ -13,6 +14,7 @@ const (
 	doubtUnreadable = "a record or a line that cannot be read may hold it"
 	doubtCompacted  = "compaction may have removed it (--compacted says that the topic is compacted)"
 	doubtCleaner    = "the cleaner may have removed it while the topic was read"
+	doubtRetry      = "the record beside it may be a retry, and then it may be among the offsets that were not read"
 	doubtElsewhere  = "it may be in another partition, outside what was read of that"
 )
 
@@ -21,6 +23,8 @@ type gap struct {
 	entity, before, after int
 	// held counts the numbers whose place a record without one holds, and missing the rest.
 	missing, held int64
+	// mayBeHidden says that a blind spot could hold the numbers.
+	mayBeHidden bool
 }
 
 // gapCheck finds the numbers that an entity skips.
@@ -61,6 +65,7 @@ func newGapCheck(c *check) *gapCheck {
 // collect takes an entity's distinct numbers, in their order.
 func (g *gapCheck) collect(entity int, numbers []ranked) {
 	g.examined[SequenceGap] += int64(len(numbers) - 1)
+	known := len(g.gaps)
 	for i := 1; i < len(numbers); i++ {
 		step := gap{entity: entity, before: numbers[i-1].row, after: numbers[i].row}
 		step.missing = skipped(numbers[i-1].rank, numbers[i].rank)
@@ -68,6 +73,27 @@ func (g *gapCheck) collect(entity int, numbers []ranked) {
 			g.gaps = append(g.gaps, step)
 		} else if !g.idle {
 			g.idle = g.unnumberedIn(step, entity) > 0
+		}
+	}
+	if len(g.gaps) > known {
+		g.markHidden(g.gaps[known:], numbers)
+	}
+}
+
+// markHidden takes the gaps and the distinct numbers of one entity.
+func (g *gapCheck) markHidden(gaps []gap, numbers []ranked) {
+	l := g.log
+	spots := map[*partition]blindSpots{}
+	for records := slices.SortedFunc(slices.Values(numbers), byRow); len(records) > 0; {
+		p := l.partitionOf(records[0].row)
+		end := sort.Search(len(records), func(i int) bool { return records[i].row >= p.to })
+		spots[p] = l.blindSpotsOf(records[:end], true)
+		records = records[end:]
+	}
+	for i, gap := range gaps {
+		if g.inOnePartition(gap) {
+			spot := spots[l.partitionOf(gap.after)].holding(l.seq.At(gap.after)-1, max(gap.before, gap.after))
+			gaps[i].mayBeHidden = spot != nil && spot.room >= gap.missing
 		}
 	}
 }
@@ -111,6 +137,8 @@ func (g *gapCheck) explain(gap gap) (excuse, doubt string) {
 		return "", doubtCleaner
 	case unnumbered+g.unnumberedIn(gap, none)+min(l.damagedLines(), g.room(gap)) >= gap.missing:
 		return "", doubtUnreadable
+	case gap.mayBeHidden:
+		return "", doubtRetry
 	case !g.wasAllRead(gap):
 		return "", doubtElsewhere
 	}

@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	doubtClocks = "only timestamps order two partitions, and clocks differ"
-	doubtReplay = "it may repeat a record from before the first that was read"
-	doubtNewID  = "it repeats a number under a new id, so it is a retry or the numbers began again"
+	doubtClocks   = "only timestamps order two partitions, and clocks differ"
+	doubtReplay   = "it may repeat a record from before the first that was read"
+	doubtOriginal = "it may repeat a record that was not read"
+	doubtNewID    = "it repeats a number under a new id, so it is a retry or the numbers began again"
 )
 
 // orderCheck finds the records of an entity that stand out of their order, in the input or the output.
@@ -26,6 +27,8 @@ type orderCheck struct {
 	show func(row int) Shown
 	// displaced gains the rows that are out of order within their partition.
 	displaced column.Bits
+	// isUnranked, if set, says that a row's rank may be that of a repeat, and not of its original.
+	isUnranked func(row int) bool
 }
 
 // check takes an entity's records in the order of the log. No two have the same rank.
@@ -50,15 +53,37 @@ func (o orderCheck) withinPartition(records []ranked) []ranked {
 	if slices.IsSortedFunc(records, byRank) {
 		return records
 	}
-	if first := records[0]; o.log.mayFollowUnseen(first.row) {
-		records = slices.DeleteFunc(records, func(r ranked) bool {
-			if r.rank < first.rank {
-				o.reportPair(r, first, doubtReplay)
-			}
-			return r.rank < first.rank
-		})
+	records = o.withoutReplays(records)
+	return keepOrdered(records, func(displaced, other ranked) {
+		doubt := ""
+		if o.isUnranked != nil && (o.isUnranked(displaced.row) || o.isUnranked(other.row)) {
+			doubt = doubtOriginal
+		}
+		o.reportPair(displaced, other, doubt)
+	})
+}
+
+// withoutReplays reports and removes the records that are late only if their originals are not in a blind spot.
+func (o orderCheck) withoutReplays(records []ranked) []ranked {
+	spots := o.log.blindSpotsOf(records, o.kind == WriteReorder)
+	first, highest := records[0], records[0]
+	opensLate := o.log.mayFollowUnseen(first.row)
+	kept := records[:1]
+	for _, r := range records[1:] {
+		switch spot := spots.holding(r.rank, r.row); {
+		case r.rank > highest.rank:
+			highest = r
+			kept = append(kept, r)
+		case opensLate && r.rank < first.rank:
+			o.reportPair(r, first, doubtReplay)
+		case spot != nil && spot.room > 0:
+			spot.room--
+			o.reportPair(r, highest, doubtOriginal)
+		default:
+			kept = append(kept, r)
+		}
 	}
-	return keepOrdered(records, func(displaced, other ranked) { o.reportPair(displaced, other, "") })
+	return kept
 }
 
 func (o orderCheck) acrossPartitions(records []ranked) {

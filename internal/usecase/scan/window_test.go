@@ -2,6 +2,8 @@ package scan
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -55,6 +57,28 @@ func TestAClockThatRunsAheadDoesNotEndTheWindow(t *testing.T) {
 		got := mustRun(t, r)
 		if got.Verdict != checker.Violation || got.Counts.Records != 5 || got.Anomalies[0].Count != 1 {
 			t.Errorf("%v: %s of %d records, with %v", r.Files, got.Verdict, got.Counts.Records, got.Anomalies)
+		}
+	}
+}
+
+func TestAnInputsUnreadCopyProvesNothingOfTheOutput(t *testing.T) {
+	var records []*kgo.Record
+	for i, seq := range []int64{1, 2, 3, 1, 4, 3} {
+		records = append(records, numbered(0, int64(i), seq, int64(10+i)))
+	}
+	output := filepath.Join(t.TempDir(), "output")
+	if err := os.WriteFile(output, kcatOf(records...), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	late := request(kcatOf(records[1:]...))
+	late.Fields.SeqPath = ""
+	early := request(kcatOf(records...))
+	early.Window.Until = time.Unix(15, 0)
+	for _, r := range []Request{late, early} {
+		r.Against = output
+		r.Claim.Allow = []string{topiccheck.DuplicateWrite}
+		if got := mustRun(t, r); got.Verdict != checker.Inconclusive {
+			t.Error(got.Verdict, got.Anomalies)
 		}
 	}
 }
