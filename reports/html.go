@@ -17,7 +17,7 @@ var templates embed.FS
 // dd) and "body", all three for Body. It may have more files whose names begin with KIND, and add rules to the shared
 // stylesheet by defining "style" in one of them.
 type page struct {
-	// Kind is "run", "suite", "hunt", "audit" or "scan".
+	// Kind is "run", "suite", "hunt", "audit", "scan" or "compare".
 	Kind string
 	// Badge stands before Heading. With no Word, its sign stands alone.
 	Badge   badge

@@ -90,7 +90,7 @@ func (a *app) root(args []string) *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document on stdout, and nothing else")
 	root.AddCommand(
 		a.init(), a.run(), a.verify(), a.audit(), a.hunt(), a.shrink(), a.replay(),
-		a.check(), a.scan(), a.explain(), a.report(), a.history(),
+		a.check(), a.scan(), a.explain(), a.compare(), a.report(), a.history(),
 		a.list(), a.show(), a.schema(),
 		a.driver(), a.image(), a.doctor(), a.clean(), a.version(),
 	)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
@@ -70,7 +71,9 @@ func optionsOf(r *checker.Result) checker.Options {
 	}
 	return checker.Options{
 		Delivery: r.Claim.Delivery, Order: r.Claim.Order, Allow: r.Claim.Allow, Forbid: r.Claim.Forbid,
-		Thorough: slices.ContainsFunc(r.Checks, func(c checker.Check) bool { return c.Of > 0 && c.Examined >= c.Of }),
+		MaxUnavailable: time.Duration(r.Claim.MaxUnavailable * 1e9),
+		MaxLatency:     time.Duration(r.Claim.MaxLatency * 1e9),
+		Thorough:       slices.ContainsFunc(r.Checks, func(c checker.Check) bool { return c.Of > 0 && c.Examined >= c.Of }),
 	}
 }
 
