@@ -69,11 +69,12 @@ func optionsOf(r *checker.Result) checker.Options {
 	if r == nil {
 		return checker.Options{}
 	}
+	whole := func(c checker.Check) bool { return c.Of > 0 && c.Examined >= c.Of }
 	return checker.Options{
 		Delivery: r.Claim.Delivery, Order: r.Claim.Order, Allow: r.Claim.Allow, Forbid: r.Claim.Forbid,
 		MaxUnavailable: time.Duration(r.Claim.MaxUnavailable * 1e9),
 		MaxLatency:     time.Duration(r.Claim.MaxLatency * 1e9),
-		Thorough:       slices.ContainsFunc(r.Checks, func(c checker.Check) bool { return c.Of > 0 && c.Examined >= c.Of }),
+		Thorough:       slices.ContainsFunc(r.Checks, whole),
 	}
 }
 
