@@ -33,7 +33,7 @@ func judgeLoad(t *testing.T, settings map[string]string, sends []timedSend, more
 	events := more
 	for i, s := range sends {
 		e := history.Event{
-			ID: uint64(i + 1), Client: w.Name("p"), Topic: w.Name("t"), Key: w.Name(string(rune('a' + s.partition))),
+			ID: uint64(i + 1), Client: w.Name("p"), Topic: w.Name("t"), Key: w.Name(string('a' + s.partition)),
 			Seq: int64(i + 1), Partition: s.partition, Offset: int64(i),
 		}
 		add := func(kind history.Type, at int64) {

@@ -2,8 +2,8 @@ package checker
 
 import (
 	"fmt"
-	"strconv"
 	"slices"
+	"strconv"
 
 	"github.com/ordeal-harness/ordeal/checker/causes"
 	"github.com/ordeal-harness/ordeal/checker/internal/facts"

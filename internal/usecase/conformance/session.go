@@ -65,9 +65,10 @@ func (t *tester) runSession(ctx context.Context, use drivers.Use, first bool) (f
 	defer s.close()
 
 	rules := consumerRules()
-	if use.Role == drivers.AsProducer {
+	switch use.Role {
+	case drivers.AsProducer:
 		rules = producerRules()
-	} else if use.Role == drivers.AsShareConsumer {
+	case drivers.AsShareConsumer:
 		rules = []rule{shareGroup}
 	}
 	for _, r := range slices.Concat([]rule{ready}, rules, []rule{exits}) {

@@ -117,11 +117,12 @@ func forSession(use drivers.Use) drivers.Use {
 	kept = with(kept, properties{"retry.backoff.ms": "20", "metadata.max.age.ms": "1000"})
 
 	manifest := use.Client.Manifest()
-	if use.Role == drivers.AsProducer {
+	switch use.Role {
+	case drivers.AsProducer:
 		use.Properties = manifest.Producer.Fit(with(kept, producerTiming(kept)))
-	} else if use.Role == drivers.AsShareConsumer {
+	case drivers.AsShareConsumer:
 		use.Properties = with(kept, properties{"fetch.max.wait.ms": "50"})
-	} else {
+	default:
 		use.Properties = manifest.Consumer.Fit(with(kept, consumerTiming(kept, manifest.Consumer)))
 	}
 	return use
