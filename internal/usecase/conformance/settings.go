@@ -167,7 +167,8 @@ func expectedOf(use drivers.Use) properties {
 }
 
 func with(base, more properties) properties {
-	merged := maps.Clone(base)
+	merged := properties{}
+	maps.Copy(merged, base)
 	maps.Copy(merged, more)
 	return merged
 }
