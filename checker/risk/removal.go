@@ -91,6 +91,11 @@ func (f *finder) lag(g scope) {
 		f.open(anomaly.WrongState, "crash-consumer", "a sum needs every record, and a group that lags gets only the "+
 			"last of each key", "cleanup.policy="+f.cleanupPolicy(), "sink=ledger")
 	}
+	fenced := slices.Contains([]string{"in-sink", "transactional"}, g.word("commit", ""))
+	if f.compacts() && !fenced && g.number("count", 2) > 1 && f.plans(history.FreezesConsumer, "") {
+		f.open(anomaly.KeyReorder, "freeze-consumer", "a member that wakes applies a value that was cleaned away "+
+			"before its successor came, over the newer one", "cleanup.policy="+f.cleanupPolicy())
+	}
 	retention, limited := f.retention()
 	if !limited {
 		return

@@ -52,3 +52,9 @@ func TestShareGroupsAreRefusedOnAnOlderKafka(t *testing.T) {
 	file := scenario(t, "claim: {order: none}\nconsumers: {group-type: share}")
 	expect(t, 2, "share groups need Kafka 4.2 or later", onDocker(t, "run", file, "--kafka", "3.9.1")...)
 }
+
+// Its successor never got the record that it holds, so that is no repeat.
+func TestAMemberThatWakesOnACompactedTopicIsNoPass(t *testing.T) {
+	neverPasses(t, scenario(t, "claim: {order: key}\nduration: 2s\ntopic: {config: {cleanup.policy: compact}}\n"+
+		"faults: [{kind: freeze-consumer, at: 500ms, for: 500ms}]"), "key-reorder")
+}
