@@ -42,6 +42,9 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 
 		"at-least-once key producer:transactions.records=5 consumer:commit=auto": "aborted-read uncommitted-read",
 
+		"at-least-once key producer:client=librdkafka@2.16.2 producer:enable.idempotence=false " +
+			"producer:max.in.flight.requests.per.connection=1": "write-reorder key-reorder",
+
 		"at-least-once key consumer:commit=before-processing":                             "lost-delivery",
 		"at-least-once none producers:Acks=1":                                             "lost-write",
 		"at-least-once none topic:replicas=1":                                             "lost-write",

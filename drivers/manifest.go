@@ -92,7 +92,9 @@ type Producer struct {
 	Partitioners []string `yaml:"partitioners"`
 	// SoftBatchSize says that a record larger than batch.size is sent alone, and not refused.
 	SoftBatchSize bool `yaml:"soft-batch-size"`
-	Support       `yaml:",inline"`
+	// ReordersRetries says that without idempotence a retry can be overtaken, even with one request in flight.
+	ReordersRetries bool `yaml:"reorders-retries"`
+	Support         `yaml:",inline"`
 }
 
 // KeyHash returns the first of its partitioners that places a record by its key, or "".

@@ -71,6 +71,9 @@ func (f *finder) retries() {
 	if requests > 1 {
 		f.open(anomaly.WriteReorder, "inject-error", "a batch that is retried lands behind a later one",
 			"enable.idempotence=false", fmt.Sprint(inFlight, "=", requests))
+	} else if manifest, listed := clientOf(p).Listed(); listed && manifest.Producer.ReordersRetries {
+		f.open(anomaly.WriteReorder, "inject-error", "this library lets a later batch pass one that is retried, "+
+			"even with one request in flight", "enable.idempotence=false")
 	}
 }
 

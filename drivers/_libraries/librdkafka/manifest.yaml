@@ -23,6 +23,7 @@ defaults:
 producer:
   partitioners: [murmur2, crc32, fnv1a, sticky]
   soft-batch-size: true
+  reorders-retries: true
   limits:
     - {property: request.timeout.ms, max: 300000}
     - {property: request.timeout.ms, max: transaction.timeout.ms, when: transactional.id}

@@ -58,6 +58,10 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 		},
 		{given{Producer: "enable.idempotence=false"}, "write-reorder key-reorder > enable.idempotence=true"},
 		{given{Producer: "enable.idempotence=false;max.in.flight.requests.per.connection=1"}, ""},
+		{
+			given{Producer: "max.in.flight=1", Consumer: "enable.auto.commit=false", Client: "librdkafka"},
+			"write-reorder key-reorder > enable.idempotence=true",
+		},
 		{given{Producer: "retries=0"}, ""},
 		{
 			given{Producer: "max.in.flight.requests.per.connection=6", Client: "java@3.9.1"},

@@ -47,6 +47,8 @@ func leaves(t *testing.T, path string, v reflect.Value) (all []leaf) {
 		return []leaf{{path, v.SetBool}}
 	case reflect.Int:
 		return []leaf{{path, func(on bool) { v.SetInt(map[bool]int64{true: 1, false: 2}[on]) }}}
+	case reflect.Float64:
+		return []leaf{{path, func(on bool) { v.SetFloat(map[bool]float64{true: 1, false: 2}[on]) }}}
 	default:
 		t.Fatalf("%s is a %s, which this test cannot fill", path, v.Kind())
 		return nil
@@ -102,7 +104,8 @@ func TestTheCommandHasEveryFlag(t *testing.T) {
 	mustShow(t, whole, " && ordeal audit --producer '<Request.Producer>", "--cluster docker --kafka 4.0.1 --seed 7")
 	for _, f := range fields {
 		f.set(false)
-		hasFlag := f.path != "Request.Claim.Allow" && f.path != "Request.Claim.Forbid"
+		part, ofClaim := strings.CutPrefix(f.path, "Request.Claim.")
+		hasFlag := !ofClaim || part == "Delivery" || part == "Order"
 		if hasFlag && r.command(host, 7) == whole {
 			t.Errorf("the command leaves out %s", f.path)
 		}

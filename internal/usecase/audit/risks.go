@@ -30,6 +30,7 @@ func (m *model) header(c history.Claim) history.Header {
 			producer: {
 				acks: m.acks, idempotence: strconv.FormatBool(m.idempotent), retries: strconv.Itoa(m.retries),
 				inFlight: strconv.Itoa(m.inFlight), partitioner: m.partitioner, "on-add-partitions": "continue",
+				"client": client,
 			},
 			consumer: {
 				"client": client, "commit": m.commit, "processing": m.processing,

@@ -1,0 +1,15 @@
+# librdkafka reorders a partition's records with one request in flight, as its issues 1092 and 2004 once reported.
+#
+# A batch is refused and waits out its back-off, and a later one of its partition is sent meanwhile.
+claim: {delivery: at-least-once, order: key}
+duration: 10s
+producers:
+  client: librdkafka@2.16.2
+  config: {enable.idempotence: false, max.in.flight.requests.per.connection: 1}
+faults:
+  - {kind: delay, request: Produce, latency: 40ms, at: 0s, for: 10s}
+  - {kind: inject-error, request: Produce, error: NOT_ENOUGH_REPLICAS, at: 500ms, every: 200ms}
+expect: {anomalies: [write-reorder]}
+fix:
+  producers:
+    config: {enable.idempotence: true}
