@@ -188,13 +188,7 @@ func (a *analysis) startOf(g *facts.Group) int64 {
 
 func (a *analysis) consumers(g *facts.Group, blockers func() []int32) *worker {
 	p := &a.Processes
-	done := sync.OnceValue(func() []int32 {
-		positions := make([]int32, a.Records())
-		for _, row := range g.Firsts {
-			positions[a.Root(p.Record(int(row)))] = int32(p.Position.At(int(row)))
-		}
-		return positions
-	})
+	effects := sync.OnceValue(func() []int32 { return a.firstEffects(g) })
 	started := a.startOf(g)
 	return &worker{
 		idle: g.Name + " processed nothing new", waits: "for it",
@@ -216,7 +210,7 @@ func (a *analysis) consumers(g *facts.Group, blockers func() []int32) *worker {
 			entry := a.Log.First(record)
 			switch {
 			case g.Done.Has(root):
-				return since, from, int64(done()[root])
+				return since, from, p.Position.At(int(effects()[root]) - 1)
 			case !a.duties[g].owes(root):
 				return 0, 0, 0
 			case a.Absent(record, from),
