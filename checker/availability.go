@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"sort"
-	"strconv"
 
 	"github.com/ordeal-harness/ordeal/checker/causes"
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
@@ -19,6 +18,9 @@ type Availability struct {
 	LongestWriteStall float64 `json:"longest_write_stall"`
 	// LongestReadStall is the longest that a group with a backlog in a partition processed none of it.
 	LongestReadStall float64 `json:"longest_read_stall"`
+	// WriteStallCause and ReadStallCause say why, for a stall of 0.1 s or more, if the history shows it.
+	WriteStallCause causes.Code `json:"write_stall_cause,omitempty"`
+	ReadStallCause  causes.Code `json:"read_stall_cause,omitempty"`
 	// Latency runs from a send being due to its answer. LatencyBefore is that of those answered before any fault.
 	Latency       Latency `json:"latency"`
 	LatencyBefore Latency `json:"latency_before"`
@@ -33,31 +35,34 @@ func (a *analysis) measureAvailability(faults []Fault) *Availability {
 	before := latencyOf(&l.calm)
 	for i := range faults {
 		if firings := faults[i].Firings; len(firings) > 0 {
+			write, read := longestDuring(writes.listed, firings), longestDuring(reads.listed, firings)
 			faults[i].Availability = &Availability{
-				longestDuring(writes.listed, firings), longestDuring(reads.listed, firings),
+				seconds(write.Length()), seconds(read.Length()), a.writeStallCause(write), a.readStallCause(read),
 				latencyOf(&l.during[i]), before,
 			}
 		}
 	}
-	return &Availability{seconds(writes.longest), seconds(reads.longest), latencyOf(&l.all), before}
+	return &Availability{
+		seconds(writes.longest), seconds(reads.longest),
+		a.writeStallCause(writes.longestListed()), a.readStallCause(reads.longestListed()), latencyOf(&l.all), before,
+	}
 }
 
-// longestDuring returns the whole length of the longest outage that any of one fault's firings overlaps.
-func longestDuring(all []outage.Outage, firings []Firing) float64 {
+// longestDuring returns the whole of the longest outage that any of one fault's firings overlaps.
+func longestDuring(all []outage.Outage, firings []Firing) (longest outage.Outage) {
 	// feltUntil holds the latest recovery of the firings up to each.
 	feltUntil := make([]int64, len(firings)+1)
 	for i, f := range firings {
 		_, to := f.felt()
 		feltUntil[i+1] = max(feltUntil[i], to)
 	}
-	var longest int64
 	for _, o := range all {
 		begun := sort.Search(len(firings), func(i int) bool { return micros(firings[i].Start) >= o.To })
-		if begun > 0 && feltUntil[begun] >= o.From {
-			longest = max(longest, o.Length())
+		if begun > 0 && feltUntil[begun] >= o.From && o.Length() > longest.Length() {
+			longest = o
 		}
 	}
-	return seconds(longest)
+	return longest
 }
 
 // availability: writes stop for no longer than the claim's max-unavailable, and 99 of 100 are answered within its
@@ -164,31 +169,4 @@ func (a *analysis) starvedWithin(from, to int64) (total int64) {
 		total += min(s[1], to) - max(s[0], from)
 	}
 	return total
-}
-
-// whyUnavailable names a state that the partition was seen in for at least half of an outage.
-func (a *analysis) whyUnavailable(o outage.Outage) *causes.Cause {
-	minISR, _ := strconv.Atoi(a.Header.Setting(history.RoleTopic, "min.insync.replicas"))
-	var leaderless, tooFew int64
-	until := o.To
-	for _, e := range slices.Backward(a.Others) {
-		if e.Type != history.Leader || e.Time.Microseconds() >= until || a.PartitionOf(&e) != o.Partition {
-			continue
-		}
-		from := max(e.Time.Microseconds(), o.From)
-		if e.Value < 0 {
-			leaderless += until - from
-		} else if len(history.ParseReplicas(a.Text(e.Text))) < minISR {
-			tooFew += until - from
-		}
-		until = from
-	}
-	switch {
-	case 2*(leaderless+tooFew) < o.Length():
-		return nil
-	case leaderless >= tooFew:
-		return newCause(causes.NoLeader, "The partition had no leader for %s of that time.", span(leaderless))
-	}
-	return newCause(causes.TooFewInSync, "For %s of that time, fewer of the partition's replicas were in sync "+
-		"than its min.insync.replicas of %d.", span(tooFew), minISR)
 }

@@ -140,3 +140,42 @@ func TestABlockedProducerCannotHideAnOutage(t *testing.T) {
 		t.Errorf("the fault has %+v", fault)
 	}
 }
+
+// waitsWhenDue lists how long each send waited, and each that a producer with a rate of 100 did not make because it
+// was waiting for its last.
+func waitsWhenDue(sends []timedSend) (waits []int64) {
+	for i, s := range sends {
+		waits = append(waits, s.end-s.sent)
+		blockedUntil := s.end
+		if i+1 < len(sends) {
+			blockedUntil = min(s.end, sends[i+1].sent)
+		}
+		for due := s.sent + 10; due+10 <= blockedUntil && blockedUntil-s.sent >= 100; due += 10 {
+			waits = append(waits, s.end-due)
+		}
+	}
+	slices.Sort(waits)
+	return waits
+}
+
+func TestLatencyAgreesWithItsDefinition(t *testing.T) {
+	for seed := range uint64(*histories) {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		var sends []timedSend
+		now := int64(0)
+		for range 1 + rng.IntN(200) {
+			now += 1 + rng.Int64N([]int64{20, 20, 20, 1500}[rng.IntN(4)])
+			end := now + 1 + rng.Int64N([]int64{20, 20, 3000}[rng.IntN(3)])
+			sends = append(sends, timedSend{sent: now, end: end, outcome: history.OK})
+		}
+		got := judgeLoad(t, map[string]string{"rate": "100", "count": "1"}, sends).Availability.Latency
+		waits := waitsWhenDue(sends)
+		for quantile, got := range map[float64]float64{0.5: got.P50, 0.99: got.P99} {
+			// The histogram's buckets are a few per cent wide.
+			want := float64(waits[int(math.Ceil(quantile*float64(len(waits))))-1]) / 1000
+			if math.Abs(got-want) > 0.03*want {
+				t.Fatalf("seed %d: the quantile %v is %v, want %v", seed, quantile, got, want)
+			}
+		}
+	}
+}

@@ -29,7 +29,9 @@ func tallyFaults(f *facts.Facts) []Fault {
 		firings: map[uint64]firingIndex{}, unplanned: map[history.Name]int{},
 	}
 	for _, planned := range f.Header.Faults {
-		t.faults = append(t.faults, Fault{Kind: planned.Kind, Target: planned.Target, LeftOut: planned.LeftOut})
+		t.faults = append(t.faults, Fault{
+			Kind: planned.Kind, Target: planned.Target, Config: planned.Config, LeftOut: planned.LeftOut,
+		})
 	}
 	for i := range f.Others {
 		e := &f.Others[i]

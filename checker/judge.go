@@ -108,6 +108,7 @@ func judge(r *history.Reader, opts Options, checks []checkSpec) (*Result, error)
 		result.Effects = shared.tallyEffects()
 		result.Faults = slices.Clone(shared.faults())
 		result.Availability = shared.measureAvailability(result.Faults)
+		result.Racks, result.FollowerReads = shared.Header.Racks, shared.followerReads()
 		result.Incidents = findIncidents(shared, result.Faults)
 		return nil
 	})

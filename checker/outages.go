@@ -16,6 +16,15 @@ type outages struct {
 	longest int64
 }
 
+func (all outages) longestListed() (longest outage.Outage) {
+	for _, o := range all.listed {
+		if o.Length() > longest.Length() {
+			longest = o
+		}
+	}
+	return longest
+}
+
 // phaseTime returns when a phase began, or else the given time.
 func (a *analysis) phaseTime(phase string, otherwise int64) int64 {
 	for _, e := range a.Others {
@@ -142,6 +151,9 @@ func (a *analysis) findReadOutages() (all outages) {
 			}
 		}
 		listed, longest := finder.Finish()
+		for i := range listed {
+			listed[i].Group = g.Name
+		}
 		all = outages{append(all.listed, listed...), max(all.longest, longest)}
 	}
 	return all

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker/causes"
 	"github.com/ordeal-harness/ordeal/history"
+	"github.com/ordeal-harness/ordeal/internal/util/racks"
 )
 
 // The verdicts.
@@ -40,6 +41,9 @@ type Result struct {
 	Performance Performance `json:"price"`
 	// Availability is nil for an imported history.
 	Availability *Availability `json:"availability,omitempty"`
+	// Racks repeats the header's, and FollowerReads has each partition that a follower was seen to serve.
+	Racks         racks.Layout   `json:"racks,omitempty"`
+	FollowerReads []FollowerRead `json:"follower_reads,omitempty"`
 	// Effects has an entry for each effect of the user's service.
 	Effects []Effect `json:"effects,omitempty"`
 	// SendErrors are the errors that sends ended with most often, the most common first.
@@ -204,6 +208,8 @@ type Check struct {
 type Fault struct {
 	Kind   string `json:"kind"`
 	Target string `json:"target,omitempty"`
+	// Config holds the broker settings that it changes.
+	Config map[string]string `json:"config,omitempty"`
 	// Landed says that at least one firing did.
 	Landed bool `json:"landed"`
 	// LeftOut says why an optional fault was not tried.

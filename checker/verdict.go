@@ -39,6 +39,7 @@ func (a *analysis) conclude(result *Result, checked []*check) {
 	reasons = reasons[:min(len(reasons), maxReasons-1)]
 	if !violated {
 		reasons = append(reasons, risk.UnknownDefaults(a.Header)...)
+		reasons = append(reasons, a.unservedRacks(result.FollowerReads)...)
 	}
 	if len(result.Risks) > 0 && !violated {
 		reasons = append(reasons, a.riskReason(result.Risks))

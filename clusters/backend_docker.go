@@ -75,6 +75,7 @@ func (d *dockerBackend) startNodes(ctx context.Context, e *dockerapi.Engine, con
 	c := d.cluster
 	c.settings = c.spec.brokerSettings(c.zooKeeper, c.options)
 	config.Settings = c.settings
+	config.OwnSettings = c.spec.ownSettings()
 	config.Advertised = c.proxyAddresses()
 	config.Controllers = d.controllers()
 	config.ZooKeeper = c.zooKeeper
@@ -150,6 +151,10 @@ func (d *dockerBackend) stop(ctx context.Context, node int32, orderly bool) (sta
 
 func (d *dockerBackend) restart(ctx context.Context, node int32) error {
 	return d.nodes.Node(node).Resume(ctx)
+}
+
+func (d *dockerBackend) reconfigure(ctx context.Context, node int32, settings map[string]string) error {
+	return d.nodes.Node(node).Reconfigure(ctx, settings)
 }
 
 func (d *dockerBackend) pause(ctx context.Context, node int32) (Proof, error) {

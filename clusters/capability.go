@@ -31,6 +31,8 @@ const (
 	Clocks Capability = "clocks"
 	// Topology says that Ordeal may add partitions, move leaders, trim logs and recreate topics.
 	Topology Capability = "topology"
+	// Racks says that Ordeal can give each broker a rack, by which Kafka places replicas and serves reads.
+	Racks Capability = "racks"
 )
 
 // offers derives a capability from the interfaces that a back end implements.
@@ -52,6 +54,8 @@ func offers(b backend, c Capability) bool {
 		return is[clockHost](b)
 	case Topology:
 		return is[topologyEditor](b)
+	case Racks:
+		return is[processHost](b) && is[replicator](b)
 	}
 	return false
 }
@@ -72,12 +76,15 @@ type controllerHost interface {
 }
 
 // processHost is a back end whose nodes are processes. Faults overlap, so it counts the calls: a node runs again
-// only when each stop has had its restart, and each pause its unpause, even one that returned an error.
+// only when each stop has had its restart, and each pause its unpause, even one that returned an error. It starts
+// each node with its part of Spec.ownSettings.
 type processHost interface {
 	// stop sends SIGTERM if orderly and SIGKILL if not, and waits for the exit status. That is the status of an
 	// earlier stop if the node was down already.
 	stop(ctx context.Context, node int32, orderly bool) (status int, already bool, err error)
 	restart(ctx context.Context, node int32) error
+	// reconfigure gives a stopped node these settings from its next start, over those that it has.
+	reconfigure(ctx context.Context, node int32, settings map[string]string) error
 	// pause freezes a node, now or when it next starts. The proof has landed if it is frozen now.
 	pause(ctx context.Context, node int32) (Proof, error)
 	unpause(ctx context.Context, node int32) error
@@ -124,7 +131,8 @@ type clockHost interface {
 // topologyEditor is a back end whose partitions Ordeal may change. Each method asks once, and is called again
 // until metadata shows the change.
 type topologyEditor interface {
-	// addPartitions grows a topic to total partitions. placement holds the replicas of the new ones.
+	// addPartitions grows a topic to total partitions. placement holds the replicas of the new ones, or is nil
+	// if Kafka is to choose them.
 	addPartitions(ctx context.Context, topic string, total int, placement [][]int32) error
 	moveLeader(ctx context.Context, p Partition, to int32) error
 }

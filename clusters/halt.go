@@ -28,6 +28,8 @@ type Halt struct {
 	FailDisk, FillDisk bool
 	// Onto is one of the Options' Upgrades, which the node runs from then on.
 	Onto string
+	// Config holds broker settings that the node has from then on.
+	Config map[string]string
 	// Unflushed names the topics whose own settings leave flushing to the operating system, whatever
 	// the brokers' say.
 	Unflushed []string
@@ -35,9 +37,11 @@ type Halt struct {
 
 func (h Halt) changesDisk() bool { return h.LosePercent > 0 || h.Wipe }
 
+func (h Halt) changesStart() bool { return h.Onto != "" || len(h.Config) > 0 }
+
 func (h Halt) needs() []Capability {
 	needed := []Capability{Crashes}
-	if h.Orderly || h.Onto != "" {
+	if h.Orderly || h.changesStart() {
 		needed = append(needed, Processes)
 	}
 	if h.changesDisk() || h.FailDisk || h.FillDisk {
@@ -52,7 +56,7 @@ func (c *Cluster) Halt(ctx context.Context, nodes []int32, how Halt) (*ActiveFau
 		return nil, err
 	}
 	c.mu.Lock()
-	c.altered = c.altered || how.changesDisk() || how.Onto != ""
+	c.altered = c.altered || how.changesDisk() || how.changesStart()
 	c.wiped = c.wiped || how.Wipe
 	c.mu.Unlock()
 	fault := c.beginFault(nodes)
@@ -110,6 +114,9 @@ func (c *Cluster) haltProcess(ctx context.Context, id int32, how Halt) (nodeProo
 		})
 	case how.Onto != "":
 		err = c.backend.(versionHost).upgrade(ctx, id, how.Onto)
+	}
+	if err == nil && len(how.Config) > 0 {
+		err = c.backend.(processHost).reconfigure(ctx, id, how.Config)
 	}
 	return nodeProof{Proof: proof, down: already}, err
 }

@@ -72,6 +72,8 @@ func (h Host) Cannot(s Spec) string {
 		return fmt.Sprintf("it is about Kafka %s, so it %s", s.Kafka, needs(is[versionHost]))
 	case s.Metadata == "zookeeper" && !h.Has(Controllers):
 		return "ZooKeeper " + h.Lacks(Controllers)
+	case len(s.Racks) > 0 && !h.Has(Racks):
+		return "cluster.racks " + h.Lacks(Racks)
 	case len(s.Features) > 0 && !h.Has(Controllers):
 		return "setting feature levels " + h.Lacks(Controllers)
 	}

@@ -73,6 +73,9 @@ func (s Spec) brokerSettings(zooKeeper bool, o Options) map[string]string {
 		settings["broker.heartbeat.interval.ms"] = "100"
 		settings["controller.quorum.append.linger.ms"] = "1"
 	}
+	if len(s.Racks) > 0 { // it matters only to a client that names its rack
+		settings["replica.selector.class"] = "org.apache.kafka.common.replica.RackAwareReplicaSelector"
+	}
 	if o.Removal {
 		maps.Copy(settings, cleanerSettings())
 		settings["log.retention.check.interval.ms"] = "200"

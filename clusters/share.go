@@ -61,7 +61,7 @@ type Config struct {
 func (c Config) Equal(other Config) bool {
 	a, b := c.Spec, other.Spec
 	return c.Host.For(a) == other.Host.For(b) && c.Host.ZooKeeper(a) == other.Host.ZooKeeper(b) &&
-		a.Brokers == b.Brokers && a.Controllers == b.Controllers &&
+		a.Brokers == b.Brokers && a.Controllers == b.Controllers && slices.Equal(a.Racks, b.Racks) &&
 		maps.Equal(a.Config, b.Config) && maps.Equal(a.Features, b.Features) &&
 		c.Options.equal(other.Options)
 }

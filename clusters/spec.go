@@ -8,6 +8,8 @@ type Spec struct {
 	Brokers int `yaml:"brokers" default:"3" min:"1" max:"7"`
 	// Controllers counts the KRaft controllers or ZooKeeper servers.
 	Controllers int `yaml:"controllers" default:"1" min:"1" max:"3"`
+	// Racks names the zones that the nodes are spread over. See [Spec.Layout].
+	Racks []string `yaml:"racks"`
 	// Kafka is the version, if the scenario is about one. It outranks the Host's.
 	Kafka string `yaml:"kafka"`
 	// Metadata is where the cluster keeps its metadata. Empty is zookeeper on Kafka 3, and kraft from Kafka 4.

@@ -13,8 +13,8 @@ import (
 const topicTimeout = time.Minute
 
 // CreateTopics creates topics and waits until each partition's leader serves it. Partition p is led
-// by broker p+1, counting round, so that a seed aims at the same broker every time. A shared
-// cluster places them itself, and Close deletes them there.
+// by broker p+1, counting round, so that a seed aims at the same broker every time. A cluster
+// with racks places them itself. So does a shared one, where Close deletes them.
 func (c *Cluster) CreateTopics(ctx context.Context, names []string, t Topic) error {
 	t = c.TopicDefaults(t)
 	if t.Replicas > c.spec.Brokers {
@@ -30,7 +30,8 @@ func (c *Cluster) CreateTopics(ctx context.Context, names []string, t Topic) err
 	}
 	placement := c.place(0, t.Partitions, t.Replicas)
 	for _, name := range names {
-		if err := create(ctx, admin.NewTopic{Name: name, Placement: placement, Config: t.Config}); err != nil {
+		topic := admin.NewTopic{Name: name, Placement: placement, AnyBrokers: len(c.spec.Racks) > 0, Config: t.Config}
+		if err := create(ctx, topic); err != nil {
 			return fmt.Errorf("create topic %s: %w", name, err)
 		}
 	}

@@ -26,7 +26,11 @@ func (c *Cluster) AddPartitions(ctx context.Context, topic string, total, replic
 		case now >= total:
 			return nil
 		}
-		if err := editor.addPartitions(ctx, topic, total, c.place(now, total, replicas)); err != nil {
+		var placement [][]int32
+		if len(c.spec.Racks) == 0 {
+			placement = c.place(now, total, replicas)
+		}
+		if err := editor.addPartitions(ctx, topic, total, placement); err != nil {
 			return err
 		}
 		return errors.New("the new partitions are not listed")

@@ -47,16 +47,23 @@ func (s Spec) Validate() error {
 			return keyerr.Errorf("features."+name, "a feature level is a whole number, not %q", s.Features[name])
 		}
 	}
+	if err := s.validateRacks(); err != nil {
+		return err
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.Config)) {
-		why := checkValue(strings.TrimPrefix(name, "log."), s.Config[name])
-		if wiring.MatchString(name) {
-			why = "Ordeal cannot honour this setting, because it wires up the nodes and their listeners itself"
-		}
-		if why != "" {
+		if why := checkBrokerSetting(name, s.Config[name]); why != "" {
 			return keyerr.Errorf("config."+name, "%s", why)
 		}
 	}
 	return nil
+}
+
+// checkBrokerSetting says why a broker cannot be given a setting, or returns "".
+func checkBrokerSetting(name, value string) string {
+	if wiring.MatchString(name) {
+		return "Ordeal cannot honour this setting, because it wires up the nodes and their listeners itself"
+	}
+	return checkValue(strings.TrimPrefix(name, "log."), value)
 }
 
 // unsupportedBy says why a version of Kafka cannot be laid out as the spec asks.

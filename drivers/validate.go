@@ -49,6 +49,7 @@ var (
 		optional: []string{
 			StaticMembership, "max.poll.interval.ms", "fetch.max.wait.ms", "fetch.min.bytes", "fetch.max.bytes",
 			"max.partition.fetch.bytes", "request.timeout.ms", "retry.backoff.ms", "metadata.max.age.ms",
+			"client.rack",
 		},
 		numeric: []string{
 			"session.timeout.ms", "heartbeat.interval.ms", "max.poll.interval.ms", "max.poll.records",

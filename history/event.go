@@ -174,6 +174,9 @@ const (
 	ShareAck
 	// Starved says that Ordeal itself did not get to run, since Began.
 	Starved
+	// FollowerRead says that a broker has served records of a partition that it did not lead: Topic, Partition, Value
+	// (the broker's id), Key (its rack).
+	FollowerRead
 )
 
 // Tombstone is the Text of a Send whose record has no value, and so deletes its key.

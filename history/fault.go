@@ -14,12 +14,17 @@ type Fault struct {
 	// For is how long each firing is to last, and Skew how far it sets a clock ahead.
 	For  time.Duration `json:"for,omitempty"`
 	Skew time.Duration `json:"skew,omitempty"`
+	// Config holds the broker settings that it changes.
+	Config map[string]string `json:"config,omitempty"`
 	// LeftOut says why an optional fault was not tried on this cluster.
 	LeftOut string `json:"left_out,omitempty"`
 }
 
 // TargetAll is the target of a fault that hits every broker at once.
 const TargetAll = "all"
+
+// TargetRack begins the target of a fault that hits the nodes of a rack. The rack's name follows.
+const TargetRack = "rack:"
 
 // FaultKind is what the checker and the reports know of one kind of fault. They never test its name.
 type FaultKind struct {
@@ -53,6 +58,8 @@ const (
 	LosesUnflushed Trait = "loses-unflushed"
 	// WipesDisk says that a broker loses all its data.
 	WipesDisk Trait = "wipes-disk"
+	// StopsNodes says that its targets stop serving, or lose touch with the others, for a time.
+	StopsNodes Trait = "stops-nodes"
 	// StopsConsumers says that some partition may have no consumer for as long as a firing lasts.
 	StopsConsumers Trait = "stops-consumers"
 	// SkewsClock says that a broker's clock is wrong, so that its records may seem older than they are.

@@ -1,6 +1,10 @@
 package history
 
-import "time"
+import (
+	"time"
+
+	"github.com/ordeal-harness/ordeal/internal/util/racks"
+)
 
 // Header opens a history. It holds all that a verdict depends on besides the events.
 type Header struct {
@@ -13,6 +17,8 @@ type Header struct {
 	Started  time.Time `json:"started,omitzero"`
 	Cluster  Cluster   `json:"cluster"`
 	Claim    Claim     `json:"claim"`
+	// Racks says which nodes are in each rack, if Ordeal spread the cluster over some.
+	Racks racks.Layout `json:"racks,omitempty"`
 	// Rerun holds the flags with which `ordeal run` repeats the plan, given the same scenario.
 	Rerun []string `json:"rerun,omitempty"`
 	// Groups are the consumer groups that must process every record of their topics.

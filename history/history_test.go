@@ -57,7 +57,8 @@ const cutMark = `{"type":"truncated"}` + "\n"
 func TestEachVersionOpens(t *testing.T) {
 	for stem, types := range map[string][]schema{
 		"v1/history": schemas[Send : Join+1], "v2/history": schemas[Send : FaultTarget+1],
-		"v3/history": schemas[Send : WireAssign+1], "v3/removal": schemas[WireAssign+1:],
+		"v3/history": schemas[Send : WireAssign+1], "v3/removal": schemas[WireAssign+1 : Starved+1],
+		"v4/history": schemas[Starved+1:],
 	} {
 		want := string(fixture(t, stem+".jsonl"))
 		for _, format := range []string{".jsonl", ".ordeal"} {
@@ -285,6 +286,7 @@ func FuzzJSONLines(f *testing.F) {
 	f.Add(fixture(f, "v2/history.jsonl"))
 	f.Add(fixture(f, "v3/history.jsonl"))
 	f.Add(fixture(f, "v3/removal.jsonl"))
+	f.Add(fixture(f, "v4/history.jsonl"))
 	f.Add(gzipped([]byte(`{"version":1}`)))
 	fuzz(f, asItIs)
 }

@@ -13,7 +13,7 @@ import (
 
 // formatVersion is the version that is written, and the newest that is read, of both the native
 // format and JSON Lines. A new type of event or a new field raises it.
-const formatVersion = 3
+const formatVersion = 4
 
 func checkVersion(version int) error {
 	switch {

@@ -1,7 +1,7 @@
 package history
 
 // lastType is the highest Type.
-const lastType = Starved
+const lastType = FollowerRead
 
 // The fields of a line of JSON that are not in a row.
 const (
@@ -108,6 +108,7 @@ var schemas = [lastType + 1]schema{
 	ShareAcquire:   {"share-acquire", withClient | withGroup | atOffset | withValue, 0},
 	ShareAck:       {"share-ack", withClient | withGroup | atOffset | withValue | withKey | withOutcome, 0},
 	Starved:        {"starved", 0, 0},
+	FollowerRead:   {"follower-read", inPartition | withValue, 0},
 }
 
 // truncatedType is the type of the line that ends the export of a truncated history.

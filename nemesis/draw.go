@@ -14,8 +14,9 @@ type mixDraw struct {
 	rng   *rand.Rand
 }
 
-// aim draws a fault's target from the leader, which counts twice, and these roles. Each is a single node, since
-// replication promises to survive no more. A role that the setup lacks falls back to the leader.
+// aim draws a fault's target from the leader, which counts twice, and these roles. Each is a single node, or a
+// rack that can be spared, since replication promises to survive no more.
+// A role that the setup lacks falls back to the leader.
 func (d mixDraw) aim(f Fault, otherRoles ...string) Fault {
 	f.Target = pick(d.rng, append([]string{leader, leader}, otherRoles...))
 	if f.validateTarget(d.setup) != nil {
@@ -27,7 +28,7 @@ func (d mixDraw) aim(f Fault, otherRoles ...string) Fault {
 // aimAtAnyRole is the varyInMix of a fault that any node can suffer.
 func aimAtAnyRole(f Fault, d mixDraw) Fault {
 	if d.host.Has(clusters.Replication, clusters.Controllers) {
-		return d.aim(f, groupCoordinator, follower, controller)
+		return d.aim(f, append([]string{groupCoordinator, follower, controller}, d.setup.spareRacks()...)...)
 	}
 	return d.aim(f, groupCoordinator)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 type diskError struct{}
@@ -19,6 +20,7 @@ func (diskError) kind() kind {
 		brokersOnly: true,
 		cluster:     clusters.Options{Syncs: true},
 		effect:      "stopped by a disk error",
+		evidence:    []history.Trait{history.StopsNodes},
 		hunt:        Traits{FailsNode: true, Causes: OnElection},
 		mixable:     true,
 		varyInMix:   aimAtAnyReplica,

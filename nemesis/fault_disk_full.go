@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 type diskFull struct{}
@@ -20,6 +21,7 @@ func (d diskFull) kind() kind {
 		brokersOnly: true,
 		cluster:     clusters.Options{SmallDisks: true},
 		effect:      "stopped by a full disk",
+		evidence:    []history.Trait{history.StopsNodes},
 		hunt:        Traits{FailsNode: true, Causes: OnElection},
 		mixable:     true,
 		varyInMix:   aimAtAnyReplica,

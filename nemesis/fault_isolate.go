@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 type isolate struct {
@@ -21,6 +22,7 @@ func (i isolate) kind() kind {
 		validate:  i.validate,
 		needs:     []clusters.Capability{clusters.Network},
 		effect:    "isolated",
+		evidence:  []history.Trait{history.StopsNodes},
 		hunt:      Traits{FailsNode: true},
 		mixable:   true,
 		varyInMix: aimAtAnyRole,

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 type kill struct{}
@@ -17,6 +18,7 @@ func (kill) kind() kind {
 		duration:  3 * time.Second,
 		needs:     []clusters.Capability{clusters.Crashes},
 		effect:    "killed",
+		evidence:  []history.Trait{history.StopsNodes},
 		hunt:      Traits{FailsNode: true, Causes: OnElection},
 		mixable:   true,
 		varyInMix: aimAtAnyRole,

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 type pause struct{}
@@ -17,6 +18,7 @@ func (pause) kind() kind {
 		duration:  4 * time.Second,
 		needs:     []clusters.Capability{clusters.Processes},
 		effect:    "paused",
+		evidence:  []history.Trait{history.StopsNodes},
 		hunt:      Traits{FailsNode: true},
 		mixable:   true,
 		varyInMix: aimAtAnyRole,

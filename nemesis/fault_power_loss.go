@@ -23,7 +23,7 @@ func (p powerLoss) kind() kind {
 		validate:  p.validate,
 		needs:     []clusters.Capability{clusters.Crashes, clusters.Disks},
 		effect:    "cut from power",
-		evidence:  []history.Trait{history.LosesUnflushed},
+		evidence:  []history.Trait{history.LosesUnflushed, history.StopsNodes},
 		hunt:      Traits{FailsNode: true, LosesDisk: true},
 		mixable:   true,
 		varyInMix: aimAtAnyReplica,

@@ -8,26 +8,34 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
 )
 
 type rollingRestart struct {
-	Kafka string `yaml:"kafka" json:"kafka,omitempty"`
+	Kafka  string            `yaml:"kafka" json:"kafka,omitempty"`
+	Config map[string]string `yaml:"config" json:"config,omitempty"`
 }
 
 func (r rollingRestart) kind() kind {
 	k := kind{
-		name:       "rolling-restart",
-		summary:    "Stops and starts each node in turn, controllers first, whenever the cluster is healthy.",
-		keys:       map[string]string{"kafka": "The version to restart onto."},
+		name:    "rolling-restart",
+		summary: "Stops and starts each node in turn, controllers first, whenever the cluster is healthy.",
+		keys: map[string]string{
+			"kafka":  "The version to restart onto.",
+			"config": "The broker settings to restart with, over those of cluster.config.",
+		},
 		target:     all,
 		noDuration: true,
 		needs:      []clusters.Capability{clusters.Processes},
+		validate:   r.validate,
+		config:     r.Config,
+		effect:     "restarted",
+		evidence:   []history.Trait{history.StopsNodes},
 		hunt:       Traits{FailsNode: true},
 		mixable:    true,
 	}
 	if r.Kafka != "" {
-		k.validate = r.validateVersion
 		k.unsupported = r.unsupportedUpgrade
 		k.cluster.Upgrades = []string{r.version()}
 	}
@@ -40,9 +48,11 @@ func (r rollingRestart) version() string {
 	return version
 }
 
-func (r rollingRestart) validateVersion(Fault, Setup) error {
-	_, err := clusters.Version(r.Kafka)
-	return keyerr.Under("kafka", err)
+func (r rollingRestart) validate(_ Fault, s Setup) error {
+	if _, err := clusters.Version(r.Kafka); err != nil && r.Kafka != "" {
+		return keyerr.Under("kafka", err)
+	}
+	return keyerr.Under("config", clusters.ValidateChange(r.Config, s.Topic))
 }
 
 func (r rollingRestart) unsupportedUpgrade(h clusters.Host, s Setup) string {
@@ -80,10 +90,15 @@ func (r rollingRestart) fire(ctx context.Context, f *firing) (clusters.Proof, er
 
 // nodes returns those to restart, in order. Here `all` includes the KRaft controllers, as it does for an operator.
 func (rollingRestart) nodes(ctx context.Context, f *firing) ([]int32, error) {
+	zooKeeper := f.Cluster.Host().ZooKeeper(f.Setup.Cluster)
+	_, inRack := f.rackName()
 	switch {
+	case inRack && zooKeeper:
+		nodes, err := f.aim(ctx)
+		return without(nodes, f.Cluster.Controllers()...), err
 	case f.role() != all:
 		return f.aim(ctx)
-	case f.Cluster.Host().ZooKeeper(f.Setup.Cluster):
+	case zooKeeper:
 		return f.Cluster.Brokers(), nil
 	}
 	return slices.Concat(f.Cluster.Controllers(), f.Cluster.Brokers()), nil
@@ -91,7 +106,7 @@ func (rollingRestart) nodes(ctx context.Context, f *firing) ([]int32, error) {
 
 func (r rollingRestart) restart(ctx context.Context, f *firing, node int32) (clusters.Proof, error) {
 	onto := r.version()
-	active, err := f.Cluster.Halt(ctx, []int32{node}, clusters.Halt{Orderly: true, Onto: onto})
+	active, err := f.Cluster.Halt(ctx, []int32{node}, clusters.Halt{Orderly: true, Onto: onto, Config: r.Config})
 	if err != nil {
 		return clusters.Proof{}, err
 	}
@@ -99,6 +114,11 @@ func (r rollingRestart) restart(ctx context.Context, f *firing, node int32) (clu
 	proof, err := f.hold(ctx, active)
 	if err == nil {
 		err = f.Cluster.AwaitHealthy(ctx, recoveryTimeout)
+	}
+	if err == nil && len(r.Config) > 0 && slices.Contains(f.Cluster.Brokers(), node) {
+		var changed clusters.Proof
+		changed, err = f.Cluster.RunsWith(ctx, node, r.Config)
+		proof = proof.And(changed)
 	}
 	if err != nil || onto == "" {
 		return proof, err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 type split struct {
@@ -24,6 +25,7 @@ func (s split) kind() kind {
 		validate: s.validate,
 		needs:    []clusters.Capability{clusters.Network},
 		effect:   "split from other nodes",
+		evidence: []history.Trait{history.StopsNodes},
 		hunt:     Traits{FailsNode: true},
 		// The other shapes cut off more nodes than the target.
 		skipIdleCheck: s.Shape != "one-way",
@@ -41,7 +43,7 @@ func (s split) validate(_ Fault, setup Setup) error {
 
 func (split) varyInMix(f Fault, d mixDraw) Fault {
 	f.Action = split{Shape: pick(d.rng, []string{"halves", "bridge", "one-way"})}
-	return d.aim(f)
+	return d.aim(f, d.setup.spareRacks()...)
 }
 
 func (s split) fire(ctx context.Context, f *firing) (clusters.Proof, error) {

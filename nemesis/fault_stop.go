@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 type stop struct{}
@@ -17,6 +18,7 @@ func (stop) kind() kind {
 		duration:  time.Second,
 		needs:     []clusters.Capability{clusters.Processes},
 		effect:    "stopped",
+		evidence:  []history.Trait{history.StopsNodes},
 		hunt:      Traits{FailsNode: true},
 		mixable:   true,
 		varyInMix: aimAtAnyRole,

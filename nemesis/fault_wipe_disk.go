@@ -19,7 +19,7 @@ func (wipeDisk) kind() kind {
 		needs:       []clusters.Capability{clusters.Crashes, clusters.Disks},
 		brokersOnly: true,
 		effect:      "wiped",
-		evidence:    []history.Trait{history.WipesDisk},
+		evidence:    []history.Trait{history.WipesDisk, history.StopsNodes},
 		hunt:        Traits{FailsNode: true, LosesDisk: true},
 		mixable:     true,
 		varyInMix:   aimAtAnyReplica,

@@ -68,6 +68,8 @@ type kind struct {
 	partitions int
 	// skew is how far it sets a clock ahead.
 	skew time.Duration
+	// config holds the broker settings that it changes.
+	config map[string]string
 	// programs are those of the user's choice that it executes, and withPrograms replaces them. The loader looks
 	// for secrets under the keys `run` and `repair`, so a kind takes its programs under those names.
 	programs     []Program

@@ -145,7 +145,8 @@ func (p Plan) Describe() []history.Fault {
 	var faults []history.Fault
 	for _, f := range p.Faults {
 		faults = append(faults, history.Fault{
-			Kind: f.Kind, Target: f.role(), For: f.For, Skew: f.kind().skew, LeftOut: f.LeftOut,
+			Kind: f.Kind, Target: f.describeTarget(), For: f.For, Skew: f.kind().skew, Config: f.kind().config,
+			LeftOut: f.LeftOut,
 		})
 	}
 	return faults

@@ -50,11 +50,15 @@ func (f Fault) validateTarget(s Setup) error {
 		}
 		return nil
 	}
+	if name, named := f.rackName(); named {
+		_, err := s.Cluster.Rack(name)
+		return keyerr.Under("target", err)
+	}
 	role := f.role()
 	var unused error
 	switch {
 	case role != "" && !slices.Contains(roles(), role):
-		return keyerr.Under("target", unknownName(f.Target, "role or node id", roles()))
+		return keyerr.Under("target", unknownName(f.Target, "role, node id or rack:NAME", roles()))
 	case role == follower && s.replicas() < 2:
 		return keyerr.Errorf("target", "a partition with one replica has no follower; raise topic.replicas")
 	case role == minority && s.Cluster.Brokers < 3:

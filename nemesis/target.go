@@ -91,6 +91,9 @@ func (f *firing) aimWhen(ctx context.Context, ready func(node int32) bool) ([]in
 
 // resolveRole returns the nodes that fill the role now, and a remark to follow their names.
 func (f *firing) resolveRole(ctx context.Context) (nodes []int32, remark string) {
+	if name, named := f.rackName(); named {
+		return f.rackNodes(name)
+	}
 	brokers := f.Cluster.Brokers()
 	group, transactionalID := f.Workload.Coordinated()
 	switch role := f.role(); role {

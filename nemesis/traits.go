@@ -70,5 +70,8 @@ func (f Fault) MapPrograms(change func(argv []string) []string) Fault {
 	return f
 }
 
+// BrokerConfig returns the broker settings that the fault changes.
+func (f Fault) BrokerConfig() map[string]string { return f.kind().config }
+
 // Shows says whether the fault's kind has a trait in a history.
 func (f Fault) Shows(trait history.Trait) bool { return slices.Contains(f.kind().evidence, trait) }

@@ -42,6 +42,9 @@ func watch(ctx context.Context, env Env) *watcher {
 	every(sampleEvery, w.sampleLeaders)
 	every(2*sampleEvery, w.controller())
 	every(sampleEvery, w.recovery)
+	if len(env.Setup.Cluster.Racks) > 0 || env.Cluster.Host().Shared() {
+		every(sampleEvery, w.followers())
+	}
 	return w
 }
 
@@ -64,6 +67,18 @@ func (w *watcher) leaders() func(context.Context) {
 				last[idOf(p)] = e
 				w.History.Record(e)
 			}
+		}
+	}
+}
+
+func (w *watcher) followers() func(context.Context) {
+	newReads := w.Cluster.FollowerReads()
+	return func(ctx context.Context) {
+		for _, read := range newReads(ctx) {
+			w.History.Record(history.Event{
+				Type: history.FollowerRead, Topic: w.History.Name(read.Topic), Partition: read.Partition,
+				Value: int64(read.Broker), Key: w.History.Name(read.Rack),
+			})
 		}
 	}
 }

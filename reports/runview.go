@@ -36,6 +36,8 @@ type runView struct {
 	Speed       string
 	// Stalls gives the longest stops of writes and reads, unless both are under 0.1 s.
 	Stalls string
+	// Racks has a line for each rack.
+	Racks []string
 	// Clients is empty if all are built in.
 	Clients string
 	// Effects has a line for each effect of the user's service.
@@ -71,9 +73,10 @@ func viewRun(r *checker.Result) runView {
 		v.Speed = headline(r.Performance)
 	}
 	if a := r.Availability; a != nil && max(a.LongestWriteStall, a.LongestReadStall) >= 0.1 {
-		v.Stalls = "writes stopped for at most " + elapsed(a.LongestWriteStall) +
-			when(a.LongestReadStall > 0, ", and reads for "+elapsed(a.LongestReadStall))
+		v.Stalls = "writes stopped for at most " + stall(a.LongestWriteStall, a.WriteStallCause) +
+			when(a.LongestReadStall > 0, ", and reads for "+stall(a.LongestReadStall, a.ReadStallCause))
 	}
+	v.Racks = viewRacks(r)
 	if !r.Cluster.Driven || r.Counts.Acked > 0 && r.Counts.Polled+r.Counts.Processed == 0 && r.Effects == nil {
 		v.Unchecked = describeUnchecked(r.Checks)
 	}

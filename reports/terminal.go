@@ -42,6 +42,7 @@ func (s *screen) run(v runView) {
 	}
 	s.field("claim", v.Claim)
 	s.field("cluster", v.Cluster)
+	s.field("racks", v.Racks...)
 	s.field("clients", v.Clients)
 	s.field("seed", v.Seed)
 	s.field("records", v.Records)

@@ -94,8 +94,9 @@ func newFileShape() *shape.Type {
 func faultKinds() *shape.Union {
 	action, _ := reflect.TypeFor[nemesis.Fault]().FieldByName("Action")
 	union := &shape.Union{Selector: "kind", Index: action.Index}
+	settings := clusters.Properties("broker")
 	for _, syntax := range nemesis.Syntaxes() {
-		variant := shape.NewVariant(syntax.Kind, syntax.Action)
+		variant := shape.NewVariant(syntax.Kind, syntax.Action, map[string][]string{syntax.Kind + ".config": settings})
 		variant.Doc = syntax.Summary
 		variant.Keys = syntax.Keys
 		variant.Type.Describe("", syntax.Descriptions)

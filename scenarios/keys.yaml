@@ -27,6 +27,8 @@ claim.max-latency: The most that the 99th percentile from a send being due to it
 cluster.brokers: How many brokers there are. Their node ids count from 1.
 cluster.controllers: >-
   How many KRaft controllers or ZooKeeper servers there are: 1 or 3. Their node ids count from 101.
+cluster.racks: >-
+  The names of the zones. Brokers take them in turn, and so do controllers. Kafka then places the replicas.
 cluster.kafka: The Kafka version, if the scenario is about one. It outranks --kafka.
 cluster.metadata: Where the cluster keeps its metadata. The default is zookeeper on Kafka 3 and kraft from Kafka 4.
 cluster.config: >-
@@ -147,6 +149,8 @@ consumers.config.share.record.lock.duration.ms: >-
   How long a share group's member has a record to itself. The default is the brokers', which Ordeal sets to 4000.
 consumers.config.share.delivery.count.limit: >-
   How often a share group is given a record before the broker archives it. The default is the brokers', 5.
+consumers.config.client.rack: >-
+  The members' rack, from whose replicas they then fetch. The run passes only if a follower there has served records.
 consumers.config.isolation.level: Whether records of open and aborted transactions are hidden.
 consumers.config.auto.offset.reset: Where to start without a stored offset, or with one that is out of range.
 consumers.config.enable.auto.commit: >-
@@ -213,7 +217,7 @@ application.effects.value: With state, an expression for the key's value.
 faults.kind: What breaks.
 faults.target: >-
   A role, resolved at each firing: leader, follower, controller, zookeeper, group-coordinator,
-  transaction-coordinator, random, minority, majority or all. Or a node id.
+  transaction-coordinator, random, minority, majority or all. Or a node id, or rack:NAME for the nodes of a rack.
 faults.at: >-
   When it first fires, from the start of the load. The default is a third of the duration, or a seeded time within
   the first interval of every.

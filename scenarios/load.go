@@ -56,7 +56,7 @@ func Catalogue() ([]*Scenario, error) {
 type entry struct{ section, name, path string }
 
 func entries() (all []entry) {
-	for _, section := range []string{"order", "delivery", "durability", "logs"} {
+	for _, section := range []string{"order", "delivery", "durability", "logs", "platform"} {
 		// Glob fails only on a malformed pattern.
 		files, _ := fs.Glob(catalogue, path.Join("catalogue", section, "*.yaml"))
 		for _, file := range files {

@@ -109,7 +109,11 @@ func build(t *shape.Type, root *tree.Node) (*Scenario, error) {
 			s.Expect.Verdict = checker.Violation
 		}
 	}
-	for _, properties := range []map[string]string{s.Cluster.Config, s.Topic.Config} {
+	settings := []map[string]string{s.Cluster.Config, s.Topic.Config}
+	for _, fault := range s.Faults {
+		settings = append(settings, fault.BrokerConfig())
+	}
+	for _, properties := range settings {
 		for name, value := range properties {
 			properties[name] = kafkaSpelling(value)
 		}

@@ -20,6 +20,7 @@ func risksOf(s *Scenario) (kinds []string) {
 	}
 	h := s.Workload.Header("t")
 	h.Claim = s.Claim
+	h.Racks = s.Cluster.Layout()
 	h.Settings["broker"] = s.Cluster.Config
 	h.Settings["topic"] = topic.Config
 	h.Faults = plan.Describe()

@@ -3,9 +3,11 @@ package scenarios
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/internal/util/keyerr"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 	"github.com/ordeal-harness/ordeal/nemesis"
 	"github.com/ordeal-harness/ordeal/scenarios/internal/tree"
 )
@@ -23,12 +25,24 @@ func (s *Scenario) validate(root *tree.Node) error {
 		{"", s.Workload.Validate},
 		{"", func() error { return s.Workload.ValidateClaim(s.Claim) }},
 		{"", func() error { return s.Workload.ValidateCompaction(s.Topic.Compacts(s.Cluster)) }},
+		{"", s.validateClientRacks},
 		{"faults", func() error { return nemesis.Validate(s.Faults, s.Setup()) }},
 		{"", func() error { return s.Workload.Fits(s.Duration, nemesis.MostPartitions(s.Faults, s.Topic)) }},
 		{"expect", s.Expect.validate},
 	} {
 		if err := step.check(); err != nil {
 			return locate(root, keyerr.Under(step.section, err))
+		}
+	}
+	return nil
+}
+
+// validateClientRacks leaves a scenario without racks to the host, which may have its own.
+func (s *Scenario) validateClientRacks() error {
+	for i, g := range s.Workload.Consumers {
+		if name := g.Config.Rack; name != "" && len(s.Cluster.Racks) > 0 && !slices.Contains(s.Cluster.Racks, name) {
+			return keyerr.Errorf(fmt.Sprintf("consumers.%d.config.client.rack", i),
+				"there is no rack %s; cluster.racks has %s", spelling.Quote(name), strings.Join(s.Cluster.Racks, ", "))
 		}
 	}
 	return nil

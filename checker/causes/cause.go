@@ -43,10 +43,12 @@ const (
 	AcceptedUnprocessed Code = "accepted-unprocessed"
 )
 
-// The codes of why a partition acknowledged nothing.
+// The codes of why a partition acknowledged nothing, or a group processed nothing of it.
 const (
 	NoLeader     Code = "no-leader"
 	TooFewInSync Code = "too-few-in-sync"
+	LeaderDown   Code = "leader-down"
+	Rebalance    Code = "rebalance"
 )
 
 // Cause is why one example of an anomaly came about.

@@ -27,7 +27,8 @@ type Risk struct {
 // anomaly comes once for each of its causes, and brings along those that it leads to.
 func Find(h history.Header) []Risk {
 	f := newFinder(h)
-	f.durability()
+	f.brokers()
+	f.zones()
 	f.retries()
 	f.placement()
 	f.removal()
@@ -46,6 +47,26 @@ func Find(h history.Header) []Risk {
 		f.sharing(merge(h, name))
 	}
 	return f.found
+}
+
+// brokers finds the risks of the brokers' settings: as they start, and after each fault that changes them.
+func (f *finder) brokers() {
+	f.durability()
+	f.shutdown()
+	for _, fault := range f.header.Faults {
+		if len(fault.Config) == 0 || fault.LeftOut != "" {
+			continue
+		}
+		changed := newFinder(f.header)
+		maps.Copy(changed.broker, fault.Config)
+		changed.durability()
+		changed.shutdown()
+		for _, r := range changed.found {
+			if !slices.ContainsFunc(f.found, func(known Risk) bool { return known.Why == r.Why }) {
+				f.found = append(f.found, r)
+			}
+		}
+	}
 }
 
 // Split returns the risks of a key that was seen in several partitions, as the sentence seen says.

@@ -20,6 +20,8 @@ type Wait struct {
 type Outage struct {
 	Partition, Record int
 	From, To          int64
+	// Group is the one that waited, if the work was to process. A Finder leaves it to its caller.
+	Group string
 }
 
 // Length is in microseconds.
@@ -45,7 +47,7 @@ func (f *Finder) Add(w Wait) {
 	}
 	o := &f.open[w.Partition]
 	if o.Record < 0 {
-		*o = Outage{w.Partition, w.Record, w.From, w.To}
+		*o = Outage{Partition: w.Partition, Record: w.Record, From: w.From, To: w.To}
 		return
 	}
 	if w.Done || w.To+retryGap < o.From {

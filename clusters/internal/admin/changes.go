@@ -50,7 +50,7 @@ func (c *Client) CreateTopic(ctx context.Context, t NewTopic) error {
 	return err
 }
 
-// AddPartitions grows a topic to total partitions, with the new ones' replicas as given.
+// AddPartitions grows a topic to total partitions, with the new ones' replicas as given, if they are.
 func (c *Client) AddPartitions(ctx context.Context, name string, total int, placement [][]int32) error {
 	topic := kmsg.CreatePartitionsRequestTopic{Topic: name, Count: int32(total)}
 	for _, replicas := range placement {

@@ -21,7 +21,9 @@ type Config struct {
 	ZooKeeper   bool
 	// Settings are the properties of every Kafka node, besides its wiring.
 	Settings map[string]string
-	Features map[string]int
+	// OwnSettings outrank them, by node id.
+	OwnSettings map[int32]map[string]string
+	Features    map[string]int
 	// Relay sends the traffic between nodes through their agents, which can then shape it.
 	Relay bool
 	// Clocks lets the brokers' clocks be shifted, and Syncs lets the nodes' flushes be delayed and failed.

@@ -14,6 +14,7 @@ import (
 func (n *Node) addressedConfig() nodeconfig.Node {
 	config := n.config
 	config.Host = n.address.String()
+	config.Settings = *n.settings.Load()
 	return config
 }
 
@@ -59,6 +60,17 @@ func (c *Cluster) bootstrapFiles(ctx context.Context) (protocol.Files, error) {
 		return nil, fmt.Errorf("format the controller's storage: %w", err)
 	}
 	return files, nil
+}
+
+// Reconfigure gives a halted node these settings from its next start, over those that it has.
+func (n *Node) Reconfigure(ctx context.Context, changed map[string]string) error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	settings := map[string]string{}
+	maps.Copy(settings, *n.settings.Load())
+	maps.Copy(settings, changed)
+	n.settings.Store(&settings)
+	return n.agent.Write(ctx, n.cluster.wiring().Files(n.addressedConfig()))
 }
 
 // LoseTail cuts unflushed bytes from the logs of a halted broker.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/docker/docker/api/types/container"
@@ -24,8 +25,9 @@ import (
 // Node is one broker, controller or ZooKeeper.
 type Node struct {
 	cluster *Cluster
-	// config lacks the Host, which is address.
-	config nodeconfig.Node
+	// config lacks the Host, which is address, and the Settings, which a restart may replace.
+	config   nodeconfig.Node
+	settings atomic.Pointer[map[string]string]
 
 	// sidecar is set before created is closed, and agent and address before addressed is.
 	sidecar            *sidecar.Sidecar
@@ -47,7 +49,9 @@ type Node struct {
 }
 
 func newNode(c *Cluster, config nodeconfig.Node) *Node {
-	return &Node{cluster: c, config: config, created: make(chan struct{}), addressed: make(chan struct{})}
+	n := &Node{cluster: c, config: config, created: make(chan struct{}), addressed: make(chan struct{})}
+	n.settings.Store(new(c.config.OwnSettings[config.ID]))
+	return n
 }
 
 // Name is the node's host name, such as "broker-1".

@@ -27,6 +27,8 @@ type Node struct {
 	Host string
 	// Advertised is the host and port that a broker gives to clients.
 	Advertised string
+	// Settings outrank those of the Cluster.
+	Settings map[string]string
 }
 
 func (n Node) String() string { return fmt.Sprintf("%s %d", n.Role, n.ID) }
@@ -86,6 +88,7 @@ func (c Cluster) Properties(n Node) map[string]string {
 	}
 	p := map[string]string{}
 	maps.Copy(p, c.Settings)
+	maps.Copy(p, n.Settings)
 	p["log.dirs"] = absolute(n.DataDir())
 	p["listener.security.protocol.map"] = "CLIENT:PLAINTEXT,PEER:PLAINTEXT,CONTROLLER:PLAINTEXT"
 	p["listeners"] = fmt.Sprintf("CONTROLLER://:%d", protocol.PeerPort)

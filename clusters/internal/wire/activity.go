@@ -35,7 +35,10 @@ func (s *session) noteResponse(h header, body []byte) {
 	hasRecords := h.version > fetched.MaxVersion() || fetched.ReadFrom(body) != nil
 	for _, t := range fetched.Topics {
 		for _, p := range t.Partitions {
-			hasRecords = hasRecords || len(p.RecordBatches) > 0
+			if len(p.RecordBatches) > 0 {
+				hasRecords = true
+				s.proxy.served.Store(Served{t.Topic, t.TopicID, p.Partition}, true)
+			}
 		}
 	}
 	if hasRecords {
@@ -43,6 +46,22 @@ func (s *session) noteResponse(h header, body []byte) {
 		s.lastRecords.Store(&now)
 		s.proxy.lastRecords.Store(&now)
 	}
+}
+
+// Served is a partition of which a Fetch has brought records. That names the topic, or from version 13 gives its id.
+type Served struct {
+	Topic     string
+	TopicID   [16]byte
+	Partition int32
+}
+
+// TakeServed returns those since the last call, as far as their responses were decoded.
+func (p *Proxy) TakeServed() (served []Served) {
+	for key := range p.served.Range {
+		p.served.Delete(key)
+		served = append(served, key.(Served))
+	}
+	return served
 }
 
 // noteEnd takes the error of a read from the client, or of a write to it.

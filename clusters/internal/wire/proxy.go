@@ -23,6 +23,8 @@ type Proxy struct {
 	Coordinates atomic.Bool
 	// lastRecords is when a Fetch last brought records.
 	lastRecords atomic.Pointer[time.Time]
+	// served is the set of the Served since TakeServed.
+	served sync.Map
 	// probing says that the broker is being asked whether it is dead.
 	probing atomic.Bool
 	// ownFollower is told of the requests that come through no Entrances.

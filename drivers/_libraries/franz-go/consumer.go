@@ -56,6 +56,9 @@ func consumerOptions(s protocol.Settings, topic string) []kgo.Opt {
 	if balancer, given := balancers[s["partition.assignment.strategy"]]; given {
 		opts = append(opts, kgo.Balancers(balancer))
 	}
+	if rack, given := s["client.rack"]; given {
+		opts = append(opts, kgo.Rack(rack))
+	}
 	if s["group.protocol"] == "consumer" {
 		opts = append(opts, newProtocol(s["group.remote.assignor"])...)
 	}

@@ -26,7 +26,7 @@ consumer:
   assignors: [range, round-robin]
   auto-commit: on-poll
   supports: [output] # a Reader in a group cannot seek
-  lacks: [group.instance.id, max.poll.interval.ms, fetch.max.bytes, request.timeout.ms]
+  lacks: [group.instance.id, max.poll.interval.ms, fetch.max.bytes, request.timeout.ms, client.rack]
   limits:
     - {property: fetch.min.bytes, max: max.partition.fetch.bytes}
 

@@ -22,6 +22,7 @@ class Consumer {
     this.client = open(settings).consumer({
       groupId: settings["group.id"],
       readUncommitted: settings["isolation.level"] === "read_uncommitted",
+      rackId: settings["client.rack"],
       heartbeatInterval: this.heartbeatInterval,
       sessionTimeout: number(settings, "session.timeout.ms"),
       rebalanceTimeout: number(settings, "rebalance.timeout.ms"),

@@ -36,6 +36,7 @@ func join(s protocol.Settings, topic string) (*consumer, error) {
 	c := configure(s)
 	g := &c.Consumer.Group
 	offsets := &c.Consumer.Offsets
+	c.RackID = s["client.rack"]
 	g.InstanceId = s["group.instance.id"]
 	g.Session.Timeout = s.Millis("session.timeout.ms", g.Session.Timeout)
 	g.Heartbeat.Interval = s.Millis("heartbeat.interval.ms", g.Heartbeat.Interval)

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -15,11 +16,19 @@ func settingsOf(r *checker.Result) map[[2]string]string {
 	claim, _ := json.Marshal(r.Claim) // it holds only words and numbers
 	var faults []string
 	for _, f := range r.Faults {
-		faults = append(faults, f.Kind)
+		faults = append(faults, strings.TrimSpace(f.Kind+" "+f.Target))
 	}
 	settings := map[[2]string]string{
 		{"cluster", "kind"}: r.Cluster.Kind, {"cluster", "kafka"}: r.Cluster.Kafka,
 		{"scenario", "claim"}: string(claim), {"scenario", "faults"}: strings.Join(faults, ", "),
+	}
+	for _, rack := range r.Racks {
+		settings[[2]string{"cluster", "rack " + rack.Name}] = fmt.Sprint(slices.Concat(rack.Brokers, rack.Controllers))
+	}
+	for _, f := range r.Faults {
+		for name, value := range f.Config {
+			settings[[2]string{f.Kind, name}] = value
+		}
 	}
 	for scope, values := range r.Settings {
 		for name, value := range values {

@@ -31,6 +31,7 @@ func (j *Job) header(cluster *clusters.Cluster, topic string) history.Header {
 	h.Started = time.Now().UTC().Truncate(time.Millisecond)
 	h.Rerun = j.rerunFlags()
 	h.Faults = j.plan.Describe()
+	h.Racks = j.Scenario.Cluster.Layout()
 	h.FaultKinds = j.plan.Kinds()
 
 	host := cluster.Host()

@@ -25,9 +25,9 @@ type Variant struct {
 }
 
 // NewVariant describes a variant whose own keys are the fields of the struct value.
-func NewVariant(name string, value any) Variant {
+func NewVariant(name string, value any, words map[string][]string) Variant {
 	g := reflect.TypeOf(value)
-	return Variant{Name: name, Go: g, Type: describe(g, "", name, nil)}
+	return Variant{Name: name, Go: g, Type: describe(g, "", name, words)}
 }
 
 // SetUnion gives a Struct its Union, and makes the variants' names the values of the selector.

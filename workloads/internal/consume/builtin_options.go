@@ -38,6 +38,8 @@ func (c *builtInClient) options() []kgo.Opt {
 		kgo.FetchMinBytes(int32(config.FetchMinBytes)),
 		kgo.FetchMaxBytes(int32(config.FetchMaxBytes)),
 		kgo.FetchMaxPartitionBytes(int32(config.PartitionFetchBytes)),
+		kgo.Rack(config.Rack),
+		kgo.RecheckPreferredReplicaInterval(spec.Millis(config.MetadataMaxAge)), // as Java's client does
 		kgo.ProducerLinger(0),
 		kgo.ProducerBatchCompression(kgo.NoCompression()),
 		kgo.ProduceRequestTimeout(spec.Millis(config.RequestTimeout)),

@@ -17,10 +17,10 @@ import (
 const Library = "library"
 
 // alwaysGiven are the properties that a driver gets even with the library's defaults. They decide how
-// long a run takes, and who commits.
+// long a run takes, who commits, and where the client is.
 var alwaysGiven = []string{
 	"metadata.max.age.ms", "session.timeout.ms", "heartbeat.interval.ms", "max.poll.interval.ms",
-	"rebalance.timeout.ms", "fetch.max.wait.ms", "enable.auto.commit",
+	"rebalance.timeout.ms", "fetch.max.wait.ms", "enable.auto.commit", "client.rack",
 }
 
 const (
@@ -38,7 +38,7 @@ func (p Producers) checkDefaults() error {
 }
 
 func (g Group) checkDefaults(path string) error {
-	plain := Group{Commit: Auto, Config: ConsumerConfig{SessionTimeout: g.Config.SessionTimeout}}
+	plain := Group{Commit: Auto, Config: ConsumerConfig{SessionTimeout: g.Config.SessionTimeout, Rack: g.Config.Rack}}
 	_, usual, _ := Resolve(Producers{}, []Group{plain})
 	return firstBroken(path, rule{
 		!reflect.DeepEqual(g.Config, usual[0].Config), "defaults",

@@ -38,6 +38,8 @@ type ConsumerConfig struct {
 	Isolation   string `yaml:"isolation.level" default:"read_committed" enum:"read_committed,read_uncommitted"`
 	OffsetReset string `yaml:"auto.offset.reset" default:"earliest" enum:"earliest,latest"`
 
+	Rack string `yaml:"client.rack"`
+
 	AutoCommit         *bool `yaml:"enable.auto.commit"`
 	AutoCommitInterval int   `yaml:"auto.commit.interval.ms" default:"1000" min:"10" max:"600000"`
 

@@ -54,6 +54,7 @@ func (g *Group) checkSharing(path string) error {
 	const noOffsets = "a share group has no offsets of its own: leave it out"
 	return firstBroken(path,
 		rule{g.Defaults == Library, "defaults", "a share group's members run with Ordeal's defaults: leave it out"},
+		rule{g.Config.Rack != "", "config.client.rack", "only leaders serve a share group: leave it out"},
 		rule{g.Commit != AfterProcessing, "commit",
 			"a share group's members accept each record after they have processed it: leave it out"},
 		rule{g.Membership == Static || g.Membership == Manual, "membership",
