@@ -33,9 +33,9 @@ func (a *analysis) unservedRacks(reads []FollowerRead) (reasons []string) {
 			return r.Rack == rack && slices.Contains(g.Topics, r.Topic)
 		})
 		if rack != "" && a.Header.Cluster.Driven && !served {
-			reasons = append(reasons, fmt.Sprintf("the group %s has client.rack=%s, and no follower in that rack served "+
-				"it a record: that needs a partition which is led from another rack, a library that fetches from "+
-				"followers, and the brokers' replica.selector.class", g.Name, rack))
+			reasons = append(reasons, fmt.Sprintf("the group %s has client.rack=%s, and no follower in that rack "+
+				"served it a record: that needs a partition which is led from another rack, a library that fetches "+
+				"from followers, and the brokers' replica.selector.class", g.Name, rack))
 		}
 	}
 	return reasons

@@ -71,7 +71,7 @@ func (s Spec) validateRacks() error {
 				spelling.Quote(name))
 		}
 		if slices.ContainsFunc(s.Racks[:i], func(other string) bool { return strings.EqualFold(other, name) }) {
-			return keyerr.Errorf(key, "%s is listed twice; list each rack once, and the brokers take them in turn", name)
+			return keyerr.Errorf(key, "%s is listed twice; list each rack once, and brokers take them in turn", name)
 		}
 	}
 	rack, given := s.Config[brokerRack]

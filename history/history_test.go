@@ -209,7 +209,7 @@ func TestBadInput(t *testing.T) {
 	const ack = `{"type":"share-ack","client":"c","group":"g","topic":"t","partition":0,"offset":0,"value":0`
 	blankLines := bytes.Repeat([]byte("\n"), 140<<20)
 	newer := fixture(t, "v1/history.ordeal")
-	newer[11] = 4
+	newer[11] = 9
 	for want, data := range map[string]string{
 		"empty":                                      "",
 		"it is empty":                                "\xef\xbb\xbf\r\n",
@@ -223,7 +223,7 @@ func TestBadInput(t *testing.T) {
 		`"process" needs "offset"`:                   header + effect + "}",
 		`"process" needs "topic"`:                    `{"version":2}` + "\n" + effect + `,"partition":0,"offset":0}`,
 		"only for exports of imported":               `{"version":1,"origin":"mine"}`,
-		"version 4, newer":                           string(newer),
+		"format version 9":                           string(newer),
 		"version 9, newer":                           `{"version":9,"more":1}`,
 		`line 2: unknown field "ofset"`:              header + `{"type":"read","ofset":1}`,
 		`line 2: an event of type "read" needs`:      header + `{"type":"read"}`,

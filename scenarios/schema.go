@@ -28,6 +28,14 @@ func describedShape() *shape.Type {
 	t.Describe("", keyDescriptions())
 	settings := t.Field("cluster").Type.Field("config").Type
 	settings.Words = slices.DeleteFunc(settings.Words, alwaysRefused)
+	for _, fault := range t.Field("faults").Type.Item.Union.Variants {
+		if slices.Contains(fault.Keys, "config") {
+			changed := fault.Type.Field("config").Type
+			changed.Words = slices.DeleteFunc(slices.Clone(settings.Words), func(setting string) bool {
+				return clusters.ValidateChange(map[string]string{setting: "1"}, clusters.Topic{}) != nil
+			})
+		}
+	}
 	return t
 }
 

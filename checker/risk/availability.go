@@ -21,7 +21,8 @@ func (f *finder) shutdown() {
 	// Under ZooKeeper, a broker that stops in order ends its session.
 	kraft := f.broker["zookeeper.session.timeout.ms"] == ""
 	if bound > 0 && kraft && f.broker.word(controlled, "true") == "false" && millis(ms) >= bound {
-		f.open(anomaly.Unavailable, "rolling-restart", "a broker that stops keeps its partitions until its session ends",
+		f.open(anomaly.Unavailable, "rolling-restart",
+			"a broker that stops keeps its partitions until its session ends",
 			controlled+"=false", fmt.Sprint(session, "=", ms))
 	}
 }
@@ -44,7 +45,8 @@ func (f *finder) zones() {
 			case !strings.EqualFold(fault.Target, history.TargetRack+rack.Name):
 			case layout.ReplicasLeft(rack, replicas) < inSync:
 				f.open(anomaly.Unavailable, fault.Kind, "a partition may have too few replicas outside rack "+rack.Name,
-					fmt.Sprint("racks=", len(layout)), fmt.Sprint("replicas=", replicas), fmt.Sprint(minISR, "=", inSync))
+					fmt.Sprint("racks=", len(layout)), fmt.Sprint("replicas=", replicas),
+					fmt.Sprint(minISR, "=", inSync))
 			case !layout.KeepsQuorum(rack):
 				f.open(anomaly.Unavailable, fault.Kind, "most controllers are in rack "+rack.Name+
 					", and without them no leader is elected", fmt.Sprint("racks=", len(layout)))

@@ -52,7 +52,8 @@ func NewJob(scenario *scenarios.Scenario, o scenarios.Options, host clusters.Hos
 		why = host.CannotShare(s.Cluster)
 	}
 	namesRack := func(g workloads.Group) bool { return g.Config.Rack != "" }
-	if why == "" && len(s.Cluster.Racks) == 0 && !host.Shared() && slices.ContainsFunc(s.Workload.Consumers, namesRack) {
+	hasRacks := len(s.Cluster.Racks) > 0 || host.Shared()
+	if why == "" && !hasRacks && slices.ContainsFunc(s.Workload.Consumers, namesRack) {
 		why = "a group has a client.rack, and the cluster has no racks; list them under cluster.racks"
 	}
 	if why == "" && !host.Has(clusters.Replication) {
