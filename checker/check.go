@@ -27,6 +27,7 @@ type analysis struct {
 	writeOutages func() outages
 	latencies    func() *latencies
 	starved      func() [][2]int64
+	brokerStops  func() []brokerStop
 	// duties has an entry for each group that is an effect of the user's service.
 	duties map[*facts.Group]*duty
 }
@@ -43,6 +44,7 @@ func newAnalysis(f *facts.Facts, p policy, thorough bool) *analysis {
 	a.faults = sync.OnceValue(func() []Fault { return tallyFaults(f) })
 	a.writeOutages = sync.OnceValue(a.findWriteOutages)
 	a.latencies = sync.OnceValue(a.findLatencies)
+	a.brokerStops = sync.OnceValue(a.findBrokerStops)
 	a.starved = sync.OnceValue(a.findStarved)
 	return a
 }

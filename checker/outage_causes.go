@@ -45,15 +45,46 @@ func (a *analysis) whyUnavailable(o outage.Outage) *causes.Cause {
 		downLeader, effect, span(down))
 }
 
+// brokerStop is a time for which a firing kept a broker from serving, until the cluster had recovered from it.
+type brokerStop struct {
+	broker, from, to int64
+	effect           string
+}
+
+func (a *analysis) findBrokerStops() (stops []brokerStop) {
+	kinds := map[uint64]history.FaultKind{}
+	open := map[uint64][]int{} // each firing's stops that may yet turn out to be longer
+	for i := range a.Others {
+		e := &a.Others[i]
+		at := e.Time.Microseconds()
+		switch e.Type {
+		case history.FaultStart:
+			kinds[e.Op] = a.Header.FaultKinds[a.FiringKind(&e.Event)]
+		case history.FaultTarget, history.FaultEnd, history.FaultRecovered:
+			nextTurn := e.Type == history.FaultTarget && e.Seq > 0
+			if e.Type != history.FaultTarget || nextTurn {
+				for _, stop := range open[e.Op] {
+					stops[stop].to = at
+				}
+			}
+			if nextTurn {
+				delete(open, e.Op)
+			}
+			if kind := kinds[e.Op]; e.Type == history.FaultTarget && kind.Has(history.StopsNodes) {
+				open[e.Op] = append(open[e.Op], len(stops))
+				stops = append(stops, brokerStop{e.Value, at, a.End, kind.Effect})
+			}
+		default:
+		}
+	}
+	return stops
+}
+
 // timeHit returns the most of a time for which one firing kept a broker from serving, and what it did to it.
 func (a *analysis) timeHit(broker, from, to int64) (hit int64, effect string) {
-	for _, fault := range a.faults() {
-		for _, f := range fault.Firings {
-			start, end := f.felt()
-			overlap := min(end, to) - max(start, from)
-			if f.Has(history.StopsNodes) && overlap > hit && slices.Contains(f.Brokers, int32(broker)) {
-				hit, effect = overlap, f.Effect
-			}
+	for _, stop := range a.brokerStops() {
+		if overlap := min(stop.to, to) - max(stop.from, from); stop.broker == broker && overlap > hit {
+			hit, effect = overlap, stop.effect
 		}
 	}
 	return hit, effect

@@ -35,6 +35,8 @@ func TestAStallHasTheCauseThatTheHistoryShows(t *testing.T) {
 	for lines, want := range map[string][2]causes.Code{
 		write + "1" + rest: {causes.LeaderDown, causes.LeaderDown},
 		write + "2" + rest: {},
+		write + "1 seq=1; fault-target op=1 value=2 seq=2" + rest:  {},
+		write + "2 seq=1; fault-target op=1 value=1 seq=2" + rest:  {causes.LeaderDown, causes.LeaderDown},
 		read + "assign value=2; consume 2 @1; log 1 2":             {"", causes.Rebalance},
 		read + "assign value=2 partition=1; consume 2 @1; log 1 2": {},
 		read + "assign value=2 group=h; consume 2 @1; log 1 2":     {},

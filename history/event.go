@@ -121,7 +121,7 @@ const (
 	// Join says that a consumer started as a member of a group, with or without work: Client, Group.
 	Join
 	// FaultTarget follows a FaultStart, once for each broker that the firing hits: Op, Value (the
-	// broker's id).
+	// broker's id). A firing that takes brokers in turn has one as each turn begins, with its number as Seq.
 	FaultTarget
 	// Exempt says that a group owes a record no effect, since its Effect.When does not hold for it: Group, ID.
 	Exempt

@@ -77,8 +77,12 @@ func (r rollingRestart) fire(ctx context.Context, f *firing) (clusters.Proof, er
 	if err != nil {
 		return proof, err
 	}
-	f.beginAt(nodes, "")
-	for _, node := range nodes {
+	aimed := f.op != 0 // aim has recorded its targets
+	f.begin(f.names(nodes))
+	for turn, node := range nodes {
+		if !aimed {
+			f.recordTarget(node, turn+1)
+		}
 		restarted, err := r.restart(ctx, f, node)
 		proof = proof.And(restarted)
 		if err != nil {
@@ -90,18 +94,16 @@ func (r rollingRestart) fire(ctx context.Context, f *firing) (clusters.Proof, er
 
 // nodes returns those to restart, in order. Here `all` includes the KRaft controllers, as it does for an operator.
 func (rollingRestart) nodes(ctx context.Context, f *firing) ([]int32, error) {
-	zooKeeper := f.Cluster.Host().ZooKeeper(f.Setup.Cluster)
-	_, inRack := f.rackName()
-	switch {
-	case inRack && zooKeeper:
-		nodes, err := f.aim(ctx)
-		return without(nodes, f.Cluster.Controllers()...), err
-	case f.role() != all:
+	nodes := slices.Concat(f.Cluster.Controllers(), f.Cluster.Brokers())
+	if rack, named := f.rackName(); named {
+		nodes, _ = f.rackNodes(rack)
+	} else if f.role() != all {
 		return f.aim(ctx)
-	case zooKeeper:
-		return f.Cluster.Brokers(), nil
 	}
-	return slices.Concat(f.Cluster.Controllers(), f.Cluster.Brokers()), nil
+	if f.Cluster.Host().ZooKeeper(f.Setup.Cluster) {
+		return without(nodes, f.Cluster.Controllers()...), nil
+	}
+	return nodes, nil
 }
 
 func (r rollingRestart) restart(ctx context.Context, f *firing, node int32) (clusters.Proof, error) {

@@ -92,9 +92,14 @@ func (f *firing) beginAt(nodes []int32, remark string) {
 	}
 	f.begin(f.names(nodes) + remark)
 	for _, node := range nodes {
-		if slices.Contains(f.Cluster.Brokers(), node) {
-			f.History.Record(history.Event{Type: history.FaultTarget, Op: f.op, Value: int64(node)})
-		}
+		f.recordTarget(node, 0)
+	}
+}
+
+// recordTarget records a node that the firing hits, if it is a broker. turn is 0 unless it takes them in turn.
+func (f *firing) recordTarget(node int32, turn int) {
+	if slices.Contains(f.Cluster.Brokers(), node) {
+		f.History.Record(history.Event{Type: history.FaultTarget, Op: f.op, Value: int64(node), Seq: int64(turn)})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/internal/util/shell"
 )
 
 // ComparisonFiles are the names that WriteComparison takes in a folder.
@@ -127,6 +128,10 @@ func WriteComparison(dir string, c *Comparison) error {
 	p := page{
 		Kind: "compare", Badge: verdictBadge(c.Verdict), Heading: v.Sentence, Body: v,
 		Files: []link{{comparisonFile, href(comparisonFile)}},
+		Next: []nextStep{{
+			"Open B's own report, which has each run's examples and causes. Type this where you compared the two.",
+			shell.Ordeal("", "report", c.B),
+		}},
 	}
 	return createAll(dir, []file{
 		{comparisonFile, func(w io.Writer) error { return WriteComparisonJSON(w, c) }}, {indexFile, p.write},

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/reports"
 )
 
 func decode(t *testing.T, into any, path ...string) {
@@ -28,11 +29,23 @@ func figuresOf(t *testing.T, page string) []string {
 		return runFigures(t, dir)
 	case exists(dir, "audit.json"):
 		return auditFigures(t, dir)
+	case exists(dir, "compare.json"):
+		return comparisonFigures(t, dir)
 	case exists(dir, "hunt.json"):
 		return huntFigures(t, dir)
 	default:
 		return suiteFigures(t, dir)
 	}
+}
+
+func comparisonFigures(t *testing.T, dir string) (figures []string) {
+	var c reports.Comparison
+	decode(t, &c, dir, "compare.json")
+	s := c.Scenarios[0]
+	for _, setting := range s.Settings {
+		figures = append(figures, setting.Name)
+	}
+	return append(figures, s.Name, s.Broke[0], s.Figures[0].A.String(), s.Figures[0].B.String())
 }
 
 func runFigures(t *testing.T, dir string) []string {

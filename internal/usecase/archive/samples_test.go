@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/ordeal-harness/ordeal/checker"
+	comparison "github.com/ordeal-harness/ordeal/internal/usecase/compare"
 	"github.com/ordeal-harness/ordeal/reports"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
@@ -27,6 +28,7 @@ var samples = []sample{
 	{"audit", todaysAudit},
 	{"hunt", todaysHunt},
 	{"scan", aScan},
+	{"comparison", aComparison},
 	{"nights", func(t *testing.T, dir string) string {
 		return nightsOf(t, dir, []string{"keyed", "acks-1-failover", "commit-after", longName})
 	}},
@@ -77,6 +79,19 @@ func todaysHunt(t *testing.T, dir string) string {
 	_, kept, err := RewriteHunt(dir)
 	must(t, err)
 	must(t, kept.Damage)
+	return "index.html"
+}
+
+// aComparison puts the run of an audit's change beside that of its files as they were.
+func aComparison(t *testing.T, dir string) string {
+	runs := t.TempDir()
+	copyOf(t, "v1-audit", runs)
+	changed := filepath.Join(t.TempDir(), "changed")
+	must(t, os.Rename(filepath.Join(runs, "changed"), changed))
+	must(t, os.Remove(filepath.Join(runs, "audit.json")))
+	c, err := comparison.Folders(changed, runs)
+	must(t, err)
+	must(t, reports.WriteComparison(dir, c))
 	return "index.html"
 }
 
