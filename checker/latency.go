@@ -3,7 +3,6 @@ package checker
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/histogram"
 	"github.com/ordeal-harness/ordeal/history"
@@ -22,51 +21,66 @@ type dueSends struct {
 	due, waited, count int64
 }
 
-// sendInterval returns the microseconds between one producer's sends, or 0 if it has no rate.
-func (a *analysis) sendInterval() float64 {
-	rate, _ := strconv.ParseFloat(a.Header.Setting(history.RoleProducer, "rate"), 64)
-	producers, _ := strconv.ParseFloat(a.Header.Setting(history.RoleProducer, "count"), 64)
-	if rate <= 0 {
-		return 0
+// unanswered is a time for which a send, or one after another of a key, had no answer. record is the last to get one.
+type unanswered struct {
+	record        int
+	sent, settled int64
+}
+
+// extend adds a send to a key's time without an answer, or begins a new one after a gap.
+func (u *unanswered) extend(s unanswered) {
+	switch {
+	case u.settled == 0 || s.sent-u.settled >= heldUp:
+		*u = s
+	case s.settled > u.settled:
+		u.record, u.settled = s.record, s.settled
 	}
-	return 1e6 * max(producers, 1) / rate
 }
 
 // eachDue visits the load's sends. It adds those that a producer did not make while it was blocked: they would have
-// waited for as long as its last.
+// waited for as long as its last, or as the other producers' sends of the key for which it awaited its turn.
 func (a *analysis) eachDue(visit func(dueSends)) {
 	loaded, healed := a.phaseTime(history.PhaseLoad, 0), a.phaseTime(history.PhaseHeal, a.End)
-	settled, interval := a.settler(), a.sendInterval()
-	type send struct {
-		record        int
-		sent, settled int64
-	}
-	missing := func(last send, next int64) {
-		from, to := max(last.sent, loaded), min(last.settled, next)
-		if interval == 0 || to-from < heldUp {
+	settled, intervalOf := a.settler(), ofEachProducer(a, sendInterval)
+	missing := func(client int64, blocking unanswered, next int64) {
+		from, to := max(blocking.sent, loaded), min(blocking.settled, next)
+		if to-from < heldUp || intervalOf(client) == 0 {
 			return
 		}
+		interval := intervalOf(client)
 		total := int64(float64(to-from)/interval) - 1
 		part := total/mostSteps + 1
 		for done := int64(0); done < total; done += part {
 			due := from + int64(float64(done+1)*interval)
-			visit(dueSends{last.record, due, last.settled - due, min(part, total-done)})
+			visit(dueSends{blocking.record, due, blocking.settled - due, min(part, total-done)})
 		}
 	}
-	lasts := make([]send, a.Names)
+	lasts := make([]unanswered, a.Names)
+	var ofKey []unanswered // nil unless the producers take turns
+	if len(a.Header.ProducerEntries()) > 1 {
+		ofKey = make([]unanswered, a.Names)
+	}
 	for record := range a.Sent {
 		if !a.Workload(record) {
 			continue
 		}
-		s, last := send{record, a.Sends.Time.At(record), settled(record)}, &lasts[a.Sends.Client.At(record)]
-		missing(*last, s.sent)
+		client := a.Sends.Client.At(record)
+		s, last := unanswered{record, a.Sends.Time.At(record), settled(record)}, &lasts[client]
+		missing(client, *last, s.sent)
+		if ofKey != nil {
+			turn := &ofKey[a.Sends.Key.At(record)]
+			if last.settled > 0 { // Before its first send, a producer was not yet there.
+				missing(client, unanswered{turn.record, max(turn.sent, last.settled), turn.settled}, min(s.sent, healed))
+			}
+			turn.extend(s)
+		}
 		*last = s
 		if s.sent >= loaded {
 			visit(dueSends{record, s.sent, s.settled - s.sent, 1})
 		}
 	}
-	for _, last := range lasts {
-		missing(last, healed)
+	for client, last := range lasts {
+		missing(int64(client), last, healed)
 	}
 }
 

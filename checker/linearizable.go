@@ -73,7 +73,9 @@ func (c *check) sample(windows int) func() bool {
 // appends returns the first copies among some entries as operations. With visible, an append ends
 // when readers can see it, which an acknowledgement promises only with acks=all.
 func (a *analysis) appends(entries []int32, visible bool) (ops []linear.Op) {
-	weak := visible && slices.Contains([]string{"0", "1"}, a.Header.Setting(history.RoleProducer, "acks"))
+	weak := ofEachProducer(a, func(h history.Header, client string) bool {
+		return visible && slices.Contains([]string{"0", "1"}, h.ProducerSetting(client, "acks"))
+	})
 	for _, row := range entries {
 		record := a.Entries.Record(int(row))
 		offset := a.Entries.Offset.At(int(row))
@@ -82,7 +84,7 @@ func (a *analysis) appends(entries []int32, visible bool) (ops []linear.Op) {
 			continue
 		}
 		op := linear.Op{Call: a.Sends.Time.At(record), Return: a.End + 1, Value: int64(len(ops)), Offset: offset}
-		if a.HasOffset(record) && !weak {
+		if a.HasOffset(record) && !weak(a.Sends.Client.At(record)) {
 			op.Return = a.Ends.Time.At(a.EndOf(record))
 		}
 		ops = append(ops, op)

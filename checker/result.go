@@ -71,7 +71,7 @@ type Result struct {
 
 // Setting returns a setting of the brokers, the topic or the producers, or "".
 func (r *Result) Setting(recordRef history.Role, name string) string {
-	return history.Header{Settings: r.Settings, Scopes: r.Scopes}.Setting(recordRef, name)
+	return r.header().Setting(recordRef, name)
 }
 
 // GroupSetting returns a setting of a group's consumers, or "".

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/checker/internal/anomaly"
+	"github.com/ordeal-harness/ordeal/checker/risk"
+	"github.com/ordeal-harness/ordeal/history"
 )
 
 // Breaks says whether an anomaly proves the claim broken. One that is not allowed may still prove nothing: an unseen
@@ -22,6 +24,32 @@ func (r *Result) Allows() (kinds []Anomaly) {
 		}
 	}
 	return kinds
+}
+
+// header has the result's settings, and whose they are.
+func (r *Result) header() history.Header {
+	return history.Header{Settings: r.Settings, Scopes: r.Scopes}
+}
+
+// ProducerSetting returns a setting of one producer, or "".
+func (r *Result) ProducerSetting(client, name string) string {
+	return r.header().ProducerSetting(client, name)
+}
+
+// Partitioner returns the one that a producer starts with, which may be its library's. It is "" if that is unknown.
+func (r *Result) Partitioner(client string) string { return risk.Partitioner(r.header(), client) }
+
+// ProducerEntry returns the index of a producer's entry in the scenario, or -1 if all producers are alike.
+func (r *Result) ProducerEntry(client string) int {
+	return slices.Index(r.header().ProducerEntries(), r.header().ProducerEntry(client))
+}
+
+// ProducerOfEachEntry returns the name of one producer for each entry, or none if all producers are alike.
+func (r *Result) ProducerOfEachEntry() (clients []string) {
+	for _, scope := range r.header().ProducerEntries() {
+		clients = append(clients, r.Scopes[scope].Clients[0])
+	}
+	return clients
 }
 
 // FiringsDuring returns the firings that landed and were on at some time in a span, by their start.

@@ -146,7 +146,7 @@ func (a *analysis) sendReasons(result *Result) []string {
 	case 2*refused > sent:
 		return []string{fmt.Sprintf("most sends were refused or never written, %d of %d%s", refused, sent, hint)}
 	}
-	return nil
+	return a.idleEntryReasons(hint)
 }
 
 // readerReasons says where the final read or a group fell short.

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -58,7 +58,7 @@ func TestEachVersionOpens(t *testing.T) {
 	for stem, types := range map[string][]schema{
 		"v1/history": schemas[Send : Join+1], "v2/history": schemas[Send : FaultTarget+1],
 		"v3/history": schemas[Send : WireAssign+1], "v3/removal": schemas[WireAssign+1 : Starved+1],
-		"v4/history": schemas[Starved+1:],
+		"v4/history": schemas[Starved+1:], "v4/producers": schemas[Send : Sent+1],
 	} {
 		want := string(fixture(t, stem+".jsonl"))
 		for _, format := range []string{".jsonl", ".ordeal"} {
@@ -88,7 +88,7 @@ func TestVersion1GetsTheFieldsOfVersion2(t *testing.T) {
 		"consumer audit": {Role: RoleConsumer, Program: "java"},
 		"x":              {Role: RoleOther},
 	}
-	if !maps.Equal(h.Scopes, want) || h.Groups[0].Scope != "consumer audit" {
+	if !reflect.DeepEqual(h.Scopes, want) || h.Groups[0].Scope != "consumer audit" {
 		t.Errorf("scopes %+v, groups %+v", h.Scopes, h.Groups)
 	}
 	if !h.Cluster.Driven || h.Cluster.Replicates || !h.FaultKinds["mix"].Has(Mixes) {

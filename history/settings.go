@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ordeal-harness/ordeal/history/internal/input"
 )
@@ -29,6 +30,9 @@ type Scope struct {
 	Role Role `json:"role"`
 	// Program is the client library or the user's command. It is empty for Ordeal's built-in client.
 	Program string `json:"program,omitempty"`
+	// Clients names the producers that have these settings, where producers differ. The name of one that replaces
+	// another adds a dot and a number.
+	Clients []string `json:"clients,omitempty"`
 }
 
 // RoleOf returns the role of a scope of Settings.
@@ -53,6 +57,33 @@ func (h Header) Setting(role Role, name string) string {
 		}
 	}
 	return ""
+}
+
+// ProducerEntries returns the scopes that each describe some of the producers, sorted. It returns none if all
+// producers have the same settings.
+func (h Header) ProducerEntries() []string {
+	return slices.DeleteFunc(h.ScopesOf(RoleProducer), func(scope string) bool {
+		return len(h.Scopes[scope].Clients) == 0
+	})
+}
+
+// ProducerEntry returns the one of ProducerEntries that describes a producer, or "".
+func (h Header) ProducerEntry(client string) string {
+	names := func(listed string) bool { return client == listed || strings.HasPrefix(client, listed+".") }
+	for _, scope := range h.ProducerEntries() {
+		if slices.ContainsFunc(h.Scopes[scope].Clients, names) {
+			return scope
+		}
+	}
+	return ""
+}
+
+// ProducerSetting returns a setting of one producer, or "".
+func (h Header) ProducerSetting(client, name string) string {
+	if scope := h.ProducerEntry(client); scope != "" {
+		return h.Settings[scope][name]
+	}
+	return h.Setting(RoleProducer, name)
 }
 
 // checkScopes refuses settings that belong to no role. To ignore them could hide a risk.

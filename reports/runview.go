@@ -155,7 +155,10 @@ func describeCluster(c history.Cluster) string {
 
 func describeClients(scopes map[string]history.Scope) string {
 	var named []string
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(scopes))) {
+	producersFirst := func(a, b string) int {
+		return cmp.Or(cmp.Compare(scopes[b].Role, scopes[a].Role), cmp.Compare(a, b))
+	}
+	for _, name := range slices.SortedFunc(maps.Keys(scopes), producersFirst) {
 		if program := scopes[name].Program; program != "" {
 			named = append(named, name+" "+program)
 		}

@@ -9,7 +9,9 @@ claim: The guarantee to test.
 duration: How long the load lasts.
 cluster: The cluster to start.
 topic: The topics of the run.
-producers: The producers and their records.
+producers: >-
+  The producers and their records. A list of up to 8 gives each entry its own client and settings, over the same keys.
+  One entry gives keys, key-names, key-weights, distribution, record-size, payload and on-add-partitions for all.
 consumers: The consumer groups, at most 8. One group needs no list, and an empty list runs none.
 application: Your own program, in place of consumers. A list holds its stages, each of which reads an earlier one.
 faults: What breaks, and when.
@@ -43,19 +45,21 @@ topic.config: >-
   Any topic setting of that Kafka version. Unless they are set, min.insync.replicas is 2 where there are 3 replicas or
   more, and segment.ms is 500 under compaction or a short retention. Only the producers' topic removes records.
 
-producers.count: How many producers there are, each with a client of its own.
+producers.count: How many producers the entry has, each with a client of its own.
 producers.client: >-
   The client library, as NAME or NAME@VERSION (docs/clients.md lists them), or exec:PATH for a driver of your own. It
   outranks --client.
 producers.defaults: With library, the client keeps its own defaults in place of config and partitioner.
-producers.rate: Records a second, all producers together, or unlimited.
+producers.rate: Records a second, the entry's producers together, or unlimited.
 producers.keys: How many entities the records belong to. The default is 64, or as many as key-names lists.
 producers.key-names: The entities by name, in place of generated ones. Each gets a record before any gets a second.
 producers.key-weights: The relative share of the records for each of key-names.
-producers.distribution: How records spread over the entities. With zipf the nth gets 1/n of the first one's share.
-producers.ownership: Whether every producer writes every entity, or each entity has one producer.
+producers.distribution: >-
+  How records spread over the entities. The default is uniform. With zipf the nth gets 1/n of the first one's share.
+producers.ownership: >-
+  Whether every producer writes every entity, or each entity has one producer, which a list rules out.
 producers.record-key: What a record's Kafka key is. Order is judged by entity either way.
-producers.record-size: The bytes in a record's value.
+producers.record-size: The bytes in a record's value. The default is 100.
 producers.payload: >-
   What records say: credits and debits, or created, paid and shipped in turn. The default is statuses if a group has
   a status sink, else amounts.
@@ -64,7 +68,9 @@ producers.partitioner: >-
   regardless of its key, or by a custom rule.
 producers.delete-percent: The share of records that are tombstones, which delete their key.
 producers.threads: How many threads of each producer race to send the records that it has numbered.
-producers.on-add-partitions: With drain, producers pause and consumers catch up before partitions are added.
+producers.on-add-partitions: >-
+  With drain, producers pause and consumers catch up before partitions are added, and a driver's producer is then
+  replaced by one with new metadata. The default is continue.
 producers.handover: Have each producer flush and hand its entities to a new one.
 producers.transactions: Send in transactions.
 producers.config: Producer settings, by Kafka's property names.

@@ -8,10 +8,12 @@ type Site = capacity.Site
 // Exceeds says why the workload would need more memory or open files than this process may use, or
 // returns "".
 func (c Config) Exceeds(site Site) string {
-	p, groups := c.resolved()
-	w := capacity.Workload{Site: site, Producers: p, Groups: groups, Topics: 1}
+	producers, groups := c.resolved()
+	w := capacity.Workload{
+		Site: site, Producers: producers, RecordSize: producers.Shared().RecordSize, Groups: groups, Topics: 1,
+	}
 	if c.Application != nil {
-		w.Producers.RecordSize = max(len(c.stages(anyRun)[0].Application.Record), p.RecordSize)
+		w.RecordSize = max(len(c.stages(anyRun)[0].Application.Record), w.RecordSize)
 		w.Topics = len(c.Topics("any"))
 	}
 	for _, g := range groups {

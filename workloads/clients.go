@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/ordeal-harness/ordeal/drivers"
-	"github.com/ordeal-harness/ordeal/workloads/internal/spec"
 )
 
 // Using returns c with a client, written as for --client, wherever it names none.
@@ -19,7 +18,10 @@ func (c Config) Using(client string) (Config, error) {
 	if c.Application != nil {
 		return c, errors.New("its application has a client library of its own")
 	}
-	c.Producers.Client = cmp.Or(c.Producers.Client, chosen)
+	c.Producers = c.Producers.Entries()
+	for i := range c.Producers {
+		c.Producers[i].Client = cmp.Or(c.Producers[i].Client, chosen)
+	}
 	c.Consumers = slices.Clone(c.Consumers)
 	if c.Consumers == nil {
 		c.Consumers = []Group{{}}
@@ -33,7 +35,8 @@ func (c Config) Using(client string) (Config, error) {
 // Supported returns c without the properties that Unfit would refuse, since its clients lack them.
 func (c Config) Supported() Config {
 	c.Consumers = slices.Clone(c.Consumers)
-	spec.DropUnsupported(&c.Producers, c.Consumers)
+	c.Producers = c.Producers.Entries()
+	c.Producers.DropUnsupported(c.Consumers)
 	return c
 }
 
@@ -58,9 +61,11 @@ func (c Config) drivers(ctx context.Context, note func(string)) (map[drivers.Cli
 
 // DriverUses lists each way in which the workload uses a driver. Nothing else is ever started as one.
 func (c Config) DriverUses() (uses []drivers.Use) {
-	p, groups := c.resolved()
-	if p.Client.Driven() {
-		uses = p.DriverUses()
+	producers, groups := c.resolved()
+	for _, p := range producers {
+		if p.Client.Driven() {
+			uses = append(uses, p.DriverUses()...)
+		}
 	}
 	for _, g := range groups {
 		if g.Client.Driven() {

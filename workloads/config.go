@@ -14,13 +14,15 @@ import (
 // Config is the `producers`, `consumers` and `application` sections of a scenario, as its loader returns them. The
 // zero Config is a safe workload: keyed idempotent producers, and one group that commits after processing.
 type Config struct {
-	Producers   Producers     `yaml:"producers"`
+	Producers   ProducerList  `yaml:"producers" default:"[{}]" min:"1" max:"8"`
 	Consumers   []Group       `yaml:"consumers" default:"[{}]"`
 	Application []Application `yaml:"application" min:"1" max:"8"`
 }
 
 type (
-	// Producers is the `producers` section.
+	// ProducerList is the `producers` section.
+	ProducerList = spec.ProducerList
+	// Producers is one of its entries.
 	Producers = spec.Producers
 	// Group is one consumer group of the `consumers` section.
 	Group = spec.Group
@@ -35,19 +37,21 @@ func Partitioners() []string {
 
 // Validate returns the first contradiction in c, as a *keyerr.Error.
 func (c Config) Validate() error {
-	p, groups, err := spec.Resolve(c.Producers, c.Consumers)
+	producers, groups, err := c.Producers.Resolve(c.Consumers)
 	if err != nil || c.Application == nil {
 		return err
 	}
-	return c.validateApplication(p, groups)
+	return c.validateApplication(producers, groups)
 }
 
 // ValidateCompaction is Validate for what depends on whether the topic is compacted.
 func (c Config) ValidateCompaction(compacted bool) error {
+	keyless := slices.IndexFunc(c.Producers, func(p Producers) bool { return p.RecordKey == spec.None })
 	switch {
 	case !compacted:
-	case c.Producers.RecordKey == spec.None:
-		return keyerr.Errorf("producers.record-key", "a compacted topic refuses records without a key: leave this out")
+	case keyless >= 0:
+		return c.Producers.Blame(keyless,
+			keyerr.Errorf("producers.record-key", "a compacted topic refuses records without a key: leave this out"))
 	case c.driven():
 		return keyerr.Errorf("application.drive", "a driven application chooses its own keys, so Ordeal could not "+
 			"tell which records compaction may remove: set the topic's cleanup.policy to delete")
@@ -72,7 +76,21 @@ func (c Config) LimitsShareGroups() bool {
 // Fits is Validate for what depends on the rest of the scenario: how long the load lasts, and how many partitions
 // the topic ever has.
 func (c Config) Fits(duration time.Duration, partitions int) error {
-	p, groups := c.resolved()
+	producers, groups := c.resolved()
+	for i, p := range producers {
+		if err := producersFit(p, duration); err != nil {
+			return c.Producers.Blame(i, err)
+		}
+	}
+	for i, g := range groups {
+		if err := groupFits(g, duration, partitions); err != nil {
+			return keyerr.Under("consumers."+strconv.Itoa(i), err)
+		}
+	}
+	return nil
+}
+
+func producersFit(p Producers, duration time.Duration) error {
 	records := float64(p.Rate) * duration.Seconds()
 	if p.Rate != spec.Unlimited && records < float64(len(p.KeyNames)) {
 		return keyerr.Errorf("producers.key-names", "%d keys are listed and only %.0f records are sent, "+
@@ -80,11 +98,6 @@ func (c Config) Fits(duration time.Duration, partitions int) error {
 	}
 	if p.Handover != nil && p.Handover.At >= duration {
 		return keyerr.Errorf("producers.handover.at", "the load ends after %s: hand over before that", duration)
-	}
-	for i, g := range groups {
-		if err := groupFits(g, duration, partitions); err != nil {
-			return keyerr.Under("consumers."+strconv.Itoa(i), err)
-		}
 	}
 	return nil
 }
@@ -118,21 +131,24 @@ func (c Config) Unfit(kafka string) string {
 
 // checkClients returns the first thing that c asks of a client which that client cannot do.
 func (c Config) checkClients() error {
-	p, groups := c.resolved()
+	producers, groups := c.resolved()
 	defaultProducers, _ := Config{}.resolved()
-	if c.Application != nil && p.RecordSize != defaultProducers.RecordSize {
+	if c.Application != nil && producers.Shared().RecordSize != defaultProducers.Shared().RecordSize {
 		return keyerr.Errorf("producers.record-size", "application.record sets the size: leave this out")
 	}
-	err := p.Unfit()
+	var err error
+	for i, p := range producers {
+		err = cmp.Or(err, c.Producers.Blame(i, p.Unfit()))
+	}
 	for _, g := range groups {
 		err = cmp.Or(err, g.Unfit())
 	}
-	return cmp.Or(err, spec.Unsupported(c.Producers, c.Consumers))
+	return cmp.Or(err, c.Producers.Unsupported(c.Consumers))
 }
 
 // resolved returns the sections with their defaults. It is for methods that have no use for Validate's error.
-func (c Config) resolved() (Producers, []Group) {
-	p, groups, _ := spec.Resolve(c.Producers, c.Consumers)
+func (c Config) resolved() (ProducerList, []Group) {
+	p, groups, _ := c.Producers.Resolve(c.Consumers)
 	if c.Application != nil {
 		return p, nil
 	}

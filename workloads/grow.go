@@ -40,10 +40,10 @@ func (l *Load) Grow(ctx context.Context, add func() error) (landed bool, measure
 		return false, "", fmt.Errorf("count the partitions before adding some: %w", err)
 	}
 	moves := l.watchKeys(before)
-	if l.spec.OnAddPartitions == spec.Drain {
+	if l.spec.Shared().OnAddPartitions == spec.Drain {
 		wait.Until(ctx, backlogTimeout, func() bool {
 			moves = l.watchKeys(before)
-			return moves.backlog >= min(enoughKeys, l.spec.Keys)
+			return moves.backlog >= min(enoughKeys, l.spec.Shared().Keys)
 		})
 		err = l.addDrained(ctx, moves, add)
 	} else {
@@ -53,7 +53,11 @@ func (l *Load) Grow(ctx context.Context, add func() error) (landed bool, measure
 		return false, "", err
 	}
 
-	timeout := environment.FaultTimeout + min(spec.Millis(l.spec.Config.MetadataMaxAge), l.env.Duration)
+	metadataAge := 0
+	for _, p := range l.spec {
+		metadataAge = max(metadataAge, p.Config.MetadataMaxAge)
+	}
+	timeout := environment.FaultTimeout + min(spec.Millis(metadataAge), l.env.Duration)
 	wait.Until(ctx, timeout, func() bool {
 		moves.update()
 		return moves.written && len(moves.moved) > 0 && l.groupsReadFrom(before)
@@ -81,7 +85,9 @@ func (l *Load) addDrained(ctx context.Context, moves *keyMoves, add func() error
 	}
 	learned := wait.Until(ctx, stallTimeout, func() bool {
 		now, _ := l.countPartitions(ctx)
-		return now > moves.partitions && l.producers.KnowPartitions(int(now))
+		// A driver's successor may ask any broker first, and would keep an old count until its metadata expires.
+		listed := now > moves.partitions && (!l.spec.Driven() || l.observer.BrokersList(ctx, l.env.Topic, int(now)))
+		return listed && l.producers.KnowPartitions(int(now))
 	})
 	if !learned {
 		return errors.New("the producers did not learn of the new partitions")
@@ -136,8 +142,8 @@ func (l *Load) watchKeys(partitions int32) *keyMoves {
 	m := &keyMoves{
 		latestOf:    l.latestWrite,
 		partitions:  partitions,
-		latest:      make([]produce.Write, l.spec.Keys),
-		unprocessed: make([]bool, l.spec.Keys),
+		latest:      make([]produce.Write, l.spec.Shared().Keys),
+		unprocessed: make([]bool, l.spec.Shared().Keys),
 		moved:       map[int]bool{},
 	}
 	var processed []*environment.IDSet

@@ -47,7 +47,7 @@ type Env struct {
 // Load is a running workload.
 type Load struct {
 	env     *environment.Environment
-	spec    spec.Producers
+	spec    spec.ProducerList
 	senders senders
 	// producers are the senders, or nil if the application is driven.
 	producers *produce.Producers
@@ -109,8 +109,8 @@ func (l *Load) Progress() (sent, acked, processed int64) {
 
 // Coordinated returns a group id and a transactional id that are in use, where there are any.
 func (l *Load) Coordinated() (group, transactionalID string) {
-	if l.spec.Transactions != nil {
-		transactionalID = l.producers.TransactionalID(0)
+	if l.spec.Transactional() {
+		transactionalID = l.producers.FirstTransactionalID()
 	}
 	if l.service != nil {
 		group = l.service.Group()

@@ -58,9 +58,10 @@ func (c Config) CheckDeleteOffsets(group string) error {
 // CheckWritesAtMost returns nil if a load of this duration puts no more than so many bytes into all its topics.
 func (c Config) CheckWritesAtMost(bytes int64, duration time.Duration) error {
 	const overhead = 100 // of a record that has a batch to itself
-	p, _ := c.resolved()
-	written := float64(p.Rate) * duration.Seconds() * float64(len(c.Topics(anyRun))*(p.RecordSize+overhead))
-	if p.Rate == spec.Unlimited || written > float64(bytes) {
+	producers, _ := c.resolved()
+	rate, recordSize := producers.Rate(), producers.Shared().RecordSize
+	written := float64(rate) * duration.Seconds() * float64(len(c.Topics(anyRun))*(recordSize+overhead))
+	if rate == spec.Unlimited || written > float64(bytes) {
 		return fmt.Errorf("the load writes more than %d MB: lower the rate, the record size or the duration", bytes>>20)
 	}
 	return nil
@@ -105,7 +106,7 @@ func (c Config) CheckShareGroup() error {
 func (c Config) CheckTransactions() error {
 	producers, groups := c.resolved()
 	transactional := func(g Group) bool { return g.Commit == spec.Transactional }
-	if producers.Transactions == nil && !slices.ContainsFunc(groups, transactional) {
+	if !producers.Transactional() && !slices.ContainsFunc(groups, transactional) {
 		return errors.New("nothing uses transactions: set producers.transactions, or a group's commit to transactional")
 	}
 	return nil

@@ -32,17 +32,18 @@ const (
 func (c Config) Size(duration time.Duration, partitions int) Size {
 	producers, groups := c.resolved()
 	topics := len(c.Topics("any"))
-	perSecond := float64(producers.Rate) * float64(topics)
-	if producers.Rate == spec.Unlimited || !capacity.IsSmall(perSecond*duration.Seconds(), producers.RecordSize) {
+	rate, recordSize := producers.Rate(), producers.Shared().RecordSize
+	perSecond := float64(rate) * float64(topics)
+	if rate == spec.Unlimited || !capacity.IsSmall(perSecond*duration.Seconds(), recordSize) {
 		return Large
 	}
-	clients := producers.Count
+	clients := producers.Count()
 	for _, g := range groups {
 		clients += g.Count
 	}
 	// Each client of a driver is a process, and may be a JVM.
 	hasDrivers := len(c.DriverUses()) > 0
-	isHeavy := perSecond > lightRecords || perSecond*float64(producers.RecordSize) > lightBytes
+	isHeavy := perSecond > lightRecords || perSecond*float64(recordSize) > lightBytes
 	if hasDrivers || isHeavy || clients > lightClients || topics*partitions > lightPartitions {
 		return Busy
 	}

@@ -47,17 +47,19 @@ func effectTopics(s effects.Stage) []string {
 	return effects.Topics(s)
 }
 
-func (c Config) validateApplication(p Producers, groups []Group) error {
+func (c Config) validateApplication(producers ProducerList, groups []Group) error {
 	defaultProducers, defaultGroups := Config{}.resolved()
 	if len(groups) > 0 && !reflect.DeepEqual(groups, defaultGroups) {
 		return keyerr.Errorf("consumers", "the application takes their place: leave them out")
 	}
-	if p.Client.Driven() || strings.HasPrefix(p.Partitioner, "by-") || p.OnAddPartitions == spec.Drain ||
-		p.DeletePercent > 0 {
+	if slices.ContainsFunc(producers, cannotFeedApplication) {
 		return keyerr.Errorf("producers", "an application is fed by the built-in client, "+
 			"with no custom partitioner, no drain and no tombstones: leave those out")
 	}
-	if c.driven() && !reflect.DeepEqual(clientOnly(p), clientOnly(defaultProducers)) {
+	if c.driven() && len(producers) > 1 {
+		return keyerr.Errorf("producers", "a driven application is the only producer: write one entry, not a list")
+	}
+	if c.driven() && !reflect.DeepEqual(clientOnly(producers[0]), clientOnly(defaultProducers[0])) {
 		return keyerr.Errorf("producers", "a driven application is the producer, and has settings of its own: "+
 			"keep only rate, keys, key-names, key-weights, distribution and payload")
 	}
@@ -71,6 +73,11 @@ func (c Config) validateApplication(p Producers, groups []Group) error {
 		}
 	}
 	return nil
+}
+
+func cannotFeedApplication(p Producers) bool {
+	return p.Client.Driven() || strings.HasPrefix(p.Partitioner, "by-") || p.OnAddPartitions == spec.Drain ||
+		p.DeletePercent > 0
 }
 
 // clientOnly leaves out what says which records are sent, and how fast.

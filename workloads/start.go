@@ -91,8 +91,8 @@ func (c Config) environment(ctx context.Context, env Env) (*environment.Environm
 		Topic:       env.Topic,
 		Seed:        env.Seed,
 		Duration:    env.Duration,
-		Entities:    produce.Entities(producers, env.History),
-		RecordSize:  producers.RecordSize,
+		Entities:    produce.Entities(producers.Shared(), env.History),
+		RecordSize:  producers.Shared().RecordSize,
 		Drivers:     commands,
 		History:     env.History,
 		Dir:         env.Dir,
@@ -108,7 +108,7 @@ func (l *Load) startClients(ctx context.Context, groups []Group) error {
 		// On a new cluster, the first write and the first group each make the brokers load much code. Together both
 		// are slow.
 		l.startProducers(ctx)
-		wait.Until(ctx, headStart, func() bool { return l.env.Acked.Load() > 0 || l.spec.Client.Driven() })
+		wait.Until(ctx, headStart, func() bool { return l.env.Acked.Load() > 0 || l.spec.Driven() })
 	}
 	if err := l.startReaders(ctx, groups); err != nil {
 		return err
@@ -120,7 +120,7 @@ func (l *Load) startClients(ctx context.Context, groups []Group) error {
 		l.awaitPositions(ctx)
 		l.startProducers(ctx)
 	}
-	if l.spec.Client.Driven() {
+	if l.spec.Driven() {
 		// A driver takes a while to start. An early fault would meet its first batches, which Kafka can lose on a new
 		// partition (KAFKA-15591). One that never gets there shows as a stall.
 		wait.Until(ctx, joinTimeout, l.producers.Answered)

@@ -57,7 +57,7 @@ func (l *Load) startCallers(ctx context.Context, driven Application) error {
 	gateway := l.service.Gateway
 	l.env.FindID = gateway.Log.RecordID
 	ctx, l.killSenders = context.WithCancel(ctx)
-	l.senders = l.service.Drive(ctx, l.spec)
+	l.senders = l.service.Drive(ctx, l.spec[0])
 	return awaitStage(ctx, gateway, driven, time.Now())
 }
 

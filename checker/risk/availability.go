@@ -2,6 +2,7 @@ package risk
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,7 +33,7 @@ func (f *finder) shutdown() {
 func (f *finder) zones() {
 	layout, bound := f.header.Racks, f.maxUnavailable()
 	replicas, inSync := f.topic.number("replicas", 3), f.topic.number(minISR, f.broker.number(minISR, 1))
-	if f.acks() != "all" {
+	if !slices.ContainsFunc(f.producers, func(p scope) bool { return p.acks() == "all" }) {
 		inSync = 1
 	}
 	for _, fault := range f.header.Faults {

@@ -92,7 +92,9 @@ func (f *finder) processing(g scope) {
 func (f *finder) isolation(g scope) {
 	level := g.word("isolation.level", g.defaults().Isolation)
 	fault := "crash-producer"
-	written := f.producer["transactions.records"] != "" || f.producer["transactional.id"] != ""
+	written := slices.ContainsFunc(f.producers, func(p scope) bool {
+		return p["transactions.records"] != "" || p["transactional.id"] != ""
+	})
 	if !readsProducers(g) {
 		fault = "crash-consumer"
 		written = slices.ContainsFunc(f.groups, func(writer scope) bool {

@@ -62,8 +62,8 @@ func (f *finder) removal() {
 		f.open(anomaly.LostWrite, "recreate-topic", "a topic that is deleted takes its records with it")
 	}
 	kept := f.tombstoneRetention()
-	if f.compacts() && f.producer.number("delete-percent", 0) > 0 && kept < longOutage &&
-		f.topic.number("replicas", 2) > 1 {
+	deletes := slices.ContainsFunc(f.producers, func(p scope) bool { return p.number("delete-percent", 0) > 0 })
+	if f.compacts() && deletes && kept < longOutage && f.topic.number("replicas", 2) > 1 {
 		f.open(anomaly.DeletedKeyReturns, "kill", "a replica that is down for longer than a tombstone is kept "+
 			"never gets it, and keeps the key", fmt.Sprint("delete.retention.ms=", kept.Milliseconds()))
 	}

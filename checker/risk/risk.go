@@ -2,6 +2,7 @@ package risk
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -27,10 +28,12 @@ type Risk struct {
 // anomaly comes once for each of its causes, and brings along those that it leads to.
 func Find(h history.Header) []Risk {
 	f := newFinder(h)
+	f.eachProducer(f.acknowledgements)
 	f.brokers()
 	f.zones()
-	f.retries()
-	f.placement()
+	f.eachProducer(f.retries)
+	f.eachProducer(f.placement)
+	f.hashes()
 	f.removal()
 	for _, g := range f.groups {
 		known := len(f.found)
@@ -82,8 +85,22 @@ func Split(h history.Header, seen string) []Risk {
 	return f.found
 }
 
-// Acks returns the producers' effective acks: "0", "1" or "all".
-func Acks(h history.Header) string { return newFinder(h).acks() }
+// Acks returns the weakest of the producers' effective acks: "0", "1" or "all".
+func Acks(h history.Header) string {
+	weakest := "all"
+	for _, p := range newFinder(h).producers {
+		weakest = min(weakest, p.acks())
+	}
+	return weakest
+}
+
+// Partitioner returns the one that a producer starts with, or "" if that is its library's and unknown.
+func Partitioner(h history.Header, client string) string {
+	if entry := h.ProducerEntry(client); entry != "" {
+		return merge(h, entry).partitioner()
+	}
+	return merge(h, h.ScopesOf(history.RoleProducer)...).partitioner()
+}
 
 // scope holds the settings of one role.
 type scope map[string]string
@@ -105,23 +122,50 @@ func (s scope) number(name string, usual int) int {
 func (s scope) defaults() drivers.Defaults { return defaultsOf(s) }
 
 type finder struct {
-	header                  history.Header
-	producer, topic, broker scope
-	groups                  []scope
-	found                   []Risk
+	header        history.Header
+	topic, broker scope
+	// producers has one scope if all producers have the same settings, and else one for each entry.
+	producers, groups []scope
+	found             []Risk
 }
 
 func newFinder(h history.Header) *finder {
 	f := &finder{
-		header:   h,
-		producer: merge(h, h.ScopesOf(history.RoleProducer)...),
-		topic:    merge(h, h.ScopesOf(history.RoleTopic)...),
-		broker:   merge(h, h.ScopesOf(history.RoleBroker)...),
+		header: h,
+		topic:  merge(h, h.ScopesOf(history.RoleTopic)...),
+		broker: merge(h, h.ScopesOf(history.RoleBroker)...),
+	}
+	for _, name := range h.ProducerEntries() {
+		f.producers = append(f.producers, merge(h, name))
+	}
+	if f.producers == nil {
+		f.producers = []scope{merge(h, h.ScopesOf(history.RoleProducer)...)}
 	}
 	for _, name := range h.ScopesOf(history.RoleConsumer) {
 		f.groups = append(f.groups, merge(h, name))
 	}
 	return f
+}
+
+// eachProducer applies a rule to each entry of the producers. A risk that only some have says which it is of.
+func (f *finder) eachProducer(rule func(scope)) {
+	earlier := f.found
+	ofEach := make([][]Risk, len(f.producers))
+	for i, p := range f.producers {
+		f.found = nil
+		rule(p)
+		ofEach[i] = f.found
+	}
+	f.found = earlier
+	for i, risks := range ofEach {
+		for _, r := range risks {
+			same := func(other Risk) bool { return other.Anomaly == r.Anomaly && other.Why == r.Why }
+			if slices.ContainsFunc(ofEach, func(others []Risk) bool { return !slices.ContainsFunc(others, same) }) {
+				r.Why = fmt.Sprintf("in entry %d of the producers, %s", i+1, r.Why)
+			}
+			f.found = append(f.found, r)
+		}
+	}
 }
 
 // merge returns the settings of some scopes, with their names in lower case. A later scope wins.

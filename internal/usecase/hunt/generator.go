@@ -164,15 +164,22 @@ func (g *generator) mutate(s *scenarios.Scenario, fromScratch bool, changes int)
 
 // mutateLoad leaves alone the settings, which are under test, and the keys that a total order depends on.
 func (g *generator) mutateLoad(s *scenarios.Scenario) {
-	producers := &s.Workload.Producers
+	entry := 0
+	if count := len(s.Workload.Producers); count > 1 {
+		entry = g.rng.IntN(count)
+	}
+	producers := &s.Workload.Producers[entry]
 	switch g.rng.IntN(4) {
 	case 0:
-		if rate := g.base.Workload.Producers.Rate; rate > 0 {
+		if rate := g.base.Workload.Producers[entry].Rate; rate > 0 {
 			producers.Rate = max(pick(g.rng, rate/8, rate/2, rate, rate*3), 1)
 		}
 	case 1:
 		if s.Claim.Order != history.TotalOrder {
-			producers.Keys = pick(g.rng, 8, 64, 1000)
+			keys := pick(g.rng, 8, 64, 1000)
+			for i := range s.Workload.Producers { // The entries must agree.
+				s.Workload.Producers[i].Keys = keys
+			}
 		}
 	case 2:
 		producers.Count = 1 + g.rng.IntN(4)

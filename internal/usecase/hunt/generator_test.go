@@ -35,8 +35,8 @@ func TestTheClientFlagAppliesToEveryRunAndIsInNoScenarioFile(t *testing.T) {
 		}
 		g.keep(job, 1)
 		s := job.Scenario
-		if job.Options.Client != client || s.Workload.Producers.Client != client {
-			t.Fatalf("the flag is %q, and the producers use %q", job.Options.Client, s.Workload.Producers.Client)
+		if job.Options.Client != client || s.Workload.Producers[0].Client != client {
+			t.Fatalf("the flag is %q, and the producers use %q", job.Options.Client, s.Workload.Producers[0].Client)
 		}
 		if bytes.Contains(s.Source, []byte(client)) {
 			t.Fatalf("the file would override a replay's --client:\n%s", s.Source)
@@ -45,7 +45,7 @@ func TestTheClientFlagAppliesToEveryRunAndIsInNoScenarioFile(t *testing.T) {
 }
 
 func TestPlansVaryAndStayInsideTheClaim(t *testing.T) {
-	settings := func(s *scenarios.Scenario) []any { return []any{s.Claim, s.Topic, s.Workload.Producers.Config} }
+	settings := func(s *scenarios.Scenario) []any { return []any{s.Claim, s.Topic, s.Workload.Producers[0].Config} }
 	g := generatorFor(t, scenarios.Options{})
 	kinds := map[string]bool{}
 	moments := map[string]bool{}

@@ -42,11 +42,11 @@ func (r Request) Consent(untrusted []string, jobs ...*Job) error {
 // intent says what a job would do to a shared cluster, a line for each thing.
 func (j *Job) intent() []string {
 	s := j.Scenario
-	producer := s.Workload.Header("").Settings["producer"]
+	rate, recordSize := s.Workload.Throughput()
 	lines := []string{fmt.Sprintf(
 		"%s: topics %q with %d partitions, and groups named after the first; for %s, %s records a second of %s bytes",
 		s.Name, s.Workload.Topics(topicPrefix+"RANDOM"), s.Topic.Partitions,
-		s.Duration, producer["rate"], producer["record-size"],
+		s.Duration, rate, recordSize,
 	)}
 	if _, groups := s.Workload.FixedNames(); len(groups) > 0 {
 		lines = append(lines, fmt.Sprintf("the groups %q; nothing runs if one of these names is in use", groups))

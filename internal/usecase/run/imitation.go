@@ -12,7 +12,7 @@ import (
 func needsRealKafka(s *scenarios.Scenario) string {
 	trims := slices.ContainsFunc(s.Faults, func(f nemesis.Fault) bool { return f.Shows(history.TrimsLog) })
 	switch {
-	case s.Topic.Compacts(s.Cluster) && s.Workload.Producers.Transactions != nil:
+	case s.Topic.Compacts(s.Cluster) && s.Workload.Producers.Transactional():
 		// Its cleaner lets a record of an open transaction replace its key's value.
 		return "transactions on a compacted topic need real Kafka"
 	case s.Workload.SharesGroups() && (trims || s.Topic.Removes(s.Cluster)):

@@ -40,7 +40,7 @@ func TestAScenarioHasTheTopicsShape(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p := s.Workload.Producers
+		p := s.Workload.Producers[0]
 		if s.Topic.Partitions != c.wantPartitions || p.RecordSize != c.wantSize || p.Partitioner != "crc32" ||
 			!strings.Contains(text, "rate: 250\n") || c.wantKeys != max(p.Keys, len(p.KeyNames)) {
 			t.Errorf("%.900s", text)

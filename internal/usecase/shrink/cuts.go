@@ -1,6 +1,7 @@
 package shrink
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -26,7 +27,11 @@ var cuts = []struct {
 	{"one group", func(s *scenarios.Scenario) {
 		s.Workload.Consumers = s.Workload.Consumers[:min(1, len(s.Workload.Consumers))]
 	}},
-	{"one producer", func(s *scenarios.Scenario) { s.Workload.Producers.Count = 1 }},
+	{"one producer", func(s *scenarios.Scenario) {
+		for i := range s.Workload.Producers {
+			s.Workload.Producers[i].Count = 1
+		}
+	}},
 	{"one consumer", func(s *scenarios.Scenario) {
 		for i := range s.Workload.Application {
 			s.Workload.Application[i].Count = 1
@@ -45,11 +50,24 @@ var cuts = []struct {
 
 func keys(most int) func(*scenarios.Scenario) {
 	return func(s *scenarios.Scenario) {
-		p := &s.Workload.Producers
-		if p.Keys > most || p.Keys == 0 && (len(p.KeyNames) == 0 || len(p.KeyNames) > most) {
+		resolved, _, _ := s.Workload.Producers.Resolve(nil) // The scenario is valid.
+		if resolved.Shared().Keys <= most {
+			return
+		}
+		for i := range s.Workload.Producers {
+			p := &s.Workload.Producers[i]
 			p.Keys = most
 			p.KeyNames, p.KeyWeights = nil, nil
 		}
+	}
+}
+
+// cutProducers tries the scenario without each entry of its producers, from the last to the first.
+func (s *search) cutProducers() {
+	for i := len(s.best().Workload.Producers) - 1; i >= 0 && len(s.best().Workload.Producers) > 1; i-- {
+		s.cut(fmt.Sprintf("without entry %d of the producers", i+1), 3, func(edited *scenarios.Scenario) {
+			edited.Workload.Producers = edited.Workload.Producers.Without(i)
+		})
 	}
 }
 

@@ -84,6 +84,7 @@ func (s *search) shrink() (best *scenarios.Scenario, hits int) {
 		s.cutFaults()
 	}
 	fewest := len(s.kept) - 1
+	s.cutProducers()
 	for _, c := range cuts {
 		s.cut(c.what, 3, c.change)
 	}

@@ -42,7 +42,7 @@ func TestTheSearchFindsAPairThatIsFlaky(t *testing.T) {
 				t.Fatal("it does not reproduce")
 			}
 			best, _ := s.shrink()
-			if !has(best) || chance == 1 && best.Workload.Producers.Count != 1 {
+			if !has(best) || chance == 1 && best.Workload.Producers[0].Count != 1 {
 				t.Errorf("seed %d gives\n%s", seed, best.Source)
 			}
 			if len(best.Faults) == 2 {

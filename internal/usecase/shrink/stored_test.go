@@ -32,7 +32,7 @@ func TestTheSavedScenarioNamesTheClientThatTheFlagChose(t *testing.T) {
 	must(err)
 	saved, err := scenarios.Load(s.file(), scenarios.Options{})
 	must(err)
-	if w := saved.Workload; w.Producers.Client != client || w.Consumers[0].Client != client {
+	if w := saved.Workload; w.Producers[0].Client != client || w.Consumers[0].Client != client {
 		t.Errorf("without the flag, it runs another client:\n%s", saved.Source)
 	}
 }

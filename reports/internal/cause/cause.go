@@ -77,7 +77,10 @@ func Explain(r *checker.Result) *Explanation {
 		x.Example = example
 		x.Proven = true
 		if group := e.consumer("name"); group != "" && len(r.Performance.Groups) > 1 && x.changesConsumers() {
-			x.Advice = "In the group " + group + ": " + strings.ToLower(x.Advice[:1]) + x.Advice[1:]
+			x.adviseFor("the group " + group)
+		}
+		if entry := r.ProducerEntry(e.writer()); entry >= 0 && x.changesProducerProperties() {
+			x.adviseFor(fmt.Sprintf("entry %d of the producers", entry+1))
 		}
 		return x
 	}
@@ -121,6 +124,11 @@ func (x *Explanation) advise(advice string, fixes ...Fix) *Explanation {
 	return x
 }
 
+// adviseFor says which of several clients the advice is for.
+func (x *Explanation) adviseFor(clients string) {
+	x.Advice = "In " + clients + ": " + strings.ToLower(x.Advice[:1]) + x.Advice[1:]
+}
+
 func (x *Explanation) through(firings ...checker.Firing) *Explanation {
 	x.Firings = firings
 	return x
@@ -128,4 +136,8 @@ func (x *Explanation) through(firings ...checker.Firing) *Explanation {
 
 func (x *Explanation) changesConsumers() bool {
 	return slices.ContainsFunc(x.Fixes, func(f Fix) bool { return f.Role == history.RoleConsumer })
+}
+
+func (x *Explanation) changesProducerProperties() bool {
+	return slices.ContainsFunc(x.Fixes, func(f Fix) bool { return f.Role == history.RoleProducer && !f.InScenario })
 }

@@ -54,7 +54,15 @@ func (e evidence) explain(kind string) *Explanation {
 	return nil
 }
 
-func (e evidence) producer(name string) string { return e.Setting(history.RoleProducer, name) }
+// producer returns a setting of the producer of the example's first record.
+func (e evidence) producer(name string) string { return e.ProducerSetting(e.writer(), name) }
+
+func (e evidence) writer() string {
+	if len(e.Records) == 0 {
+		return ""
+	}
+	return e.Records[0].Producer
+}
 
 func (e evidence) topic(name string) string {
 	return cmp.Or(e.Setting(history.RoleTopic, name), e.Setting(history.RoleBroker, name))

@@ -2,6 +2,7 @@ package cause
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/history"
@@ -49,22 +50,29 @@ func (e evidence) split(late, early checker.Record) *Explanation {
 	partitioner := e.producer("partitioner")
 	successor := e.producer("handover.partitioner")
 	added := e.having(history.AddsPartitions, 0, at(early.Acked))
-	keyless := e.producer("record-key") == "none" && partitioner != "by-entity"
+	// Either record's producer may be the one that ignores keys.
+	either := func(is func(partitioner, recordKey string) bool) bool {
+		return slices.ContainsFunc([]string{late.Producer, early.Producer}, func(client string) bool {
+			return is(e.ProducerSetting(client, "partitioner"), e.ProducerSetting(client, "record-key"))
+		})
+	}
 	switch {
 	case late.Key != early.Key:
 		return because("Records of different keys went to partitions %d and %d, "+
 			"and Kafka keeps an order only within a partition.", late.Partition, early.Partition).
 			advise("Use one partition, or claim order by key only.",
 				scenarioKeys(history.RoleTopic, "topic", "partitions: 1"))
-	case partitioner == "by-type":
+	case either(routesByType):
 		return because("The partitioner routes by record type, so key %s was in partitions %d and %d, "+
 			"which were consumed at different speeds.", late.Key, late.Partition, early.Partition).
 			advise("Route by the entity.", producersKeys("partitioner: by-entity"))
-	case partitioner == "round-robin" || partitioner == "sticky" || keyless:
+	case either(ignoresKeys):
 		return because("The records of %s were not placed by their key, so they went to partitions %d and %d, "+
 			"which were consumed at different speeds.", late.Key, late.Partition, early.Partition).
 			advise("Give each record its entity as the Kafka key, and hash that.",
 				producersKeys("record-key: entity, partitioner: murmur2"))
+	case e.partitionersDiffer(late, early):
+		return e.mixedPartitioners(late, early)
 	case successor != "" && successor != partitioner && late.Producer != early.Producer:
 		return because("Producers that hash with %s and with %s put key %s in partitions %d and %d, "+
 			"and its new records overtook the old ones.",
@@ -78,4 +86,10 @@ func (e evidence) split(late, early checker.Record) *Explanation {
 				"Resume when every producer knows the new count.", producersKeys("on-add-partitions: drain"))
 	}
 	return nil
+}
+
+func routesByType(partitioner, _ string) bool { return partitioner == "by-type" }
+
+func ignoresKeys(partitioner, recordKey string) bool {
+	return partitioner == "round-robin" || partitioner == "sticky" || recordKey == "none" && partitioner != "by-entity"
 }

@@ -36,7 +36,7 @@ func (b *bench) recording(ctx context.Context, topic string, watch func(func() i
 		History:    writer,
 		Fail:       func(err error) { log.Print(err) },
 	}
-	producers := produce.Start(ctx, env, b.spec)
+	producers := produce.Start(ctx, env, spec.ProducerList{b.spec})
 	watch(env.Acked.Load)
 	producers.Wait()
 	return errors.Join(writer.Close(), os.Remove(path))

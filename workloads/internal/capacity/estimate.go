@@ -36,11 +36,13 @@ type Site struct {
 	Duration   time.Duration
 }
 
-// Workload is resolved. The producers' RecordSize is that of an application's records, if there is one.
+// Workload is resolved.
 type Workload struct {
 	Site
-	Producers spec.Producers
-	Groups    []spec.Group
+	Producers spec.ProducerList
+	// RecordSize is that of an application's records, if there is one.
+	RecordSize int
+	Groups     []spec.Group
 	// Topics counts those that get a record for each of the producers'.
 	Topics int
 }
@@ -75,8 +77,10 @@ func (w Workload) files() int {
 		}
 		return count
 	}
-	p := w.Producers
-	total := p.Count * (1 + min(w.Brokers, w.Partitions, p.Keys)) * sockets(p.Client.Driven())
+	total := 0
+	for _, p := range w.Producers {
+		total += p.Count * (1 + min(w.Brokers, w.Partitions, p.Keys)) * sockets(p.Client.Driven())
+	}
 	for _, g := range w.Groups {
 		total += (2*g.Count + min(g.Count, w.Partitions)) * sockets(g.Client.Driven())
 	}
@@ -85,9 +89,9 @@ func (w Workload) files() int {
 
 // records is how many the producers send.
 func (w Workload) records() float64 {
-	rate := min(fastestRecords, fastestBytes/w.Producers.RecordSize)
-	if w.Producers.Rate != spec.Unlimited {
-		rate = min(rate, int(w.Producers.Rate))
+	rate := min(fastestRecords, fastestBytes/w.RecordSize)
+	if w.Producers.Rate() != spec.Unlimited {
+		rate = min(rate, int(w.Producers.Rate()))
 	}
 	return float64(rate) * w.Duration.Seconds()
 }
@@ -96,17 +100,20 @@ func (w Workload) logBytes() float64 {
 	if !w.InProcess {
 		return 0
 	}
-	return w.records() * float64(w.Topics*(w.Producers.RecordSize+logOverhead)) * logGrowth
+	return w.records() * float64(w.Topics*(w.RecordSize+logOverhead)) * logGrowth
 }
 
 // clientBytes supposes that a fault has filled every buffer.
 func (w Workload) clientBytes() float64 {
-	p := w.Producers
-	queued := min(spec.BufferedRecords, spec.BufferedBytes/p.RecordSize) + 2*p.Threads
-	total := float64(p.Keys*(keyBytes+p.Count)) + w.held(p.Count*queued)
+	queued := 0
+	batch := w.RecordSize // the first of a fetch comes whatever the limits are
+	for _, p := range w.Producers {
+		queued += p.Count * (min(spec.BufferedRecords, spec.BufferedBytes/w.RecordSize) + 2*p.Threads)
+		batch = max(batch, p.Config.BatchSize)
+	}
+	total := float64(w.Producers.Shared().Keys*(keyBytes+w.Producers.Count())) + w.held(queued)
 	fetched := func(members, fetchBytes, partitionBytes int) int {
-		batch := max(p.Config.BatchSize, p.RecordSize) // the first comes whatever the limits are
-		return min(members*w.Brokers*max(fetchBytes, batch), w.Partitions*max(partitionBytes, batch)) / p.RecordSize
+		return min(members*w.Brokers*max(fetchBytes, batch), w.Partitions*max(partitionBytes, batch)) / w.RecordSize
 	}
 	for _, g := range w.Groups {
 		fetchBytes := g.Config.FetchMaxBytes
@@ -121,5 +128,5 @@ func (w Workload) clientBytes() float64 {
 
 // held is the memory for records that are on their way.
 func (w Workload) held(records int) float64 {
-	return min(float64(records), w.records()) * float64(wireCopies*w.Producers.RecordSize+clientOverhead)
+	return min(float64(records), w.records()) * float64(wireCopies*w.RecordSize+clientOverhead)
 }

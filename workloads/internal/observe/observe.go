@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -92,6 +93,19 @@ func (o *Observer) Partitions(ctx context.Context, topics ...string) ([]environm
 		}
 	}
 	return partitions, nil
+}
+
+// BrokersList says whether each broker that answers lists so many partitions of a topic.
+func (o *Observer) BrokersList(ctx context.Context, topic string, count int) bool {
+	isBehind := func(broker *kgo.Broker) bool {
+		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+		defer cancel()
+		request := kmsg.NewPtrMetadataRequest()
+		request.Topics = append(request.Topics, kmsg.MetadataRequestTopic{Topic: &topic})
+		response, err := request.RequestWith(ctx, broker)
+		return err == nil && (len(response.Topics) == 0 || len(response.Topics[0].Partitions) < count)
+	}
+	return !slices.ContainsFunc(o.client.DiscoveredBrokers(), isBehind)
 }
 
 // StableEnds returns the end of every log. It fails while a transaction is open in one, or its last records are not

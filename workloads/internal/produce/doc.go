@@ -4,4 +4,6 @@
 // records from a source that the seed fixes, records their sends, and hands them to the built-in client or a driver at
 // its share of the rate. A send's outcome is recorded when the client reports it, and never for a crashed producer's
 // errors.
+//
+// If the producers come from several entries of the scenario, the writers of one key take turns: see turns.
 package produce

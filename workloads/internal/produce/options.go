@@ -29,7 +29,7 @@ func (p *producer) connect(partitioner string) (client, error) {
 	opts = append(opts, options(*p.spec, partitioner)...)
 	if p.spec.Transactions != nil {
 		opts = append(opts,
-			kgo.TransactionalID(p.all.TransactionalID(p.slot.index)),
+			kgo.TransactionalID(p.all.transactionalID(p.slot.index)),
 			kgo.TransactionTimeout(spec.Millis(c.TransactionTimeout)),
 		)
 	}
@@ -39,7 +39,7 @@ func (p *producer) connect(partitioner string) (client, error) {
 func (p *producer) startDriver(partitioner string) (client, error) {
 	properties := p.spec.Properties(partitioner)
 	if p.spec.Transactions != nil {
-		properties["transactional.id"] = p.all.TransactionalID(p.slot.index)
+		properties["transactional.id"] = p.all.transactionalID(p.slot.index)
 	}
 	driver, err := driverproc.Start(p.env, p.lifetime, p.spec.Client, p.label, "producer "+p.env.Topic, properties)
 	if err != nil {

@@ -66,6 +66,9 @@ func (p *producer) record(ended []*send) {
 		p.describe(s, &events[i])
 	}
 	p.env.History.Record(events...)
+	if p.all.turns != nil { // only now, so that the history has the outcome before the next writer's send
+		p.all.turns.end(p, ended)
+	}
 	p.slot.answered.Store(true)
 	acked := int64(0)
 	for _, s := range ended {

@@ -55,15 +55,18 @@ type producer struct {
 	hasSent atomic.Bool
 	// outdated says that the topic has been recreated. franz-go writes only to the first topic of a name.
 	outdated atomic.Bool
+	// partitionsAtStart is what Producers.partitions was before its client was opened.
+	partitionsAtStart int32
 
 	limiter  *rate.Limiter
 	seq      int64
 	txn      transaction
 	outcomes outcomes
 
-	// slab gives the next sends. made and events are the buffers of one burst.
+	// slab gives the next sends. drawn, made and events are the buffers of one burst.
 	slab       *slab
 	spareSlabs sync.Pool
+	drawn      []draw
 	made       []*send
 	events     []history.Event
 
@@ -74,7 +77,7 @@ type producer struct {
 
 // newProducer opens a slot's nth producer.
 func (all *Producers) newProducer(ctx context.Context, s *slot, nth int) (*producer, error) {
-	label := fmt.Sprintf("producer %d", s.index+1)
+	label := Label(s.index)
 	if nth > 1 {
 		label += fmt.Sprintf(".%d", nth)
 	}
@@ -82,13 +85,15 @@ func (all *Producers) newProducer(ctx context.Context, s *slot, nth int) (*produ
 	p := &producer{
 		all:      all,
 		env:      env,
-		spec:     &all.spec,
+		spec:     s.spec,
 		slot:     s,
 		label:    label,
 		name:     env.History.Name(label),
 		topic:    env.History.Name(env.Topic),
 		lifetime: environment.NewLifetime(ctx),
-		limiter:  newLimiter(all.spec),
+		limiter:  newLimiter(*s.spec),
+
+		partitionsAtStart: all.partitions.Load(),
 	}
 	partitioner := p.spec.Partitioner
 	if handover := p.spec.Handover; handover != nil {
@@ -114,7 +119,8 @@ func (p *producer) run() (finished bool) {
 	for p.alive() {
 		stopping := p.all.stopping.Load()
 		paused := p.all.pauses.Load() > 0
-		handingOver := p.handoverAt > 0 && p.env.Elapsed() >= p.handoverAt || p.outdated.Load()
+		handingOver := p.handoverAt > 0 && p.env.Elapsed() >= p.handoverAt || p.outdated.Load() ||
+			p.predatesPartitions()
 		if stopping || paused || handingOver || p.txnIsDue() {
 			p.flush()
 		}
@@ -135,6 +141,11 @@ func (p *producer) run() (finished bool) {
 	return p.all.stopping.Load()
 }
 
+// predatesPartitions says that it is a driver which was started before a drain added partitions.
+func (p *producer) predatesPartitions() bool {
+	return p.partitionsAtStart < p.all.partitions.Load() && p.spec.Client.Driven()
+}
+
 // shutDown ends a driver in order. With acks=0, a library may report a send as done while it still holds
 // the bytes, and killing it then would be a loss of Ordeal's making.
 func (p *producer) shutDown() {
@@ -153,6 +164,9 @@ func (p *producer) close() {
 	}
 	p.client.Close()
 	p.recordOutcomes()
+	if p.all.turns != nil {
+		p.all.turns.leave(p)
+	}
 }
 
 // crash ends the producer abruptly. why is empty if a fault asked for that.

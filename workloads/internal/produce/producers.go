@@ -20,7 +20,6 @@ import (
 // Producers is all producers of a workload.
 type Producers struct {
 	env     *environment.Environment
-	spec    spec.Producers
 	slots   []*slot
 	running sync.WaitGroup
 	// active counts the slots whose goroutine runs.
@@ -31,11 +30,17 @@ type Producers struct {
 	poison atomic.Pointer[chan record.Record]
 	// latest holds each entity's latest Write, packed.
 	latest []atomic.Uint64
+	// turns is nil unless there are several entries.
+	turns *turns
+	// partitions is the count that every producer must know after a drain, or zero.
+	partitions atomic.Int32
 }
 
 // slot is the place of one producer. It outlives the producer's crashes.
 type slot struct {
+	// index counts the slots of all entries.
 	index   int
+	spec    *spec.Producers
 	source  *source
 	current atomic.Pointer[producer]
 	// downUntil is when a crashed producer is replaced.
@@ -47,15 +52,21 @@ type slot struct {
 }
 
 // Start starts sending. The producers end abruptly with ctx.
-func Start(ctx context.Context, env *environment.Environment, p spec.Producers) *Producers {
-	all := &Producers{env: env, spec: p, latest: make([]atomic.Uint64, p.Keys)}
-	var shares []float64
-	for i := range p.Count {
-		source := newSource(p, env.Seed, i, shares)
-		shares = source.shares
-		all.slots = append(all.slots, &slot{index: i, source: source})
+func Start(ctx context.Context, env *environment.Environment, entries spec.ProducerList) *Producers {
+	all := &Producers{env: env, latest: make([]atomic.Uint64, entries.Shared().Keys)}
+	if len(entries) > 1 {
+		all.turns = newTurns()
 	}
-	all.active.Store(int32(p.Count))
+	var shares []float64
+	for _, entry := range entries {
+		for range entry.Count {
+			index := len(all.slots)
+			source := newSource(entry, env.Seed, index, shares)
+			shares = source.shares
+			all.slots = append(all.slots, &slot{index: index, spec: &entry, source: source})
+		}
+	}
+	all.active.Store(int32(len(all.slots)))
 	for _, s := range all.slots {
 		all.running.Go(func() {
 			defer all.active.Add(-1)
@@ -64,6 +75,9 @@ func Start(ctx context.Context, env *environment.Environment, p spec.Producers) 
 	}
 	return all
 }
+
+// Label names the first producer of a slot.
+func Label(slot int) string { return fmt.Sprintf("producer %d", slot+1) }
 
 // supervise keeps a producer in the slot until the load stops.
 func (all *Producers) supervise(ctx context.Context, s *slot) {
@@ -109,12 +123,17 @@ func (all *Producers) Pause() (idle func() bool, resume func()) {
 	return idle, resume
 }
 
-// KnowPartitions says whether every producer knows of that many partitions. One that does not asks for new metadata.
-// It is only for the built-in client.
+// KnowPartitions says whether every producer knows of that many partitions, which the brokers must list by now. A
+// built-in client that does not asks for new metadata. A driver cannot be asked what its library knows, so it is
+// replaced by one that starts with none.
 func (all *Producers) KnowPartitions(count int) bool {
+	all.partitions.Store(int32(count))
 	known := true
 	for _, s := range all.slots {
-		if p := s.current.Load(); p != nil && p.hasSent.Load() {
+		switch p := s.current.Load(); {
+		case s.spec.Client.Driven():
+			known = known && (p != nil && !p.predatesPartitions() || all.stopping.Load())
+		case p != nil && p.hasSent.Load():
 			builtIn := p.client.(*kgo.Client)
 			if leader, _, _ := builtIn.PartitionLeader(all.env.Topic, int32(count-1)); leader < 0 {
 				builtIn.ForceMetadataRefresh()
@@ -125,8 +144,12 @@ func (all *Producers) KnowPartitions(count int) bool {
 	return known
 }
 
-// TransactionalID returns the id of one slot.
-func (all *Producers) TransactionalID(slot int) string {
+// FirstTransactionalID returns that of the first slot that has one. There must be such a slot.
+func (all *Producers) FirstTransactionalID() string {
+	return all.transactionalID(slices.IndexFunc(all.slots, func(s *slot) bool { return s.spec.Transactions != nil }))
+}
+
+func (all *Producers) transactionalID(slot int) string {
 	return fmt.Sprintf("%s-producer-%d", all.env.Topic, slot+1)
 }
 

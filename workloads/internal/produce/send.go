@@ -49,14 +49,39 @@ func (p *producer) sendDue() {
 		wait.For(p.lifetime, tick)
 		return
 	}
-	count = p.admit(count)
-	if count > 0 {
-		p.limiter.AllowN(now, count)
-		p.send(count)
+	if count = p.admit(count); count > 0 {
+		p.limiter.AllowN(now, p.send(count))
 	}
 }
 
-func (p *producer) send(count int) {
+// send draws and sends up to count records, and returns how many. A record that must wait for its key's turn is the
+// last, so that the producer soon sees a pause or the end of the load.
+func (p *producer) send(count int) (sent int) {
+	p.drawn = p.drawn[:0]
+	for range count {
+		next := p.slot.source.draw(p.spec.DeletePercent)
+		if turn := p.all.turns.take(p, next.entity); turn != nil {
+			p.sendDrawn(p.drawn) // first, since others may be waiting for these keys
+			select {
+			case <-turn:
+				p.sendDrawn([]draw{next})
+				return len(p.drawn) + 1
+			case <-p.lifetime.Done():
+				return len(p.drawn)
+			}
+		}
+		p.drawn = append(p.drawn, next)
+	}
+	p.sendDrawn(p.drawn)
+	return count
+}
+
+func (p *producer) sendDrawn(drawn []draw) {
+	count := len(drawn)
+	if count == 0 {
+		return
+	}
+	p.txn.records += count
 	firstID := p.env.IDs.Add(uint64(count)) - uint64(count) + 1
 	p.made = p.made[:0]
 	p.events = slices.Grow(p.events[:0], count)[:count]
@@ -64,14 +89,14 @@ func (p *producer) send(count int) {
 		p.seq++
 		id := firstID + uint64(i)
 		body := record.Record{ID: id, Origin: id, Seq: uint32(p.seq), Producer: uint16(p.slot.index)}
-		body.Entity, body.Value = p.slot.source.next()
+		body.Entity, body.Value = drawn[i].entity, drawn[i].value
 		if made := p.takePoison(); made != nil {
 			body.Poisoned = true
 			defer func(r record.Record) { made <- r }(body) // its correction must follow its Send
 		}
 		entity := &p.env.Entities[body.Entity]
 		s := p.newSend()
-		if p.spec.DeletePercent > 0 && !body.Poisoned && p.slot.source.rng.IntN(100) < p.spec.DeletePercent {
+		if drawn[i].deleted && !body.Poisoned {
 			body.Deleted = true
 			s.record.Value = s.record.Value[:record.Size]
 		}

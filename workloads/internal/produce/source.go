@@ -67,6 +67,20 @@ func newSource(p spec.Producers, seed int64, index int, shares []float64) *sourc
 	return s
 }
 
+// draw is what one record says.
+type draw struct {
+	entity  uint32
+	value   int8
+	deleted bool
+}
+
+// draw is next, for producers of which a share of the records are tombstones.
+func (s *source) draw(deletePercent int) (d draw) {
+	d.entity, d.value = s.next()
+	d.deleted = deletePercent > 0 && s.rng.IntN(100) < deletePercent
+	return d
+}
+
 func (s *source) next() (entity uint32, value int8) {
 	var own int
 	switch {

@@ -46,9 +46,7 @@ func (p *producer) admit(count int) int {
 		p.txn.records = 0
 		p.txn.sendFailed.Store(false)
 	}
-	count = min(count, p.spec.Transactions.Records-p.txn.records)
-	p.txn.records += count
-	return count
+	return min(count, p.spec.Transactions.Records-p.txn.records)
 }
 
 func (p *producer) txnIsDue() bool {

@@ -190,7 +190,6 @@ func (p Producers) Unfit() error {
 		rule{p.Defaults != Library && lacks(p.Partitioner), "partitioner", hasOnly},
 		rule{p.Handover != nil && lacks(p.Handover.Partitioner), "handover.partitioner", hasOnly},
 		rule{p.DeletePercent > 0, "delete-percent", onlyBuiltIn},
-		rule{p.OnAddPartitions == Drain, "on-add-partitions", onlyBuiltIn},
 		rule{p.Transactions != nil && library.Lacks(drivers.Transactions), "transactions", name + " has none"},
 	)
 }

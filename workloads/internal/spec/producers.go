@@ -28,25 +28,26 @@ const (
 
 const maxRate = 10_000_000
 
-// Producers is the `producers` section.
+// Producers is one entry of the `producers` section. The keys that all entries share have their defaults in no tag, so
+// that one which was written can be told from one which was not.
 type Producers struct {
 	Count  int            `yaml:"count" default:"2" min:"1" max:"64"`
 	Client drivers.Client `yaml:"client"`
 	// Defaults says whose defaults the client runs with: Ordeal's, or its library's.
 	Defaults string `yaml:"defaults" enum:"ordeal,library"`
-	// Rate is that of all producers together.
+	// Rate is that of the entry's producers together.
 	Rate Rate `yaml:"rate" default:"1000"`
 
 	// Keys counts the entities that records belong to.
 	Keys         int      `yaml:"keys" min:"1" max:"1000000"`
 	KeyNames     []string `yaml:"key-names"`
 	KeyWeights   []int    `yaml:"key-weights"`
-	Distribution string   `yaml:"distribution" default:"uniform" enum:"uniform,zipf"`
+	Distribution string   `yaml:"distribution" enum:"uniform,zipf"`
 	// Ownership says whether every producer writes every entity, or each entity has one producer.
 	Ownership string `yaml:"ownership" default:"shared" enum:"shared,exclusive"`
 
 	RecordKey   string `yaml:"record-key" default:"entity" enum:"entity,none"`
-	RecordSize  int    `yaml:"record-size" default:"100" min:"32" max:"900000"`
+	RecordSize  int    `yaml:"record-size" min:"32" max:"900000"`
 	Payload     string `yaml:"payload" enum:"amounts,statuses"`
 	Partitioner string `yaml:"partitioner" default:"murmur2"`
 	// DeletePercent is the share of records that are tombstones.
@@ -54,7 +55,7 @@ type Producers struct {
 
 	// Threads counts those of each producer that race to send the records that it has numbered.
 	Threads         int            `yaml:"threads" default:"1" min:"1" max:"64"`
-	OnAddPartitions string         `yaml:"on-add-partitions" default:"continue" enum:"continue,drain"`
+	OnAddPartitions string         `yaml:"on-add-partitions" enum:"continue,drain"`
 	Handover        *Handover      `yaml:"handover"`
 	Transactions    *Transactions  `yaml:"transactions"`
 	Config          ProducerConfig `yaml:"config"`

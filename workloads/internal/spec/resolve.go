@@ -75,6 +75,9 @@ func withDefaults(p Producers, groups []Group) (Producers, []Group, error) {
 func (p *Producers) resolve() error {
 	p.Handover = clone(p.Handover)
 	p.Transactions = clone(p.Transactions)
+	p.Distribution = cmp.Or(p.Distribution, "uniform")
+	p.RecordSize = cmp.Or(p.RecordSize, 100)
+	p.OnAddPartitions = cmp.Or(p.OnAddPartitions, "continue")
 	err := cmp.Or(defaults.Set(p), p.resolveKeys(), p.resolveConfig())
 	if p.Defaults == Library {
 		err = cmp.Or(err, p.checkDefaults())

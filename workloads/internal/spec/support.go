@@ -36,7 +36,7 @@ func (g *Group) fitToClient() {
 	}
 }
 
-// configFields holds the fields of a ProducerConfig or a ConsumerConfig by property.
+// configFields holds the fields of a section, such as a ProducerConfig, by key.
 type configFields map[string]reflect.Value
 
 func fieldsOf(config any) configFields {
@@ -117,7 +117,15 @@ func compareConfigs(path string, client drivers.Client, written, asked, effectiv
 
 // Unsupported names the first property of these sections, as they were written, that its client
 // would ignore or change. It returns nil if there is none.
-func Unsupported(p Producers, groups []Group) error {
+func (l ProducerList) Unsupported(groups []Group) (err error) {
+	entries, _ := l.share()
+	for i, p := range entries {
+		err = cmp.Or(err, l.Blame(i, firstUnsupported(p, groups)))
+	}
+	return err
+}
+
+func firstUnsupported(p Producers, groups []Group) error {
 	if found := findUnsupported(&p, groups); len(found) > 0 {
 		return found[0].err
 	}
@@ -149,8 +157,12 @@ func checkCodec(p Producers, groups []Group) error {
 }
 
 // DropUnsupported clears each property that Unsupported would name.
-func DropUnsupported(p *Producers, groups []Group) {
-	for _, property := range findUnsupported(p, groups) {
-		property.given.SetZero()
+func (l ProducerList) DropUnsupported(groups []Group) {
+	entries, _ := l.share()
+	for i := range l {
+		for _, property := range findUnsupported(&entries[i], groups) {
+			property.given.SetZero()
+		}
+		l[i].Config = entries[i].Config
 	}
 }
