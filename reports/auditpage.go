@@ -84,9 +84,12 @@ func auditPage(dir string, a *Audit) page {
 
 // inRoleOrder returns a map's roles in the order in which a record meets them.
 func inRoleOrder(byRole map[string]string) []string {
-	rank := map[string]int{"producer": -3, "consumer": -2, "topic": -1}
+	rank := func(role string) int {
+		role, _, _ = strings.Cut(role, " ") // A further file's has its number.
+		return map[string]int{"producer": -3, "consumer": -2, "topic": -1}[role]
+	}
 	return slices.SortedFunc(maps.Keys(byRole), func(a, b string) int {
-		return cmp.Or(cmp.Compare(rank[a], rank[b]), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
 	})
 }
 

@@ -18,16 +18,18 @@ import (
 func (a *app) audit() *cobra.Command {
 	var f runFlags
 	var request audit.Request
+	var producers, consumers pathList
 	c := &cobra.Command{
 		Use:   "audit --producer FILE --consumer FILE",
 		Short: "Test your clients' properties under faults; the exit code is their verdict",
 		Long: "A file has Java's names, librdkafka's, or a framework's, as properties or YAML.\n" +
 			"Its bootstrap.servers are never contacted.",
 		Example: `  ordeal audit --producer producer.properties --consumer consumer.properties --topic topic.properties
-  ordeal audit --producer application.yml --consumer application.yml --delivery exactly-once --commit transactional`,
+  ordeal audit --producer application.yml --consumer application.yml --delivery exactly-once --commit transactional
+  ordeal audit --producer orders.properties --producer librdkafka=billing.conf --consumer shipping.properties`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
-			if request.Producer == "" || request.Consumer == "" {
+			if len(producers) == 0 || len(consumers) == 0 || producers[0] == "" || consumers[0] == "" {
 				return exit.Usage("audit needs --producer FILE and --consumer FILE; " +
 					"one file may be both, and an empty one stands for the defaults")
 			}
@@ -35,11 +37,15 @@ func (a *app) audit() *cobra.Command {
 				return exit.Usage("an audit breaks brokers, so it runs on a cluster of its own; use --cluster docker")
 			}
 			request.Client = f.Client
+			request.Producer, request.MoreProducers = producers[0], producers[1:]
+			request.Consumer, request.MoreConsumers = consumers[0], consumers[1:]
 			return a.runAudit(c.Context(), request, f)
 		},
 	}
 	a.addRunFlags(c, &f, "the run folder")
 	f.addSeed(c)
+	c.Flags().Var(&producers, "producer", "a producer's `FILE`, or LIBRARY=FILE; repeat it for each writer")
+	c.Flags().Var(&consumers, "consumer", "a consumer's `FILE`, or LIBRARY=FILE; repeat it for each reader")
 	addAuditFlags(c, &request)
 	return c
 }
@@ -48,8 +54,6 @@ func addAuditFlags(c *cobra.Command, r *audit.Request) {
 	flags := c.Flags()
 	flags.Lookup("cluster").Usage = "docker, embedded, or auto (the default): real Kafka if a Docker daemon answers"
 	flags.Lookup("client").Usage = libraryUsage() + " (default java, or librdkafka if the names are its)"
-	flags.StringVar(&r.Producer, "producer", "", "the producer's `FILE`")
-	flags.StringVar(&r.Consumer, "consumer", "", "the consumer's `FILE`")
 	flags.StringVar(&r.Topic, "topic", "", "a `FILE` of the topic's settings, with partitions and replication.factor")
 	flags.StringVar(&r.Profile, "profile", "", "the framework's profiles that are deployed, with commas between")
 	flags.StringSliceVar(&r.Channels, "channel", nil,

@@ -7,6 +7,18 @@ import (
 	"github.com/spf13/pflag"
 )
 
+// pathList is a flag that takes one path each time. It is never split, since a path may have spaces and commas.
+type pathList []string
+
+func (l *pathList) Set(path string) error {
+	*l = append(*l, path)
+	return nil
+}
+
+func (l *pathList) String() string { return strings.Join(*l, " ") }
+
+func (*pathList) Type() string { return "string" }
+
 // checkRepeatedFlags makes sure that no part of args is dropped in silence, once flags has parsed them.
 // It refuses a second value for a flag that takes one, and splits a list that has spaces between its items.
 func checkRepeatedFlags(flags *pflag.FlagSet, args []string) (err error) {
@@ -17,6 +29,9 @@ func checkRepeatedFlags(flags *pflag.FlagSet, args []string) (err error) {
 	_ = parser.ParseAll(args, func(flag *pflag.Flag, value string) error {
 		earlier, repeated := seen[flag.Name]
 		seen[flag.Name] = value
+		if _, isPaths := flag.Value.(*pathList); isPaths {
+			return nil
+		}
 		if list, isList := flag.Value.(pflag.SliceValue); isList {
 			return list.Replace(strings.Fields(strings.Join(list.GetSlice(), " ")))
 		}

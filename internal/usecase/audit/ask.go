@@ -15,50 +15,58 @@ func Open(ctx context.Context, r Request, note func(string)) (*Audit, error) {
 	if r.Imitate {
 		return New(r)
 	}
-	r.answers = &answers{known: map[string]protocol.Answer{}}
+	r.answers = &answers{libraries: map[drivers.Client]*inspection{}}
 	r.answers.open(ctx, note)
 	defer r.answers.close()
 	return New(r)
 }
 
-// answers holds what the audited library has said. A nil one holds nothing.
+// answers holds what the audited libraries have said. A nil one holds nothing.
 type answers struct {
-	client drivers.Client
-	// known holds each answer by its question.
-	known map[string]protocol.Answer
+	// libraries has those that are to be asked.
+	libraries map[drivers.Client]*inspection
 	// start is nil while nothing new may be asked. The search for a change has too many questions for a real client.
-	start     func(drivers.Client) (*protocol.Inspector, error)
+	start func(drivers.Client) (*protocol.Inspector, error)
+}
+
+// inspection is the asking of one library.
+type inspection struct {
+	// known holds each answer by its question.
+	known     map[string]protocol.Answer
 	inspector *protocol.Inspector
 	// failure says why the library could not be asked.
 	failure error
 }
 
-// about names the library that is to be asked. Any other is only a supposition, for which the tables do.
-func (a *answers) about(client drivers.Client) *answers {
-	if a != nil {
-		a.client = client
+// about names libraries that are to be asked. Any other is only a supposition, for which the tables do.
+func (a *answers) about(clients ...drivers.Client) {
+	for _, client := range clients {
+		if a != nil && a.libraries[client] == nil {
+			a.libraries[client] = &inspection{known: map[string]protocol.Answer{}}
+		}
 	}
-	return a
 }
 
-func (a *answers) get(l library.Library, q protocol.Question) (protocol.Answer, bool) {
-	if a == nil || l.Client != a.client || !l.ReadsProperties() {
-		return protocol.Answer{}, false
+// get returns the library's answer if it has given one. An error says why it could not be asked.
+func (a *answers) get(l library.Library, q protocol.Question) (_ protocol.Answer, answered bool, _ error) {
+	if a == nil || a.libraries[l.Client] == nil || !l.ReadsProperties() {
+		return protocol.Answer{}, false, nil
 	}
-	answer, found := a.known[q.String()]
-	if found || a.start == nil || a.failure != nil {
-		return answer, found
+	asked := a.libraries[l.Client]
+	answer, found := asked.known[q.String()]
+	if found || a.start == nil || asked.failure != nil {
+		return answer, found, asked.failure
 	}
-	if a.inspector == nil {
-		a.inspector, a.failure = a.start(a.client)
+	if asked.inspector == nil {
+		asked.inspector, asked.failure = a.start(l.Client)
 	}
-	if a.failure == nil {
-		answer, a.failure = a.inspector.Inspect(q)
+	if asked.failure == nil {
+		answer, asked.failure = asked.inspector.Inspect(q)
 	}
-	if a.failure == nil {
-		a.known[q.String()] = answer
+	if asked.failure == nil {
+		asked.known[q.String()] = answer
 	}
-	return answer, a.failure == nil
+	return answer, asked.failure == nil, asked.failure
 }
 
 // open lets new questions be put to the library, until close. The first one starts its inspector.
@@ -72,19 +80,22 @@ func (a *answers) close() {
 	if a == nil {
 		return
 	}
-	if a.inspector != nil {
-		a.inspector.Close()
+	for _, asked := range a.libraries {
+		if asked.inspector != nil {
+			asked.inspector.Close()
+		}
+		asked.inspector = nil
 	}
-	a.start, a.inspector = nil, nil
+	a.start = nil
 }
 
 // outcome returns the library's own if it has given one, and otherwise the tables'.
 func (m *model) outcome(l library.Library, q protocol.Question) library.Outcome {
 	predicted := l.Predict(q)
-	answer, answered := m.answers.get(l, q)
+	answer, answered, failure := m.answers.get(l, q)
 	if !answered {
-		if m.answers != nil && m.answers.failure != nil {
-			m.rule("Ordeal's tables stood in for %s: %s", l, firstLine(m.answers.failure))
+		if failure != nil {
+			m.rule("Ordeal's tables stood in for %s: %s", l, firstLine(failure))
 		}
 		return predicted
 	}

@@ -29,8 +29,11 @@ type assumption struct {
 // unsafe if they are.
 func (a *Audit) weigh(assumptions []assumption) (texts []string, decisive []Dependence) {
 	decisive = []Dependence{}
-	safe := len(a.model.risks(a.Claim)) == 0
+	safe := len(a.models.risks(a.Claim)) == 0
 	for _, s := range assumptions {
+		if slices.Contains(texts, s.text) { // Another pair has it too.
+			continue
+		}
 		texts = append(texts, s.text)
 		if s.open == nil {
 			continue
@@ -46,13 +49,19 @@ func (a *Audit) weigh(assumptions []assumption) (texts []string, decisive []Depe
 const olderJava drivers.Client = "java@2.8.2"
 
 func (a *Audit) assumptions(unmodelled []Setting) (all []assumption) {
-	m := a.model
+	for _, m := range a.models {
+		all = slices.Concat(all, a.assumptionsOfFlags(m), a.assumptionsOfCode(m))
+	}
+	return slices.Concat(all, a.assumptionsOfIgnore(unmodelled),
+		[]assumption{{text: "time-outs are shortened, so that a run takes seconds"}})
+}
+
+// assumptionsOfFlags lists those of one pair that a flag can correct.
+func (a *Audit) assumptionsOfFlags(m *model) (all []assumption) {
 	assume := func(unsaid bool, text, otherwise string, change func(*inputs)) {
 		if unsaid {
 			all = append(all, assumption{text, otherwise, func() ([]string, bool) {
-				in := m.inputs
-				change(&in)
-				other, err := in.resolve()
+				other, err := a.models.with(change)
 				if err != nil {
 					return nil, false
 				}
@@ -60,11 +69,22 @@ func (a *Audit) assumptions(unmodelled []Setting) (all []assumption) {
 			}})
 		}
 	}
-	library := fmt.Sprintf("the library is %s (--client)", m.client)
-	assume(!m.versionGiven && m.client.Name() == olderJava.Name(), library,
-		"before 3.0", func(in *inputs) { in.client, in.library = olderJava, olderJava.Manifest() })
-	if a.Client == "" && m.client.Name() != olderJava.Name() {
-		all = append(all, assumption{text: library})
+	for _, role := range []string{producer, consumer} {
+		r := m.readerOf(role)
+		library := fmt.Sprintf("the library is %s (--client)", r.client)
+		if m.ownLibraries {
+			library = fmt.Sprintf("the library of %s is %s (--%s LIBRARY=FILE)", (*m.fileOf(role)).path, r.client, role)
+		}
+		assume(!r.versionGiven && r.client.Name() == olderJava.Name(), library, "before 3.0", func(in *inputs) {
+			for _, other := range []string{producer, consumer} {
+				if !m.ownLibraries || in.label(other) == m.label(role) {
+					*in.readerOf(other) = newReader(olderJava, in.readerOf(other).evidence)
+				}
+			}
+		})
+		if !r.named && r.client.Name() != olderJava.Name() {
+			all = append(all, assumption{text: library})
+		}
 	}
 	assume(a.Replicas == 0 && m.topic.value(replicas) == "", "the topic has 3 replicas (--replicas)",
 		"with one", func(in *inputs) { in.Replicas = 1 })
@@ -91,13 +111,11 @@ func (a *Audit) assumptions(unmodelled []Setting) (all []assumption) {
 	assume(a.OnFailure == "" && failure.Value == skip && !m.skips,
 		"no record keeps failing, or your code replaces this default: "+failure.Text+" (--on-failure)",
 		"if not", func(in *inputs) { in.OnFailure = skip })
-	return slices.Concat(all, a.assumptionsOfCode(), a.assumptionsOfIgnore(unmodelled),
-		[]assumption{{text: "time-outs are shortened, so that a run takes seconds"}})
+	return all
 }
 
 // assumptionsOfCode lists those that no flag can correct.
-func (a *Audit) assumptionsOfCode() (all []assumption) {
-	m := a.model
+func (a *Audit) assumptionsOfCode(m *model) (all []assumption) {
 	assume := func(applies bool, text string, forbidden bool, anomaly string) {
 		s := assumption{text: text, otherwise: "if not"}
 		if forbidden {

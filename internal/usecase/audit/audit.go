@@ -8,7 +8,6 @@ import (
 
 	"github.com/ordeal-harness/ordeal/checker"
 	"github.com/ordeal-harness/ordeal/clusters"
-	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/internal/usecase/audit/patch"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
 )
@@ -26,7 +25,7 @@ const (
 // Audit is a request whose files have been read.
 type Audit struct {
 	Request
-	model  *model
+	models setup
 	Report Report
 	// unbuilt says why the driver did not build, so that the second run does not try again.
 	unbuilt error
@@ -39,21 +38,14 @@ func New(r Request) (*Audit, error) {
 		return nil, err
 	}
 	r.files = &patch.Files{}
-	in, err := r.read()
+	models, err := r.readSetup()
 	if err != nil {
 		return nil, err
 	}
-	if in, err = in.withWeakestClients(r); err != nil {
+	if err := models.checkDecided(r.Claim); err != nil {
 		return nil, err
 	}
-	m, err := in.resolve()
-	if err != nil {
-		return nil, err
-	}
-	if err := m.checkDecided(r.Claim); err != nil {
-		return nil, err
-	}
-	a := &Audit{Request: r, model: m}
+	a := &Audit{Request: r, models: models}
 	a.Report = a.newReport()
 	return a, nil
 }
@@ -76,16 +68,16 @@ func (a *Audit) Run(
 	if err := a.askSpring(ctx, runner.Note); err != nil {
 		return nil, err
 	}
-	c := conditions{runner: runner, host: host, seed: seed, faults: a.model.faults(host)}
-	first, err := a.job(ctx, a.model, c, len(a.model.risks(a.Claim)) > 0)
+	c := conditions{runner: runner, host: host, seed: seed, faults: a.models.faults(host)}
+	first, err := a.job(ctx, a.models, c, len(a.models.risks(a.Claim)) > 0)
 	if err != nil {
 		return nil, err
 	}
 	a.Report.Command = a.command(host, seed)
-	a.Report.warn(a.model.removalUntested(host)...)
+	a.Report.warn(a.models[0].removalUntested(host)...)
 	a.Report.Imitated = first.imitated
-	a.Report.Ran = map[string]drivers.Client{producer: first.clients.producer, consumer: first.clients.consumer}
-	forClaim := append(a.Report.unmodelledReasons(), a.model.hiddenRisks(a.Claim, first.Job)...)
+	a.Report.Ran = first.ran
+	forClaim := append(a.Report.unmodelledReasons(), a.models.hiddenRisks(a.Claim, first.Job)...)
 	first.Unverified = append(first.Unverified, forClaim...)
 	result, err := runner.Run(ctx, first.Job, dir)
 	if result == nil || err != nil {
@@ -98,14 +90,14 @@ func (a *Audit) Run(
 	a.Report.Rest = a.Report.rest(result, rest)
 	var second *checker.Result
 	if fix := a.fix(); fix != nil {
-		a.Report.Change, a.Report.Patch = fix.changes, fix.patch
+		a.Report.Change, a.Report.Patch = fix.reported(), fix.patch
 		if after, said := a.after(fix); said {
 			a.Report.CommandAfter = after.command(host, seed)
 		}
 		err = fix.patch.save(dir)
 		if result.Verdict == checker.Violation && err == nil {
 			c.host = first.Host
-			second, err = a.prove(ctx, fix.model, c, filepath.Join(dir, changedDir))
+			second, err = a.prove(ctx, fix.models, c, filepath.Join(dir, changedDir))
 		}
 	}
 	if unsaved := a.Report.save(dir); unsaved != nil {
@@ -115,7 +107,7 @@ func (a *Audit) Run(
 }
 
 // prove runs the changed settings under the same faults. It returns the result, if there is one.
-func (a *Audit) prove(ctx context.Context, changed *model, c conditions, dir string) (*checker.Result, error) {
+func (a *Audit) prove(ctx context.Context, changed setup, c conditions, dir string) (*checker.Result, error) {
 	c.faults = c.faults.after(changed)
 	second, err := a.job(ctx, changed, c, true)
 	if err != nil {

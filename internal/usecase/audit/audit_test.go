@@ -135,13 +135,13 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 				t.Errorf("%+v: %v", c.given, err)
 				continue
 			}
-			words := a.model.risks(a.Claim)
+			words := a.models.risks(a.Claim)
 			for _, s := range a.Report.Unmodelled {
 				if s.Matters {
 					words = append(words, "?", s.Name)
 				}
 			}
-			changes, changed := a.model.smallestChange(a.Claim)
+			changes, changed := a.models[0].smallestChange(a.Claim)
 			if len(changes) > 0 {
 				words = append(words, ">")
 			}
@@ -151,9 +151,9 @@ func TestWhatSettingsLeaveOpen(t *testing.T) {
 			if got := strings.Join(words, " "); got != c.want {
 				t.Errorf("%+v gives %q, want %q", c.given, got, c.want)
 			}
-			faults := a.model.faults(clusters.Host{Kind: "docker"})
-			for _, m := range []*model{a.model, cmp.Or(changed, a.model)} {
-				if _, err := m.scenario(a.Claim, faults, imitations); err != nil {
+			faults := a.models.faults(clusters.Host{Kind: "docker"})
+			for _, m := range []*model{a.models[0], cmp.Or(changed, a.models[0])} {
+				if _, err := (setup{m}).scenario(a.Claim, faults, imitations); err != nil {
 					t.Errorf("%+v: %v", c.given, err)
 				}
 			}
@@ -223,7 +223,7 @@ func TestNoSecretGoesFurther(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := a.model.scenario(a.Claim, a.model.faults(clusters.Host{}), imitations)
+	s, err := a.models.scenario(a.Claim, a.models.faults(clusters.Host{}), imitations)
 	if err != nil {
 		t.Fatal(err)
 	}

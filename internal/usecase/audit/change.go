@@ -17,7 +17,8 @@ import (
 
 // Change is one thing to do.
 type Change struct {
-	// Role is producer, consumer or topic for a property, or else service.
+	// Role is producer, consumer or topic for a property, or else service. In a report, that of a further file has its
+	// number.
 	Role string `json:"role"`
 	File string `json:"file,omitempty"`
 	// Name and Value are a property as the file would have it. An empty Value takes the property out.
@@ -28,7 +29,12 @@ type Change struct {
 	edits []patch.Edit
 	// apply makes the change to the service or its framework. It is nil for a client's or a topic's property.
 	apply func(*inputs)
+	// label is that of the client's file, once a fix has the change.
+	label string
 }
+
+// javasHash is the partitioner with which librdkafka places keys as Java does.
+const javasHash = "murmur2_random"
 
 // candidates lists every change that may help, the preferred ones first.
 func (m *model) candidates(claim history.Claim) (all []Change) {
@@ -49,10 +55,10 @@ func (m *model) candidates(claim history.Claim) (all []Change) {
 	set(m.inFlight > 5, producer, inFlight, "5")
 	set(m.inFlight > 1 && !m.idempotent, producer, inFlight, "1")
 	set(m.retries == 0, producer, retries, "2147483647")
-	set(m.retries > 0 && m.library.Producer.Lacks(drivers.Idempotence), producer, retries, "0")
+	set(m.retries > 0 && m.ofProducer.library.Producer.Lacks(drivers.Idempotence), producer, retries, "0")
 	set(ignoresKeys && m.producer.value(partitionerClass) != "", producer, partitionerClass, "")
 	set(ignoresKeys && m.producer.value(ignoreKeys) != "", producer, ignoreKeys, "false")
-	set(ignoresKeys && !javaDialect, producer, partitioner, "murmur2_random")
+	set(ignoresKeys && !javaDialect, producer, partitioner, javasHash)
 	set(m.commit == auto, consumer, autoCommit, "false")
 	set(m.reset == "latest" && m.AddPartitions, consumer, offsetReset, "earliest")
 	set(m.transactions, consumer, isolation, "read_committed")

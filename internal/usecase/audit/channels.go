@@ -11,8 +11,8 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
-// A file may configure several clients of a role, and may do so for several profiles. A run has one producer and one
-// consumer, so an audit judges those that leave the most open. What passes for them passes for the rest.
+// A file may configure several clients of a role, and may do so for several profiles. A run has one client for each
+// file, so an audit judges those that leave the most open. What passes for them passes for the rest.
 
 // exposure is what may keep some settings from passing.
 type exposure struct {
@@ -33,7 +33,7 @@ func (in inputs) exposure(f *file, r Request) (exposure, error) {
 		return exposure{}, err
 	}
 	e := exposure{risks: m.risks(r.Claim), removes: len(m.removalConfig)}
-	for _, s := range (&Audit{Request: r, model: m}).unmodelled() {
+	for _, s := range (&Audit{Request: r, models: setup{m}}).unmodelled() {
 		if s.Matters {
 			e.unmodelled = append(e.unmodelled, s.Name)
 		}
@@ -44,9 +44,6 @@ func (in inputs) exposure(f *file, r Request) (exposure, error) {
 // withWeakestClients returns the inputs with the clients that are to be judged. It is an error if the verdict hangs
 // on a profile that was not named.
 func (in inputs) withWeakestClients(r Request) (inputs, error) {
-	if err := checkChannels(r.Channels, in.producer, in.consumer, in.topic); err != nil {
-		return in, err
-	}
 	for _, f := range []**file{&in.producer, &in.consumer, &in.topic} {
 		if source := (*f).source; len(source.Clients) < 2 && len(source.OtherProfiles) == 0 {
 			continue
@@ -63,10 +60,12 @@ func (in inputs) withWeakestClients(r Request) (inputs, error) {
 	return in, nil
 }
 
-func checkChannels(wanted []string, files ...*file) error {
+func checkChannels(wanted []string, all []inputs) error {
 	var known []string
-	for _, f := range files {
-		known = append(known, channelNames(f.source.Clients)...)
+	for _, in := range all {
+		for _, f := range []*file{in.producer, in.consumer, in.topic} {
+			known = append(known, channelNames(f.source.Clients)...)
+		}
 	}
 	for _, name := range wanted {
 		if !slices.Contains(known, name) {
@@ -100,7 +99,7 @@ func (in inputs) weakest(f *file, r Request) (_ *file, exposed []string, _ error
 		most    exposure
 	)
 	for _, c := range clients {
-		if c.IfJava && in.client.Name() != string(library.Java) {
+		if c.IfJava && in.readerOf(f.role).client.Name() != string(library.Java) {
 			continue
 		}
 		candidate, err := newFile(f.path, f.role, f.source, c)

@@ -24,7 +24,8 @@ type client struct {
 
 // libraryOf returns the library that reads a file.
 func (in inputs) libraryOf(f *file) library.Library {
-	return library.Of(in.client, drivers.Role(f.role), in.evidence.dialect)
+	r := in.readerOf(f.role)
+	return library.Of(r.client, drivers.Role(f.role), r.evidence.dialect)
 }
 
 // serializer matches the properties that librdkafka's bindings take for themselves.
@@ -113,13 +114,18 @@ func (m *model) refusal(c client, r library.Refusal) error {
 		client, _ := drivers.Parse(other) // It is one of those below.
 		l := library.Of(client, c.library.Role, "")
 		if mayBe && l.Predict(c.file.question(l)).Refusal == nil {
-			hints = append(hints, fmt.Sprintf("%s would start, so if that is deployed, give --client %s", l, other))
+			flag := "--client " + other
+			if m.ownLibraries {
+				flag = fmt.Sprintf("--%s %s=%s", c.role, other, c.path)
+			}
+			hints = append(hints, fmt.Sprintf("%s would start, so if that is deployed, give %s", l, flag))
 		}
 	}
-	offer(!m.versionGiven && m.client.Name() == string(library.Java), previousJava)
-	offer(m.evidence.undecided, string(library.Librdkafka))
-	if m.evidence.dialect == library.Librdkafka {
-		hints = append(hints, m.evidence.text)
+	by := m.readerOf(c.role)
+	offer(!by.versionGiven && by.client.Name() == string(library.Java), previousJava)
+	offer(by.evidence.undecided, string(library.Librdkafka))
+	if by.evidence.dialect == library.Librdkafka {
+		hints = append(hints, by.evidence.text)
 	}
 	why := slices.DeleteFunc(slices.Insert(hints, 0, strings.TrimSuffix(r.Why, ".")), isEmpty)
 	return line.Errorf("%s would not start: %s", c.library, strings.Join(why, "; "))

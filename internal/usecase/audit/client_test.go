@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/ordeal-harness/ordeal/clusters"
+	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/drivers/protocol"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/util/testenv"
@@ -18,7 +19,7 @@ import (
 // newOrJava is New, for a test in which files that could be either library's are Java's.
 func newOrJava(r Request) (*Audit, error) {
 	a, err := New(r)
-	if errors.Is(err, errEitherLibrary) || err == nil && a.model.evidence.undecided {
+	if errors.Is(err, errEitherLibrary) || err == nil && a.models[0].ofProducer.evidence.undecided {
 		r.Client = "java"
 		return New(r)
 	}
@@ -59,12 +60,12 @@ func (c clientCase) check(t *testing.T, a *Audit, err error) {
 	t.Helper()
 	got, text := "", fmt.Sprint(err)
 	if err == nil {
-		words := append([]string{a.model.client.Name()}, a.model.risks(a.Claim)...)
+		words := append([]string{a.models[0].ofProducer.client.Name()}, a.models.risks(a.Claim)...)
 		for _, s := range a.Report.Unmodelled {
 			words = append(words, "?", s.Name)
 		}
 		got, text = strings.Join(words, " "), a.Report.Text("")
-		if _, err := a.model.scenario(a.Claim, a.model.faults(clusters.Host{}), imitations); err != nil {
+		if _, err := a.models.scenario(a.Claim, a.models.faults(clusters.Host{}), imitations); err != nil {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}
@@ -150,9 +151,11 @@ func TestTheLibrarysAnswerOverrulesTheTables(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	question := a.model.producer.question(a.model.libraryOf(a.model.producer)).String()
+	question := a.models[0].producer.question(a.models[0].libraryOf(a.models[0].producer)).String()
 	answered := func(answer protocol.Answer) (*Audit, error) {
-		r.answers = &answers{known: map[string]protocol.Answer{question: answer}}
+		r.answers = &answers{libraries: map[drivers.Client]*inspection{
+			a.models[0].ofProducer.client: {known: map[string]protocol.Answer{question: answer}},
+		}}
 		return New(r)
 	}
 
@@ -283,8 +286,8 @@ func TestOrdinaryFilesAreJudgedAndNothingOfTheirsIsPassedOn(t *testing.T) {
 		}
 		a.Report.Warnings = nil // They are about the placeholders.
 		c.check(t, a, err)
-		for _, f := range []*file{a.model.producer, a.model.consumer} {
-			if q := f.question(a.model.libraryOf(f)); strings.Contains(fmt.Sprint(q.Properties), "hunter2") {
+		for _, f := range []*file{a.models[0].producer, a.models[0].consumer} {
+			if q := f.question(a.models[0].libraryOf(f)); strings.Contains(fmt.Sprint(q.Properties), "hunter2") {
 				t.Errorf("%s is asked %v", want, q.Properties)
 			}
 		}

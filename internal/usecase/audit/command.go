@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,8 +21,15 @@ func (r Request) command(host clusters.Host, seed int64) string {
 		return strconv.Itoa(n)
 	}
 	args := []string{"audit"}
+	addFiles := func(flag, first string, more []string) {
+		for _, file := range slices.DeleteFunc(slices.Concat([]string{first}, more), isEmpty) {
+			args = append(args, flag, file)
+		}
+	}
+	addFiles("--producer", r.Producer, r.MoreProducers)
+	addFiles("--consumer", r.Consumer, r.MoreConsumers)
 	for _, f := range []struct{ name, value string }{
-		{"--producer", r.Producer}, {"--consumer", r.Consumer}, {"--topic", r.Topic}, {"--profile", r.Profile},
+		{"--topic", r.Topic}, {"--profile", r.Profile},
 		{"--channel", strings.Join(r.Channels, ",")}, {"--delivery", r.Claim.Delivery}, {"--order", r.Claim.Order},
 		{"--client", r.Client}, {"--ignore", strings.Join(r.Ignore, ",")}, {"--commit", r.Commit},
 		{"--processing", r.Processing}, {"--on-failure", r.OnFailure}, {"--replicas", count(r.Replicas)},
@@ -49,7 +57,7 @@ func (r Request) command(host clusters.Host, seed int64) string {
 // after returns the request for the files once a fix is made. It returns false if a change is in no file, and no flag
 // says it either.
 func (r Request) after(f *fix) (Request, bool) {
-	r.Service = f.model.Service
+	r.Service = f.models[0].Service
 	for _, c := range f.changes {
 		flag := map[string]*int{replicas: &r.Replicas, minISR: &r.MinISR}[c.Name]
 		switch {
@@ -66,9 +74,9 @@ func (r Request) after(f *fix) (Request, bool) {
 // paths returns the file of each role that has one.
 func (r Request) paths() map[string]string {
 	paths := map[string]string{}
-	for role, path := range map[string]string{producer: r.Producer, consumer: r.Consumer, topic: r.Topic} {
-		if path != "" {
-			paths[role] = path
+	for _, s := range slices.Concat(r.producerSources(), r.consumerSources(), []source{{label: topic, path: r.Topic}}) {
+		if s.path != "" {
+			paths[s.label] = s.path
 		}
 	}
 	return paths

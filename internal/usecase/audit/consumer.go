@@ -36,10 +36,10 @@ func (m *model) readCommit(c client) {
 	if m.Commit != "" {
 		m.rule("auto-commit is on, so it commits whatever --commit says")
 	}
-	m.commitsEarly = m.library.Consumer.AutoCommit != drivers.CommitsProcessed
+	m.commitsEarly = m.ofConsumer.library.Consumer.AutoCommit != drivers.CommitsProcessed
 	if m.commitsEarly {
 		m.rule("%s counts a record as done once it is polled, so auto-commit may come before its processing",
-			m.client.Name())
+			m.ofConsumer.client.Name())
 	}
 }
 

@@ -74,35 +74,71 @@ func defaultClient(d library.Dialect) drivers.Client {
 	return client
 }
 
-// chooseClient returns the client that is named, or else the one that the files show.
-func chooseClient(named string, p, c *file) (drivers.Client, evidence, error) {
+// reader is the library that reads a client's file.
+type reader struct {
+	client drivers.Client
+	// library is the client's manifest. Its Defaults are never nil.
+	library drivers.Manifest
+	// named says that the user named the library, and versionGiven its version too.
+	named, versionGiven bool
+	evidence            evidence
+}
+
+func newReader(client drivers.Client, e evidence) reader {
+	return reader{client: client, library: client.Manifest(), evidence: e}
+}
+
+// chooseReader returns the library that is named, or else the one that two files show.
+func chooseReader(named string, p, c *file) (reader, error) {
 	ofProducer, ofConsumer := p.evidence(), c.evidence()
 	e := cmp.Or(ofProducer, ofConsumer, evidence{dialect: library.Java, undecided: true})
 	if named == "" {
 		if ofConsumer.dialect != "" && ofConsumer.dialect != e.dialect {
 			shown := slices.DeleteFunc([]string{ofProducer.text, ofConsumer.text}, isEmpty)
-			return "", e, fmt.Errorf("the producer's file is for %s and the consumer's for %s (%s); an audit runs one "+
-				"library, so give --client, or audit each beside a file of its own library",
+			return reader{}, fmt.Errorf("the producer's file is for %s and the consumer's for %s (%s); "+
+				"give --client if one library reads both, or else name one's own, as in --producer %[1]s=FILE",
 				e.dialect, ofConsumer.dialect, strings.Join(shown, "; "))
 		}
-		return defaultClient(e.dialect), e, nil
+		return newReader(defaultClient(e.dialect), e), nil
 	}
 	client, err := drivers.Parse(named)
-	if err == nil && (client.IsExec() || client.Manifest().Defaults == nil) {
-		err = errors.New("audit needs a library whose defaults and start-up rules Ordeal knows; " +
+	if err != nil {
+		return reader{}, err
+	}
+	if client.IsExec() || client.Manifest().Defaults == nil {
+		return reader{}, errors.New("audit needs a library whose defaults and start-up rules Ordeal knows; " +
 			"test your own driver with `ordeal run`")
 	}
-	return client, evidence{dialect: e.dialect}, err
+	r := newReader(client, evidence{dialect: e.dialect})
+	r.named, r.versionGiven = true, strings.Contains(named, "@")
+	return r, nil
 }
 
-// twin returns the model as librdkafka would have it, if the files may be its and it would start with them.
+// ownReader returns the library of one file among several. That of --client, which is usual, does not read a file that
+// shows itself to be the other dialect's.
+func ownReader(named, usual string, f *file) (reader, error) {
+	if named != "" {
+		return chooseReader(named, f, f)
+	}
+	r, err := chooseReader(usual, f, f)
+	dialect, shown := library.Dialect(r.client.Name()), f.evidence().dialect
+	if err == nil && shown != "" && shown != dialect && (dialect == library.Java || dialect == library.Librdkafka) {
+		return chooseReader("", f, f)
+	}
+	return r, err
+}
+
+// twin returns the model as librdkafka would have it, if files may be its and it would start with them.
 func (m *model) twin() *model {
-	if !m.evidence.undecided {
+	if !m.ofProducer.evidence.undecided && !m.ofConsumer.evidence.undecided {
 		return nil
 	}
 	in := m.inputs
-	in.client = defaultClient(library.Librdkafka)
-	in.library, in.evidence = in.client.Manifest(), evidence{dialect: library.Librdkafka}
+	for _, r := range []*reader{&in.ofProducer, &in.ofConsumer} {
+		if r.evidence.undecided {
+			*r = newReader(defaultClient(library.Librdkafka), evidence{dialect: library.Librdkafka})
+		}
+	}
 	twin, err := in.resolve()
 	if err != nil {
 		return nil
@@ -112,6 +148,14 @@ func (m *model) twin() *model {
 
 // errEitherLibrary is for files that have one verdict if they are Java's, and another if they are librdkafka's.
 var errEitherLibrary = errors.New("give --client java or --client librdkafka")
+
+// askForLibrary returns errEitherLibrary or, where each file has its own library, how to name that of a role.
+func (m *model) askForLibrary(role string) error {
+	if !m.ownLibraries {
+		return errEitherLibrary
+	}
+	return fmt.Errorf("give --%s java=%s or --%[1]s librdkafka=%[2]s", role, (*m.fileOf(role)).path)
+}
 
 // checkDecided returns an error if the verdict hangs on which library reads the files.
 func (m *model) checkDecided(claim history.Claim) error {
@@ -130,9 +174,13 @@ func (m *model) checkDecided(claim history.Claim) error {
 	if (len(ofJava) == 0) == (len(ofTwin) == 0) {
 		return nil
 	}
+	undecided := consumer
+	if m.ofProducer.evidence.undecided {
+		undecided = producer
+	}
 	list := func(anomalies []string) string { return cmp.Or(strings.Join(anomalies, ", "), "nothing") }
 	return fmt.Errorf("the files may be Java's or librdkafka's, whose defaults differ: Java's leave %s open, "+
-		"and librdkafka's %s; %w", list(ofJava), list(ofTwin), errEitherLibrary)
+		"and librdkafka's %s; %w", list(ofJava), list(ofTwin), m.askForLibrary(undecided))
 }
 
 // eitherCandidates lists the changes that may help in any library that may read the files.

@@ -9,6 +9,9 @@
 //  5. Find the fewest changes that leave no risk (change.go), make them a patch (fix.go), and run the patched files
 //     under the same faults.
 //
+// With several files of a role, there is a model of each producer with each consumer (setup.go), and one run of
+// them all.
+//
 // The model chooses the faults and the change, and can withhold a pass. Only a run can show a violation.
 //
 // Of the files, only the values of honoured properties go any further. So no secret can reach an output, and no

@@ -206,8 +206,8 @@ func TestThePatchedFilesLeaveNothingOpen(t *testing.T) {
 				if f == nil || f.patch == nil || f.patch.Error != "" || len(f.patch.Rest) > 0 {
 					t.Fatalf("the fix is %+v", f)
 				}
-				faults := a.model.faults(clusters.Host{}).after(f.model)
-				proof, err := f.model.scenario(a.Claim, faults, imitations)
+				faults := a.models.faults(clusters.Host{}).after(f.models)
+				proof, err := f.models.scenario(a.Claim, faults, imitations)
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -230,7 +230,7 @@ func TestThePatchedFilesLeaveNothingOpen(t *testing.T) {
 				if a, err = newOrJava(c.in(dir)); err != nil {
 					t.Fatal(err)
 				}
-				if open := a.model.risks(a.Claim); len(open) > 0 || len(a.Report.unmodelledReasons()) > 0 {
+				if open := a.models.risks(a.Claim); len(open) > 0 || len(a.Report.unmodelledReasons()) > 0 {
 					t.Errorf("the patched files leave %v open, and %v", open, a.Report.unmodelledReasons())
 				}
 			})
@@ -249,12 +249,12 @@ func TestWhatIsInNoFileIsLeftOutOfThePatch(t *testing.T) {
 	if got := strings.Join(f.patch.Rest, "; "); got != want || !strings.Contains(f.patch.content, "+acks=all") {
 		t.Errorf("it leaves out %q, and has\n%s", got, f.patch.content)
 	}
-	if open := f.model.risks(a.Claim); len(open) > 0 {
+	if open := f.models.risks(a.Claim); len(open) > 0 {
 		t.Errorf("the proof's model leaves %v open", open)
 	}
 	gitApply(t, f.patch)
 	after, said := a.after(f)
-	if a, err = New(after); err != nil || !said || len(a.model.risks(a.Claim)) > 0 {
+	if a, err = New(after); err != nil || !said || len(a.models.risks(a.Claim)) > 0 {
 		t.Errorf("the next audit is not safe (%v): %s", err, after.command(clusters.Host{}, 0))
 	}
 }

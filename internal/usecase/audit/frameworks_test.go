@@ -27,7 +27,7 @@ func reading(a *Audit, err error) []string {
 	if err != nil {
 		return []string{"refused: " + err.Error()}
 	}
-	m := a.model
+	m := a.models[0]
 	lines := []string{
 		"framework: " + cmp.Or(a.Report.Frameworks[producer], a.Report.Frameworks[consumer], "none"),
 		fmt.Sprintf("producer: acks=%s idempotent=%t transactions=%t", m.acks, m.idempotent, m.transactions),
@@ -187,8 +187,8 @@ func TestNoSecretOfAFrameworksFileOrTheEnvironmentGoesFurther(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		document, _ := json.Marshal([]any{a.Report, a.model.producer.client.Boot})
-		if all := a.Report.Text("") + string(document); strings.Contains(all, "hunter2") || a.model.acks != "1" {
+		document, _ := json.Marshal([]any{a.Report, a.models[0].producer.client.Boot})
+		if all := a.Report.Text("") + string(document); strings.Contains(all, "hunter2") || a.models[0].acks != "1" {
 			t.Errorf("%s: %s", prefix, all)
 		}
 	}

@@ -87,7 +87,7 @@ func (a *Audit) against(r *checker.Result, unmodelled []Setting, forClaim []stri
 			return fmt.Sprintf("%s ×%d: %s", found.Kind, found.Count, found.Examples[0].Summary)
 		}
 	}
-	if open := a.model.risks(r.Claim); len(open) > 0 {
+	if open := a.models.risks(r.Claim); len(open) > 0 {
 		return "not shown: the settings leave " + strings.Join(open, " and ") + " open"
 	}
 	for _, s := range unmodelled {

@@ -35,8 +35,10 @@ type model struct {
 // resolve returns an error for a value that is invalid, or with which the library would not start.
 func (in inputs) resolve() (*model, error) {
 	m := &model{inputs: in, rules: in.fileRules()}
-	if in.evidence.text != "" {
-		m.rule("%s", in.evidence.text)
+	for _, shown := range []evidence{in.ofProducer.evidence, in.ofConsumer.evidence} {
+		if shown.text != "" {
+			m.rule("%s", shown.text)
+		}
 	}
 	p, errProducer := m.start(in.producer)
 	c, errConsumer := m.start(in.consumer)

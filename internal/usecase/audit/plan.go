@@ -20,6 +20,10 @@ const (
 	sinkOutage    = "sink-outage"
 	poison        = "poison"
 	abortPercent  = 20
+	// rate is that of all producers together.
+	rate = 2000
+	// keysOfSeveral are so many that producers which take turns on a key still keep several requests in flight.
+	keysOfSeveral = 512
 )
 
 // keys is a mapping of a scenario file.
@@ -44,17 +48,39 @@ func (s *schedule) add(kind string, at, length float64, more keys) {
 }
 
 // after returns the schedule without the faults that a change has done away with.
-func (s schedule) after(changed *model) schedule {
-	gone := map[any]bool{
-		addPartitions: !changed.AddPartitions, sinkOutage: changed.commit == transactional, poison: !changed.skips,
-	}
-	s.faults = slices.DeleteFunc(slices.Clone(s.faults), func(f keys) bool { return gone[f["kind"]] })
+func (s schedule) after(changed setup) schedule {
+	consumers := changed.each(consumer)
+	s.faults = slices.DeleteFunc(slices.Clone(s.faults), func(f keys) bool {
+		m := consumers[0]
+		for i, other := range consumers {
+			if f["group"] == groupName(i) {
+				m = other
+			}
+		}
+		gone := map[any]bool{addPartitions: !m.AddPartitions, sinkOutage: m.commit == transactional, poison: !m.skips}
+		return gone[f["kind"]]
+	})
 	return s
 }
 
+// groupName names the group of a consumer's file, where it needs a name.
+func groupName(index int) string { return numbered("service", index) }
+
+func numbered(name string, index int) string {
+	if index == 0 {
+		return name
+	}
+	return name + strconv.Itoa(index+1)
+}
+
 // faults returns those that could break any guarantee of these settings, so that the run also shows which others hold.
-func (m *model) faults(host clusters.Host) schedule {
+func (d setup) faults(host clusters.Host) schedule {
 	var s schedule
+	// The brokers' faults are for the weakest producer that waits for an answer.
+	m := slices.MinFunc(d, func(a, b *model) int {
+		weakestFirst := []string{"1", "all", "0"}
+		return slices.Index(weakestFirst, a.acks) - slices.Index(weakestFirst, b.acks)
+	})
 	if m.acks != "0" { // Otherwise there are no responses to delay or drop.
 		s.add("delay", 0, 4, keys{"request": "Produce", "latency": "100ms"})
 		for _, at := range []float64{0.5, 1.5, 2.5} {
@@ -62,16 +88,13 @@ func (m *model) faults(host clusters.Host) schedule {
 			s.add("drop-ack", at+0.5, 0, nil)
 		}
 	}
-	s.add(crashConsumer, 0.5, 0, nil)
-	s.add(crashConsumer, 5, 0, nil)
-	switch {
-	case m.commit == transactional:
-		s.add("freeze-consumer", 1.5, 0, nil) // A member that wakes must not commit what its successor has done.
-		if m.skips {                          // It has no sink that could fail.
-			s.add(poison, 4, 4, nil)
+	consumers := d.each(consumer)
+	groups := make([]keys, len(consumers))
+	for i, c := range consumers {
+		if len(consumers) > 1 {
+			groups[i] = keys{"group": groupName(i)}
 		}
-	case m.skips:
-		s.add(sinkOutage, 4, 0.5, nil)
+		c.addConsumerFaults(&s, groups[i])
 	}
 	if m.AddPartitions {
 		s.add(addPartitions, 5.5, 0, keys{"to": 2 * m.partitions})
@@ -83,10 +106,27 @@ func (m *model) faults(host clusters.Host) schedule {
 	}
 	if outage := m.outage().Seconds(); outage > 0 { // Both members die, since one would take over from the other.
 		at := s.end.Seconds()
-		s.add(crashConsumer, at, outage, nil)
-		s.add(crashConsumer, at, outage, nil)
+		for _, group := range groups {
+			s.add(crashConsumer, at, outage, group)
+			s.add(crashConsumer, at, outage, group)
+		}
 	}
 	return s
+}
+
+// addConsumerFaults takes the key that aims a fault at the consumer's group, or nil if there is no other.
+func (m *model) addConsumerFaults(s *schedule, group keys) {
+	s.add(crashConsumer, 0.5, 0, group)
+	s.add(crashConsumer, 5, 0, group)
+	switch {
+	case m.commit == transactional:
+		s.add("freeze-consumer", 1.5, 0, group) // A member that wakes must not commit what its successor has done.
+		if m.skips {                            // It has no sink that could fail.
+			s.add(poison, 4, 4, nil)
+		}
+	case m.skips:
+		s.add(sinkOutage, 4, 0.5, group)
+	}
 }
 
 // addReplicationFaults fails several brokers at once only where a setting makes that dangerous.
@@ -109,21 +149,16 @@ func (m *model) addReplicationFaults(s *schedule) {
 	}
 }
 
-// clients are those that a run's producers and consumers use: the real library, or the built-in one in its place.
-type clients struct{ producer, consumer drivers.Client }
-
-var imitations = clients{drivers.BuiltIn, drivers.BuiltIn}
-
-// scenario returns the model under a schedule.
-func (m *model) scenario(claim history.Claim, s schedule, c clients) (*scenarios.Scenario, error) {
+// scenario returns the set-up under a schedule.
+func (d setup) scenario(claim history.Claim, s schedule, with casting) (*scenarios.Scenario, error) {
 	text, err := yaml.Marshal(keys{
 		"name":      "audit",
 		"claim":     keys{"delivery": claim.Delivery, "order": claim.Order},
 		"duration":  s.end.String(),
-		"cluster":   keys{"brokers": max(m.replicas, 3)},
-		"topic":     m.topicKeys(),
-		"producers": m.producerKeys(c.producer),
-		"consumers": m.groups(c.consumer),
+		"cluster":   keys{"brokers": max(d[0].replicas, 3)},
+		"topic":     d[0].topicKeys(),
+		"producers": d.producerEntries(with),
+		"consumers": d.groups(with),
 		"faults":    s.faults,
 	})
 	if err != nil {
@@ -148,8 +183,20 @@ func (m *model) topicKeys() keys {
 	return keys{"partitions": m.partitions, "replicas": m.replicas, "config": config}
 }
 
+func (d setup) producerEntries(with casting) (entries []keys) {
+	producers := d.each(producer)
+	for _, m := range producers {
+		entry := m.producerKeys(with(m, producer))
+		if len(producers) > 1 {
+			maps.Copy(entry, keys{"count": 1, "rate": rate / len(producers), "keys": keysOfSeveral})
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
 func (m *model) producerKeys(client drivers.Client) keys {
-	producers := keys{"client": client, "rate": 2000, "partitioner": m.partitioner, "config": m.producerConfig}
+	producers := keys{"client": client, "rate": rate, "partitioner": m.partitioner, "config": m.producerConfig}
 	if m.Keyless {
 		producers["record-key"] = "none"
 	}
@@ -159,20 +206,28 @@ func (m *model) producerKeys(client drivers.Client) keys {
 	return producers
 }
 
-// groups returns the service's group. What a transactional one does counts only once it is committed, so a second
-// group, which no fault is aimed at, reads its output.
-func (m *model) groups(client drivers.Client) []keys {
-	service := m.consumerKeys(client)
-	if m.commit != transactional {
-		return []keys{service}
+// groups returns a group for each consumer's file. What a transactional one does counts only once it is committed, so
+// a second group, which no fault is aimed at, reads its output.
+func (d setup) groups(with casting) (groups []keys) {
+	consumers := d.each(consumer)
+	for i, m := range consumers {
+		service := m.consumerKeys(with(m, consumer))
+		groups = append(groups, service)
+		if len(consumers) > 1 {
+			service["name"] = groupName(i)
+		}
+		if m.commit != transactional {
+			continue
+		}
+		output := numbered("output", i)
+		maps.Copy(service, keys{"name": groupName(i), "output": output, "abort-percent": abortPercent})
+		delete(service, "deduplicate") // Only a sink can, and the run is the stricter for it.
+		groups = append(groups, keys{
+			"name": numbered("reader", i), "input": output, "commit": inSink, "sink": "ledger", "spared": true,
+			"config": keys{isolation: "read_committed"},
+		})
 	}
-	maps.Copy(service, keys{"name": "service", "output": "output", "abort-percent": abortPercent})
-	delete(service, "deduplicate") // Only a sink can, and the run is the stricter for it.
-	reader := keys{
-		"name": "reader", "input": "output", "commit": inSink, "sink": "ledger", "spared": true,
-		"config": keys{isolation: "read_committed"},
-	}
-	return []keys{service, reader}
+	return groups
 }
 
 func (m *model) consumerKeys(client drivers.Client) keys {

@@ -50,9 +50,9 @@ func (m *model) explainIdempotence(c client) {
 	if c.Idempotent || c.has(idempotence) {
 		return
 	}
-	if m.library.Defaults.Idempotent {
+	if m.ofProducer.library.Defaults.Idempotent {
 		_, conflict := c.library.IdempotenceConflict(c.Settings)
-		m.rule("%s silently turns idempotence off because of %s", m.library.Title, conflict)
+		m.rule("%s silently turns idempotence off because of %s", m.ofProducer.library.Title, conflict)
 	} else {
 		m.rule("%s is not idempotent by default", c.library)
 	}

@@ -103,14 +103,13 @@ func (m *model) readCompaction(v *values, policy string) {
 
 // fitRemoval leaves out of the model what the host's cleaner would get wrong.
 func (a *Audit) fitRemoval(host clusters.Host) error {
-	if !host.InProcess() || !a.model.compacts {
+	if !host.InProcess() || !a.models[0].compacts {
 		return nil
 	}
-	in := a.model.inputs
-	a.imitatedCleaner, in.imitatedCleaner = true, true
-	m, err := in.resolve()
+	a.imitatedCleaner = true
+	models, err := a.models.with(func(in *inputs) { in.imitatedCleaner = true })
 	if err == nil {
-		a.model = m
+		a.models = models
 		a.Report = a.newReport()
 	}
 	return err

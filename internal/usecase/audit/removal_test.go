@@ -62,7 +62,7 @@ func TestWhatARunMakesOfRemoval(t *testing.T) {
 			a := auditedTopic(t, c.file, c.text)
 			leavesOpen(t, a)
 			mustShow(t, a.Report.Text(""), c.shown...)
-			s, err := a.model.scenario(a.Claim, a.model.faults(clusters.Host{Kind: "docker"}), imitations)
+			s, err := a.models.scenario(a.Claim, a.models.faults(clusters.Host{Kind: "docker"}), imitations)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -75,8 +75,8 @@ func TestWhatARunMakesOfRemoval(t *testing.T) {
 			if got := strings.Join(inRun, " "); got != c.inRun {
 				t.Errorf("the run's topic has %q, want %q", got, c.inRun)
 			}
-			untested := a.model.removalUntested(clusters.Host{Kind: "embedded"})
-			if (len(untested) > 0) != (c.inRun != "") || a.model.removalUntested(clusters.Host{Kind: "docker"}) != nil {
+			untested := a.models[0].removalUntested(clusters.Host{Kind: "embedded"})
+			if (len(untested) > 0) != (c.inRun != "") || a.models[0].removalUntested(clusters.Host{Kind: "docker"}) != nil {
 				t.Errorf("the embedded cluster leaves %q untested", untested)
 			}
 		})
@@ -87,7 +87,7 @@ func TestTheGroupIsDownForLongerThanAShortRetention(t *testing.T) {
 	a := auditedTopic(t, "t", "retention.ms=30000")
 	leavesOpen(t, a, "lost-delivery")
 	// The proof must have the same outage.
-	s, err := a.fix().model.scenario(a.Claim, a.model.faults(clusters.Host{}).after(a.fix().model), imitations)
+	s, err := a.fix().models.scenario(a.Claim, a.models.faults(clusters.Host{}).after(a.fix().models), imitations)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,8 +115,8 @@ func TestOnlyKafkaCompactsTransactions(t *testing.T) {
 			t.Fatal(err)
 		}
 		reasons := strings.Join(a.Report.unmodelledReasons(), "\n")
-		if a.model.compacts != compacts || strings.Contains(reasons, "--cluster docker") == compacts {
-			t.Errorf("on %s, compacts is %t, and the reasons are %q", kind, a.model.compacts, reasons)
+		if a.models[0].compacts != compacts || strings.Contains(reasons, "--cluster docker") == compacts {
+			t.Errorf("on %s, compacts is %t, and the reasons are %q", kind, a.models[0].compacts, reasons)
 		}
 	}
 }

@@ -12,7 +12,8 @@ import (
 // Report is what an audit adds to a result. Its JSON form is audit.json.
 type Report struct {
 	Version int `json:"version"`
-	// Command makes the audit again, and Files has the path of each role's file as it was given.
+	// Command makes the audit again, and Files has the path of each role's file as it was given. Here and below,
+	// the role of a further file has its number, as in "producer 2". Client lists the libraries.
 	Command string            `json:"command"`
 	Files   map[string]string `json:"files"`
 	Client  string            `json:"client"`
@@ -66,23 +67,36 @@ type Proof struct {
 // newReport holds all that is known before a run. Its lists are never nil, so that the JSON has no null.
 func (a *Audit) newReport() Report {
 	r := Report{
-		Version: 1, Client: string(a.model.client), Ran: map[string]drivers.Client{}, Frameworks: map[string]string{},
-		Files: a.paths(), Warnings: []string{}, Rules: append([]string{}, a.model.rules...),
-		Honoured: []Setting{}, Ignored: []Setting{}, Unmodelled: a.unmodelled(), Change: []Change{},
+		Version: 1, Client: a.models.libraries(), Ran: map[string]drivers.Client{}, Frameworks: map[string]string{},
+		Files: a.paths(), Warnings: []string{}, Honoured: []Setting{}, Ignored: []Setting{}, Change: []Change{},
+		Rules:      append([]string{}, gather(a.models, func(m *model) []string { return m.rules })...),
+		Unmodelled: a.unmodelled(),
 	}
-	for _, file := range a.model.files {
-		honoured, ignored, _ := file.settings()
-		r.Honoured = append(r.Honoured, honoured...)
-		r.Ignored = append(r.Ignored, ignored...)
-		if file.framework.Name != "" {
-			r.Frameworks[file.role] = file.framework.Name
+	for i, role := range []string{producer, consumer, topic} { // A model has its files in this order.
+		for _, m := range a.models.each(role) {
+			r.addFile(m.label(role), m.files[i])
 		}
-		r.warn(file.warnings...)
 	}
-	r.warn(a.model.removalWarnings()...)
+	r.warn(a.models[0].removalWarnings()...)
 	r.warn(a.idleIgnores(r.Unmodelled)...)
 	r.Assumed, r.HangsOn = a.weigh(a.assumptions(r.Unmodelled))
 	return r
+}
+
+func (r *Report) addFile(label string, file *values) {
+	labelled := func(settings []Setting) []Setting {
+		for i := range settings {
+			settings[i].Role = label
+		}
+		return settings
+	}
+	honoured, ignored, _ := file.settings()
+	r.Honoured = append(r.Honoured, labelled(honoured)...)
+	r.Ignored = append(r.Ignored, labelled(ignored)...)
+	if file.framework.Name != "" {
+		r.Frameworks[label] = file.framework.Name
+	}
+	r.warn(file.warnings...)
 }
 
 func (r *Report) warn(warnings ...string) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/checker"
-	"github.com/ordeal-harness/ordeal/drivers"
 	"github.com/ordeal-harness/ordeal/history"
 	"github.com/ordeal-harness/ordeal/internal/usecase/audit/patch"
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
@@ -17,7 +16,10 @@ import (
 // Request is what the user asks for.
 type Request struct {
 	// Producer, Consumer and Topic are the paths of files. An empty one stands for the defaults.
+	// A client's may be written LIBRARY=FILE.
 	Producer, Consumer, Topic string
+	// MoreProducers and MoreConsumers are the files of further clients of the same topic.
+	MoreProducers, MoreConsumers []string
 	// Profile lists the Spring profiles that are deployed, with commas between.
 	Profile string
 	// Channels names the channels, bindings or prefixes to judge, where a file has several.
@@ -99,26 +101,22 @@ func (r Request) validate() error {
 	case r.Replicas < 0 || r.Replicas > 5:
 		return errors.New("--replicas must be from 1 to 5")
 	}
-	return nil
+	return cmp.Or(checkSources(producer, r.producerSources()), checkSources(consumer, r.consumerSources()))
 }
 
-// inputs is all that the user has given, with the files read.
+// inputs is all that the user has given of one pair of clients, with the files read.
 type inputs struct {
-	client drivers.Client
-	// library is the client's manifest. Its Defaults are never nil.
-	library drivers.Manifest
-	// versionGiven says that the user named the library's version.
-	versionGiven              bool
-	evidence                  evidence
+	pair
+	ofProducer, ofConsumer    reader
 	answers                   *answers
 	producer, consumer, topic *file
 	imitatedCleaner           bool
 	Service
 }
 
-func (r Request) read() (inputs, error) {
-	p, errProducer := r.readFile(r.Producer, producer, r.Profile)
-	c, errConsumer := r.readFile(r.Consumer, consumer, r.Profile)
+func (r Request) read(files pair) (inputs, error) {
+	p, errProducer := r.readFile(files.producer.path, producer, r.Profile)
+	c, errConsumer := r.readFile(files.consumer.path, consumer, r.Profile)
 	t, errTopic := r.readFile(r.Topic, topic, r.Profile)
 	if err := cmp.Or(errProducer, errConsumer, errTopic); err != nil {
 		return inputs{}, err
@@ -127,13 +125,28 @@ func (r Request) read() (inputs, error) {
 		return inputs{}, errors.New("neither file has a property of its own role, and one has the other role's; " +
 			"are --producer and --consumer swapped?")
 	}
-	client, shown, err := chooseClient(r.Client, p, c)
-	if err != nil {
+	in := inputs{
+		pair: files, answers: r.answers, producer: p, consumer: c, topic: t, Service: r.Service,
+		imitatedCleaner: r.imitatedCleaner,
+	}
+	if files.ownLibraries {
+		in.ofProducer, errProducer = ownReader(files.producer.library, r.Client, p)
+		in.ofConsumer, errConsumer = ownReader(files.consumer.library, r.Client, c)
+	} else {
+		in.ofProducer, errProducer = chooseReader(r.Client, p, c)
+		in.ofConsumer = in.ofProducer
+	}
+	if err := cmp.Or(errProducer, errConsumer); err != nil {
 		return inputs{}, err
 	}
-	return inputs{
-		client: client, library: client.Manifest(), versionGiven: strings.Contains(r.Client, "@"),
-		evidence: shown, answers: r.answers.about(client), producer: p, consumer: c, topic: t, Service: r.Service,
-		imitatedCleaner: r.imitatedCleaner,
-	}, nil
+	r.answers.about(in.ofProducer.client, in.ofConsumer.client)
+	return in, nil
+}
+
+// readerOf returns the library that reads the consumer's file, or else the producer's.
+func (in *inputs) readerOf(role string) *reader {
+	if role == consumer {
+		return &in.ofConsumer
+	}
+	return &in.ofProducer
 }

@@ -20,16 +20,18 @@ type Rest struct {
 // unmodelled lists the properties that cannot be modelled.
 func (a *Audit) unmodelled() []Setting {
 	all := []Setting{}
-	for _, file := range a.model.files {
-		_, _, unmodelled := file.settings()
-		for _, s := range unmodelled {
-			s.Matters = a.matters(s, a.Claim)
-			same := func(other Setting) bool {
-				other.Role = s.Role // One file may serve both roles.
-				return other == s
-			}
-			if !slices.ContainsFunc(all, same) {
-				all = append(all, s)
+	for _, m := range a.models {
+		for _, file := range m.files {
+			_, _, unmodelled := file.settings()
+			for _, s := range unmodelled {
+				s.Role, s.Matters = m.label(s.Role), a.matters(s, a.Claim)
+				same := func(other Setting) bool {
+					other.Role = s.Role // One file may serve both roles.
+					return other == s
+				}
+				if !slices.ContainsFunc(all, same) {
+					all = append(all, s)
+				}
 			}
 		}
 	}

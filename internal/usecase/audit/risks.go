@@ -14,10 +14,12 @@ import (
 
 // header states the model as a run with the real library would, which is how the checker's rules read it.
 func (m *model) header(c history.Claim) history.Header {
-	client := m.client.Name()
-	if !m.client.Driven() {
-		// The checker knows that the built-in client's group starts with no offsets. A service's group has some.
-		client = "service"
+	client := func(r reader) string {
+		if !r.client.Driven() {
+			// The checker knows that the built-in client's group starts with no offsets. A service's group has some.
+			return "service"
+		}
+		return r.client.Name()
 	}
 	h := history.Header{
 		Claim: c,
@@ -30,10 +32,10 @@ func (m *model) header(c history.Claim) history.Header {
 			producer: {
 				acks: m.acks, idempotence: strconv.FormatBool(m.idempotent), retries: strconv.Itoa(m.retries),
 				inFlight: strconv.Itoa(m.inFlight), partitioner: m.partitioner, "on-add-partitions": "continue",
-				"client": client,
+				"client": client(m.ofProducer),
 			},
 			consumer: {
-				"client": client, "commit": m.commit, "processing": m.processing,
+				"client": client(m.ofConsumer), "commit": m.commit, "processing": m.processing,
 				"deduplicate": strconv.FormatBool(m.Deduplicate), offsetReset: m.reset, isolation: m.isolation,
 			},
 			topic: {
@@ -105,19 +107,20 @@ func openAnomalies(h history.Header) (anomalies []string) {
 }
 
 // hiddenRisks says why a job cannot pass, beyond the risks that the checker will find in its history's settings.
-func (m *model) hiddenRisks(c history.Claim, job *run.Job) (reasons []string) {
+func (d setup) hiddenRisks(c history.Claim, job *run.Job) (reasons []string) {
 	// The job's clients may be imitations, which lack some of the library's risks.
-	asRun := m.header(c)
-	maps.Copy(asRun.Settings, job.Scenario.Workload.Header(topic).Settings)
-	visible := openAnomalies(asRun)
-	hidden := slices.DeleteFunc(openAnomalies(m.header(c)), func(anomaly string) bool {
-		return slices.Contains(visible, anomaly)
-	})
+	visible := openAnomalies(d.asRun(c, job.Scenario.Workload))
+	together := openAnomalies(d.header(c))
+	open := gather(d, func(m *model) []string { return slices.Concat(openAnomalies(m.header(c)), together) })
+	hidden := slices.DeleteFunc(open, func(anomaly string) bool { return slices.Contains(visible, anomaly) })
 	if len(hidden) > 0 {
+		names := gather(d, func(m *model) []string {
+			return []string{m.ofProducer.client.Name(), m.ofConsumer.client.Name()}
+		})
 		reasons = append(reasons, fmt.Sprintf("with %s these settings leave %s open, which this run cannot show",
-			m.client.Name(), strings.Join(hidden, ", ")))
+			strings.Join(names, " and "), strings.Join(hidden, ", ")))
 	}
-	for _, r := range m.serviceRisks(c) {
+	for _, r := range gather(d, func(m *model) []serviceRisk { return m.serviceRisks(c) }) {
 		reasons = append(reasons,
 			fmt.Sprintf("these settings leave %s open, which this run cannot show: %s", r.anomaly, r.why))
 	}

@@ -12,14 +12,18 @@ import (
 // askSpring has Spring Boot itself give the properties of the clients that it makes. With --imitate, or if the probe
 // cannot be built or run, the tables' answer stands.
 func (a *Audit) askSpring(ctx context.Context, note func(string)) error {
-	in := a.model.inputs
+	type place struct{ label, role string }
 	var (
-		files   []**file
+		places  []place
+		files   []*file
 		sources []framework.Sources
 	)
-	for _, f := range []**file{&in.producer, &in.consumer} {
-		if (*f).framework.Name == framework.SpringBoot {
-			files, sources = append(files, f), append(sources, (*f).client.Boot)
+	for _, role := range []string{producer, consumer} {
+		for _, m := range a.models.each(role) {
+			if f := *m.fileOf(role); f.framework.Name == framework.SpringBoot {
+				places, files = append(places, place{m.label(role), role}), append(files, f)
+				sources = append(sources, f.client.Boot)
+			}
 		}
 	}
 	if len(files) == 0 || a.Imitate {
@@ -31,22 +35,28 @@ func (a *Audit) askSpring(ctx context.Context, note func(string)) error {
 	}
 	for i, f := range files {
 		if err != nil {
-			*f = (*f).withRule("Ordeal's tables stood in for Spring Boot's binder: " + firstLine(err))
+			files[i] = f.withRule("Ordeal's tables stood in for Spring Boot's binder: " + firstLine(err))
 			continue
 		}
-		bound, err := a.asBound(*f, &answers[i])
+		bound, err := a.asBound(f, &answers[i])
 		if err != nil {
 			return exit.With(exit.BadInput, err)
 		}
-		*f = bound.withRule("Spring Boot " + springprobe.Version + "'s own binder gave the clients' properties")
+		files[i] = bound.withRule("Spring Boot " + springprobe.Version + "'s own binder gave the clients' properties")
 	}
-	in.answers.open(ctx, note)
-	defer in.answers.close()
-	m, err := in.resolve()
+	a.answers.open(ctx, note)
+	defer a.answers.close()
+	models, err := a.models.with(func(in *inputs) {
+		for i, p := range places {
+			if in.label(p.role) == p.label {
+				*in.fileOf(p.role) = files[i]
+			}
+		}
+	})
 	if err != nil {
 		return exit.With(exit.BadInput, err)
 	}
-	a.model = m
+	a.models = models
 	a.Report = a.newReport()
 	return nil
 }

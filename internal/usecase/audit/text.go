@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -69,12 +70,14 @@ func (r *Report) clientText() string {
 
 func (r *Report) frameworkText() (lines []string) {
 	const imitated = ", whose behaviour Ordeal's own loop imitates"
-	if name := r.Frameworks[producer]; name != "" && name == r.Frameworks[consumer] {
+	if name := r.Frameworks[producer]; name != "" && name == r.Frameworks[consumer] && len(r.Frameworks) == 2 {
 		return []string{name + imitated}
 	}
 	for _, role := range []string{producer, consumer} {
-		if name := r.Frameworks[role]; name != "" {
-			lines = append(lines, role+": "+name+imitated)
+		for _, label := range slices.Sorted(maps.Keys(r.Frameworks)) {
+			if strings.HasPrefix(label, role) {
+				lines = append(lines, label+": "+r.Frameworks[label]+imitated)
+			}
 		}
 	}
 	return lines

@@ -88,17 +88,17 @@ func TestWhatAServiceLeavesOpen(t *testing.T) {
 				r.MinISR = 2
 			})
 			leavesOpen(t, a, strings.Fields(c.open)...)
-			faults := a.model.faults(clusters.Host{})
+			faults := a.models.faults(clusters.Host{})
 			if c.fault != "" && !slices.ContainsFunc(faults.faults, func(f keys) bool { return f["kind"] == c.fault }) {
 				t.Errorf("the faults lack %s: %v", c.fault, faults.faults)
 			}
-			if _, err := a.model.scenario(a.Claim, faults, imitations); err != nil {
+			if _, err := a.models.scenario(a.Claim, faults, imitations); err != nil {
 				t.Error(err)
 			}
 			if c.open == "" {
 				return
 			}
-			changed := a.fix().model
+			changed := a.fix().models
 			if _, err := changed.scenario(a.Claim, faults.after(changed), imitations); err != nil {
 				t.Errorf("with the change: %v", err)
 			}
@@ -151,24 +151,25 @@ func TestAnImitationThatNobodyAskedForCannotPass(t *testing.T) {
 	planned := func(text string, imitate bool) (job, error) {
 		a := audited(t, text, func(r *Request) { r.Imitate = imitate })
 		host := clusters.Host{Kind: clusters.Embedded}
-		c := conditions{runner: &run.Runner{Note: func(string) {}}, host: host, faults: a.model.faults(host)}
-		return a.job(t.Context(), a.model, c, len(a.model.risks(a.Claim)) > 0)
+		c := conditions{runner: &run.Runner{Note: func(string) {}}, host: host, faults: a.models.faults(host)}
+		return a.job(t.Context(), a.models, c, len(a.models.risks(a.Claim)) > 0)
 	}
 	if _, err := planned("acks=all", false); err == nil || !strings.Contains(err.Error(), "--imitate") {
 		t.Errorf("safe settings with no driver give %v", err)
 	}
-	if j, err := planned("acks=0", false); err != nil || j.clients != imitations || len(j.Unverified) != 1 {
+	if j, err := planned("acks=0", false); err != nil || j.ran[producer].Driven() || j.ran[consumer].Driven() || len(j.Unverified) != 1 {
 		t.Errorf("unsafe settings with no driver give %+v, %v", j, err)
 	}
-	if j, err := planned("acks=all", true); err != nil || j.clients != imitations || len(j.Unverified) != 0 {
+	if j, err := planned("acks=all", true); err != nil || j.ran[producer].Driven() || j.ran[consumer].Driven() || len(j.Unverified) != 0 {
 		t.Errorf("--imitate gives %+v, %v", j, err)
 	}
 }
 
 func TestATransactionalServiceKeepsItsRealProducer(t *testing.T) {
 	a := audited(t, "transactional.id=a|enable.auto.commit=false", func(r *Request) { r.Commit = transactional })
-	with, why := a.model.realClients()
-	if with != (clients{a.model.client, drivers.BuiltIn}) || why == "" {
+	m, why := a.models[0], a.models.whyImitated()
+	with := [2]drivers.Client{realClients(m, producer), realClients(m, consumer)}
+	if with != [2]drivers.Client{m.ofProducer.client, drivers.BuiltIn} || why == "" {
 		t.Errorf("the clients are %v, because %q", with, why)
 	}
 }
@@ -185,7 +186,7 @@ func mustShow(t *testing.T, text string, parts ...string) {
 // leavesOpen also requires that nothing else keeps the audit from passing.
 func leavesOpen(t *testing.T, a *Audit, want ...string) {
 	t.Helper()
-	if got := slices.Concat(a.model.risks(a.Claim), a.Report.unmodelledReasons()); !slices.Equal(got, want) {
+	if got := slices.Concat(a.models.risks(a.Claim), a.Report.unmodelledReasons()); !slices.Equal(got, want) {
 		t.Errorf("the files leave %q open, want %q", got, want)
 	}
 }
