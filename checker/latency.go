@@ -70,7 +70,8 @@ func (a *analysis) eachDue(visit func(dueSends)) {
 		if ofKey != nil {
 			turn := &ofKey[a.Sends.Key.At(record)]
 			if last.settled > 0 { // Before its first send, a producer was not yet there.
-				missing(client, unanswered{turn.record, max(turn.sent, last.settled), turn.settled}, min(s.sent, healed))
+				awaited := unanswered{turn.record, max(turn.sent, last.settled), turn.settled}
+				missing(client, awaited, min(s.sent, healed))
 			}
 			turn.extend(s)
 		}

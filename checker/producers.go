@@ -24,7 +24,8 @@ func (a *analysis) idleEntryReasons(hint string) (reasons []string) {
 	}
 	for i, scope := range entries {
 		if !wrote[scope] {
-			reasons = append(reasons, fmt.Sprintf("no record of entry %d of the producers was acknowledged%s", i+1, hint))
+			reasons = append(reasons,
+				fmt.Sprintf("no record of entry %d of the producers was acknowledged%s", i+1, hint))
 		}
 	}
 	return reasons

@@ -316,3 +316,22 @@ func FuzzNative(f *testing.F) {
 		return block.Append(block.Append(file, block.Names, names), block.Events, events)
 	})
 }
+
+func TestAProducerHasTheSettingsOfItsEntry(t *testing.T) {
+	r, err := NewReader(bytes.NewReader(fixture(t, "v4/producers.ordeal")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	for client, want := range map[string]string{
+		"producer 1": "producer", "producer 3": "producer entry 2", "producer 3.2": "producer entry 2",
+		"producer 31": "",
+	} {
+		if got := r.Header().ProducerEntry(client); got != want {
+			t.Errorf("%s is of %q, want %q", client, got, want)
+		}
+	}
+	if got := r.Header().ProducerSetting("producer 2", "partitioner"); got != "crc32" {
+		t.Errorf("the second entry's partitioner is %q", got)
+	}
+}

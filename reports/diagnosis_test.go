@@ -81,3 +81,27 @@ func TestAnErrorIsNotRepeatedAsAReason(t *testing.T) {
 		t.Errorf("it expects %q, and has the reasons %q", e.ExpectedVerdict, reasons)
 	}
 }
+
+func TestACauseRestsOnTheSettingsOfItsOwnProducer(t *testing.T) {
+	r := lostInFailover(history.FaultKind{})
+	r.Settings["writers"] = map[string]string{"acks": "all", "client": "java@4.3.1", "defaults": "library"}
+	r.Settings["writers 2"] = map[string]string{"acks": "1", "client": "librdkafka@2.3.0", "defaults": "library"}
+	r.Scopes = map[string]history.Scope{
+		"writers":   {Role: history.RoleProducer, Program: "java@4.3.1", Clients: []string{"p"}},
+		"writers 2": {Role: history.RoleProducer, Program: "librdkafka@2.3.0", Clients: []string{"q"}},
+	}
+	lost := &r.Anomalies[0].Examples[0].Records[0]
+	lost.Producer = "q.2"
+	has(t, Diagnose(r).Cause+Diagnose(r).Advice, "With acks=1", "In entry 2 of the producers: have the leader wait")
+	lost.Producer = "p"
+	if d := Diagnose(r); d.Proven {
+		t.Errorf("another producer's acks are blamed: %+v", d)
+	}
+
+	r.Anomalies = []checker.Anomaly{{Kind: "key-reorder", Count: 1, Examples: []checker.Example{{
+		Records: []checker.Record{{ID: 1, Key: "k", Producer: "p"}, {ID: 2, Key: "k", Producer: "q", Partition: 2}},
+	}}}}
+	has(t, Diagnose(r).Cause, "p (java@4.3.1, murmur2) put key k in partition 0, and q (librdkafka@2.3.0, crc32) in")
+	has(t, Diagnose(r).Fix[0], "producers: [{}, {defaults: ordeal, partitioner: murmur2}]")
+	has(t, pageOf(t, r), "writers java@4.3.1, writers 2 librdkafka@2.3.0")
+}

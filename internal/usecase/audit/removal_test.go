@@ -76,7 +76,8 @@ func TestWhatARunMakesOfRemoval(t *testing.T) {
 				t.Errorf("the run's topic has %q, want %q", got, c.inRun)
 			}
 			untested := a.models[0].removalUntested(clusters.Host{Kind: "embedded"})
-			if (len(untested) > 0) != (c.inRun != "") || a.models[0].removalUntested(clusters.Host{Kind: "docker"}) != nil {
+			onDocker := a.models[0].removalUntested(clusters.Host{Kind: "docker"})
+			if (len(untested) > 0) != (c.inRun != "") || onDocker != nil {
 				t.Errorf("the embedded cluster leaves %q untested", untested)
 			}
 		})

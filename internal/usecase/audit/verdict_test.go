@@ -157,10 +157,10 @@ func TestAnImitationThatNobodyAskedForCannotPass(t *testing.T) {
 	if _, err := planned("acks=all", false); err == nil || !strings.Contains(err.Error(), "--imitate") {
 		t.Errorf("safe settings with no driver give %v", err)
 	}
-	if j, err := planned("acks=0", false); err != nil || j.ran[producer].Driven() || j.ran[consumer].Driven() || len(j.Unverified) != 1 {
+	if j, err := planned("acks=0", false); err != nil || !j.allBuiltIn() || len(j.Unverified) != 1 {
 		t.Errorf("unsafe settings with no driver give %+v, %v", j, err)
 	}
-	if j, err := planned("acks=all", true); err != nil || j.ran[producer].Driven() || j.ran[consumer].Driven() || len(j.Unverified) != 0 {
+	if j, err := planned("acks=all", true); err != nil || !j.allBuiltIn() || len(j.Unverified) != 0 {
 		t.Errorf("--imitate gives %+v, %v", j, err)
 	}
 }
@@ -190,3 +190,5 @@ func leavesOpen(t *testing.T, a *Audit, want ...string) {
 		t.Errorf("the files leave %q open, want %q", got, want)
 	}
 }
+
+func (j job) allBuiltIn() bool { return j.ran[producer] == drivers.BuiltIn && j.ran[consumer] == drivers.BuiltIn }

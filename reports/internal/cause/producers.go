@@ -41,5 +41,6 @@ func (e evidence) mixedPartitioners(late, early checker.Record) *Explanation {
 
 // withPartitioner describes a producer, as in "producer 3 (librdkafka@2.3.0, crc32)".
 func (e evidence) withPartitioner(client string) string {
-	return client + " (" + strings.TrimPrefix(e.ProducerSetting(client, "client")+", "+e.Partitioner(client), ", ") + ")"
+	traits := e.ProducerSetting(client, "client") + ", " + e.Partitioner(client)
+	return client + " (" + strings.TrimPrefix(traits, ", ") + ")"
 }
