@@ -47,7 +47,7 @@ func TestALoneEntryIsTheSameAsAMapping(t *testing.T) {
 }
 
 func TestAListThatMakesNoSenseIsRefusedAtItsLine(t *testing.T) {
-	const driven = "\napplication: {command: [x], drive: {url: 'http://127.0.0.1:{{port}}/'}}"
+	const driven = "\napplication: {command: [x], drive: {http: 'http://127.0.0.1:{{port}}/'}}"
 	for _, c := range []struct{ first, second, more, want string }{
 		{"keys: 8", "keys: 9", "", ":4: producers.1.keys: it differs from producers.0.keys"},
 		{"on-add-partitions: drain", "on-add-partitions: continue", "", ":4: producers.1.on-add-partitions: it"},

@@ -152,9 +152,10 @@ func TestTheLibrarysAnswerOverrulesTheTables(t *testing.T) {
 		t.Fatal(err)
 	}
 	question := a.models[0].producer.question(a.models[0].libraryOf(a.models[0].producer)).String()
+	java := a.models[0].ofProducer.client
 	answered := func(answer protocol.Answer) (*Audit, error) {
 		r.answers = &answers{libraries: map[drivers.Client]*inspection{
-			a.models[0].ofProducer.client: {known: map[string]protocol.Answer{question: answer}},
+			java: {known: map[string]protocol.Answer{question: answer}},
 		}}
 		return New(r)
 	}

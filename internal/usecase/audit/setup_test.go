@@ -20,7 +20,7 @@ var services = deployed{
 	"either":     "enable.idempotence=true|",
 	"reads":      "group.id=g|enable.auto.commit=false|",
 	"rd-loses":   "group.id=g|queued.min.messages=10|",
-	"java-auto":  "group.id=g|max.poll.records=100|",
+	"java-auto":  "group.id=g|exclude.internal.topics=true|",
 	"java-txn":   "buffer.memory=1000000|transactional.id=t|",
 }
 

@@ -117,3 +117,37 @@ func TestAFaultOnARareRequestComesWithOneThatBringsItAbout(t *testing.T) {
 		t.Errorf("the faults needed only %v", needs)
 	}
 }
+
+func TestTheLoadOfEachEntryVariesAndItsSettingsStay(t *testing.T) {
+	base, err := scenarios.Parse("list", []byte("claim: {order: key}\nproducers: [{keys: 5}, {partitioner: crc32}]"),
+		scenarios.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	start, err := run.NewJob(base, scenarios.Options{}, clusters.Host{Kind: "docker"}, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	g := newGenerator(start)
+	varied := map[[2]int]bool{}
+	for range 100 {
+		s, err := base.Edit(g.mutateLoad)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, p := range s.Workload.Producers {
+			was := base.Workload.Producers[i]
+			if p.Partitioner != was.Partitioner {
+				t.Fatalf("a setting has changed:\n%s", s.Source)
+			}
+			for what, differs := range []bool{p.Rate != was.Rate, p.Count != was.Count, p.Keys != was.Keys} {
+				if differs {
+					varied[[2]int{i, what}] = true
+				}
+			}
+		}
+	}
+	if len(varied) != 6 {
+		t.Errorf("of each entry's rate, count and keys, only these varied: %v", varied)
+	}
+}

@@ -1,6 +1,7 @@
 package shrink
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -55,5 +56,31 @@ func TestTheSearchFindsAPairThatIsFlaky(t *testing.T) {
 	}
 	if (&search{reproduces: func(*scenarios.Scenario) bool { return false }}).begin(original) {
 		t.Error("what never reproduces is shrunk")
+	}
+}
+
+func TestOnlyTheProducersThatMatterAreKept(t *testing.T) {
+	const text = `
+claim: {order: key}
+producers: [{keys: 50, record-size: 200}, {partitioner: crc32}, {}, {partitioner: fnv1a}]
+faults: [{kind: drop-ack, at: 1s}]`
+	original, err := scenarios.Parse("original", []byte(text), scenarios.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &search{
+		reproduces: func(s *scenarios.Scenario) bool {
+			return bytes.Contains(s.Source, []byte("crc32")) && bytes.Contains(s.Source, []byte("fnv1a"))
+		},
+		outOfTime: func() bool { return false },
+		onCut:     func(string, *scenarios.Scenario) {},
+	}
+	if !s.begin(original) {
+		t.Fatal("it does not reproduce")
+	}
+	best, _ := s.shrink()
+	left, _, err := best.Workload.Producers.Resolve(nil)
+	if err != nil || len(left) != 2 || left.Count() != 2 || left.Shared().Keys != 1 || left.Shared().RecordSize != 200 {
+		t.Errorf("it ends with\n%s", best.Source)
 	}
 }
