@@ -191,4 +191,6 @@ func leavesOpen(t *testing.T, a *Audit, want ...string) {
 	}
 }
 
-func (j job) allBuiltIn() bool { return j.ran[producer] == drivers.BuiltIn && j.ran[consumer] == drivers.BuiltIn }
+func (j job) allBuiltIn() bool {
+	return j.ran[producer] == drivers.BuiltIn && j.ran[consumer] == drivers.BuiltIn
+}
