@@ -40,7 +40,8 @@ func (l *Load) Grow(ctx context.Context, add func() error) (landed bool, measure
 		return false, "", fmt.Errorf("count the partitions before adding some: %w", err)
 	}
 	moves := l.watchKeys(before)
-	if l.spec.Shared().OnAddPartitions == spec.Drain {
+	drains := l.spec.Shared().OnAddPartitions == spec.Drain
+	if drains {
 		wait.Until(ctx, backlogTimeout, func() bool {
 			moves = l.watchKeys(before)
 			return moves.backlog >= min(enoughKeys, l.spec.Shared().Keys)
@@ -60,7 +61,8 @@ func (l *Load) Grow(ctx context.Context, add func() error) (landed bool, measure
 	timeout := environment.FaultTimeout + min(spec.Millis(metadataAge), l.env.Duration)
 	wait.Until(ctx, timeout, func() bool {
 		moves.update()
-		return moves.written && len(moves.moved) > 0 && l.groupsReadFrom(before)
+		resumed := !drains || l.producers.Answered() // A driver's successor takes a while to start.
+		return resumed && moves.written && len(moves.moved) > 0 && l.groupsReadFrom(before)
 	})
 	switch {
 	case !moves.written:

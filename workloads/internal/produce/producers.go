@@ -125,13 +125,14 @@ func (all *Producers) Pause() (idle func() bool, resume func()) {
 
 // KnowPartitions says whether every producer knows of that many partitions, which the brokers must list by now. A
 // built-in client that does not asks for new metadata. A driver cannot be asked what its library knows, so it is
-// replaced by one that starts with none.
+// replaced by one that starts with none, and Answered is false until that has seen a send end. Call it in a pause.
 func (all *Producers) KnowPartitions(count int) bool {
 	all.partitions.Store(int32(count))
 	known := true
 	for _, s := range all.slots {
 		switch p := s.current.Load(); {
 		case s.spec.Client.Driven():
+			s.answered.Store(false)
 			known = known && (p != nil && !p.predatesPartitions() || all.stopping.Load())
 		case p != nil && p.hasSent.Load():
 			builtIn := p.client.(*kgo.Client)
