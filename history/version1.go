@@ -83,13 +83,13 @@ func version1Scope(h Header, group string) (found string) {
 
 func version1FaultKinds() map[string]FaultKind {
 	return map[string]FaultKind{
-		"kill":            {Effect: "killed"},
-		"stop":            {Effect: "stopped"},
-		"pause":           {Effect: "paused"},
-		"power-loss":      {Effect: "cut from power", Traits: []Trait{LosesUnflushed}},
-		"wipe-disk":       {Effect: "wiped", Traits: []Trait{WipesDisk}},
-		"isolate":         {Effect: "isolated"},
-		"split":           {Effect: "split from other nodes"},
+		"kill":            {Effect: "killed", Traits: []Trait{StopsNodes}},
+		"stop":            {Effect: "stopped", Traits: []Trait{StopsNodes}},
+		"pause":           {Effect: "paused", Traits: []Trait{StopsNodes}},
+		"power-loss":      {Effect: "cut from power", Traits: []Trait{LosesUnflushed, StopsNodes}},
+		"wipe-disk":       {Effect: "wiped", Traits: []Trait{WipesDisk, StopsNodes}},
+		"isolate":         {Effect: "isolated", Traits: []Trait{StopsNodes}},
+		"split":           {Effect: "split from other nodes", Traits: []Trait{StopsNodes}},
 		"packet-loss":     {Effect: "losing packets"},
 		"throttle":        {Effect: "throttled"},
 		"drop-ack":        {Traits: []Trait{DropsAcks}},
