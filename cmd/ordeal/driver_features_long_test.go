@@ -53,3 +53,18 @@ consumers: {client: built-in}
 faults: [{kind: inject-error, at: 1s, for: 1s}]`)
 	expect(t, 0, "PASS", embedded(t, "run", file, "--client", "java")...)
 }
+
+// franz-go gives a request up after 20 retries, which take one second with Ordeal's retry.backoff.ms.
+func TestAShortBackOffDoesNotMakeATransactionGiveUpSooner(t *testing.T) {
+	file := scenario(t, `
+claim: {delivery: exactly-once, order: key, forbid: [client-died]}
+duration: 4s
+producers: {client: built-in, rate: 100}
+consumers: {count: 1, commit: transactional, output: copies}
+faults: [{kind: drop-ack, request: TxnOffsetCommit, at: 500ms, count: 30}]`)
+	for _, client := range []string{drivers.BuiltIn, "franz-go@" + drivers.Client("franz-go@v1").Manifest().Version} {
+		t.Run(client, func(t *testing.T) {
+			expect(t, 0, "PASS", embedded(t, "run", file, "--client", client)...)
+		})
+	}
+}

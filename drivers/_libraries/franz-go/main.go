@@ -2,6 +2,7 @@
 package main
 
 import (
+	"math"
 	"os"
 	"strings"
 	"time"
@@ -32,6 +33,8 @@ func common(s protocol.Settings, given timers) (opts []kgo.Opt) {
 		}
 	}
 	return append(opts, kgo.SeedBrokers(s.Servers()...), kgo.ClientID(s["client.id"]),
+		// Twenty short back-offs would be over long before the library's own time limit, which its default ones reach.
+		kgo.RequestRetries(math.MaxInt32),
 		kgo.MetadataMinAge(100*time.Millisecond),
 		kgo.WithLogger(logger{kgo.BasicLogger(os.Stderr, kgo.LogLevelWarn, nil)}))
 }

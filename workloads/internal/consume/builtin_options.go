@@ -68,7 +68,7 @@ func (c *builtInClient) groupOptions() []kgo.Opt {
 		opts = append(opts, kgo.InstanceID(id))
 	}
 	if m.transactional() {
-		opts = append(opts, kgo.TransactionalID(id), kgo.TransactionTimeout(transactionTimeout))
+		opts = append(opts, environment.TransactionOptions(id, transactionTimeout)...)
 	}
 	return opts
 }

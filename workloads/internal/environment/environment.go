@@ -2,6 +2,7 @@ package environment
 
 import (
 	"context"
+	"math"
 	"net"
 	"path/filepath"
 	"strings"
@@ -108,6 +109,12 @@ func (e *Environment) ClientOptions(ctx context.Context, name string, t Timing) 
 		kgo.MetadataMaxAge(t.MetadataMaxAge),
 		kgo.UnknownTopicRetries(-1),
 	}
+}
+
+// TransactionOptions returns those of a client with transactions. Such a client dies of a request that it gives up, so
+// franz-go's time limit ends the retries, as with its default back-off, and not their number.
+func TransactionOptions(id string, timeout time.Duration) []kgo.Opt {
+	return []kgo.Opt{kgo.TransactionalID(id), kgo.TransactionTimeout(timeout), kgo.RequestRetries(math.MaxInt32)}
 }
 
 // HarnessClient opens a client of the harness's own, which no fault between clients and brokers reaches.

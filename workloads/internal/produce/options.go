@@ -28,10 +28,8 @@ func (p *producer) connect(partitioner string) (client, error) {
 	opts = append(opts, kgo.Dialer(p.lifetime.Dial))
 	opts = append(opts, options(*p.spec, partitioner)...)
 	if p.spec.Transactions != nil {
-		opts = append(opts,
-			kgo.TransactionalID(p.all.transactionalID(p.slot.index)),
-			kgo.TransactionTimeout(spec.Millis(c.TransactionTimeout)),
-		)
+		id := p.all.transactionalID(p.slot.index)
+		opts = append(opts, environment.TransactionOptions(id, spec.Millis(c.TransactionTimeout))...)
 	}
 	return kgo.NewClient(opts...)
 }
