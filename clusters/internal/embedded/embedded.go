@@ -91,14 +91,21 @@ func Start(proxies map[int32]*wire.Proxy, settings map[string]string) (*Cluster,
 		return nil, err
 	}
 	c.fake.ControlKey(kmsg.OffsetForLeaderEpoch.Int16(), c.answerEpochs)
-	c.fake.ControlKey(kmsg.FindCoordinator.Int16(), func(r kmsg.Request) (kmsg.Response, error, bool) {
-		for _, key := range r.(*kmsg.FindCoordinatorRequest).CoordinatorKeys {
-			c.coordinated.Store(key, true)
-		}
-		return nil, nil, false
-	})
+	c.fake.ControlKey(kmsg.FindCoordinator.Int16(), c.noteLookup)
 	c.log.printf("started brokers %v", c.brokers)
 	return c, nil
+}
+
+// noteLookup leaves the answer to kfake. Before version 4, a request has one key and no list.
+func (c *Cluster) noteLookup(r kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // kfake's signature
+	request := r.(*kmsg.FindCoordinatorRequest)
+	if request.Version < 4 {
+		c.coordinated.Store(request.CoordinatorKey, true)
+	}
+	for _, key := range request.CoordinatorKeys {
+		c.coordinated.Store(key, true)
+	}
+	return nil, nil, false
 }
 
 // answerEpochs tells a consumer that nothing was truncated, which is always so here. kfake's own
