@@ -7,7 +7,10 @@
 name: auto-commit-repeats
 claim: {delivery: exactly-once, order: key}
 duration: 3s
-consumers: {commit: auto, sink: ledger}
+consumers:
+  commit: auto
+  sink: ledger
+  config: {auto.commit.interval.ms: 60000} # a tick during a batch would make some libraries lose it instead
 faults:
   - {kind: crash-consumer, at: 1s, every: 3s}
 expect: {verdict: violation, anomalies: [redelivery]}

@@ -7,7 +7,12 @@
 name: keyless-sticky
 claim: {delivery: exactly-once, order: key}
 duration: 3s
-producers: {record-key: none, partitioner: sticky, payload: statuses, ownership: exclusive}
+producers:
+  record-key: none
+  partitioner: sticky
+  payload: statuses
+  ownership: exclusive
+  config: {batch.size: 16384} # Kafka's default; Java's producer sticks for this many bytes
 consumers:
   commit: in-sink
   sink: status
