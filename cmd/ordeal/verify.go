@@ -55,7 +55,7 @@ func (a *app) verify() *cobra.Command {
 
 // load returns the suite that the flags describe, without its hosts.
 func (f verifyFlags) load(names []string) (suite.Suite, error) {
-	s := suite.Suite{Options: f.Options, Seed: f.Seed, Repeat: f.repeat}
+	s := suite.Suite{Options: f.Options, Seed: f.Seed, Repeat: f.repeat, FromCatalogue: len(names) == 0}
 	shard, shards, _ := strings.Cut(f.shard, "/")
 	s.Shard, _ = strconv.Atoi(shard) // 0 is refused below
 	s.Shards, _ = strconv.Atoi(shards)

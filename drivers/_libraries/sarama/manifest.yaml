@@ -18,6 +18,7 @@ defaults:
 
 producer:
   partitioners: [murmur2, crc32, fnv1a, round-robin]
+  one-batch-per-partition: true
   lacks: [delivery.timeout.ms]
   limits:
     - {property: retries, max: 10000} # sarama allocates memory for each retry that it may make
@@ -40,5 +41,7 @@ before:
   v1.50.2:
     build: {tags: [no_cooperative, no_group_metadata]}
     consumer: {supports: [output]}
+  v1.48.0:
+    producer: {one-batch-per-partition: false}
   v1.40.0:
     build: {go: github.com/Shopify/sarama}

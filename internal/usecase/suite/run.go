@@ -74,7 +74,7 @@ func (s Suite) newRecord(runs []plannedRun, digest string) reports.Suite {
 func (s Suite) tasks(runs []plannedRun, dir string, entries []reports.Entry) (tasks []run.Task, places []int) {
 	taken := map[string]bool{}
 	for place, p := range runs {
-		job, err := run.NewJob(p.scenario, s.Options, p.host, p.seed)
+		job, err := s.newJob(p)
 		if err != nil {
 			entries[place].Status = reports.Skipped
 			entries[place].Detail = err.Error()

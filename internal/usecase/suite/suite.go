@@ -16,6 +16,8 @@ type Suite struct {
 	Scenarios []*scenarios.Scenario
 	Options   scenarios.Options
 	Hosts     []clusters.Host
+	// FromCatalogue says that nobody named the scenarios, so one that does not apply to its client is skipped.
+	FromCatalogue bool
 	// Each scenario runs Repeat times on each host, with seeds that count from Seed.
 	Seed   int64
 	Repeat int
@@ -55,11 +57,20 @@ func Select(names []string, suite string, o scenarios.Options) (selected []*scen
 func (s Suite) Jobs() []*run.Job {
 	var jobs []*run.Job
 	for _, scenario := range s.Scenarios {
-		if job, err := run.NewJob(scenario, s.Options, s.Hosts[0], s.Seed); err == nil {
+		if job, err := s.newJob(plannedRun{scenario, s.Hosts[0], s.Seed}); err == nil {
 			jobs = append(jobs, job)
 		}
 	}
 	return jobs
+}
+
+// newJob plans a run, or says why it is skipped.
+func (s Suite) newJob(p plannedRun) (*run.Job, error) {
+	job, err := run.NewJob(p.scenario, s.Options, p.host, p.seed)
+	if err == nil && s.FromCatalogue {
+		err = checkPremises(job.Scenario)
+	}
+	return job, err
 }
 
 // plannedRun is one run of a suite.
