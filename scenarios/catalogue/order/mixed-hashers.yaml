@@ -6,12 +6,12 @@
 # Change: have every client use one hash (librdkafka: partitioner=murmur2_random).
 name: mixed-hashers
 claim: {delivery: at-least-once, order: key}
-duration: 3s
+duration: 8s
 producers:
   partitioner: murmur2
   handover: {partitioner: crc32}
 consumers:
-  slow-partition: {partition: 0, delay: 1s}
+  slow-partition: {partition: 0, delay: 5s} # longer than the successor takes to start, if it is a driver
 expect: {verdict: violation, anomalies: [key-reorder], shows: [key-split]}
 fix:
   producers:
