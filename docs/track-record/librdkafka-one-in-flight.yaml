@@ -1,6 +1,7 @@
 # librdkafka reorders a partition's records with one request in flight, as its issues 1092 and 2004 once reported.
 #
-# A batch is refused and waits out its back-off, and a later one of its partition is sent meanwhile.
+# It builds a partition's next request while the last is in flight, and the limit only holds that one back. A refused
+# batch returns to the partition's queue, behind the request that is already built.
 claim: {delivery: at-least-once, order: key}
 duration: 10s
 producers:
