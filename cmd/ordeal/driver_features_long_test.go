@@ -68,3 +68,20 @@ faults: [{kind: drop-ack, request: TxnOffsetCommit, at: 500ms, count: 30}]`)
 		})
 	}
 }
+
+func TestAMemberWhoseDriverIsSlowToStartStillCountsAsJoined(t *testing.T) {
+	// Only the member that the fault adds takes 25 s to subscribe.
+	driver := newOwnDriver(t, `while read -r line; do
+  case $line in
+    "set client.id "*group1-consumer-2) sleep 25 ;;
+  esac
+  echo "$line"
+done | %s`)
+	file := scenario(t, `
+claim: {order: key}
+duration: 2s
+producers: {client: built-in, rate: 50}
+consumers: {count: 1}
+faults: [{kind: scale-consumers, at: 500ms}]`)
+	expect(t, 0, "PASS", embedded(t, "run", file, "--client", driver.client)...)
+}

@@ -79,6 +79,9 @@ func (g *Group) WhileDown(ctx context.Context, down time.Duration, act func()) {
 	g.awaitSlots(ctx, g.resize(max(count, g.Spec.Count)))
 }
 
+// driverStart is how much longer a new member may take to join if it is a process, such as a JVM on a busy machine.
+const driverStart = 30 * time.Second
+
 // awaitSlots waits until the members of these slots have joined or left.
 func (g *Group) awaitSlots(ctx context.Context, slots []*slot) bool {
 	changing := func(s *slot) bool {
@@ -89,7 +92,11 @@ func (g *Group) awaitSlots(ctx context.Context, slots []*slot) bool {
 			return s.leaving.Load() || !s.joined()
 		}
 	}
-	return wait.Until(ctx, g.takeoverTimeout(), func() bool { return !slices.ContainsFunc(slots, changing) })
+	limit := g.takeoverTimeout()
+	if g.Spec.Client.Driven() {
+		limit += driverStart
+	}
+	return wait.Until(ctx, limit, func() bool { return !slices.ContainsFunc(slots, changing) })
 }
 
 // FailSink takes the sink down until it has refused an effect, and for lasts more.
