@@ -96,9 +96,7 @@ type Producer struct {
 	ReordersRetries bool `yaml:"reorders-retries"`
 	// OneBatchPerPartition says that a partition's next batch waits for the last, however many requests are in flight.
 	OneBatchPerPartition bool `yaml:"one-batch-per-partition"`
-	// DropsOnLeaderChange says that a send to several partitions can succeed without those whose leader has changed.
-	DropsOnLeaderChange bool `yaml:"drops-on-leader-change"`
-	Support             `yaml:",inline"`
+	Support              `yaml:",inline"`
 }
 
 // KeyHash returns the first of its partitioners that places a record by its key, or "".
@@ -117,8 +115,6 @@ type Consumer struct {
 	Assignors []string `yaml:"assignors"`
 	// AutoCommit is empty if it is unknown.
 	AutoCommit AutoCommit `yaml:"auto-commit"`
-	// CommitsAcrossRebalances says that a commit can succeed after a rebalance has set the position back before it.
-	CommitsAcrossRebalances bool `yaml:"commits-across-rebalances"`
 	// Supports lists the optional parts of the line protocol that the driver has.
 	Supports []Feature `yaml:"supports"`
 	Support  `yaml:",inline"`

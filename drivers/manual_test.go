@@ -68,8 +68,6 @@ func lacks(m Manifest) (absent []string) {
 	add(m.Producer.Lacks(Transactions), "transactions")
 	add(m.Producer.ReordersRetries, "retries in order without idempotence")
 	add(m.Producer.OneBatchPerPartition, "several batches of a partition in flight")
-	add(m.Producer.DropsOnLeaderChange, "a retry for each partition whose leader changes")
-	add(m.Consumer.CommitsAcrossRebalances, "commits that a rebalance refuses")
 	add(!m.Consumer.Has(Output), "`output`")
 	add(!m.Consumer.Has(TransactionalCommit), "`commit: transactional`")
 	add(!m.Consumer.Has(Seek), "`rewind`")

@@ -25,7 +25,6 @@ producer:
 consumer:
   assignors: [range, round-robin]
   auto-commit: on-poll
-  commits-across-rebalances: true # a commit waits for the next generation, which has fetched its offsets by then
   supports: [output] # a Reader in a group cannot seek
   lacks: [group.instance.id, max.poll.interval.ms, fetch.max.bytes, request.timeout.ms, client.rack]
   limits:

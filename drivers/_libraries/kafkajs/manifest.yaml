@@ -22,7 +22,6 @@ codecs: [none, gzip] # each of the others needs a package of its own
 
 producer:
   partitioners: [murmur2]
-  drops-on-leader-change: true # a retry leaves out each broker that has answered, whatever it leads by then
   lacks: [linger.ms, batch.size, delivery.timeout.ms]
   limits:
     - {property: max.in.flight.requests.per.connection, max: 1}

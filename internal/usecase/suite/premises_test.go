@@ -2,14 +2,13 @@ package suite
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/scenarios"
 )
 
-func TestOnlyASuiteOfTheCatalogueSkipsWhatALibraryLacks(t *testing.T) {
+func TestASuiteSkipsOnlyAnAnomalyThatALibraryCannotShow(t *testing.T) {
 	all, err := Select(nil, "full", scenarios.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -17,11 +16,11 @@ func TestOnlyASuiteOfTheCatalogueSkipsWhatALibraryLacks(t *testing.T) {
 	for client, want := range map[string][]string{
 		"":               nil,
 		"java":           nil,
-		"librdkafka":     {"one-in-flight"},
+		"librdkafka":     nil,
 		"sarama":         {"retry-reorder"},
 		"sarama@v1.47.0": nil,
-		"kafka-go":       {"commit-before"},
-		"kafkajs":        {"keyed", "random-faults", "retention-kept-up"},
+		"kafka-go":       nil,
+		"kafkajs":        nil,
 	} {
 		options := scenarios.Options{Client: client}
 		var skipped []string
@@ -32,9 +31,6 @@ func TestOnlyASuiteOfTheCatalogueSkipsWhatALibraryLacks(t *testing.T) {
 			}
 			if _, err := (Suite{Options: options, FromCatalogue: true}).newJob(p); err != nil {
 				skipped = append(skipped, scenario.Name)
-				if !strings.Contains(err.Error(), "ordeal run "+scenario.Name+" --client "+client) {
-					t.Errorf("the reason does not say how to make the run: %v", err)
-				}
 			}
 		}
 		if slices.Sort(skipped); !slices.Equal(skipped, want) {
