@@ -12,7 +12,11 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/tunnel"
 )
 
-const callTimeout = 30 * time.Second
+const (
+	callTimeout = 30 * time.Second
+	// partSize is how much of a file one call carries.
+	partSize = 2 << 20
+)
 
 // Client calls an agent, and carries connections through it. It is safe for concurrent use.
 type Client struct {
@@ -86,6 +90,24 @@ func (c *Client) Write(ctx context.Context, files protocol.Files) error {
 // Read returns the files below a folder, by their path from that folder.
 func (c *Client) Read(ctx context.Context, dir string) (protocol.Files, error) {
 	return call[protocol.Files](ctx, c, "Read", dir)
+}
+
+// List describes the files below a folder, by their path from that folder. One that does not exist has none.
+func (c *Client) List(ctx context.Context, dir string) (map[string]protocol.FileInfo, error) {
+	return call[map[string]protocol.FileInfo](ctx, c, "List", dir)
+}
+
+// Copy copies a file of any size.
+func (c *Client) Copy(ctx context.Context, path string, w io.Writer) error {
+	for part := (protocol.FilePart{Path: path, Size: partSize}); ; part.Offset += partSize {
+		content, err := call[[]byte](ctx, c, "ReadAt", part)
+		if err != nil {
+			return err
+		}
+		if _, err := w.Write(content); err != nil || len(content) < partSize {
+			return err
+		}
+	}
 }
 
 // MarkFlushed makes all that a log folder holds now safe from LoseTail.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -54,6 +55,33 @@ func (d *disk) read(dir string) (protocol.Files, error) {
 		return err
 	})
 	return files, err
+}
+
+// list passes over what vanishes meanwhile.
+func (d *disk) list(dir string) (map[string]protocol.FileInfo, error) {
+	files := map[string]protocol.FileInfo{}
+	err := fs.WalkDir(os.DirFS(filepath.Join(d.root, dir)), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			var info fs.FileInfo
+			if info, err = entry.Info(); err == nil {
+				files[path] = protocol.FileInfo{Size: info.Size(), Modified: info.ModTime().UnixNano()}
+			}
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+	return files, err
+}
+
+func (d *disk) readAt(part protocol.FilePart) ([]byte, error) {
+	file, err := os.Open(filepath.Join(d.root, part.Path))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.NewSectionReader(file, part.Offset, part.Size))
 }
 
 // segments returns the bytes of records in every segment of a log folder, by path. A preallocated

@@ -13,9 +13,9 @@ import (
 
 type firewall struct{}
 
-func (firewall) confine(netip.Prefix) error              { return errors.ErrUnsupported }
-func (firewall) addDrop(protocol.Link) error             { return errors.ErrUnsupported }
-func (firewall) removeDrop(protocol.Link) (int64, error) { return 0, errors.ErrUnsupported }
+func (firewall) confine(netip.Prefix, ...netip.Addr) error { return errors.ErrUnsupported }
+func (firewall) addDrop(protocol.Link) error               { return errors.ErrUnsupported }
+func (firewall) removeDrop(protocol.Link) (int64, error)   { return 0, errors.ErrUnsupported }
 
 func (*syncGate) open(string) error { return errors.ErrUnsupported }
 func runGated([]string) error       { return errors.ErrUnsupported }

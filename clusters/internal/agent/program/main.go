@@ -11,22 +11,39 @@ import (
 )
 
 func main() {
-	if len(os.Args) > 1 && os.Args[1] == protocol.Gated {
-		if err := runGated(os.Args[2:]); err != nil {
-			log.Fatal(err)
-		}
-		return
+	if err := run(os.Args[1:]); err != nil {
+		log.Fatal(err)
 	}
+}
+
+func run(args []string) error {
+	switch {
+	case len(args) > 0 && args[0] == protocol.Gated:
+		return runGated(args[1:])
+	case len(args) == 2 && args[0] == protocol.Hold:
+		return hold(args[1], protocol.Root)
+	case len(args) == 2 && args[0] == protocol.Held:
+		holder, err := dialHolder(args[1])
+		if err != nil {
+			return err
+		}
+		defer holder.Close()
+	}
+	return serve()
+}
+
+func serve() error {
 	session, err := tunnel.Accept(standardStreams{os.Stdin, os.Stdout})
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
 	server := rpc.NewServer()
 	agent := &service{disk: newDisk(protocol.Root), relay: newRelay(), ports: newPorts(session), syncs: newSyncGate()}
 	if err := server.RegisterName(protocol.Service, agent); err != nil {
-		log.Fatal(err)
+		return err
 	}
 	server.ServeConn(session.Calls)
+	return nil
 }
 
 type standardStreams struct {

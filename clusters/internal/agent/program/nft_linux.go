@@ -58,8 +58,8 @@ type firewall struct {
 }
 
 // confine drops whatever the node sends beyond its subnet or to the gateway, so that nobody on the daemon's machine
-// can connect to it either. It also drops what link faults mark.
-func (f firewall) confine(subnet netip.Prefix) error {
+// can connect to it either. Without a subnet, it drops what is not for the peers. It also drops what link faults mark.
+func (f firewall) confine(subnet netip.Prefix, peers ...netip.Addr) error {
 	conn, err := nftables.New(f.options...)
 	if err != nil {
 		return err
@@ -69,10 +69,16 @@ func (f firewall) confine(subnet netip.Prefix) error {
 	add := func(verdict expr.VerdictKind, match ...expr.Any) {
 		conn.AddRule(&nftables.Rule{Table: out.Table, Chain: out, Exprs: append(match, &expr.Verdict{Kind: verdict})})
 	}
-	gateway := subnet.Masked().Addr().Next()
-	add(expr.VerdictAccept, addressIn(destinationOffset, netip.MustParsePrefix("127.0.0.0/8"))...)
-	add(expr.VerdictDrop, addressIn(destinationOffset, netip.PrefixFrom(gateway, 32))...)
-	add(expr.VerdictAccept, addressIn(destinationOffset, subnet)...)
+	loopback := netip.MustParsePrefix("127.0.0.0/8")
+	add(expr.VerdictAccept, addressIn(destinationOffset, loopback)...)
+	if subnet.IsValid() {
+		gateway := subnet.Masked().Addr().Next()
+		add(expr.VerdictDrop, addressIn(destinationOffset, netip.PrefixFrom(gateway, 32))...)
+		add(expr.VerdictAccept, addressIn(destinationOffset, subnet)...)
+	}
+	for _, peer := range peers {
+		add(expr.VerdictAccept, addressIn(destinationOffset, netip.PrefixFrom(peer, 32))...)
+	}
 	add(expr.VerdictDrop)
 
 	in := chain("marked", nftables.ChainHookInput)
@@ -85,7 +91,7 @@ func (f firewall) confine(subnet netip.Prefix) error {
 
 	// No packet comes to this chain. With it, a kernel that cannot take a fault's rule fails now and not in mid-run.
 	trial := conn.AddChain(&nftables.Chain{Name: "trial", Table: table()})
-	conn.AddRule(&nftables.Rule{Table: trial.Table, Chain: trial, Exprs: lose(gateway, 50)})
+	conn.AddRule(&nftables.Rule{Table: trial.Table, Chain: trial, Exprs: lose(loopback.Addr(), 50)})
 	return conn.Flush()
 }
 

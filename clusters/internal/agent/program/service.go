@@ -15,6 +15,7 @@ type service struct {
 	ports    *ports
 	syncs    *syncGate
 	firewall firewall
+	children children
 }
 
 func (s *service) Describe(_ bool, machine *protocol.Machine) (err error) {
@@ -28,8 +29,10 @@ func (s *service) Describe(_ bool, machine *protocol.Machine) (err error) {
 func (s *service) SetPorts(open map[uint16]bool, _ *bool) error { return s.ports.set(open) }
 
 func (s *service) Setup(setup protocol.Setup, _ *bool) error {
-	if err := s.firewall.confine(setup.Subnet); err != nil {
-		return err
+	if setup.Subnet.IsValid() || len(setup.Peers) > 0 {
+		if err := s.firewall.confine(setup.Subnet, setup.Peers...); err != nil {
+			return err
+		}
 	}
 	if !setup.Relay {
 		return nil
@@ -98,4 +101,28 @@ func (s *service) Fill(dir string, _ *bool) error { return fill(filepath.Join(s.
 
 func (s *service) Free(dir string, _ *bool) error {
 	return os.RemoveAll(filepath.Join(s.disk.root, dir, fillerName))
+}
+
+func (s *service) List(dir string, files *map[string]protocol.FileInfo) (err error) {
+	*files, err = s.disk.list(dir)
+	return err
+}
+
+func (s *service) ReadAt(part protocol.FilePart, content *[]byte) (err error) {
+	*content, err = s.disk.readAt(part)
+	return err
+}
+
+func (s *service) Start(command protocol.Command, _ *bool) error { return s.children.start(command) }
+
+func (s *service) Watch(id int64, output *protocol.Output) (err error) {
+	*output, err = s.children.watch(id)
+	return err
+}
+
+func (s *service) Signal(signal protocol.Signal, _ *bool) error { return s.children.signal(signal) }
+
+func (s *service) Stopped(id int64, stopped *bool) error {
+	*stopped = s.children.stopped(id)
+	return nil
 }

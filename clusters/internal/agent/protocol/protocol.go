@@ -14,6 +14,13 @@ const (
 	// Gated is the agent's first argument where it is to run the rest as a command, whose flushes the node's other
 	// agent then controls.
 	Gated = "gated"
+	// Hold is the first argument where it is only to keep a container running, until the Held agent there has ended.
+	// It then succeeds if DoneFile exists.
+	Hold = "hold"
+	// Held is the first argument of that agent. The second of both is the container's name.
+	Held = "held"
+	// DoneFile says that a pod has done its work.
+	DoneFile = "done"
 
 	// ClientPort is Kafka's listener for clients.
 	ClientPort = 9092
@@ -35,6 +42,9 @@ type Machine struct {
 type Setup struct {
 	// Subnet is the cluster's network. The node can send nothing beyond it.
 	Subnet netip.Prefix
+	// Peers, where nodes have no network of their own, are all that it can send to. With neither, it sets no rule, and
+	// can drop no packet.
+	Peers []netip.Addr
 	// Relay opens RelayPort.
 	Relay bool
 }
@@ -63,6 +73,15 @@ type SyncFault struct {
 
 // Files holds the contents of files by path.
 type Files map[string][]byte
+
+// FileInfo changes whenever a file does.
+type FileInfo struct{ Size, Modified int64 }
+
+// FilePart names some bytes of a file.
+type FilePart struct {
+	Path         string
+	Offset, Size int64
+}
 
 // Tail says what a power loss takes from one broker.
 type Tail struct {
