@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ordeal-harness/ordeal/clusters"
 	"github.com/ordeal-harness/ordeal/clusters/connection"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
 	"github.com/ordeal-harness/ordeal/scenarios"
@@ -14,8 +15,8 @@ import (
 // Options are the flags of `ordeal run`. The zero value runs a scenario as it is written, on real
 // Kafka if a Docker daemon answers, and otherwise on the embedded cluster.
 type Options struct {
-	// Cluster is "docker", "embedded", "external" or "auto". The embedded cluster has no replication:
-	// it tests clients, not brokers.
+	// Cluster is "docker", "embedded", "external", "kubernetes" or "auto". The embedded cluster has no
+	// replication: it tests clients, not brokers.
 	Cluster string
 	// Kafka is a version such as "4.0.1", or a release line such as "4.0".
 	Kafka string
@@ -23,6 +24,9 @@ type Options struct {
 	Image string
 	// External says how to reach the cluster, if that is "external". Such a run needs Confirm.
 	External External
+	// Kubernetes finds the namespace, if the cluster is "kubernetes". It is the Open of a Target of package
+	// clusters/kubernetes, which only a program that imports it has to compile. Such a run needs Confirm.
+	Kubernetes clusters.OpenNamespace
 	// Client is the client library, as NAME, NAME@VERSION or exec:PATH. The default is the built-in client.
 	Client string
 
@@ -69,14 +73,15 @@ func Run(ctx context.Context, scenario string, options Options) (*Result, error)
 
 func (o Options) request() run.Request {
 	request := run.Request{
-		Cluster:  o.Cluster,
-		Image:    o.Image,
-		External: o.External,
-		Seed:     o.Seed,
-		Options:  scenarios.Options{Fixed: o.Fixed, Duration: o.Duration, Client: o.Client},
-		Confirm:  o.Confirm,
-		Note:     orDiscard(o.Log),
-		Status:   orDiscard(o.Status),
+		Cluster:    o.Cluster,
+		Image:      o.Image,
+		External:   o.External,
+		Kubernetes: o.Kubernetes,
+		Seed:       o.Seed,
+		Options:    scenarios.Options{Fixed: o.Fixed, Duration: o.Duration, Client: o.Client},
+		Confirm:    o.Confirm,
+		Note:       orDiscard(o.Log),
+		Status:     orDiscard(o.Status),
 	}
 	if o.Kafka != "" {
 		request.Kafka = []string{o.Kafka}

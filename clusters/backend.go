@@ -12,6 +12,7 @@ import (
 func backends() []backend {
 	return []backend{
 		&dockerBackend{},
+		&kubernetesBackend{},
 		&embeddedBackend{},
 		&externalBackend{},
 	}
@@ -43,6 +44,8 @@ type backendInfo struct {
 	auto bool
 	// shared and inProcess are explained at the methods of Host with those names.
 	shared, inProcess bool
+	// guest says that it runs in a [Namespace]. No message suggests it, as that takes the leave of a cluster's owner.
+	guest bool
 	// reusable says that its clusters start slowly enough to be worth keeping for the next run.
 	reusable bool
 }
@@ -54,6 +57,12 @@ type prober interface {
 	// absence says in a few words that a probe failed because this machine has no such thing. It returns "" for one
 	// that is there and broken, which Auto must not pass over.
 	absence(err error) string
+}
+
+// restricted is a back end whose host may not allow all that it could do.
+type restricted interface {
+	// forbids returns "", or the end of a sentence as [Host.Lacks] does. The zero value must answer it.
+	forbids(h Host, c Capability) string
 }
 
 // machineHost is a back end whose nodes may have other cores and memory than this process.

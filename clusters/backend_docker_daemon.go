@@ -12,9 +12,6 @@ import (
 	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
-// usualNodes is the size of the default cluster: one controller and three brokers.
-const usualNodes = 4
-
 // FindDocker returns nil if a Docker daemon answers, and otherwise says where it looked.
 func FindDocker(ctx context.Context) error {
 	e, err := dockerapi.Connect(ctx)
@@ -63,14 +60,12 @@ func (d *dockerBackend) classify(ctx context.Context, err error) error {
 	if named && unmet.Need == containers.NeedsSyncs {
 		return &UnsupportedError{Err: err}
 	}
-	smallerMayFit := named && unmet.Need == containers.NeedsMemory && d.size() > usualNodes
+	smallerMayFit := named && unmet.Need == containers.NeedsMemory && d.size() > UsualNodes
 	if daemonAtFault(err) && !smallerMayFit {
 		return unusable(ctx, err)
 	}
 	return err
 }
-
-func (d *dockerBackend) size() int { return d.cluster.spec.Brokers + d.cluster.spec.Controllers }
 
 // prepareDaemon connects to it, removes what dead runs left, and returns the agent's image.
 func (d *dockerBackend) prepareDaemon(ctx context.Context) (agentImage image.Image, err error) {

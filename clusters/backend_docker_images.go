@@ -40,7 +40,7 @@ func (d *dockerBackend) prepareUpgrades(ctx context.Context) error {
 func (d *dockerBackend) startWarm(ctx context.Context, base, agentImage image.Image) error {
 	note := d.cluster.options.Note
 	warm := warmImage(ctx, d.engine, d.cluster.host, base, note)
-	err := d.startNodes(ctx, d.engine, containers.Config{Image: warm, Agent: agentImage})
+	err := d.startContainers(ctx, d.engine, warm, agentImage)
 	if err == nil || warm == base || daemonAtFault(err) || ctx.Err() != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (d *dockerBackend) startWarm(ctx context.Context, base, agentImage image.Im
 	if removeErr := d.removeNodes(); removeErr != nil {
 		return errors.Join(err, removeErr)
 	}
-	if err := d.startNodes(ctx, d.engine, containers.Config{Image: base, Agent: agentImage}); err != nil {
+	if err := d.startContainers(ctx, d.engine, base, agentImage); err != nil {
 		return err
 	}
 	image.Discard(ctx, d.engine, warm.Name)
@@ -86,13 +86,15 @@ func train(
 	if err := d.cluster.openProxies(d.cluster.spec.brokerIDs()); err != nil {
 		return image.Image{}, err
 	}
-	if err := d.startNodes(ctx, e, containers.Config{Image: base, Agent: agentImage, Training: true}); err != nil {
+	config := d.config()
+	config.Image, config.Training = base, true
+	if err := d.startNodes(ctx, containers.NewRuntime(ctx, e, agentImage, config), config); err != nil {
 		return image.Image{}, err
 	}
 	if err := exercise(ctx, d.cluster); err != nil {
 		return image.Image{}, err
 	}
-	return d.nodes.Warm(ctx)
+	return containers.Warm(ctx, d.nodes, base)
 }
 
 // exercise takes one record through a transaction, replication and a consumer group.

@@ -1,6 +1,7 @@
 package clusters
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -138,7 +139,18 @@ type topologyEditor interface {
 }
 
 // Has says whether clusters on this host offer all of these capabilities.
-func (h Host) Has(needed ...Capability) bool { return offersAll(h.backend(), needed) }
+func (h Host) Has(needed ...Capability) bool {
+	return offersAll(h.backend(), needed) && h.forbids(needed) == ""
+}
+
+func (h Host) forbids(needed []Capability) (why string) {
+	if b, ok := h.backend().(restricted); ok {
+		for _, c := range needed {
+			why = cmp.Or(why, b.forbids(h, c))
+		}
+	}
+	return why
+}
 
 func offersAll(b backend, needed []Capability) bool {
 	return !slices.ContainsFunc(needed, func(c Capability) bool { return !offers(b, c) })
@@ -150,14 +162,14 @@ func (h Host) Lacks(needed ...Capability) string {
 	if h.Has(needed...) {
 		return ""
 	}
-	return needs(func(b backend) bool { return offersAll(b, needed) })
+	return cmp.Or(h.forbids(needed), needs(func(b backend) bool { return offersAll(b, needed) }))
 }
 
 // needs names the back ends that fit, of those that Ordeal can start.
 func needs(fits func(backend) bool) string {
 	var titles []string
 	for _, b := range backends() {
-		if fits(b) && !b.info().shared {
+		if fits(b) && !b.info().shared && !b.info().guest {
 			titles = append(titles, b.info().title)
 		}
 	}

@@ -10,10 +10,11 @@ import (
 func TestWhatEachBackEndOffers(t *testing.T) {
 	all := []Capability{Replication, Controllers, Crashes, Processes, Network, Disks, Topology}
 	for kind, want := range map[string][]Capability{
-		Docker:   all,
-		Embedded: {Crashes, Topology},
-		External: {Replication},
-		"dokcer": nil,
+		Docker:     all,
+		Kubernetes: all,
+		Embedded:   {Crashes, Topology},
+		External:   {Replication},
+		"dokcer":   nil,
 	} {
 		for _, capability := range all {
 			h := Host{Kind: kind}
@@ -34,6 +35,10 @@ var (
 	_ machineHost  = (*dockerBackend)(nil)
 	_ monitor      = (*dockerBackend)(nil)
 	_ logSource    = (*dockerBackend)(nil)
+	_ restricted   = (*kubernetesBackend)(nil)
+	_ machineHost  = (*kubernetesBackend)(nil)
+	_ monitor      = (*kubernetesBackend)(nil)
+	_ logSource    = (*kubernetesBackend)(nil)
 	_ logSource    = (*embeddedBackend)(nil)
 	_ topicCreator = (*embeddedBackend)(nil)
 	_ topicCreator = (*externalBackend)(nil)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
@@ -23,6 +25,8 @@ type Choice struct {
 	Image string
 	// Remote reads the connection flags, and is nil if none was given. It is called only for a shared cluster.
 	Remote func() (*Remote, error)
+	// Kubernetes is called only for that kind of cluster. It is nil in a program that was built without it.
+	Kubernetes OpenNamespace
 }
 
 // UsageError says that a Choice is wrong, whatever the machine.
@@ -59,12 +63,32 @@ func Choose(ctx context.Context, c Choice, note func(string)) ([]Host, error) {
 				continue
 			}
 		}
+		if b.info().guest {
+			return c.inNamespace(ctx, hosts)
+		}
 		if len(skipped) > 0 {
 			note(fallbackNote(skipped, b))
 		}
 		return hosts, nil
 	}
 	return nil, errors.Join(failures...)
+}
+
+var errNoKubernetes = usage("this program was built without Kubernetes: use the command ordeal, or set " +
+	"Options.Kubernetes to the Open of a Target of package clusters/kubernetes")
+
+func (c Choice) inNamespace(ctx context.Context, hosts []Host) ([]Host, error) {
+	if c.Kubernetes == nil {
+		return nil, errNoKubernetes
+	}
+	namespace, err := c.Kubernetes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for i := range hosts {
+		hosts[i].Namespace = namespace
+	}
+	return hosts, nil
 }
 
 func fallbackNote(skipped []string, chosen backend) string {
@@ -107,7 +131,7 @@ func kindsThat(fit func(backend) bool) string {
 			kinds = append(kinds, b.info().kind)
 		}
 	}
-	return strings.Join(kinds, " or ")
+	return english.WordSeries(kinds, "or")
 }
 
 // hosts checks the rest of the choice against one back end.

@@ -13,7 +13,7 @@ import (
 func TestBadUsageIsTyped(t *testing.T) {
 	remote := func() (*Remote, error) { return nil, errors.New("no such file") }
 	for want, choice := range map[string]Choice{
-		"use auto, docker or embedded, or external with": {Cluster: "dokcer"},
+		"docker, kubernetes or embedded, or external with": {Cluster: "dokcer"},
 		"is not Kafka":              {Cluster: Embedded, Kafka: []string{"4.0"}},
 		"unknown Kafka version":     {Cluster: Auto, Kafka: []string{"2.8"}},
 		"--image holds one version": {Cluster: Docker, Kafka: []string{"4.0", "4.3"}, Image: "own"},

@@ -17,7 +17,8 @@ type Finding struct {
 	Detail string `json:"detail"`
 }
 
-func newFinding(name, detail string, err error) Finding {
+// NewFinding has the detail if err is nil, and otherwise fails with its text.
+func NewFinding(name, detail string, err error) Finding {
 	if err != nil {
 		return Finding{Name: name, Detail: err.Error()}
 	}
@@ -30,24 +31,24 @@ func newFinding(name, detail string, err error) Finding {
 func Diagnose(ctx context.Context, h Host, note func(string)) []Finding {
 	e, err := dockerapi.Connect(ctx)
 	if err != nil {
-		return []Finding{newFinding("docker", "", err)}
+		return []Finding{NewFinding("docker", "", err)}
 	}
 	defer e.Close()
 	info, err := e.Machine(ctx)
 	engine := fmt.Sprintf("Engine %s, API %s, at %s", info.ServerVersion, e.ClientVersion(), e.Address())
-	findings := []Finding{newFinding("docker", engine, err)}
+	findings := []Finding{NewFinding("docker", engine, err)}
 	if err != nil {
 		return findings
 	}
-	if err := dockerapi.CheckMemory(info.MemTotal, usualNodes); err != nil {
-		return append(findings, newFinding(string(containers.NeedsMemory), "", err))
+	if err := dockerapi.CheckMemory(info.MemTotal, UsualNodes); err != nil {
+		return append(findings, NewFinding(string(containers.NeedsMemory), "", err))
 	}
 	agentImage, err := image.Agent(ctx, e, note)
-	findings = append(findings, newFinding("agent", agentImage.Name+" is present", err))
+	findings = append(findings, NewFinding("agent", agentImage.Name+" is present", err))
 	if err != nil {
 		return findings
 	}
-	err = containers.Try(ctx, e, agentImage, usualNodes, true)
+	err = containers.Try(ctx, e, agentImage, UsualNodes, true)
 	findings = append(findings, trialFindings(err)...)
 	if errors.Is(err, dockerapi.ErrHung) {
 		return findings
@@ -69,9 +70,9 @@ func trialFindings(err error) (findings []Finding) {
 		{containers.NeedsPause, "paused a container"},
 	} {
 		if err != nil && (!named || unmet.Need == step.need) {
-			return append(findings, newFinding(string(step.need), "", err))
+			return append(findings, NewFinding(string(step.need), "", err))
 		}
-		findings = append(findings, newFinding(string(step.need), step.met, nil))
+		findings = append(findings, NewFinding(string(step.need), step.met, nil))
 	}
 	return findings
 }
@@ -80,14 +81,14 @@ func diagnoseImage(ctx context.Context, e *dockerapi.Engine, h Host) Finding {
 	names := image.Candidates(h.Image, h.Kafka)
 	present, found, err := findPromptly(ctx, e, names...)
 	if found || err != nil {
-		return newFinding("image", present.Name+" is present", err)
+		return NewFinding("image", present.Name+" is present", err)
 	}
 	detail := "the first run pulls " + names[0]
 	if h.Image != "" {
-		return newFinding("image", detail, nil)
+		return NewFinding("image", detail, nil)
 	}
 	if err := image.CanBuild(); err != nil {
-		return newFinding("image", detail+"; none could be built instead: "+err.Error(), nil)
+		return NewFinding("image", detail+"; none could be built instead: "+err.Error(), nil)
 	}
-	return newFinding("image", detail+", or builds "+image.Local(h.Kafka)+" if that fails", nil)
+	return NewFinding("image", detail+", or builds "+image.Local(h.Kafka)+" if that fails", nil)
 }

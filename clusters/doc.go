@@ -2,8 +2,8 @@
 //
 // # Back ends
 //
-// A back end is a place where brokers run: real Apache Kafka in Docker, franz-go's kfake in this process, or
-// the user's own cluster. Each is a backend_NAME.go that implements the backend interface, plus one line in
+// A back end is a place where brokers run: real Apache Kafka in Docker or on Kubernetes, franz-go's kfake in this
+// process, or the user's own cluster. Each is a backend_NAME.go that implements the backend interface, plus one line in
 // the list in backend.go. What else it can do follows from the optional interfaces of capability.go that it
 // implements. Other code never asks which back end it has: it asks [Host.Has], [Host.Shared] or [Host.InProcess].
 //

@@ -11,6 +11,8 @@ type Host struct {
 	Kafka, Image string
 	// Remote is for a shared cluster.
 	Remote *Remote
+	// Namespace is for a back end that is a guest on Kubernetes.
+	Namespace Namespace
 }
 
 // Kinds returns the name of each back end.
@@ -42,6 +44,9 @@ func (h Host) info() backendInfo {
 // Shared says that the cluster is not Ordeal's own: others may use it, and it outlives the run.
 func (h Host) Shared() bool { return h.info().shared }
 
+// Guest says that the cluster runs in a [Namespace], which others may use too.
+func (h Host) Guest() bool { return h.info().guest }
+
 // InProcess says that the brokers keep their logs in Ordeal's own memory.
 func (h Host) InProcess() bool { return h.info().inProcess }
 
@@ -51,7 +56,7 @@ func (h Host) For(s Spec) Host {
 		return h
 	}
 	if version, err := Version(s.Kafka); err == nil && version != h.Kafka {
-		return Host{Kind: h.Kind, Kafka: version}
+		return Host{Kind: h.Kind, Kafka: version, Namespace: h.Namespace}
 	}
 	if h.Kafka == "" && h.Image == "" {
 		h.Kafka = DefaultKafka

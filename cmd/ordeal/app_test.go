@@ -74,7 +74,7 @@ func TestBadUsageStartsNothing(t *testing.T) {
 		"run":                       "accepts 1 arg",
 		"run keyd":                  `did you mean "keyed"`,
 		"run keyed --sed 1":         "unknown flag",
-		"run keyed --cluster k8s":   "auto, docker or embedded",
+		"run keyed --cluster k8s":   "auto, docker, kubernetes or embedded",
 		"run keyed --kafka 2.8":     "known to work",
 		"run keyed --kafka 4.0,4.1": "one version of Kafka",
 		"run keyed --fixed":         "has no fix",

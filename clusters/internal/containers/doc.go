@@ -1,4 +1,4 @@
-// Package containers runs Kafka's nodes in Docker. Each node is two containers: a sidecar, which owns the
+// Package containers is the runtime of Kafka's nodes in Docker. Each is two containers: a sidecar, which owns the
 // network namespace and runs the agent, and Kafka's JVM, which joins it. They share a volume.
 // Killing and starting the JVM's container therefore keeps the node's address, disk and link faults.
 //

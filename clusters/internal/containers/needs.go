@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
+	"github.com/ordeal-harness/ordeal/clusters/internal/nodes"
 	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
@@ -60,17 +61,17 @@ func (e *UnmetError) Error() string {
 
 // Try starts one sidecar as Start would for a cluster of so many nodes, so it fails as Start would, but needs no image
 // of Kafka. With pause, it pauses that container too. It leaves nothing behind.
-func Try(ctx context.Context, e *dockerapi.Engine, agent image.Image, nodes int, pause bool) (err error) {
-	c := newCluster(ctx, e, Config{Agent: agent, Controllers: []int32{1}})
-	c.size = nodes
-	defer func() { err = errors.Join(err, c.Close()) }()
-	if err := c.startSidecars(ctx); err != nil || !pause {
+func Try(ctx context.Context, e *dockerapi.Engine, agent image.Image, size int, pause bool) (err error) {
+	r := newRuntime(ctx, e, agent, nodes.Config{Controllers: []int32{1}})
+	r.size = size
+	defer func() { err = errors.Join(err, r.Close()) }()
+	if err := r.Prepare(ctx, func(error) {}); err != nil || !pause {
 		return err
 	}
 	return e.Promptly(ctx, "pause a container", func(ctx context.Context) error {
 		ctx, cancel := dockerapi.Finishing(ctx)
 		defer cancel()
-		id := c.firstController().sidecar.ID()
+		id := r.hosts[1].sidecar.ID()
 		if err := e.ContainerPause(ctx, id); err != nil {
 			return NeedsPause.unmet(err)
 		}

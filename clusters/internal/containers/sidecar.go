@@ -2,25 +2,37 @@ package containers
 
 import (
 	"context"
-	"net"
+	"net/netip"
 
 	"github.com/docker/docker/api/types/container"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
+	"github.com/ordeal-harness/ordeal/clusters/internal/nodeconfig"
+	"github.com/ordeal-harness/ordeal/clusters/internal/nodes"
 	"github.com/ordeal-harness/ordeal/clusters/internal/sidecar"
 	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
+// host is the sidecar of one node.
+type host struct {
+	runtime *runtime
+	node    nodeconfig.Node
+	// sidecar is set before created is closed, and its agent and address before ready is.
+	sidecar        *sidecar.Sidecar
+	address        netip.Addr
+	created, ready chan struct{}
+}
+
 // startSidecar gives the node its network namespace, its address and its agent.
-func (n *Node) startSidecar(ctx context.Context) (err error) {
-	c := n.cluster
-	n.sidecar, err = sidecar.Create(ctx, c.engine, sidecar.Config{
-		Name: c.name() + "-" + n.Name() + "-agent", Serves: n.String(), Hostname: n.Name(),
-		Agent: c.config.Agent, Labels: c.labels,
+func (h *host) startSidecar(ctx context.Context, lost func(error)) (err error) {
+	r, n := h.runtime, h.node
+	h.sidecar, err = sidecar.Create(ctx, r.engine, sidecar.Config{
+		Name: r.name() + "-" + n.Name() + "-agent", Serves: n.String(), Hostname: n.Name(),
+		Agent: r.agent, Labels: r.labels,
 		Host: container.HostConfig{
-			NetworkMode: container.NetworkMode(c.name()),
-			Mounts:      n.mounts(),
+			NetworkMode: container.NetworkMode(r.name()),
+			Mounts:      h.mounts(),
 			CapAdd:      []string{"NET_ADMIN"},
 			// A look-up that Docker's resolver cannot answer must not leave the machine.
 			DNS: []string{"127.0.0.1"},
@@ -29,54 +41,47 @@ func (n *Node) startSidecar(ctx context.Context) (err error) {
 	if err != nil {
 		return NeedsContainer.unmet(err)
 	}
-	close(n.created)
-	if err := n.sidecar.Start(ctx); err != nil {
+	close(h.created)
+	if err := h.sidecar.Start(ctx); err != nil {
 		return NeedsContainer.unmet(err)
 	}
-	n.agent = n.sidecar.Agent
-	if err := n.setUp(ctx); err != nil {
+	if err := h.setUp(ctx); err != nil {
 		return err
 	}
-	c.watchers.Go(func() {
-		<-n.sidecar.Ended()
-		if c.ctx.Err() == nil {
-			c.die(n.sidecar.Explain(nil))
+	r.watchers.Go(func() {
+		<-h.sidecar.Ended()
+		if r.ctx.Err() == nil {
+			lost(h.sidecar.Explain(nil))
 		}
 	})
-	close(n.addressed)
+	close(h.ready)
 	return nil
 }
 
-func (n *Node) setUp(ctx context.Context) error {
-	c := n.cluster
-	machine, err := n.agent.Describe(ctx)
+func (h *host) setUp(ctx context.Context) error {
+	config, agent := h.runtime.config, h.sidecar.Agent
+	machine, err := agent.Describe(ctx)
 	if err != nil {
-		return NeedsContainer.unmet(n.sidecar.Explain(err))
+		return NeedsContainer.unmet(h.sidecar.Explain(err))
 	}
-	n.address = machine.Address.Addr()
-	if err := n.agent.Setup(ctx, protocol.Setup{Subnet: machine.Address, Relay: c.config.Relay}); err != nil {
+	h.address = machine.Address.Addr()
+	if err := agent.Setup(ctx, protocol.Setup{Subnet: machine.Address, Relay: config.Relay}); err != nil {
 		return NeedsRules.unmet(err)
 	}
-	if c.config.Syncs {
-		if err := n.agent.GateSyncs(ctx, n.gateFile()); err != nil {
+	if config.Syncs {
+		if err := agent.GateSyncs(ctx, nodes.GateFile(h.node)); err != nil {
 			return NeedsSyncs.unmet(err)
 		}
 	}
-	if n == c.firstController() { // no JVM starts before this node has its address
-		return NeedsMemory.unmet(dockerapi.CheckMemory(machine.AvailableMemory, c.size))
+	if h.node.ID == config.Controllers[0] { // no JVM starts before this node is ready
+		return NeedsMemory.unmet(dockerapi.CheckMemory(machine.AvailableMemory, h.runtime.size))
 	}
 	return nil
 }
 
-// Dial connects to a broker's client listener. It is refused while the JVM is down.
-func (n *Node) Dial(ctx context.Context) (net.Conn, error) {
-	return n.agent.Dial(ctx, protocol.ClientPort)
-}
-
-// DisruptLinks starts a fault in the traffic that reaches this node from its peers.
-func (n *Node) DisruptLinks(ctx context.Context, peers []int32, link protocol.Link) (agent.HealFunc, error) {
-	for _, id := range peers {
-		link.Peers = append(link.Peers, n.cluster.nodes[id].address)
+func (h *host) Ready(ctx context.Context) (*agent.Client, netip.Addr, error) {
+	if err := nodes.Await(ctx, h.ready); err != nil {
+		return nil, netip.Addr{}, err
 	}
-	return n.agent.DisruptLink(ctx, link)
+	return h.sidecar.Agent, h.address, nil
 }

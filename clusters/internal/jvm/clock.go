@@ -9,7 +9,7 @@ import (
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
 )
 
-// ownClock is compiled beforehand, since an image has no compiler. .ci/clock-class makes it, and lint compares it with
+// ownClock is compiled beforehand, since an image has no compiler. .ci/java-classes makes it, and lint compares it with
 // its source.
 //
 //go:embed clock/OwnClock.class

@@ -28,6 +28,11 @@ func programs(s *scenarios.Scenario) []workloads.Program {
 	return all
 }
 
+// NeedsTools says whether a job runs anything besides Ordeal and Kafka: a program, or a client library's driver.
+func (j *Job) NeedsTools() bool {
+	return len(programs(j.Scenario)) > 0 || len(j.Scenario.Workload.DriverUses()) > 0
+}
+
 // describePrograms returns a line for each of a scenario's programs. Quoting keeps their text from
 // acting on a terminal.
 func describePrograms(s *scenarios.Scenario) []string {

@@ -22,7 +22,9 @@ type Request struct {
 	Kafka    []string
 	Image    string
 	External connection.Flags
-	Seed     int64
+	// Kubernetes is as in [clusters.Choice].
+	Kubernetes clusters.OpenNamespace
+	Seed       int64
 	scenarios.Options
 	// Jobs is the most runs at once. Zero leaves that to [Request.Limits].
 	Jobs int
@@ -34,15 +36,21 @@ type Request struct {
 	Note, Status func(string)
 }
 
-// Hosts returns one host for each version of Kafka that was asked for.
+// Hosts returns one host for each version of Kafka that was asked for. Where Ordeal would be a guest, it gets the
+// user's consent.
 func (r Request) Hosts(ctx context.Context) ([]clusters.Host, error) {
-	choice := clusters.Choice{Cluster: cmp.Or(r.Cluster, clusters.Auto), Kafka: r.Kafka, Image: r.Image}
+	choice := clusters.Choice{
+		Cluster: cmp.Or(r.Cluster, clusters.Auto), Kafka: r.Kafka, Image: r.Image, Kubernetes: r.Kubernetes,
+	}
 	if r.External != (connection.Flags{}) {
 		choice.Remote = r.External.Remote
 	}
 	hosts, err := clusters.Choose(ctx, choice, r.Note)
 	if _, isUsage := errors.AsType[*clusters.UsageError](err); isUsage {
 		return nil, exit.With(exit.BadInput, err)
+	}
+	if err == nil && hosts[0].Guest() {
+		err = r.Confirm(hosts[0].Namespace.Intent())
 	}
 	return hosts, err
 }

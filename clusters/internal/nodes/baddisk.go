@@ -1,4 +1,4 @@
-package containers
+package nodes
 
 import (
 	"context"
@@ -9,14 +9,15 @@ import (
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
+	"github.com/ordeal-harness/ordeal/clusters/internal/nodeconfig"
 	"github.com/ordeal-harness/ordeal/internal/util/wait"
 )
 
 // failureTimeout is how long a node whose disk is broken gets to exit by itself. It may be starting.
 const failureTimeout = 20 * time.Second
 
-// gateFile is the copy of the agent that starts the node's JVM under Config.Syncs.
-func (n *Node) gateFile() string { return n.faultsDir() + "/agent" }
+// GateFile is the copy of the agent that starts a node's JVM under Config.Syncs.
+func GateFile(n nodeconfig.Node) string { return faultsDir(n) + "/agent" }
 
 // SlowSyncs adds a latency to each of the node's flushes.
 func (n *Node) SlowSyncs(ctx context.Context, latency time.Duration) (agent.HealFunc, error) {

@@ -1,4 +1,4 @@
-package containers
+package nodes
 
 import (
 	"context"
@@ -15,7 +15,7 @@ func (n *Node) clockFiles() protocol.Files {
 	if !n.hasOwnClock() {
 		return nil
 	}
-	return jvm.ClockFiles(n.faultsDir())
+	return jvm.ClockFiles(faultsDir(n.config))
 }
 
 // ShiftClock moves a broker's clock, and returns how far it is then ahead.
@@ -23,5 +23,5 @@ func (n *Node) ShiftClock(ctx context.Context, by time.Duration) (time.Duration,
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.skew += by
-	return n.skew, n.agent.Write(ctx, jvm.SkewFile(n.faultsDir(), n.skew))
+	return n.skew, n.agent.Write(ctx, jvm.SkewFile(faultsDir(n.config), n.skew))
 }

@@ -1,9 +1,10 @@
-package containers
+package nodes
 
 import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -12,14 +13,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/docker/docker/api/types/container"
-
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
 	"github.com/ordeal-harness/ordeal/clusters/internal/jvm"
 	"github.com/ordeal-harness/ordeal/clusters/internal/nodeconfig"
-	"github.com/ordeal-harness/ordeal/clusters/internal/sidecar"
 )
 
 // Node is one broker, controller or ZooKeeper.
@@ -29,15 +27,15 @@ type Node struct {
 	config   nodeconfig.Node
 	settings atomic.Pointer[map[string]string]
 
-	// sidecar is set before created is closed, and agent and address before addressed is.
-	sidecar            *sidecar.Sidecar
-	agent              *agent.Client
-	address            netip.Addr
-	created, addressed chan struct{}
+	host Host
+	// agent and address are set before addressed is closed.
+	agent     *agent.Client
+	address   netip.Addr
+	addressed chan struct{}
 
 	mu sync.Mutex
-	// containers holds the JVM's containers, one for each version run. The last is the current one.
-	containers []string
+	// programs holds the JVM's, one for each version run. The last is the current one.
+	programs []Program
 	// process is nil while the JVM is down, and status then says how it ended.
 	process *process
 	status  int
@@ -49,7 +47,7 @@ type Node struct {
 }
 
 func newNode(c *Cluster, config nodeconfig.Node) *Node {
-	n := &Node{cluster: c, config: config, created: make(chan struct{}), addressed: make(chan struct{})}
+	n := &Node{cluster: c, config: config, host: c.runtime.Host(config.ID), addressed: make(chan struct{})}
 	n.settings.Store(new(c.config.OwnSettings[config.ID]))
 	return n
 }
@@ -61,65 +59,77 @@ func (n *Node) String() string { return n.config.String() }
 
 func (n *Node) isBroker() bool { return n.config.Role == nodeconfig.Broker }
 
-func (n *Node) current() string { return n.containers[len(n.containers)-1] }
+func (n *Node) current() Program { return n.programs[len(n.programs)-1] }
 
 func (n *Node) createJVM(ctx context.Context, from image.Image) error {
 	name := n.Name()
-	if len(n.containers) > 0 {
-		name += fmt.Sprintf("-v%d", len(n.containers)+1)
+	if len(n.programs) > 0 {
+		name += fmt.Sprintf("-v%d", len(n.programs)+1)
 	}
-	flags := jvm.Flags(from.Architecture)
-	if n.cluster.config.Training {
-		flags = jvm.TrainingFlags(from.Architecture, protocol.Root+"/"+n.classList())
-	}
-	arguments := append([]string{"-cp", jvm.ClassPath}, n.config.Arguments()...)
-	if n.hasOwnClock() {
-		arguments = jvm.WithOwnClock(protocol.Root+"/"+n.faultsDir(), n.config.Arguments())
-	}
-	command := slices.Concat([]string{"java"}, flags, arguments)
-	if n.cluster.config.Syncs {
-		command = append([]string{protocol.Root + "/" + n.gateFile(), protocol.Gated}, command...)
-	}
-	id, err := n.createContainer(ctx, name, from, command)
+	program, err := n.host.Create(ctx, name, from, n.command)
 	if err == nil {
-		n.containers = append(n.containers, id)
+		n.programs = append(n.programs, program)
 	}
 	return err
 }
 
-// faultsDir holds what faults need of a node. It is on the shared volume, and has room when the node's disk has none.
-func (n *Node) faultsDir() string { return n.Name() + "-faults" }
-
-// createContainer makes one that runs a command in this node's namespace. No program of the image but java is used.
-func (n *Node) createContainer(ctx context.Context, name string, from image.Image, command []string) (string, error) {
-	c := n.cluster
-	return c.engine.Create(ctx, c.name()+"-"+name,
-		&container.Config{Image: from.ID, Entrypoint: command[:1], Cmd: command[1:], Labels: c.labels},
-		&container.HostConfig{
-			NetworkMode: n.sidecar.Network(),
-			Mounts:      n.mounts(),
-			LogConfig: container.LogConfig{
-				Type: "json-file", Config: map[string]string{"max-size": "64m", "max-file": "2"},
-			},
-		})
+func (n *Node) command(architecture string) []string {
+	flags := jvm.Flags(architecture)
+	if n.cluster.config.Training {
+		flags = jvm.TrainingFlags(architecture, protocol.Root+"/"+n.classList())
+	}
+	arguments := append([]string{"-cp", jvm.ClassPath}, n.config.Arguments()...)
+	if n.hasOwnClock() {
+		arguments = jvm.WithOwnClock(protocol.Root+"/"+faultsDir(n.config), n.config.Arguments())
+	}
+	command := slices.Concat([]string{"java"}, flags, arguments)
+	if n.cluster.config.Syncs {
+		command = append([]string{protocol.Root + "/" + GateFile(n.config), protocol.Gated}, command...)
+	}
+	return command
 }
 
+// faultsDir holds what faults need of a node. It is beside the node's disk, and has room when that has none.
+func faultsDir(n nodeconfig.Node) string { return n.Name() + "-faults" }
+
 // runJava runs a tool of the cluster's image beside this node, and waits for it to succeed.
-func (n *Node) runJava(ctx context.Context, name string, args []string) (id string, err error) {
-	id, err = n.createContainer(ctx, name, n.cluster.config.Image, append([]string{"java"}, args...))
+func (n *Node) runJava(ctx context.Context, name string, args []string) (Program, error) {
+	command := func(string) []string { return append([]string{"java"}, args...) }
+	program, err := n.host.Create(ctx, name, n.cluster.config.Image, command)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return id, n.cluster.engine.Complete(ctx, id)
+	exit, err := program.Start(ctx, ctx)
+	if err != nil {
+		return nil, err
+	}
+	status, err := exit()
+	if err == nil && status != 0 {
+		err = fmt.Errorf("it exited with status %d. %s", status, program.Tail(ctx))
+	}
+	return program, err
+}
+
+// Dial connects to a broker's client listener. It is refused while the JVM is down.
+func (n *Node) Dial(ctx context.Context) (net.Conn, error) {
+	return n.agent.Dial(ctx, protocol.ClientPort)
+}
+
+// DisruptLinks starts a fault in the traffic that reaches this node from its peers.
+func (n *Node) DisruptLinks(ctx context.Context, peers []int32, link protocol.Link) (agent.HealFunc, error) {
+	for _, id := range peers {
+		link.Peers = append(link.Peers, n.cluster.nodes[id].address)
+	}
+	return n.agent.DisruptLink(ctx, link)
 }
 
 // Log copies what the node has printed since a time, through all its restarts.
 func (n *Node) Log(ctx context.Context, since time.Time, w io.Writer) error {
 	n.mu.Lock()
-	containers := slices.Clone(n.containers)
+	programs := slices.Clone(n.programs)
 	n.mu.Unlock()
-	for _, id := range containers {
-		if err := n.cluster.engine.Log(ctx, id, since, w); err != nil {
+	for _, program := range programs {
+		if err := program.Log(ctx, since, w); err != nil {
 			return fmt.Errorf("read the log of %s: %w", n, err)
 		}
 	}
@@ -130,7 +140,7 @@ func (n *Node) Log(ctx context.Context, since time.Time, w io.Writer) error {
 func (n *Node) Tail(ctx context.Context) string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.cluster.engine.Tail(ctx, n.current())
+	return n.current().Tail(ctx)
 }
 
 // Version returns the Kafka version that the node last announced, or "" if it has not yet.

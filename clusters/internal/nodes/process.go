@@ -1,4 +1,4 @@
-package containers
+package nodes
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
-	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 const (
@@ -27,13 +26,18 @@ type process struct {
 	exited   chan struct{}
 }
 
+// finishing returns a context for a change that must be known to have happened or not, even after an interrupt.
+func finishing(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), 2*stopTimeout)
+}
+
 // launch starts the JVM and watches it. The caller holds n.mu.
 func (n *Node) launch(ctx context.Context, attempt int) error {
 	c := n.cluster
-	id := n.current()
-	exit := c.engine.NextExit(c.ctx, id)
+	program := n.current()
 	started := time.Now()
-	if err := c.engine.Start(ctx, id); err != nil {
+	exit, err := program.Start(ctx, c.ctx)
+	if err != nil {
 		return fmt.Errorf("start %s (its image must have java on the PATH): %w", n, err)
 	}
 	p := &process{exited: make(chan struct{})}
@@ -46,12 +50,12 @@ func (n *Node) launch(ctx context.Context, attempt int) error {
 		switch {
 		case c.ctx.Err() != nil:
 		case err != nil:
-			c.die(fmt.Errorf("cannot watch %s any more; did the Docker daemon go away? %w", n, err))
+			c.die(fmt.Errorf("cannot watch %s any more; %w", n, err))
 		case p.stopping.Load():
-		case n.foundOldSession(id, started) && attempt < sessionRetries:
+		case n.foundOldSession(program, started) && attempt < sessionRetries:
 			n.relaunch(p, attempt+1)
 		default:
-			c.die(fmt.Errorf("%s died by itself with exit status %d. %s", n, status, c.engine.Tail(c.ctx, id)))
+			c.die(fmt.Errorf("%s died by itself with exit status %d. %s", n, status, program.Tail(c.ctx)))
 		}
 	})
 	return nil
@@ -59,9 +63,9 @@ func (n *Node) launch(ctx context.Context, attempt int) error {
 
 // foundOldSession recognises a broker that came back before ZooKeeper had expired its last session.
 // That exit is Kafka's way to ask for a later start, and any supervisor would give it one.
-func (n *Node) foundOldSession(id string, since time.Time) bool {
+func (n *Node) foundOldSession(program Program, since time.Time) bool {
 	var log strings.Builder
-	return n.cluster.config.ZooKeeper && n.cluster.engine.Log(n.cluster.ctx, id, since, &log) == nil &&
+	return n.cluster.config.ZooKeeper && program.Log(n.cluster.ctx, since, &log) == nil &&
 		strings.Contains(log.String(), "NodeExistsException")
 }
 
@@ -92,16 +96,15 @@ func (n *Node) Halt(ctx context.Context, orderly bool) (status int, already bool
 	if p == nil {
 		return n.status, true, nil
 	}
-	ctx, cancel := dockerapi.Finishing(ctx)
+	ctx, cancel := finishing(ctx)
 	defer cancel()
 	p.stopping.Store(true)
-	e := n.cluster.engine
-	id := n.current()
+	program := n.current()
 	if orderly {
 		if n.frozen {
-			err = e.ContainerUnpause(ctx, id)
+			err = program.Freeze(ctx, false)
 		}
-		err = errors.Join(err, e.ContainerKill(ctx, id, "SIGTERM"))
+		err = errors.Join(err, program.Signal(ctx, "SIGTERM"))
 		select {
 		case <-p.exited:
 		case <-time.After(stopTimeout):
@@ -111,7 +114,7 @@ func (n *Node) Halt(ctx context.Context, orderly bool) (status int, already bool
 	select {
 	case <-p.exited:
 	default:
-		err = e.ContainerKill(ctx, id, "SIGKILL")
+		err = program.Signal(ctx, "SIGKILL")
 	}
 	select {
 	case <-p.exited:
@@ -144,7 +147,7 @@ func (n *Node) Resume(ctx context.Context) error {
 }
 
 // Pause freezes the JVM, now or when it next starts, until every Pause has had its Unpause. It says
-// whether the daemon reports the container as frozen.
+// whether the runtime reports it as frozen.
 func (n *Node) Pause(ctx context.Context) (frozen bool, err error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -152,8 +155,7 @@ func (n *Node) Pause(ctx context.Context) (frozen bool, err error) {
 	if err := n.applyPauses(ctx); err != nil {
 		return false, err
 	}
-	found, err := n.cluster.engine.ContainerInspect(ctx, n.current())
-	return err == nil && found.State.Paused, err
+	return n.current().Frozen(ctx)
 }
 
 // Unpause takes back one Pause.
@@ -164,19 +166,15 @@ func (n *Node) Unpause(ctx context.Context) error {
 	return n.applyPauses(ctx)
 }
 
-// applyPauses pauses or unpauses the container, as the faults in force want. The caller holds n.mu.
+// applyPauses pauses or unpauses the JVM, as the faults in force want. The caller holds n.mu.
 func (n *Node) applyPauses(ctx context.Context) error {
 	wanted := n.pauses > 0
 	if n.process == nil || wanted == n.frozen {
 		return nil
 	}
-	ctx, cancel := dockerapi.Finishing(ctx)
+	ctx, cancel := finishing(ctx)
 	defer cancel()
-	change := n.cluster.engine.ContainerUnpause
-	if wanted {
-		change = n.cluster.engine.ContainerPause
-	}
-	if err := change(ctx, n.current()); err != nil {
+	if err := n.current().Freeze(ctx, wanted); err != nil {
 		return fmt.Errorf("pause or unpause %s: %w", n, err)
 	}
 	n.frozen = wanted

@@ -1,19 +1,20 @@
-package containers
+package nodes
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/ordeal-harness/ordeal/clusters/internal/image"
 	"github.com/ordeal-harness/ordeal/clusters/internal/nodeconfig"
 	"github.com/ordeal-harness/ordeal/clusters/internal/storage"
-	"github.com/ordeal-harness/ordeal/internal/util/dockerapi"
 )
 
 // Config describes a cluster.
 type Config struct {
-	// Image holds Kafka, and Agent the agent.
-	Image, Agent image.Image
+	// Image holds Kafka.
+	Image image.Image
 	// Advertised holds the address that each broker gives to clients, by node id.
 	Advertised map[int32]string
 	// Controllers are the ids of the controllers, or of the one ZooKeeper.
@@ -30,7 +31,7 @@ type Config struct {
 	Clocks, Syncs bool
 	// DiskBytes, unless it is zero, gives each broker a disk of its own of that size, in memory.
 	DiskBytes int64
-	// Training prepares the cluster for Warm.
+	// Training prepares the cluster for WriteArchive.
 	Training bool
 	// Note reports a slow step.
 	Note func(string)
@@ -38,16 +39,32 @@ type Config struct {
 	Restarted func(string)
 }
 
+// Nodes returns the brokers by id, and then the controllers. They lack a Host and Settings.
+func (c Config) Nodes() (all []nodeconfig.Node) {
+	for _, id := range slices.Sorted(maps.Keys(c.Advertised)) {
+		all = append(all, nodeconfig.Node{ID: id, Role: nodeconfig.Broker, Advertised: c.Advertised[id]})
+	}
+	role := nodeconfig.Controller
+	if c.ZooKeeper {
+		role = nodeconfig.ZooKeeper
+	}
+	for _, id := range c.Controllers {
+		all = append(all, nodeconfig.Node{ID: id, Role: role})
+	}
+	return all
+}
+
+// HasOwnDisk says whether a node's folder must be a tmpfs of DiskBytes.
+func (c Config) HasOwnDisk(n nodeconfig.Node) bool {
+	return n.Role == nodeconfig.Broker && c.DiskBytes > 0
+}
+
 // Cluster is a set of nodes, and all that was made for them.
 type Cluster struct {
 	config    Config
-	engine    *dockerapi.Engine
-	run       string
-	labels    map[string]string
+	runtime   Runtime
 	clusterID string
 	nodes     map[int32]*Node
-	// size is how many nodes the memory must hold.
-	size int
 
 	// ctx lasts until Close, and bounds the goroutines in watchers.
 	ctx      context.Context
@@ -59,28 +76,17 @@ type Cluster struct {
 	deadOnce sync.Once
 }
 
-func newCluster(ctx context.Context, e *dockerapi.Engine, config Config) *Cluster {
+func newCluster(ctx context.Context, r Runtime, config Config) *Cluster {
 	c := &Cluster{
-		config: config, engine: e, clusterID: storage.NewUUID(),
+		config: config, runtime: r, clusterID: storage.NewUUID(),
 		nodes: map[int32]*Node{}, dead: make(chan struct{}),
 	}
-	c.run, c.labels = dockerapi.NewRun()
 	c.ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	for id, address := range config.Advertised {
-		c.nodes[id] = newNode(c, nodeconfig.Node{ID: id, Role: nodeconfig.Broker, Advertised: address})
+	for _, n := range config.Nodes() {
+		c.nodes[n.ID] = newNode(c, n)
 	}
-	role := nodeconfig.Controller
-	if config.ZooKeeper {
-		role = nodeconfig.ZooKeeper
-	}
-	for _, id := range config.Controllers {
-		c.nodes[id] = newNode(c, nodeconfig.Node{ID: id, Role: role})
-	}
-	c.size = len(c.nodes)
 	return c
 }
-
-func (c *Cluster) name() string { return "ordeal-" + c.run }
 
 // Node returns a node by its id.
 func (c *Cluster) Node(id int32) *Node { return c.nodes[id] }
@@ -108,11 +114,6 @@ func (c *Cluster) die(err error) {
 // Close removes all that the cluster made.
 func (c *Cluster) Close() error {
 	c.cancel()
-	for _, n := range c.nodes {
-		if n.sidecar != nil {
-			n.sidecar.Close()
-		}
-	}
 	c.watchers.Wait()
-	return c.engine.RemoveRun(c.ctx, c.run)
+	return c.runtime.Close()
 }
