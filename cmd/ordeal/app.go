@@ -36,6 +36,8 @@ type app struct {
 	parsed bool
 	// answered says that the command has written its one document.
 	answered bool
+	// agreed is what the user last agreed to.
+	agreed string
 	// code is the exit code, unless an error has another.
 	code int
 }
@@ -92,7 +94,7 @@ func (a *app) root(args []string) *cobra.Command {
 		a.init(), a.run(), a.verify(), a.audit(), a.hunt(), a.shrink(), a.replay(),
 		a.check(), a.scan(), a.explain(), a.compare(), a.report(), a.history(),
 		a.list(), a.show(), a.schema(),
-		a.driver(), a.image(), a.doctor(), a.clean(), a.version(),
+		a.driver(), a.image(), a.role(), a.doctor(), a.clean(), a.version(),
 	)
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		return errors.New(unknownFlag.ReplaceAllString(err.Error(), "$1"))

@@ -46,13 +46,15 @@ func (a *app) audit() *cobra.Command {
 	f.addSeed(c)
 	c.Flags().Var(&producers, "producer", "a producer's `FILE`, or LIBRARY=FILE; repeat it for each writer")
 	c.Flags().Var(&consumers, "consumer", "a consumer's `FILE`, or LIBRARY=FILE; repeat it for each reader")
+	f.addYes(c)
 	addAuditFlags(c, &request)
 	return c
 }
 
 func addAuditFlags(c *cobra.Command, r *audit.Request) {
 	flags := c.Flags()
-	flags.Lookup("cluster").Usage = "docker, embedded, or auto (the default): real Kafka if a Docker daemon answers"
+	flags.Lookup("cluster").Usage =
+		"docker, kubernetes, embedded, or auto (the default): real Kafka if a Docker daemon answers"
 	flags.Lookup("client").Usage = libraryUsage() + " (default java, or librdkafka if the names are its)"
 	flags.StringVar(&r.Topic, "topic", "", "a `FILE` of the topic's settings, with partitions and replication.factor")
 	flags.StringVar(&r.Profile, "profile", "", "the framework's profiles that are deployed, with commas between")

@@ -20,15 +20,18 @@ const (
 
 // confirm shows what a run would do, and returns an error unless the user agrees, or gave --yes.
 func (a *app) confirm(ctx context.Context, intent string, yes bool) error {
+	if intent == a.agreed {
+		return nil
+	}
 	a.console.Note(intent)
-	if yes {
-		return nil
+	if !yes {
+		a.console.Note("Go on? [yes/no]")
+		if answer := readAnswer(ctx); answer != "yes" && answer != "y" {
+			return exit.Usage("nothing was run; answer yes, or give --yes")
+		}
 	}
-	a.console.Note("Go on? [yes/no]")
-	if answer := readAnswer(ctx); answer == "yes" || answer == "y" {
-		return nil
-	}
-	return exit.Usage("nothing was run; answer yes, or give --yes")
+	a.agreed = intent
+	return nil
 }
 
 // readAnswer returns a line of standard input in lower case, or "" if none comes in time.

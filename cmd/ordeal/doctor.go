@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -12,16 +13,28 @@ import (
 )
 
 func (a *app) doctor() *cobra.Command {
-	host := clusters.Host{Kind: clusters.Docker}
+	var host clusters.Host
+	var f runFlags
 	c := &cobra.Command{
 		Use:   "doctor",
-		Short: "Try what a run on real Kafka needs, in a small container; exit 4 if it fails",
+		Short: "Try what a run on real Kafka needs, in a small container or pod; exit 4 if it fails",
 		Args:  cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) (err error) {
 			if host.Kafka, err = clusters.Version(host.Kafka); err != nil {
 				return exit.With(exit.BadInput, err)
 			}
-			findings := clusters.Diagnose(c.Context(), host, a.console.Note)
+			host.Kind = strings.ToLower(host.Kind)
+			if !host.Has(clusters.Processes) {
+				return exit.Usage("doctor tries real Kafka; use --cluster %s or %s",
+					clusters.Docker, clusters.Kubernetes)
+			}
+			if err := f.kubernetes.validate(c, host.Kind, false); err != nil {
+				return err
+			}
+			findings, err := a.diagnose(c.Context(), host, &f)
+			if err != nil {
+				return err
+			}
 			if err := c.Context().Err(); err != nil {
 				return err
 			}
@@ -30,7 +43,17 @@ func (a *app) doctor() *cobra.Command {
 	}
 	c.Flags().StringVar(&host.Kafka, "kafka", clusters.DefaultKafka, "the version of Kafka to look for")
 	c.Flags().StringVar(&host.Image, "image", "", "the image to look for")
+	c.Flags().StringVar(&host.Kind, "cluster", clusters.Docker, "docker or kubernetes")
+	f.kubernetes.add(c)
+	c.Flags().BoolVar(&f.yes, "yes", false, "do not ask before starting a pod")
 	return c
+}
+
+func (a *app) diagnose(ctx context.Context, host clusters.Host, f *runFlags) ([]clusters.Finding, error) {
+	if !host.Guest() {
+		return clusters.Diagnose(ctx, host, a.console.Note), nil
+	}
+	return f.kubernetes.quiet().Diagnose(ctx, host, func(intent string) error { return a.confirm(ctx, intent, f.yes) })
 }
 
 func (a *app) printFindings(findings []clusters.Finding, pendingRepairs []string) error {

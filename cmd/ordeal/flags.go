@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"strings"
 
@@ -22,6 +23,10 @@ type runFlags struct {
 	yes bool
 	// severalClients says that --client takes a list.
 	severalClients bool
+	// fromRun says that a run folder gives the defaults.
+	fromRun    bool
+	kubernetes kubernetesFlags
+	shards     shardFlags
 }
 
 // clients returns one empty name if --client is not given. A driver's path may have a comma, so it stands alone.
@@ -45,6 +50,7 @@ func (a *app) addRunFlags(c *cobra.Command, f *runFlags, outUsage string) {
 		usage += "; several, with commas between, take turns"
 	}
 	flags.StringVar(&f.Client, "client", "", usage+"; or exec:PATH for your own driver")
+	f.kubernetes.add(c)
 	complete(c, "cluster", append(clusters.Kinds(), clusters.Auto)...)
 	complete(c, "client", drivers.Names()...)
 
@@ -52,11 +58,13 @@ func (a *app) addRunFlags(c *cobra.Command, f *runFlags, outUsage string) {
 		f.Note = a.console.Note
 		f.Status = a.console.Status
 		f.Confirm = func(intent string) error { return a.confirm(c.Context(), intent, f.yes) }
+		f.Kubernetes = f.kubernetes.open
 		a.mask = f.Mask
 		if !flags.Changed("seed") {
 			f.Seed = 1 + rand.Int64N(maxRandomSeed)
 		}
-		return f.validate(flags.Changed)
+		return cmp.Or(f.validate(flags.Changed), f.kubernetes.validate(c, f.Cluster, f.fromRun),
+			f.shards.validate(c, f))
 	}
 }
 
@@ -98,6 +106,7 @@ func (a *app) addScenarioFlags(c *cobra.Command, f *runFlags, outUsage string) {
 func (a *app) addStoredRunFlags(c *cobra.Command, f *runFlags, outUsage string) {
 	a.addRunFlags(c, f, outUsage)
 	f.addExternal(c)
+	f.fromRun = true
 	const asBefore = " (default the run's)"
 	c.Flags().Lookup("cluster").Usage = strings.Join(clusters.Kinds(), ", ") + " or auto" + asBefore
 	c.Flags().Lookup("kafka").Usage = "the version of Kafka" + asBefore
@@ -114,11 +123,16 @@ func (f *runFlags) addJobs(c *cobra.Command) {
 		"make at most `N` runs side by side (default from the cores and memory, and 1 on an external cluster)")
 }
 
+func (f *runFlags) addYes(c *cobra.Command) {
+	c.Flags().BoolVar(&f.yes, "yes", false,
+		"do not ask before using an external cluster, Kubernetes, or a run folder's programs")
+}
+
 // addExternal offers the user's own cluster.
 func (f *runFlags) addExternal(c *cobra.Command) {
 	flags := c.Flags()
 	e := &f.External
-	flags.BoolVar(&f.yes, "yes", false, "do not ask before using an external cluster, or a run folder's programs")
+	f.addYes(c)
 	flags.StringVar(&e.Bootstrap, "bootstrap", "", "an external cluster's `HOST:PORT`, or several with commas between")
 	flags.StringVar(&e.File, "client-properties", "", "a client.properties `FILE` with its TLS and SASL settings")
 	flags.BoolVar(&e.TLS, "tls", false, "connect to it with TLS")

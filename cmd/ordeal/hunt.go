@@ -44,13 +44,11 @@ func (a *app) hunt() *cobra.Command {
 			}
 			h.Start, h.Others = h.Others[0], h.Others[1:]
 			h.Runner = f.Runner()
-			if h.Runner.Limits, err = f.Limits(c.Context(), h.Start.Host); err != nil {
-				return err
+			search := huntHere
+			if f.shards.Count > 0 {
+				search = a.huntInShards
 			}
-			if h.Dir, err = run.Folder(f.out, "hunt", hunt.Files); err != nil {
-				return err
-			}
-			summary, err := h.Run(c.Context())
+			summary, err := search(c, &h, &f)
 			a.console.Clear()
 			if summary == nil {
 				return err
@@ -62,16 +60,28 @@ func (a *app) hunt() *cobra.Command {
 	}
 	a.addScenarioFlags(c, &f, "the folder for the findings")
 	f.addJobs(c)
+	f.shards.add(c)
 	c.Flags().DurationVar(&h.For, "for", 30*time.Minute, "how long to hunt")
 	c.Flags().BoolVar(&h.First, "first", false, "stop at the first finding")
 	return c
 }
 
-// connectionFlags returns those that were given to reach an external cluster, other than the password.
+func huntHere(c *cobra.Command, h *hunt.Hunt, f *runFlags) (_ *hunt.Summary, err error) {
+	if h.Runner.Limits, err = f.Limits(c.Context(), h.Start.Host); err != nil {
+		return nil, err
+	}
+	if h.Dir, err = run.Folder(f.out, "hunt", hunt.Files); err != nil {
+		return nil, err
+	}
+	return h.Run(c.Context())
+}
+
+// connectionFlags returns those that were given to reach an external cluster or Kubernetes, other than the password.
 func connectionFlags(c *cobra.Command) []string {
 	var flags []string
 	for _, name := range []string{
 		"bootstrap", "client-properties", "tls", "tls-ca", "tls-cert", "tls-key", "sasl-mechanism", "sasl-user",
+		"context", "namespace", "kafka-repository",
 	} {
 		if flag := c.Flags().Lookup(name); flag.Changed {
 			flags = append(flags, "--"+name+"="+flag.Value.String())

@@ -35,17 +35,18 @@ func (a *app) run() *cobra.Command {
 
 func (f *runFlags) options() ordeal.Options {
 	options := ordeal.Options{
-		Cluster:  f.Cluster,
-		Image:    f.Image,
-		External: f.External,
-		Client:   f.Client,
-		Seed:     f.Seed,
-		Duration: f.Duration,
-		Fixed:    f.Fixed,
-		Out:      f.out,
-		Confirm:  f.Confirm,
-		Log:      f.Note,
-		Status:   f.Status,
+		Cluster:    f.Cluster,
+		Image:      f.Image,
+		External:   f.External,
+		Kubernetes: f.Kubernetes,
+		Client:     f.Client,
+		Seed:       f.Seed,
+		Duration:   f.Duration,
+		Fixed:      f.Fixed,
+		Out:        f.out,
+		Confirm:    f.Confirm,
+		Log:        f.Note,
+		Status:     f.Status,
 	}
 	if len(f.Kafka) > 0 {
 		options.Kafka = f.Kafka[0]

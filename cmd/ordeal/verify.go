@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -40,11 +39,12 @@ func (a *app) verify() *cobra.Command {
 			if err != nil {
 				return exit.With(exit.BadInput, err)
 			}
-			return a.runSuite(c.Context(), s, names, f.runFlags)
+			return a.runSuite(c, s, names, f.runFlags)
 		},
 	}
 	a.addScenarioFlags(c, &f.runFlags, "the folder for the runs and the suite's reports")
 	f.addJobs(c)
+	f.shards.add(c)
 	flags := c.Flags()
 	flags.Lookup("kafka").Usage = "the versions of Kafka, with commas between (default " + clusters.DefaultKafka + ")"
 	flags.StringVar(&f.suite, "suite", "quick", "quick or full")
@@ -71,7 +71,8 @@ func (f verifyFlags) load(names []string) (suite.Suite, error) {
 	return s, err
 }
 
-func (a *app) runSuite(ctx context.Context, s suite.Suite, names []string, f runFlags) (err error) {
+func (a *app) runSuite(c *cobra.Command, s suite.Suite, names []string, f runFlags) (err error) {
+	ctx := c.Context()
 	s.Hosts, err = f.Hosts(ctx)
 	if err != nil {
 		return err
@@ -82,6 +83,9 @@ func (a *app) runSuite(ctx context.Context, s suite.Suite, names []string, f run
 	}
 	if err := f.Consent(untrusted, s.Jobs()...); err != nil {
 		return err
+	}
+	if f.shards.Count > 0 {
+		return a.verifyInShards(c, s, names, untrusted, &f)
 	}
 	runner := f.Runner()
 	runner.Limits, err = f.Limits(ctx, s.Hosts[0])

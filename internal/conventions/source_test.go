@@ -110,7 +110,7 @@ func TestOnlyTheBackEndsKnowWhichOneItIs(t *testing.T) {
 	isBackEnd := func(e ast.Expr) bool {
 		switch e := e.(type) {
 		case *ast.BasicLit:
-			return slices.Contains([]string{`"docker"`, `"embedded"`, `"external"`}, e.Value)
+			return slices.Contains([]string{`"docker"`, `"embedded"`, `"external"`, `"kubernetes"`}, e.Value)
 		case *ast.SelectorExpr:
 			pkg, isName := e.X.(*ast.Ident)
 			return isName && pkg.Name == "clusters" && isBackEndConstant(e.Sel)
@@ -133,7 +133,7 @@ func TestOnlyTheBackEndsKnowWhichOneItIs(t *testing.T) {
 }
 
 func isBackEndConstant(name *ast.Ident) bool {
-	return name.Name == "Docker" || name.Name == "Embedded" || name.Name == "External"
+	return slices.Contains([]string{"Docker", "Embedded", "External", "Kubernetes"}, name.Name)
 }
 
 // comparedIn returns what a node compares: the sides of == or !=, a case's values, or the arguments of EqualFold.

@@ -23,23 +23,25 @@ func (s *Summary) addExplored(r *checker.Result, newStates int) {
 		s.Risks = r.Risks
 	}
 	seen := map[string]bool{}
-	tally := func(kind string) *reports.HuntedFault {
-		at, known := slices.BinarySearchFunc(s.Faults, kind, func(f reports.HuntedFault, kind string) int {
-			return cmp.Compare(f.Kind, kind)
-		})
-		if !known {
-			s.Faults = slices.Insert(s.Faults, at, reports.HuntedFault{Kind: kind})
-		}
-		if !seen[kind] {
-			seen[kind] = true
-			s.Faults[at].Runs++
-		}
-		return &s.Faults[at]
-	}
 	for _, f := range r.Faults {
-		total := tally(f.Kind)
+		total := s.fault(f.Kind)
+		if !seen[f.Kind] {
+			seen[f.Kind] = true
+			total.Runs++
+		}
 		total.Fired += f.Fired
 		total.Landings += f.Landings
 		total.Exposed += f.Exposed
 	}
+}
+
+// fault returns the totals of a kind, which it adds if they are new.
+func (s *Summary) fault(kind string) *reports.HuntedFault {
+	at, known := slices.BinarySearchFunc(s.Faults, kind, func(f reports.HuntedFault, kind string) int {
+		return cmp.Compare(f.Kind, kind)
+	})
+	if !known {
+		s.Faults = slices.Insert(s.Faults, at, reports.HuntedFault{Kind: kind})
+	}
+	return &s.Faults[at]
 }

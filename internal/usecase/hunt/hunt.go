@@ -35,15 +35,7 @@ type Hunt struct {
 // Run hunts until the time is up, which cuts a run short. The time to build a driver does not count.
 // It returns no Summary if it could not begin.
 func (h *Hunt) Run(ctx context.Context) (*Summary, error) {
-	summary := &Summary{
-		Version: 1, Scenario: h.Start.Scenario.Name, Cluster: h.Start.Host.Kind, Seed: h.Start.Seed,
-		Source: h.Source, Flags: h.flags(), Claim: h.Start.Scenario.Claim,
-		Started: time.Now().UTC().Truncate(time.Second),
-		Faults:  []reports.HuntedFault{}, Findings: []*reports.Finding{}, Problems: []*reports.Problem{},
-	}
-	if _, err := os.Stat(h.Source); err == nil {
-		summary.Directory, _ = os.Getwd() // Without it, the page's command only has to be typed in the right place.
-	}
+	summary := h.newSummary()
 	if err := reserve(h.Dir); err != nil {
 		return nil, err
 	}
@@ -68,6 +60,19 @@ func (h *Hunt) Run(ctx context.Context) (*Summary, error) {
 		_ = summary.save(h.Dir) // If this fails too, the file still says that the hunt has not finished.
 	}
 	return summary, err
+}
+
+func (h *Hunt) newSummary() *Summary {
+	summary := &Summary{
+		Version: 1, Scenario: h.Start.Scenario.Name, Cluster: h.Start.Host.Kind, Seed: h.Start.Seed,
+		Source: h.Source, Flags: h.flags(), Claim: h.Start.Scenario.Claim,
+		Started: time.Now().UTC().Truncate(time.Second),
+		Faults:  []reports.HuntedFault{}, Findings: []*reports.Finding{}, Problems: []*reports.Problem{},
+	}
+	if _, err := os.Stat(h.Source); err == nil {
+		summary.Directory, _ = os.Getwd() // Without it, the page's command only has to be typed in the right place.
+	}
+	return summary
 }
 
 func (h *Hunt) starts() []*run.Job { return append([]*run.Job{h.Start}, h.Others...) }

@@ -68,13 +68,21 @@ func (s *Summary) count(a attempt) (outcome, keepAs string) {
 	return "inconclusive: " + a.result.Reasons[0], ""
 }
 
-func (s *Summary) countFinding(anomalies []string, a attempt) (outcome, keepAs string) {
+// covering returns the first finding that has all these anomalies with that client, or nil.
+func (s *Summary) covering(anomalies []string, client string) *reports.Finding {
 	for _, known := range s.Findings {
 		isNew := func(anomaly string) bool { return !slices.Contains(known.Anomalies, anomaly) }
-		if known.Client == a.client && !slices.ContainsFunc(anomalies, isNew) {
-			known.Runs++
-			return strings.Join(anomalies, ", ") + " again", ""
+		if known.Client == client && !slices.ContainsFunc(anomalies, isNew) {
+			return known
 		}
+	}
+	return nil
+}
+
+func (s *Summary) countFinding(anomalies []string, a attempt) (outcome, keepAs string) {
+	if known := s.covering(anomalies, a.client); known != nil {
+		known.Runs++
+		return strings.Join(anomalies, ", ") + " again", ""
 	}
 	keepAs = fmt.Sprintf("finding-%d-%s", len(s.Findings)+1, anomalies[0])
 	s.Findings = append(s.Findings, &reports.Finding{

@@ -64,6 +64,12 @@ func (s Suite) Jobs() []*run.Job {
 	return jobs
 }
 
+// Size returns the number of this shard's runs.
+func (s Suite) Size() int {
+	runs, _ := s.plan()
+	return len(runs)
+}
+
 // newJob plans a run, or says why it is skipped.
 func (s Suite) newJob(p plannedRun) (*run.Job, error) {
 	job, err := run.NewJob(p.scenario, s.Options, p.host, p.seed)
