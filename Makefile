@@ -1,5 +1,5 @@
 # Variables: ARGS goes to `ordeal verify`, JEPSEN to the checker's benchmark.
-.PHONY: build agents cross dist example track-record test test-long lint fuzz
+.PHONY: build agents cross dist example track-record test test-long test-kubernetes lint fuzz
 .PHONY: verify verify-podman verify-mounted verify-dist
 .PHONY: bench bench-check bench-scan bench-produce bench-start bench-suite bench-hunt nightly nightly-report screenshot
 ORDEAL := bin/ordeal
@@ -81,6 +81,10 @@ test-long:
 	go test -count=1 -timeout 20m -tags long ./nemesis -run ClocksDisks
 	go test -count=1 -timeout 20m ./internal/usecase/scan -topics 2000
 	go test -count=1 -timeout 60m -race -tags long ./cmd/ordeal
+
+# Starts a local Kubernetes cluster, runs the command against it, and removes it. TEST_FLAGS go to `go test`.
+test-kubernetes:
+	@.ci/kubernetes test $(TEST_FLAGS)
 
 # The linter's cache holds paths, so one that two clones share reports findings in the other's files.
 lint:
