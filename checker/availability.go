@@ -88,7 +88,12 @@ func (c *check) availability() {
 
 func (c *check) boundOutages(bound int64) {
 	if c.writeOutages().longest == 0 {
-		c.vacuous = "the claim has a max-unavailable, and no send says which partition it waited for"
+		c.vacuous = "the claim has a max-unavailable, and no send has both a partition and a time"
+	}
+	if o := c.writeOutages().unproven; o.Length() > bound && c.writeOutages().longest <= bound {
+		c.inconclusive("%s failed, and its partition acknowledged nothing for %s; too few sends went there to show "+
+			"whether writes stopped for more than %s: raise the rate, or allow retries",
+			c.label(o.Record), span(o.Length()), span(bound))
 	}
 	listed := slices.SortedStableFunc(slices.Values(c.writeOutages().listed), func(x, y outage.Outage) int {
 		return cmp.Compare(y.Length(), x.Length())
@@ -120,6 +125,10 @@ func (c *check) boundLatency(bound int64) {
 	l := c.latencies()
 	p99 := l.all.Quantile(0.99)
 	if p99 <= bound {
+		if due := c.sendsCalledFor(); 2*l.all.Count() < due {
+			c.inconclusive("the claim has a max-latency, and the producers made %s of the %d that their rate calls for; "+
+				"lower the rate, or give a list of producers more keys", counted(l.all.Count(), "send"), due)
+		}
 		return
 	}
 	summary := fmt.Sprintf("the 99th percentile from a send being due to its answer is %s, and the claim allows %s",

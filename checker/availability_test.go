@@ -179,3 +179,15 @@ func TestLatencyAgreesWithItsDefinition(t *testing.T) {
 		}
 	}
 }
+
+func TestALoadThatIsFarBelowItsRateShowsNoLatency(t *testing.T) {
+	for rate, want := range map[string]string{"0.2": Pass, "100": Inconclusive} {
+		s := newScript(rate)
+		s.set("producer", "rate", rate)
+		s.do("claim at-least-once key max-latency=1; phase text=load; write 1 @0; wait 10; write 2 @1")
+		s.do("phase text=heal; consume 1 @0; consume 2 @1; log 1 2")
+		if got, result := s.outcome(t, allChecks()); got != want {
+			t.Errorf("at a rate of %s: got %s, %v", rate, got, result.Reasons)
+		}
+	}
+}

@@ -77,7 +77,7 @@ func (a *analysis) eachDue(visit func(dueSends)) {
 		}
 		*last = s
 		if s.sent >= loaded {
-			visit(dueSends{record, s.sent, s.settled - s.sent, 1})
+			visit(dueSends{record, s.sent, s.settled - s.sent - a.heldOpen(record), 1})
 		}
 	}
 	for client, last := range lasts {

@@ -14,6 +14,8 @@ import (
 type outages struct {
 	listed  []outage.Outage
 	longest int64
+	// unproven is that of [outage.Finder.Unproven].
+	unproven outage.Outage
 }
 
 func (all outages) longestListed() (longest outage.Outage) {
@@ -56,6 +58,16 @@ func (a *analysis) settler() func(record int) int64 {
 	}
 }
 
+// heldOpen returns the time from a record's acknowledgement until its producer chose to end its transaction. The record
+// waited for its producer then, and not for Kafka.
+func (a *analysis) heldOpen(record int) int64 {
+	txn := a.TxnOf(record)
+	if txn == nil || txn.End == facts.Never || a.Outcome(record) != history.OK {
+		return 0
+	}
+	return max(txn.Asked-a.Ends.Time.At(a.EndOf(record)), 0)
+}
+
 // destination returns a function for the partition that a record was meant for, or -1. A send that did not end in one
 // was meant for that of its key's first record which did.
 func (a *analysis) destination() func(record int) int {
@@ -77,7 +89,10 @@ func (a *analysis) destination() func(record int) int {
 }
 
 func (a *analysis) findWriteOutages() outages {
-	finder := outage.Finder{Start: a.phaseTime(history.PhaseLoad, 0), AtLeast: micros(a.policy.MaxUnavailable)}
+	finder := outage.Finder{
+		Start: a.phaseTime(history.PhaseLoad, 0), End: a.phaseTime(history.PhaseHeal, 0),
+		AtLeast: micros(a.policy.MaxUnavailable),
+	}
 	settled, destination := a.settler(), a.destination()
 	waitOf := func(record int) outage.Wait {
 		return outage.Wait{
@@ -103,8 +118,12 @@ func (a *analysis) findWriteOutages() outages {
 			chosen := txn.Commit == facts.Never && txn.End != facts.Never
 			w.Done = w.Done && (txn.Reported == history.OK || chosen)
 		}
-		if w.Partition >= 0 {
-			firsts[ending{w.Partition, w.To, w.Done}] = w
+		if w.Done {
+			w.From += a.heldOpen(record)
+		}
+		end := ending{w.Partition, w.To, w.Done}
+		if first, found := firsts[end]; !found || w.From <= first.From {
+			firsts[end] = w
 		}
 	}
 	others := slices.SortedFunc(maps.Values(firsts), func(x, y outage.Wait) int {
@@ -119,15 +138,13 @@ func (a *analysis) findWriteOutages() outages {
 		for ; len(others) > 0 && others[0].To > w.To; others = others[1:] {
 			finder.Add(others[0])
 		}
-		if w.Partition >= 0 {
-			finder.Add(w)
-		}
+		finder.Add(w)
 	}
 	for _, w := range others {
 		finder.Add(w)
 	}
 	listed, longest := finder.Finish()
-	return outages{listed, longest}
+	return outages{listed, longest, finder.Unproven}
 }
 
 // findReadOutages leaves out a record that never took effect, which is lost or stalled.
@@ -154,7 +171,7 @@ func (a *analysis) findReadOutages() (all outages) {
 		for i := range listed {
 			listed[i].Group = g.Name
 		}
-		all = outages{append(all.listed, listed...), max(all.longest, longest)}
+		all.listed, all.longest = append(all.listed, listed...), max(all.longest, longest)
 	}
 	return all
 }

@@ -44,6 +44,16 @@ func ofEachProducer[T any](a *analysis, ask func(h history.Header, client string
 	}
 }
 
+// sendsCalledFor returns how many sends the producers' rates call for during the load, or 0 if that is not known.
+func (a *analysis) sendsCalledFor() int64 {
+	var rate float64
+	for _, scope := range a.Header.ScopesOf(history.RoleProducer) {
+		own, _ := strconv.ParseFloat(a.Header.Settings[scope]["rate"], 64)
+		rate += own
+	}
+	return int64(rate * seconds(max(a.phaseTime(history.PhaseHeal, 0)-a.phaseTime(history.PhaseLoad, a.End), 0)))
+}
+
 // sendInterval returns the microseconds between a producer's sends, or 0 if it has no rate.
 func sendInterval(h history.Header, client string) float64 {
 	rate, _ := strconv.ParseFloat(h.ProducerSetting(client, "rate"), 64)

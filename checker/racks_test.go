@@ -21,7 +21,7 @@ func TestAGroupThatNamesItsRackPassesOnlyIfAFollowerThereServed(t *testing.T) {
 		s.header.Version, s.header.Cluster.Driven, s.header.Groups[0].Scope = 4, true, "consumer"
 		s.set("consumer", "client.rack", "b")
 		s.do("write 1 @0; write 2 @1; %s; consume 1 @0; consume 2 @1; log 1 2", read)
-		got, result := s.outcome(t, nil)
+		got, result := s.outcome(t, allChecks())
 		if got != want || want != Pass && !strings.Contains(result.Reasons[0], "no follower in that rack") {
 			t.Errorf("%s: got %s, %v", read, got, result.Reasons)
 		}
@@ -46,7 +46,7 @@ func TestAStallHasTheCauseThatTheHistoryShows(t *testing.T) {
 		s.header.Version, s.header.Faults = 4, []history.Fault{{Kind: "kill"}}
 		s.header.FaultKinds = map[string]history.FaultKind{"kill": {Traits: []history.Trait{history.StopsNodes}}}
 		s.do("%s", lines)
-		_, result := s.outcome(t, nil)
+		_, result := s.outcome(t, allChecks())
 		if a := result.Availability; [2]causes.Code{a.WriteStallCause, a.ReadStallCause} != want {
 			t.Errorf("%s: got %+v, want %v", lines, a, want)
 		}

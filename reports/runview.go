@@ -76,6 +76,10 @@ func viewRun(r *checker.Result) runView {
 		v.Stalls = "writes stopped for at most " + stall(a.LongestWriteStall, a.WriteStallCause) +
 			when(a.LongestReadStall > 0, ", and reads for "+stall(a.LongestReadStall, a.ReadStallCause))
 	}
+	if r.Availability != nil && r.Claim.MaxLatency > 0 {
+		v.Stalls = joined("; ", v.Stalls,
+			fmt.Sprintf("99%% of the load's sends were answered within %.3fs of being due", r.Availability.Latency.P99))
+	}
 	v.Racks = viewRacks(r)
 	if !r.Cluster.Driven || r.Counts.Acked > 0 && r.Counts.Polled+r.Counts.Processed == 0 && r.Effects == nil {
 		v.Unchecked = describeUnchecked(r.Checks)

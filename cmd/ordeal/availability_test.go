@@ -35,6 +35,7 @@ func TestAStoredRunIsJudgedByNewBounds(t *testing.T) {
 	expect(t, 0, "writes stopped for at most", args...)
 	dir := args[len(args)-1]
 	expect(t, 1, "unavailable", "check", dir, "--max-unavailable", "500ms")
+	expect(t, 2, "must be above 0", "check", dir, "--max-unavailable", "0")
 	expect(t, 0, "writes stop for at most 60s", "check", dir, "--max-unavailable", "1m", "--max-latency", "1m")
 }
 

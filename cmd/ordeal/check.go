@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ordeal-harness/ordeal/checker"
+	"github.com/ordeal-harness/ordeal/internal/usecase/exit"
 	"github.com/ordeal-harness/ordeal/internal/usecase/run"
 	"github.com/ordeal-harness/ordeal/reports"
 )
@@ -23,6 +24,11 @@ func (a *app) check() *cobra.Command {
   ordeal check store/latest/history.edn --out report`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(c *cobra.Command, paths []string) error {
+			for _, name := range []string{"max-unavailable", "max-latency"} {
+				if bound, _ := c.Flags().GetDuration(name); bound == 0 && c.Flags().Changed(name) {
+					return exit.Usage("--%s must be above 0; leave it out for the history's own bound", name)
+				}
+			}
 			var result *checker.Result
 			err := interruptible(c.Context(), func() (err error) {
 				result, err = run.Check(opts, paths...)

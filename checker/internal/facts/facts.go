@@ -74,6 +74,8 @@ type Txn struct {
 	ID uint64
 	// Commit and End are the positions of TxnCommit and TxnEnd, or Never. EndTime is the latter's time.
 	Commit, End, EndTime int64
+	// Asked is when its producer asked for it to end.
+	Asked int64
 	// Reported is what the client was told, if anything. Actual adds what the log settles.
 	Reported, Actual history.Outcome
 	abortInvoked     bool

@@ -27,6 +27,9 @@ func (r *reader) findTxn(id uint64) int {
 func (r *reader) stepTxn(e *history.Event) error {
 	index := r.txn(e.Txn)
 	txn := &r.Txns[index]
+	if txn.Asked == 0 {
+		txn.Asked = r.now
+	}
 	switch e.Type {
 	case history.TxnCommit:
 		txn.Commit = min(txn.Commit, r.position)

@@ -31,17 +31,29 @@ func (o Outage) Length() int64 { return o.To - o.From }
 type Finder struct {
 	// Start is the time before which no wait counts.
 	Start int64
+	// End is when the last work was given out.
+	End int64
 	// AtLeast lowers the length from which an outage is listed, if it is set.
 	AtLeast int64
 
+	// Unproven is the longest time from a wait that failed until the next that got done in its partition, or in any if
+	// that is not known. Where work is rare, nothing may have waited for most of it.
+	Unproven Outage
+
+	// nextDone holds, at a partition's number plus one, the end of its earliest wait so far that got done.
+	nextDone []int64
 	// open holds each partition's outage that may yet turn out to have begun earlier.
 	open    []Outage
 	listed  []Outage
 	longest int64
 }
 
-// Add takes the wait that ends next before those that it has had.
+// Add takes the wait that ends next before those that it has had. Its partition is -1 if that is not known.
 func (f *Finder) Add(w Wait) {
+	f.awaitDone(w)
+	if w.Partition < 0 {
+		return
+	}
 	for len(f.open) <= w.Partition {
 		f.open = append(f.open, Outage{Partition: len(f.open), Record: -1})
 	}
@@ -58,6 +70,20 @@ func (f *Finder) Add(w Wait) {
 	}
 	if w.From < o.From {
 		o.From, o.Record = w.From, w.Record
+	}
+}
+
+func (f *Finder) awaitDone(w Wait) {
+	for len(f.nextDone) <= w.Partition+1 {
+		f.nextDone = append(f.nextDone, f.End)
+	}
+	if w.Done {
+		f.nextDone[0], f.nextDone[w.Partition+1] = w.To, w.To
+		return
+	}
+	o := Outage{Partition: w.Partition, Record: w.Record, From: max(w.From, f.Start), To: f.nextDone[w.Partition+1]}
+	if o.Length() > f.Unproven.Length() {
+		f.Unproven = o
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/drivers"
+	"github.com/ordeal-harness/ordeal/internal/util/spelling"
 )
 
 // maxFiles bounds the files of one role. With a reader of each one's output, a run then has as many groups as it can.
@@ -66,6 +67,11 @@ func checkSources(role string, all []source) error {
 	for i, s := range all {
 		if s.path == "" && (len(all) > 1 || s.library != "") {
 			return fmt.Errorf("--%s needs a file each time; an empty file stands for the defaults", role)
+		}
+		library, path, found := strings.Cut(s.path, "=")
+		if _, err := os.Stat(s.path); found && err != nil && sameFile(path, path) {
+			return fmt.Errorf("--%s: %s is not a library; use one of %s",
+				role, spelling.Quote(library), strings.Join(drivers.Names(), ", "))
 		}
 		// One file may be read by two libraries, but a patch could not suit both.
 		if slices.ContainsFunc(all[:i], func(earlier source) bool { return sameFile(earlier.path, s.path) }) {

@@ -78,6 +78,10 @@ func (a *Audit) newReport() Report {
 		}
 	}
 	r.warn(a.models[0].removalWarnings()...)
+	r.Ignored = slices.DeleteFunc(r.Ignored, func(s Setting) bool {
+		return slices.ContainsFunc(r.Unmodelled, func(u Setting) bool { return u.Role == s.Role && u.Name == s.Name })
+	})
+	r.warn(a.models.groupWarnings()...)
 	r.warn(a.idleIgnores(r.Unmodelled)...)
 	r.Assumed, r.HangsOn = a.weigh(a.assumptions(r.Unmodelled))
 	return r

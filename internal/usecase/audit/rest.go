@@ -35,6 +35,10 @@ func (a *Audit) unmodelled() []Setting {
 			}
 		}
 	}
+	for _, s := range a.models.clashes() {
+		s.Matters = a.matters(s, a.Claim)
+		all = append(all, s)
+	}
 	return all
 }
 

@@ -22,6 +22,10 @@ var services = deployed{
 	"rd-loses":   "group.id=g|queued.min.messages=10|",
 	"java-auto":  "group.id=g|exclude.internal.topics=true|",
 	"java-txn":   "buffer.memory=1000000|transactional.id=t|",
+	"same-txn":   "buffer.memory=2000000|transactional.id=t|",
+	"strings":    "buffer.memory=1000000|key.serializer=org.apache.kafka.common.serialization.StringSerializer|",
+	"strings-2":  "buffer.memory=2000000|key.serializer=org.apache.kafka.common.serialization.StringSerializer|",
+	"longs":      "buffer.memory=1000000|key.serializer=org.apache.kafka.common.serialization.LongSerializer|",
 }
 
 func auditOf(producers, consumers string) (*Audit, error) {
@@ -125,6 +129,27 @@ func TestFilesThatCannotBeAuditedTogetherAreRefused(t *testing.T) {
 	} {
 		if _, err := auditOf(producers, "reads"); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s gives %v, want %s", producers, err, want)
+		}
+	}
+}
+
+func TestFilesThatAreEachSafeCanClash(t *testing.T) {
+	t.Chdir(services.save(t, asItIs))
+	for _, c := range []struct{ producers, consumers, want string }{
+		{"strings strings-2", "reads", ""},
+		{"strings longs", "reads", "key.serializer cannot be modelled"},
+		{"java-txn same-txn", "java-auto", "each would fence the other"},
+		{"java", "reads java-auto", "the same group.id"},
+		{"rdkafka=rd", "reads", "is not a library"},
+	} {
+		var said string
+		if a, err := auditOf(c.producers, c.consumers); err != nil {
+			said = err.Error()
+		} else {
+			said = strings.Join(append(a.Report.unmodelledReasons(), a.Report.Warnings...), "; ")
+		}
+		if (said == "") != (c.want == "") || !strings.Contains(said, c.want) {
+			t.Errorf("%s to %s: got %q, want %q", c.producers, c.consumers, said, c.want)
 		}
 	}
 }

@@ -94,7 +94,14 @@ func compareScenario(name string, a, b []*checker.Result) reports.ComparedScenar
 	}
 	kept := s.A[checker.Pass] > 0 && s.A[checker.Violation] == 0
 	switch {
-	case s.A[checker.Violation] > 0: // there is nothing to keep
+	case s.A[checker.Violation] > 0: // A kept all but what it broke
+		brokeInA := brokenKinds(a)
+		s.Broke = slices.DeleteFunc(brokenKinds(b), func(kind string) bool { return slices.Contains(brokeInA, kind) })
+		if len(s.Broke) > 0 {
+			s.Verdict = checker.Violation
+		} else if s.B[checker.Pass]+s.B[checker.Violation] < len(b) {
+			s.Verdict = checker.Inconclusive
+		}
 	case kept && s.B[checker.Violation] > 0:
 		s.Verdict, s.Broke = checker.Violation, brokenKinds(b)
 	case s.B[checker.Pass] < len(b):

@@ -36,11 +36,29 @@ func TestBBreaksOnlyWhatAKept(t *testing.T) {
 		{"violation", "pass", "pass"},
 		{"pass", "pass inconclusive", "inconclusive"},
 		{"pass", "error", "inconclusive"},
+		{"violation", "error", "inconclusive"},
 		{"error", "violation", "inconclusive"},
 	} {
 		if got := compare(side(c[0]), side(c[1])).Verdict; got != c[2] {
 			t.Errorf("%s against %s is %s, want %s", c[0], c[1], got, c[2])
 		}
+	}
+}
+
+func TestBBreaksMoreThanADid(t *testing.T) {
+	side := func(kinds ...string) []reports.Entry {
+		e := entry("s", checker.Violation, 1)
+		for _, kind := range kinds {
+			e.Result.Anomalies = append(e.Result.Anomalies, checker.Anomaly{Kind: kind, Count: 1})
+		}
+		return []reports.Entry{e}
+	}
+	slow, lossy := side("unavailable"), side("unavailable", "lost-delivery")
+	if c := compare(slow, lossy); c.Verdict != checker.Violation || len(c.Scenarios[0].Broke) != 1 {
+		t.Errorf("a new loss gives %+v", c)
+	}
+	if c := compare(lossy, slow); c.Verdict != checker.Pass {
+		t.Errorf("a loss that is gone gives %+v", c)
 	}
 }
 
