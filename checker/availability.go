@@ -126,8 +126,8 @@ func (c *check) boundLatency(bound int64) {
 	p99 := l.all.Quantile(0.99)
 	if p99 <= bound {
 		if due := c.sendsCalledFor(); 2*l.all.Count() < due {
-			c.inconclusive("the claim has a max-latency, and the producers made %s of the %d that their rate calls for; "+
-				"lower the rate, or give a list of producers more keys", counted(l.all.Count(), "send"), due)
+			c.inconclusive("the claim has a max-latency, and the producers made %s of the %d that their rate "+
+				"calls for; lower the rate, or give a list of producers more keys", counted(l.all.Count(), "send"), due)
 		}
 		return
 	}
