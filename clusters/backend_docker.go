@@ -48,8 +48,7 @@ func (d *dockerBackend) start(ctx context.Context, c *Cluster) (err error) {
 	if err := d.startWarm(ctx, base, agentImage); err != nil {
 		return err
 	}
-	d.noteImage(ctx, base.Name)
-	return nil
+	return d.noteImage(ctx, base.Name)
 }
 
 // startContainers starts the nodes from an image, and waits until they serve.

@@ -70,8 +70,7 @@ func (k *kubernetesBackend) start(ctx context.Context, c *Cluster) error {
 	if err := k.startNodes(ctx, runtime, config); err != nil {
 		return err
 	}
-	k.noteImage(ctx, config.Image.Name)
-	return nil
+	return k.noteImage(ctx, config.Image.Name)
 }
 
 // classify lets other scenarios run if this one's pods were more than usual, or had images of their own.

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/ordeal-harness/ordeal/clusters/internal/admin"
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent"
 	"github.com/ordeal-harness/ordeal/clusters/internal/agent/protocol"
@@ -78,14 +80,27 @@ func (r *realNodes) startNodes(ctx context.Context, runtime nodes.Runtime, confi
 	return err
 }
 
-// noteImage records what the nodes run. Only the brokers can tell the version of an image that the user named.
-func (r *realNodes) noteImage(ctx context.Context, name string) {
+// noteImage records what the nodes run. Only the brokers can tell the version that an image holds, and a verdict
+// must not stand for another.
+func (r *realNodes) noteImage(ctx context.Context, name string) error {
 	host := &r.cluster.host
+	logged, _ := r.loggedVersion(ctx, 1, time.Time{})
+	if otherRelease(host.Kafka, logged) {
+		return &UnsupportedError{fmt.Errorf("the image %s holds Kafka %s, and the run is for %s; name an image of "+
+			"that version, or give --kafka %[2]s", name, logged, host.Kafka)}
+	}
 	if host.Image != "" {
-		logged, _ := r.loggedVersion(ctx, 1, time.Time{})
 		host.Kafka = cmp.Or(logged, host.Kafka)
 	}
 	host.Image = name
+	return nil
+}
+
+// otherRelease says whether two versions are of different minor releases of Apache Kafka. A vendor's build may have
+// numbers of its own, from 5 up, and those are not compared.
+func otherRelease(asked, logged string) bool {
+	a, b := semver.MajorMinor("v"+asked), semver.MajorMinor("v"+logged)
+	return a != "" && b != "" && a != b && semver.Compare(a, "v5") < 0 && semver.Compare(b, "v5") < 0
 }
 
 func (r *realNodes) removeNodes() error {

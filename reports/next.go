@@ -166,7 +166,7 @@ func remedyOf(r *checker.Result) (remedy string, inScenario bool) {
 		if remedy := map[string]string{
 			history.ProblemInterrupted:  "Let the run go to its end.",
 			history.ProblemHarness:      "Fix the error that stopped the run.",
-			history.ProblemNodeDied:     "Find in the node's log why it died.",
+			history.ProblemNodeDied:     "Find in the node's log why it died, unless the reason says that.",
 			history.ProblemFaultFailed:  "Fix what kept the fault from being carried out.",
 			history.ProblemNotRecovered: "Find in the nodes' logs why the cluster did not recover.",
 			history.ProblemNotDrained:   "Find in the logs why the clients did not finish their work.",

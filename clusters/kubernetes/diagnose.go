@@ -48,7 +48,7 @@ func (t Target) Diagnose(
 }
 
 func (ns *Namespace) describeRoom(ctx context.Context) (string, error) {
-	fit, tightest, err := ns.client.Room(ctx, ns.clusterDemand())
+	fit, tightest, err := ns.client.Room(ctx, ns.clusterDemand(clusters.UsualNodes))
 	switch {
 	case err != nil:
 		return "", err

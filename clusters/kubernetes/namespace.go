@@ -87,7 +87,7 @@ func (ns *Namespace) checkPolicy(ctx context.Context) (err error) {
 	}
 	refusal, err := try(false)
 	if refusal != "" {
-		return usage("%s admits no pod of Ordeal's, even without NET_ADMIN: %s", ns, refusal)
+		return usage("%s: %s. It admits no pod of Ordeal's, even without NET_ADMIN", ns, refusal)
 	}
 	return err
 }

@@ -29,6 +29,8 @@ const (
 type ShardsConfig struct {
 	// Count is the number of shards, of which at most Parallel run at once.
 	Count, Parallel int
+	// Nodes is the size of the largest cluster that a shard may start.
+	Nodes int
 	// Host gives the image of Kafka, which receives the programs.
 	Host clusters.Host
 	// Image has Ordeal on its PATH. If it is empty, the pods run this very executable, in Kafka's image.
@@ -83,7 +85,8 @@ func PlanShards(ctx context.Context, config ShardsConfig) (*Shards, error) {
 		return nil, usage("%s admits no pod of a shard: %s. `ordeal role` makes the service account %q",
 			ns, refusal, DefaultAccount)
 	}
-	fit, tightest, err := ns.client.Room(ctx, ns.clusterDemand().AddJob(s.job.Pod.Spec, 1))
+	cluster := ns.clusterDemand(cmp.Or(config.Nodes, clusters.UsualNodes))
+	fit, tightest, err := ns.client.Room(ctx, cluster.AddJob(s.job.Pod.Spec, 1))
 	switch {
 	case err != nil:
 		return nil, err
@@ -100,9 +103,9 @@ func (ns *Namespace) imageOf(h clusters.Host) string {
 	return cmp.Or(h.Image, ns.Image(cmp.Or(h.Kafka, clusters.DefaultKafka)))
 }
 
-// clusterDemand is that of the default cluster.
-func (ns *Namespace) clusterDemand() kubeapi.Demand {
-	return kubeapi.Demand{}.AddJob(nodePod("", nodes.Config{}, []string{""}, false).Spec, clusters.UsualNodes)
+// clusterDemand is that of a cluster of so many nodes.
+func (ns *Namespace) clusterDemand(size int) kubeapi.Demand {
+	return kubeapi.Demand{}.AddJob(nodePod("", nodes.Config{}, []string{""}, false).Spec, size)
 }
 
 // Intent adds to that of the namespace.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -89,6 +90,9 @@ func (a *app) prepareShards(
 		return nil, exit.Usage("%s runs a program or a client library that Kafka's image lacks; "+
 			"name an image that has it and Ordeal with --shard-image", jobs[i].Scenario.Name)
 	}
+	for _, job := range jobs {
+		config.Nodes = max(config.Nodes, job.Scenario.Cluster.Brokers+job.Scenario.Cluster.Controllers)
+	}
 	config.Note = a.console.Note
 	shards, err := kubernetes.PlanShards(ctx, config)
 	if _, isUsage := errors.AsType[*clusters.UsageError](err); isUsage {
@@ -125,7 +129,7 @@ func (a *app) verifyInShards(c *cobra.Command, s suite.Suite, names, untrusted [
 	plan.Args = func(shard int) []string {
 		return append(slices.Clip(args), fmt.Sprintf("--shard=%d/%d", shard, plan.Shards))
 	}
-	a.console.Note(fmt.Sprintf("verifying in %d shards with seed %d", plan.Shards, s.Seed))
+	a.console.Note(fmt.Sprintf("verifying in %s with seed %d", english.Plural(plan.Shards, "shard", ""), s.Seed))
 	_, failure := plan.Run(c.Context(), pool)
 	merged, err := archive.Merge(plan.Dir)
 	if len(merged.Entries) == 0 { // no shard got as far as its record

@@ -48,8 +48,8 @@ func Connect(context, namespace string) (*Client, error) {
 	case clientcmd.IsEmptyConfig(err) && len(raw.Contexts) > 0:
 		return nil, fmt.Errorf("the kubeconfig (%s) has no usable current context; name one with --context", files)
 	case clientcmd.IsEmptyConfig(err):
-		return nil, fmt.Errorf("there is no kubeconfig at %s, and this is not a pod with a service account; "+
-			"set KUBECONFIG", files)
+		return nil, fmt.Errorf("there is no kubeconfig at %s, or it is empty, and this is not a pod with a service "+
+			"account; set KUBECONFIG", files)
 	case err != nil:
 		return nil, fmt.Errorf("the kubeconfig (%s): %w", files, err)
 	}
