@@ -14,7 +14,7 @@ func TestAFlagThatTakesOneValueIsGivenOnce(t *testing.T) {
 	noDocker(t)
 	t.Chdir(t.TempDir())
 	for line, flag := range map[string]string{
-		"audit --producer a --producer b --consumer c": "producer", "run a --seed 1 --seed=1": "seed",
+		"audit --producer a --topic b --topic c": "topic", "run a --seed 1 --seed=1": "seed",
 		"verify --suite a --suite b": "suite", "hunt a --for 1s --for 2s": "for",
 		"check a --order key --order none": "order",
 		"shrink a --anomaly b --anomaly c": "anomaly", "--json replay a --out b --out c": "out",
