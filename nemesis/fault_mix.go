@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/ordeal-harness/ordeal/clusters"
@@ -111,8 +110,7 @@ func drawMember(name string, duration time.Duration, d mixDraw) Fault {
 
 // shouldSurvive says whether a fault applies to the setup, and would lose no acknowledged write in a correct Kafka.
 func shouldSurvive(f Fault, s Setup) bool {
-	minISR, _ := strconv.Atoi(s.Topic.On(s.Cluster).Config["min.insync.replicas"])
-	if f.Traits().LosesDisk && minISR < 2 {
+	if f.Traits().LosesDisk && s.minISR() < 2 {
 		return false // that disk may hold a write's only copy
 	}
 	if f.kind().skew > 0 && s.Topic.Removes(s.Cluster) {

@@ -2,7 +2,6 @@ package nemesis
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ordeal-harness/ordeal/history"
@@ -35,10 +34,9 @@ func (f *firing) rackNodes(name string) (nodes []int32, remark string) {
 // spareRacks returns, as targets, the racks without which a correct Kafka still takes writes and commits.
 func (s Setup) spareRacks() (targets []string) {
 	layout := s.Cluster.Layout()
-	minISR, _ := strconv.Atoi(s.Topic.On(s.Cluster).Config["min.insync.replicas"])
 	internal := min(3, s.Cluster.Brokers) // the replicas of Kafka's own topics, of which a majority must be in sync
 	for _, rack := range layout {
-		if layout.KeepsQuorum(rack) && layout.ReplicasLeft(rack, s.replicas()) >= minISR &&
+		if layout.KeepsQuorum(rack) && layout.ReplicasLeft(rack, s.replicas()) >= s.minISR() &&
 			2*layout.ReplicasLeft(rack, internal) > internal {
 			targets = append(targets, history.TargetRack+rack.Name)
 		}

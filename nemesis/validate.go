@@ -27,6 +27,12 @@ type Setup struct {
 // replicas is the topic's replication factor, with its default filled in.
 func (s Setup) replicas() int { return s.Topic.On(s.Cluster).Replicas }
 
+// minISR is the topic's min.insync.replicas, likewise.
+func (s Setup) minISR() int {
+	n, _ := strconv.Atoi(s.Topic.On(s.Cluster).Config["min.insync.replicas"]) // Topic.Validate has checked it
+	return n
+}
+
 // Validate reports the first fault that no cluster could do, as a keyerr.Error with a key such as "2.at".
 func Validate(faults []Fault, s Setup) error {
 	var firings int64
